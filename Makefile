@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+
+.PHONY: help setup run test test-all lint
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
+
+setup: $(READY) ## Install the locked dependencies into .venv
+
+$(BIN)/uv:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet uv
+
+# --inexact keeps uv itself. Without bytecode, importing MLflow takes three times as long.
+$(READY): pyproject.toml uv.lock | $(BIN)/uv
+	UV_PROJECT_ENVIRONMENT=$(VENV) $(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode --python $(BIN)/python
+	touch $@
+
+run: setup ## Run a small real sweep and write its report
+	$(BIN)/python -m harness experiment=quick
+
+test: setup ## Run the tests that need nothing but Python
+	$(BIN)/python -m pytest -q -n auto -m "not slow"
+
+test-all: setup ## Run every test, the slow ones too
+	$(BIN)/python -m pytest -q -n auto
+
+lint: setup ## Run ruff, mypy and import-linter
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports

@@ -1,0 +1,4 @@
+_target_: harness.data.simulated.Blobs
+name: blobs
+n_rows: 200
+seed: 0

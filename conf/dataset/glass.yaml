@@ -1,0 +1,3 @@
+_target_: harness.data.bundled.Bundled
+name: glass
+credit: B. German and V. Spiehler (UCI dataset 42)

@@ -1,0 +1,3 @@
+_target_: harness.data.bundled.Bundled
+name: house-votes-84
+credit: Congressional Quarterly and J. Schlimmer (UCI dataset 105)

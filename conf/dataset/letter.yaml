@@ -1,0 +1,3 @@
+_target_: harness.data.bundled.Bundled
+name: letter
+credit: D. J. Slate (UCI dataset 59)

@@ -1,0 +1,3 @@
+_target_: harness.data.bundled.Bundled
+name: satimage
+credit: A. Srinivasan (UCI dataset 146)

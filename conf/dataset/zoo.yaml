@@ -1,0 +1,3 @@
+_target_: harness.data.bundled.Bundled
+name: zoo
+credit: R. Forsyth (UCI dataset 111)

@@ -1,0 +1,1 @@
+"""Intervals, tests and verdicts, computed from Results alone."""

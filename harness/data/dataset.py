@@ -1,0 +1,149 @@
+"""A Dataset: features, labels and provenance. It is never scaled or imputed."""
+
+import hashlib
+import json
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, Protocol
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from harness.arrays import Features, Ints
+from harness.data.folds import Split
+from harness.errors import InputError
+
+Kind = Literal["vectors", "strings", "graphs", "gram"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A feature. In X a categorical one holds positions in `categories`; NaN is a missing cell."""
+
+    name: str
+    categories: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    X: Features
+    y: Ints  # positions in `classes`
+    classes: tuple[str, ...]  # in the order of `encode_labels`, which breaks ties
+    columns: tuple[Column, ...]
+    rows: Ints  # each row's 0-based place in the source, before any was dropped or sampled
+    kind: Kind = "vectors"
+    target: str = "class"
+    groups: Ints | None = None
+    splits: tuple[Split, ...] | None = None  # outer folds that the source dictates
+    source: str = ""
+    credit: str = ""
+    notes: tuple[str, ...] = ()  # what the user should know about how the source was read
+    bayes_error: float | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.classes) < 2:
+            found = f"only the class '{self.classes[0]}'" if self.classes else "no labelled rows"
+            raise InputError(
+                f"Dataset '{self.name}' has {found} in '{self.target}'. "
+                "Classification needs at least two classes."
+            )
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @cached_property
+    def hash(self) -> str:
+        """Covers all that can change a Result, and no name or path."""
+        digest = hashlib.sha256()
+        categories = [column.categories for column in self.columns]
+        digest.update(json.dumps([self.kind, self.X.shape, self.classes, categories]).encode())
+        if sparse.issparse(self.X):
+            parts = [self.X.data, self.X.indices, self.X.indptr]
+        elif self.X.dtype == object:
+            digest.update(repr(self.X.tolist()).encode())
+            parts = []
+        else:
+            # NaN has many bit patterns, and zero has two.
+            parts = [np.where(np.isnan(self.X), np.inf, self.X + 0.0)]
+        for part in (*parts, self.y, self.rows, [] if self.groups is None else self.groups):
+            digest.update(np.ascontiguousarray(part, dtype="<f8").data)
+        return digest.hexdigest()[:32]
+
+    def sample(self, max_rows: int, seed: int) -> "Dataset":
+        """A seeded stratified sample in the source's order. Every class keeps a row."""
+        if max_rows >= len(self):
+            return self
+        if max_rows < len(self.classes):
+            raise InputError(
+                f"dataset.max_rows={max_rows} cannot hold the {len(self.classes)} classes of "
+                f"'{self.name}'. Raise it."
+            )
+        # Spread each shuffled class evenly over [0, 1), then take the lowest places.
+        rng = np.random.default_rng(seed)
+        place = np.empty(len(self))
+        for label, count in enumerate(np.bincount(self.y)):
+            rank = rng.permutation(count)
+            place[self.y == label] = np.where(rank == 0, 0, (rank + 0.5) / count)
+        kept = np.sort(np.argsort(place, kind="stable")[:max_rows])
+        return replace(
+            self,
+            X=self.X[kept],
+            y=self.y[kept],
+            rows=self.rows[kept],
+            groups=None if self.groups is None else self.groups[kept],
+            splits=self.splits and tuple(_within(split, kept) for split in self.splits),
+        )
+
+
+class Source(Protocol):
+    """What a YAML in conf/dataset names as its `_target_`."""
+
+    def load(self) -> Sequence[Dataset]: ...
+
+
+def _within(split: Split, kept: Ints) -> Split:
+    train, test = (np.flatnonzero(np.isin(kept, side)) for side in (split.train, split.test))
+    return replace(split, train=train, test=test)
+
+
+def encode_labels(labels: Iterable[Any]) -> tuple[Ints, tuple[str, ...]]:
+    """Codes and sorted class names. Labels stay text, but sort as numbers if all are numbers."""
+    texts = [str(label) for label in labels]
+    classes = sorted(set(texts))
+    try:
+        if all(math.isfinite(float(name)) for name in classes):
+            classes.sort(key=float)
+    except ValueError:
+        pass
+    codes = {name: code for code, name in enumerate(classes)}
+    return np.array([codes[text] for text in texts], dtype=np.int64), tuple(classes)
+
+
+def encode_features(frame: pd.DataFrame) -> tuple[Features, tuple[Column, ...]]:
+    """X and its columns. A column of a numeric dtype is numeric; any other is categorical."""
+    X = np.empty(frame.shape)
+    columns = []
+    for position, (name, values) in enumerate(frame.items()):
+        if pd.api.types.is_numeric_dtype(values):
+            X[:, position] = values.to_numpy(dtype=float, na_value=np.nan)
+            columns.append(Column(str(name)))
+        else:
+            codes, categories = pd.factorize(values.astype("string"), sort=True)
+            X[:, position] = np.where(codes < 0, np.nan, codes)
+            columns.append(Column(str(name), tuple(categories)))
+    return X, tuple(columns)
+
+
+def from_frame(name: str, frame: pd.DataFrame, labels: Iterable[Any], **fields: Any) -> Dataset:
+    """A Dataset from typed feature columns. `fields` are further fields of Dataset."""
+    if fields.get("kind") == "strings":
+        X, columns = frame.to_numpy(dtype=object, na_value=""), (Column(str(frame.columns[0])),)
+    else:
+        X, columns = encode_features(frame)
+    y, classes = encode_labels(labels)
+    fields.setdefault("rows", np.arange(len(y)))
+    return Dataset(name, X, y, classes, columns, **fields)

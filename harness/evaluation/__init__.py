@@ -1,0 +1,1 @@
+"""Splits, Searches and the nested loop."""

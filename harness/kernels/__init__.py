@@ -1,0 +1,1 @@
+"""Gram functions and their parameter grids."""

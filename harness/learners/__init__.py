@@ -1,0 +1,1 @@
+"""Models with their preprocessing and candidates. They predict; the harness scores."""

@@ -1,0 +1,1 @@
+"""The stored record, where the computing and the reading wings meet."""

@@ -1,0 +1,1 @@
+"""Planning, resuming, executing and publishing a Study."""
