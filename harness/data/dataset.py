@@ -61,6 +61,7 @@ class Dataset:
         digest = hashlib.sha256()
         categories = [column.categories for column in self.columns]
         digest.update(json.dumps([self.kind, self.X.shape, self.classes, categories]).encode())
+        parts: list[Any]
         if sparse.issparse(self.X):
             parts = [self.X.data, self.X.indices, self.X.indptr]
         elif self.X.dtype == object:
@@ -69,7 +70,8 @@ class Dataset:
         else:
             # NaN has many bit patterns, and zero has two.
             parts = [np.where(np.isnan(self.X), np.inf, self.X + 0.0)]
-        for part in (*parts, self.y, self.rows, [] if self.groups is None else self.groups):
+        parts += [self.y, self.rows, [] if self.groups is None else self.groups]
+        for part in parts:
             digest.update(np.ascontiguousarray(part, dtype="<f8").data)
         return digest.hexdigest()[:32]
 
@@ -140,6 +142,7 @@ def encode_features(frame: pd.DataFrame) -> tuple[Features, tuple[Column, ...]]:
 
 def from_frame(name: str, frame: pd.DataFrame, labels: Iterable[Any], **fields: Any) -> Dataset:
     """A Dataset from typed feature columns. `fields` are further fields of Dataset."""
+    columns: tuple[Column, ...]
     if fields.get("kind") == "strings":
         X, columns = frame.to_numpy(dtype=object, na_value=""), (Column(str(frame.columns[0])),)
     else:

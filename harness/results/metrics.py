@@ -1,7 +1,7 @@
-"""The metrics, computed for many candidates at once.
+"""The metrics. Class-wise ones average over the classes present among the true labels.
 
-`truth` is (rows,). `predictions` is (candidates, rows) and `class_scores` is
-(candidates, rows, classes). Class-wise metrics average over the classes present in `truth`.
+They are plain NumPy because a search calls them once per candidate and fold, where
+scikit-learn's input checks would cost more than the fit.
 """
 
 from itertools import permutations
@@ -23,18 +23,20 @@ def loss(metric: str, value: float) -> float:
     return 1 - value if higher_is_better(metric) else value
 
 
-def score(metric: str, truth: Ints, predictions: Ints, class_scores: Floats) -> Floats:
-    """One value per candidate. AUC is NaN when `truth` holds a single class."""
+def score(metric: str, truth: Ints, predictions: Ints, class_scores: Floats) -> float:
+    """`class_scores` is (rows, classes). AUC is NaN when `truth` holds a single class."""
     if metric == "error":
-        return np.asarray((predictions != truth).mean(axis=1))
+        return int(np.count_nonzero(predictions != truth)) / len(truth)
     if metric == "auc":
-        return np.array([_hand_till_auc(truth, scores) for scores in class_scores])
-    present, actual = np.unique(truth, return_counts=True)
-    hits = np.stack([(predictions[:, truth == c] == c).sum(axis=1) for c in present], axis=1)
+        return _hand_till_auc(truth, class_scores)
+    actual, predicted, hits = (
+        np.bincount(labels, minlength=class_scores.shape[1])
+        for labels in (truth, predictions, truth[predictions == truth])
+    )
+    present = actual > 0
     if metric == "balanced_error":
-        return np.asarray(1 - (hits / actual).mean(axis=1))
-    predicted = np.stack([(predictions == c).sum(axis=1) for c in present], axis=1)
-    return np.asarray((2 * hits / (actual + predicted)).mean(axis=1))
+        return float(1 - np.mean(hits[present] / actual[present]))
+    return float(np.mean(2 * hits[present] / (actual + predicted)[present]))
 
 
 def _hand_till_auc(truth: Ints, class_scores: Floats) -> float:

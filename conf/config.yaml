@@ -1,0 +1,51 @@
+# A list is tuned on inner folds and a scalar is fixed. null takes the default grid, which is in
+# the kernel's or the learner's own file.
+defaults:
+  - _self_
+  - dataset: iris
+  - learner: c_svm
+  - kernel: rbf
+  - reduce: none
+  - compute: local
+  - experiment: null
+
+dataset:
+  max_rows: null  # a seeded stratified sample
+
+kernel:
+  gamma: null
+  sigma: null  # rbf's bandwidth, in place of gamma = 1/(2σ²)
+  degree: null
+  coef0: null
+
+C: null
+nu: null
+cp: null
+min_leaf: null
+c_per_row: false  # divide C by the number of training rows
+multiclass: ovo  # ovo, ovo_sum, ova (or ovr), ova_prob
+scale: standard  # standard, minmax, none
+reduce:
+  k: null
+class_weight: null  # or balanced
+max_iter: null  # iterations per binary problem; null is LIBSVM's max(10⁷, 100n)
+
+metric: error  # error, balanced_error, macro_f1, auc
+cv:
+  outer: 5
+  inner: 5
+  repeats: 1
+seed: 0
+baselines: [tree]
+search: libsvm
+
+compute:
+  workers: null  # all cores
+  memory: null  # for kernel values, as in 4GB; null is half of the machine's
+
+study: null  # the preset's name, else "default"
+workspace: null  # $HARNESS_WORKSPACE, else "outputs"
+tracking:
+  uri: null  # $MLFLOW_TRACKING_URI, else the workspace's SQLite file
+
+sweeps: []  # a preset's command lines

@@ -1,0 +1,7 @@
+_target_: harness.learners.baseline.Baseline
+name: boosting
+estimator: sklearn.ensemble.HistGradientBoostingClassifier
+scaled: false
+grid:
+  max_leaf_nodes: [4, 16]
+  min_samples_leaf: 10

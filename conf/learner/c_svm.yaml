@@ -1,0 +1,3 @@
+_target_: harness.learners.svm.CSvm
+name: c_svm
+grid: {}  # the kernel supplies the grid of C

@@ -1,0 +1,7 @@
+_target_: harness.learners.baseline.Baseline
+name: forest
+estimator: sklearn.ensemble.RandomForestClassifier
+scaled: false
+grid:
+  max_features: [sqrt, 0.5]
+  n_estimators: 100

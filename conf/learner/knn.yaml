@@ -1,0 +1,5 @@
+_target_: harness.learners.baseline.Baseline
+name: knn
+estimator: sklearn.neighbors.KNeighborsClassifier
+grid:
+  n_neighbors: [25, 15, 9, 5, 3, 1]

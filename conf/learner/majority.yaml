@@ -1,0 +1,5 @@
+_target_: harness.learners.baseline.Baseline
+name: majority
+estimator: sklearn.dummy.DummyClassifier
+scaled: false
+grid: {}

@@ -1,0 +1,3 @@
+# The first k principal components, fitted inside each training fold.
+name: pca
+k: 10

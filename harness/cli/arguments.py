@@ -1,0 +1,60 @@
+"""Argument parsers for the two kinds of command: those with config keys, and those without."""
+
+import argparse
+from pathlib import Path
+from typing import NoReturn
+
+from harness.cli.console import note
+from harness.cli.usage import COMMANDS
+from harness.errors import InputError
+from harness.results.workspace import Workspace, workspace_path
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, command: str) -> None:
+        super().__init__(
+            prog=f"python -m harness {command}".strip(),
+            description=COMMANDS.get(command),
+            allow_abbrev=False,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def config_parser(command: str) -> Parser:
+    """Parse with `parse_intermixed_args`, so that flags may stand anywhere."""
+    parser = Parser(command)
+    parser.add_argument("overrides", nargs="*", metavar="key=value")
+    parser.add_argument("-m", "--multirun", action="store_true", help="let commas sweep")
+    parser.add_argument(
+        "--config-dir",
+        "-cd",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="a folder with your own dataset/, kernel/, learner/ or experiment/ YAML files",
+    )
+    return parser
+
+
+def workspace_parser(command: str, *, study: bool = False) -> Parser:
+    parser = Parser(command)
+    parser.add_argument(
+        "--workspace", metavar="DIR", help="default: $HARNESS_WORKSPACE, else outputs"
+    )
+    if study:
+        parser.add_argument("--study", metavar="NAME", help="default: the one last run")
+    return parser
+
+
+def open_workspace(given: str | None) -> Workspace:
+    said: set[str] = set()
+
+    def once(text: str) -> None:
+        if text not in said:
+            said.add(text)
+            note(text)
+
+    return Workspace(workspace_path(given), once)

@@ -1,0 +1,52 @@
+"""The `results` command."""
+
+import json
+import sys
+from typing import Any
+
+from harness.analysis.labels import shown
+from harness.analysis.rows import LEVELS, rows
+from harness.cli.arguments import open_workspace, workspace_parser
+from harness.cli.console import note, print_table
+from harness.report.spreadsheet import write_csv
+
+# What fits a terminal: text columns, then numbers. CSV and JSON have every column.
+_TABLE_COLUMNS = {
+    "cell": (
+        ["dataset", "label", "status"],
+        ["error", "error_low", "error_high", "n_support", "n_leaves", "search_seconds"],
+    ),
+    "fold": (["dataset", "label", "params"], ["repeat", "fold", "error", "n_support", "n_leaves"]),
+    "prediction": (["cell_id", "truth", "prediction"], ["repeat", "fold", "row"]),
+}
+
+
+def main(arguments: list[str]) -> int:
+    parser = workspace_parser("results", study=True)
+    parser.add_argument("--level", choices=list(LEVELS), default="cell")
+    parser.add_argument("--format", choices=["table", "csv", "json"], default="table")
+    options = parser.parse_args(arguments)
+    workspace = open_workspace(options.workspace)
+    study = workspace.study(options.study)
+    results = workspace.results(study)
+    if missing := len(study.cell_ids) - len(results):
+        note(f"{missing} of the study's {len(study.cell_ids)} Cells have no Result yet.")
+
+    table = rows(results, options.level)
+    if options.format == "json":
+        print(json.dumps(table, indent=2))
+    elif options.format == "csv":
+        write_csv(sys.stdout, [*table[:1], *(row.values() for row in table)])
+    else:
+        texts, numbers = _TABLE_COLUMNS[options.level]
+        keys = [*texts, *numbers]
+        print_table(keys, ([_text(row[key]) for key in keys] for row in table), len(texts))
+    return 0
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        return " ".join(f"{key}={shown(each)}" for key, each in value.items())
+    if isinstance(value, float):
+        return f"{value:.4f}" if value < 1 else f"{value:.1f}"
+    return "" if value is None else str(value)

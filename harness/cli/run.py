@@ -1,0 +1,79 @@
+"""The main job: run one Cell or a sweep, then report."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import yaml
+
+from harness.cli.arguments import config_parser, open_workspace
+from harness.cli.console import err, out, print_table
+from harness.results.secrets import redact
+from harness.results.workspace import Workspace, workspace_path
+from harness.running.pool import warm_up
+
+if TYPE_CHECKING:
+    from harness.running.plan import Plan
+
+
+def main(arguments: list[str]) -> int:
+    parser = config_parser("")
+    parser.add_argument("--dry-run", action="store_true")
+    parser.add_argument("--cfg", "-c", choices=["job"])
+    options = parser.parse_intermixed_args(arguments)
+    if options.cfg:
+        from harness.cli.sweep import compose_sweep
+
+        jobs = compose_sweep(options.overrides, options.multirun, options.config_dir).jobs
+        print(redact(yaml.safe_dump_all(jobs, sort_keys=False, default_flow_style=None)), end="")
+        return 0
+    if not options.dry_run:
+        warm_up()  # before the slow imports, so that the workers' run beside them
+
+    from harness.cli.planning import plan_command
+    from harness.cli.progress import progress_bar
+    from harness.cli.tables import print_results
+    from harness.running.runner import run
+
+    plan = plan_command(options)
+    workspace = open_workspace(plan.config.workspace)
+    if options.dry_run:
+        _print_plan(plan, workspace)
+        return 0
+    command = redact(shlex.join(["python", "-m", "harness", *arguments]))
+    with progress_bar() as observer:
+        outcome = run(plan, workspace, command, observer)
+    if outcome.n_resumed:
+        err.print(f"{outcome.n_resumed} of {len(outcome.results)} Cells were already finished.")
+    print_results(outcome.results)
+    _print_next_steps(outcome.reports, plan, workspace)
+    return int(any(result.status == "failed" for result in outcome.results))
+
+
+def _print_plan(plan: "Plan", workspace: Workspace) -> None:
+    from harness.analysis.labels import cell_label
+    from harness.running.runner import saved_result
+
+    fits = {cell: 0 if saved_result(cell, workspace) else cell.n_fits for cell in plan.cells}
+    rows = [
+        [cell_label(cell.info), str(len(cell.info.candidates)), f"{n:,}" if n else "finished"]
+        for cell, n in fits.items()
+    ]
+    print_table(["Cell", "candidates", "fits"], rows)
+    out.print(f"{len(fits)} Cells, {sum(fits.values()):,} fits to do.")
+
+
+def _print_next_steps(reports: list[Path], plan: "Plan", workspace: Workspace) -> None:
+    from harness.results.mlflow_store import server_uri
+
+    out.print()
+    for report in reports:
+        out.print(f"Report: {report}")
+    uri = server_uri(plan.config.tracking.uri)
+    if uri and uri.startswith("http"):
+        out.print(f"MLflow: {redact(uri)}")
+    elif uri:
+        out.print(f"MLflow: mlflow ui --backend-store-uri {shlex.quote(redact(uri))}")
+    else:
+        elsewhere = ["--workspace", str(workspace.root)] * (workspace.root != workspace_path(None))
+        out.print(f"MLflow: {shlex.join(['python', '-m', 'harness', 'ui', *elsewhere])}")

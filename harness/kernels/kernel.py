@@ -1,0 +1,63 @@
+"""What every kernel offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from harness.arrays import Features, Floats, Params
+from harness.grids import ONE_OVER_P, Grid
+
+# Temporaries of this many values stay in the processor's cache.
+_BLOCK_VALUES = 1 << 18
+
+
+def row_blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
+    """Slices that cut a tall matrix into pieces of bounded size."""
+    step = max(32, _BLOCK_VALUES // max(n_columns, 1))
+    return (slice(start, start + step) for start in range(0, n_rows, step))
+
+
+@dataclass(frozen=True)
+class Kernel(ABC):
+    """k(x, z) = apply(base(x, z), params). `base` is the costly part, which a grid can share."""
+
+    name: str
+    grid: Grid  # its own parameters, in the order of the candidates
+    C: list[float]  # the default grid of C that suits it
+
+    takes: ClassVar[str] = "vectors"  # the kind of Dataset
+    positive_semidefinite: ClassVar[bool] = True
+    base_depends_on_params: ClassVar[bool] = False
+
+    @abstractmethod
+    def base(self, A: Features, B: Features, params: Params) -> Floats:
+        """A (rows of A, rows of B) matrix, such as inner products or distances."""
+
+    def apply(self, base: Floats, params: Params) -> Floats:
+        """Kernel values, entry by entry. `base` is left as it is."""
+        return base
+
+    def libsvm_arguments(self, params: Params) -> dict[str, Any] | None:
+        """How to ask `SVC` for this kernel, or None if it needs a Gram matrix."""
+        return None
+
+    def require_representable(self, X: Features, params: Params) -> None:  # noqa: B027
+        """Raises OverflowError where the values outgrow LIBSVM's single precision."""
+
+    def identity(self) -> str:
+        """A digest of whatever outside the package decides the values."""
+        return ""
+
+    def gram(self, A: Features, B: Features, params: Params) -> Floats:
+        values = np.empty((A.shape[0], B.shape[0]))
+        for rows in row_blocks(*values.shape):
+            values[rows] = self.apply(self.base(A[rows], B, params), params)
+        return values
+
+
+def resolve(params: Params, X: Features) -> Params:
+    """`params` with a gamma of 1/p worked out for the preprocessed rows X."""
+    return {**params, "gamma": 1 / X.shape[1]} if params.get("gamma") == ONE_OVER_P else params

@@ -1,0 +1,127 @@
+"""The kernels on feature vectors."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from harness.arrays import Features, Floats, Params
+from harness.kernels.kernel import Kernel
+from harness.kernels.pairwise import l1_distances, products, squared_distances, squared_norms
+
+
+class _OfProducts(Kernel):
+    def base(self, A: Features, B: Features, params: Params) -> Floats:
+        return products(A, B)
+
+
+class _Decaying(Kernel):
+    """exp(−gamma · base)"""
+
+    def apply(self, base: Floats, params: Params) -> Floats:
+        exponent = base * -params["gamma"]
+        return np.asarray(np.exp(exponent, out=exponent))
+
+
+class Mapped(Kernel):
+    """The inner product after a feature map that is small enough to write down."""
+
+    @abstractmethod
+    def features(self, X: Features) -> Features: ...
+
+    def base(self, A: Features, B: Features, params: Params) -> Floats:
+        return products(self.features(A), self.features(B))
+
+
+class Linear(Mapped):
+    """⟨x, z⟩"""
+
+    def features(self, X: Features) -> Features:
+        return X
+
+    def libsvm_arguments(self, params: Params) -> dict[str, Any]:
+        return {"kernel": "linear"}
+
+
+class Squares(Mapped):
+    """⟨x∘x, z∘z⟩"""
+
+    def features(self, X: Features) -> Features:
+        return X.multiply(X) if sparse.issparse(X) else X * X
+
+
+class Paraboloid(Mapped):
+    """⟨x, z⟩ + ‖x‖²‖z‖²"""
+
+    def features(self, X: Features) -> Features:
+        parts = [X, squared_norms(X)[:, None]]
+        return sparse.hstack(parts, format="csr") if sparse.issparse(X) else np.hstack(parts)
+
+
+class Poly(_OfProducts):
+    """(gamma · ⟨x, z⟩ + coef0) ^ degree"""
+
+    def libsvm_arguments(self, params: Params) -> dict[str, Any]:
+        return {"kernel": "poly", **{key: params[key] for key in ("degree", "gamma", "coef0")}}
+
+    def apply(self, base: Floats, params: Params) -> Floats:
+        terms = self.libsvm_arguments(params)
+        inner = terms["gamma"] * base + terms["coef0"]
+        # Products are several times faster than NumPy's general power.
+        values = inner.copy()
+        for _ in range(terms["degree"] - 1):
+            values *= inner
+        return np.asarray(values)
+
+    def require_representable(self, X: Features, params: Params) -> None:
+        terms = self.libsvm_arguments(params)
+        largest = terms["gamma"] * squared_norms(X).max() + abs(terms["coef0"])
+        if largest > float(np.finfo(np.float32).max) ** (1 / terms["degree"]):
+            raise OverflowError(
+                f"kernel values reach 1e{terms['degree'] * np.log10(largest):.0f}, beyond "
+                "LIBSVM's range. Scale the features, or lower kernel.gamma or kernel.degree"
+            )
+
+
+class Quadratic(Poly):
+    """(⟨x, z⟩ + coef0)²"""
+
+    def libsvm_arguments(self, params: Params) -> dict[str, Any]:
+        return {"kernel": "poly", "degree": 2, "gamma": 1.0, "coef0": params["coef0"]}
+
+
+class Sigmoid(_OfProducts):
+    """tanh(gamma · ⟨x, z⟩ + coef0)"""
+
+    positive_semidefinite = False
+
+    def apply(self, base: Floats, params: Params) -> Floats:
+        return np.asarray(np.tanh(params["gamma"] * base + params["coef0"]))
+
+    def libsvm_arguments(self, params: Params) -> dict[str, Any]:
+        return {"kernel": "sigmoid", "gamma": params["gamma"], "coef0": params["coef0"]}
+
+
+class Rbf(_Decaying):
+    """exp(−gamma · ‖x − z‖²)"""
+
+    def base(self, A: Features, B: Features, params: Params) -> Floats:
+        return squared_distances(A, B)
+
+    def libsvm_arguments(self, params: Params) -> dict[str, Any]:
+        return {"kernel": "rbf", "gamma": params["gamma"]}
+
+
+class Laplace(_Decaying):
+    """exp(−gamma · ‖x − z‖₂), as in kernlab."""
+
+    def base(self, A: Features, B: Features, params: Params) -> Floats:
+        return np.sqrt(squared_distances(A, B))
+
+
+class LaplaceL1(_Decaying):
+    """exp(−gamma · ‖x − z‖₁), as in scikit-learn."""
+
+    def base(self, A: Features, B: Features, params: Params) -> Floats:
+        return l1_distances(A, B)

@@ -1,0 +1,77 @@
+"""Any scikit-learn classifier with a grid."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.utils import get_tags
+
+from harness.arrays import Features, Floats, Ints, Params
+from harness.errors import unknown
+from harness.grids import as_settings, points
+from harness.learners.learner import Learner, Training
+
+
+def _as_accepted(estimator: Any, X: Features) -> Features:
+    return X.toarray() if sparse.issparse(X) and not get_tags(estimator).input_tags.sparse else X
+
+
+@dataclass(eq=False)
+class BaselineModel:
+    estimator: Any
+    params: Params
+    converged: bool
+
+    def decide(self, X: Features) -> tuple[Ints, Floats]:
+        X = _as_accepted(self.estimator, X)
+        predictions = self.estimator.predict(X)
+        if hasattr(self.estimator, "predict_proba"):
+            return predictions, self.estimator.predict_proba(X)
+        if not hasattr(self.estimator, "decision_function"):
+            return predictions, np.eye(len(self.estimator.classes_))[predictions]
+        values = self.estimator.decision_function(X)
+        return predictions, np.column_stack([-values, values]) if values.ndim == 1 else values
+
+    def size(self) -> dict[str, float]:
+        return {}
+
+
+@dataclass(frozen=True)
+class Baseline(Learner):
+    estimator: Any  # unfitted
+    scaled: bool = True
+    capped: bool = False  # reaching `max_iter` means that it did not converge
+
+    family = "baseline"
+
+    def __post_init__(self) -> None:
+        for key in self.grid:
+            if key not in self.estimator.get_params():
+                raise unknown(f"parameter of {self.name}", key, self.estimator.get_params())
+
+    def needs_scaling(self) -> bool:
+        return self.scaled
+
+    def model_settings(self) -> dict[str, Any]:
+        settings = {"learner.estimator": " ".join(self.estimator.__repr__(10**9).split())}
+        settings |= as_settings(self.grid, "learner.grid.")
+        if "class_weight" in self.estimator.get_params():
+            return settings | {"class_weight": self.options.class_weight}
+        return settings
+
+    def model_candidates(self) -> list[Params]:
+        return points(self.grid)
+
+    def fit(self, training: Training, params: Params) -> BaselineModel:
+        estimator = clone(self.estimator)
+        known = estimator.get_params()
+        unseeded = [key for key in known if key.endswith("random_state") and known[key] is None]
+        estimator.set_params(**dict.fromkeys(unseeded, training.seed))
+        if self.options.class_weight and "class_weight" in known:
+            estimator.set_params(class_weight=self.options.class_weight)
+        estimator.set_params(**{key: params[key] for key in self.grid})
+        estimator.fit(_as_accepted(estimator, training.X), training.y)
+        stopped = self.capped and np.max(estimator.n_iter_) >= estimator.max_iter
+        return BaselineModel(estimator, params, converged=not stopped)

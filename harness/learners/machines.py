@@ -1,0 +1,83 @@
+"""A fitted SVM: one binary machine per problem, and the rule that combines them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from harness.arrays import Features, Floats, Ints, Params
+from harness.kernels.kernel import Kernel, row_blocks
+from harness.learners.multiclass import STRATEGIES, Problem
+from harness.learners.platt import Sigmoids
+
+
+@dataclass(frozen=True, eq=False)
+class Machine:
+    """f(x) = Σ beta_i k(x_i, x) + b over the support vectors, where beta_i = y_i α_i."""
+
+    problem: Problem
+    support: Ints  # positions among the training rows
+    beta: Floats
+    b: float
+    bounds: tuple[float, float]  # the upper bound on α for a negative and for a positive row
+
+    def bounded(self) -> Ints:
+        limit = np.where(self.beta < 0, *self.bounds)
+        return self.support[abs(self.beta) >= limit * (1 - 1e-9)]
+
+
+@dataclass(eq=False)
+class SvmModel:
+    kernel: Kernel
+    params: Params
+    strategy: str
+    n_classes: int
+    machines: list[Machine]
+    support: Ints  # training rows that support any machine, ascending
+    support_vectors: Features
+    converged: bool
+    max_iter: int
+    # The fitted SVCs, where they hold the kernel themselves. Predicting through them keeps
+    # predictions and timings exactly scikit-learn's.
+    estimators: list[Any] = field(default_factory=list)
+    sigmoids: Sigmoids | None = None
+
+    def decide(self, X: Features) -> tuple[Ints, Floats]:
+        values = self.values(X)
+        if self.sigmoids is not None:
+            values = self.sigmoids.log_odds(values)
+        return STRATEGIES[self.strategy].decide(values, self.n_classes)
+
+    def values(self, X: Features) -> Floats:
+        """Decision values, (rows, problems)."""
+        if not self.estimators:
+            return np.asarray(self._expansion(X) + [machine.b for machine in self.machines])
+        columns = [estimator.decision_function(X) for estimator in self.estimators]
+        # With more than two classes, scikit-learn signs a duel for its first class.
+        return np.column_stack([-each if each.ndim == 2 else each for each in columns])
+
+    def size(self) -> dict[str, float]:
+        bounded = np.unique(np.concatenate([machine.bounded() for machine in self.machines]))
+        return {
+            "n_support": len(self.support),
+            "n_bounded": len(bounded),
+            "n_models": len(self.machines),
+            "max_iter": self.max_iter,
+        }
+
+    def _expansion(self, X: Features) -> Floats:
+        """Σ beta_i k(x_i, x), in blocks, so that memory does not grow with the rows."""
+        coefficients = self._coefficients()
+        sums = np.empty((X.shape[0], len(self.machines)))
+        for rows in row_blocks(X.shape[0], len(self.support)):
+            sums[rows] = self.kernel.gram(X[rows], self.support_vectors, self.params) @ coefficients
+        return sums
+
+    def _coefficients(self) -> Any:
+        """Sparse (support vectors, problems)."""
+        rows = [np.searchsorted(self.support, machine.support) for machine in self.machines]
+        starts = np.cumsum([0, *map(len, rows)])
+        beta = np.concatenate([machine.beta for machine in self.machines])
+        shape = (len(self.support), len(self.machines))
+        return sparse.csc_array((beta, np.concatenate(rows), starts), shape=shape)

@@ -1,0 +1,74 @@
+"""Multiclass strategies: which binary problems to train, and how their values decide."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from harness.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A binary problem. Its decision value is positive for `positive`."""
+
+    negative: int | None  # None stands for all other classes
+    positive: int
+
+    def sides(self, y: Ints) -> tuple[Ints, Ints]:
+        """The negative rows and the positive rows."""
+        negative = y != self.positive if self.negative is None else y == self.negative
+        return np.flatnonzero(negative), np.flatnonzero(y == self.positive)
+
+    def describe(self, classes: tuple[str, ...]) -> str:
+        other = "the rest" if self.negative is None else f"'{classes[self.negative]}'"
+        return f"'{classes[self.positive]}' against {other}"
+
+
+@dataclass(frozen=True)
+class Strategy:
+    one_vs_one: bool
+    # From decision values (..., problems) to predictions (...) and class scores (..., classes).
+    decide: Callable[[Floats, int], tuple[Ints, Floats]]
+    calibrated: bool = False  # the values are Platt's log-odds
+
+    def problems(self, n_classes: int) -> list[Problem]:
+        if self.one_vs_one:
+            return [Problem(*pair) for pair in combinations(range(n_classes), 2)]
+        return [Problem(None, positive) for positive in range(n_classes)]
+
+
+def _duel_signs(n_classes: int) -> Floats:
+    """(duels, classes): +1 for a duel's positive class and −1 for its negative one."""
+    negative, positive = np.triu_indices(n_classes, 1)
+    return np.asarray(np.eye(n_classes)[positive] - np.eye(n_classes)[negative])
+
+
+def _most_duels(values: Floats, n_classes: int) -> tuple[Ints, Floats]:
+    signs = _duel_signs(n_classes)
+    # As in LIBSVM, a value of exactly 0 goes to the later class, and a tied vote to the first.
+    wins_minus_losses = np.where(values >= 0, 1.0, -1.0) @ signs
+    return wins_minus_losses.argmax(axis=-1), values @ signs
+
+
+def _largest_sum(values: Floats, n_classes: int) -> tuple[Ints, Floats]:
+    sums = values @ _duel_signs(n_classes)
+    return sums.argmax(axis=-1), sums
+
+
+def _largest_value(values: Floats, n_classes: int) -> tuple[Ints, Floats]:
+    return values.argmax(axis=-1), values
+
+
+def _largest_posterior(log_odds: Floats, n_classes: int) -> tuple[Ints, Floats]:
+    # Posteriors can round to 1 together; their log-odds still tell them apart.
+    return log_odds.argmax(axis=-1), np.exp(-np.logaddexp(0, -log_odds))
+
+
+STRATEGIES = {
+    "ovo": Strategy(True, _most_duels),
+    "ovo_sum": Strategy(True, _largest_sum),
+    "ova": Strategy(False, _largest_value),
+    "ova_prob": Strategy(False, _largest_posterior, calibrated=True),
+}

@@ -1,0 +1,83 @@
+"""Platt scaling: a sigmoid from decision values to posteriors.
+
+Targets are smoothed as in Platt (1999), and the likelihood is maximised by Newton's method with
+backtracking (Lin, Lin and Weng 2007). All sigmoids of a grid are fitted together.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from harness.arrays import Floats
+from harness.data.folds import Split, most_folds, stratified_folds
+from harness.learners.learner import Training
+
+N_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Sigmoids:
+    slope: Floats  # (..., 1, classes)
+    offset: Floats
+
+    def log_odds(self, values: Floats) -> Floats:
+        return self.slope * values + self.offset
+
+
+def calibrate(training: Training, held_out_values: Callable[[Split], Floats]) -> Sigmoids:
+    """Fits one sigmoid per class on cross-validated values from the training rows.
+
+    `held_out_values` trains on a split and returns (..., test rows, classes).
+    """
+    n_folds = min(N_FOLDS, most_folds(training.y, training.groups))
+    everything = np.arange(len(training.y))
+    splits = [Split(everything, everything)]  # all that is left when rows cannot be held out
+    if n_folds > 1:
+        folds = stratified_folds(training.y, training.groups, n_folds, training.seed)
+        splits = [split for split in folds if len(split.test)]
+    values = np.concatenate([held_out_values(split) for split in splits], axis=-2)
+    truth = training.y[np.concatenate([split.test for split in splits])]
+    return fit_sigmoids(values, np.eye(len(training.classes))[truth])
+
+
+def fit_sigmoids(values: Floats, is_positive: Floats) -> Sigmoids:
+    """`values` is (..., rows, classes) and `is_positive` (rows, classes)."""
+
+    def total(terms: Floats) -> Floats:
+        return np.asarray(terms.sum(axis=-2, keepdims=True))
+
+    def loss(slope: Floats, offset: Floats) -> Floats:
+        log_odds = slope * x + offset
+        return total(np.logaddexp(0, log_odds) - target * log_odds)
+
+    positives, negatives = total(is_positive), total(1 - is_positive)
+    target = np.where(is_positive, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+    # Standardised, so that one ridge and one tolerance suit values of any size.
+    centre = values.mean(axis=-2, keepdims=True)
+    spread = np.maximum(values.std(axis=-2, keepdims=True), 1e-9)
+    x = (values - centre) / spread
+    slope = np.zeros_like(centre)
+    offset = slope + np.log((positives + 1) / (negatives + 1))
+    current = loss(slope, offset)
+    for _ in range(100):
+        posterior = expit(slope * x + offset)
+        residual, weight = posterior - target, posterior * (1 - posterior)
+        g_slope, g_offset = total(residual * x), total(residual)
+        moving = np.maximum(abs(g_slope), abs(g_offset)) > 1e-6
+        if not moving.any():
+            break
+        h_slope, h_offset = total(weight * x * x) + 1e-9, total(weight) + 1e-9
+        h_both = total(weight * x)
+        step = moving / (h_slope * h_offset - h_both**2)
+        for _ in range(30):
+            new_slope = slope - step * (h_offset * g_slope - h_both * g_offset)
+            new_offset = offset - step * (h_slope * g_offset - h_both * g_slope)
+            new = loss(new_slope, new_offset)
+            worse = new > current + 1e-9
+            if not worse.any():
+                break
+            step = np.where(worse, step / 2, step)
+        slope, offset, current = new_slope, new_offset, new
+    return Sigmoids(slope / spread, offset - slope * centre / spread)

@@ -1,0 +1,111 @@
+"""Imputing, encoding, scaling and reducing, all fitted on training rows alone."""
+
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import f_classif
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, OneHotEncoder, StandardScaler
+
+from harness.arrays import Bools, Features, Floats, Ints
+
+
+@dataclass
+class Encoder:
+    """Numeric columns, imputed by the median and scaled, then unscaled one-hot columns.
+
+    A missing category is a category of its own, and an unseen one is all zeros. Sparse rows are
+    scaled but not shifted, which keeps them sparse.
+    """
+
+    categorical: Bools
+    scale: str
+    medians: Floats = field(init=False)
+    scaler: Any = None
+    one_hot: Any = None
+
+    def fit(self, X: Features, y: Ints) -> None:
+        if sparse.issparse(X):
+            scalers = {"standard": StandardScaler(with_mean=False), "minmax": MaxAbsScaler()}
+            numeric = X
+        else:
+            scalers = {"standard": StandardScaler(), "minmax": MinMaxScaler((-1, 1))}
+            self.medians = _medians(X[:, ~self.categorical])
+            numeric = self._imputed(X)
+        if self.scale != "none" and numeric.shape[1]:
+            self.scaler = scalers[self.scale].fit(numeric)
+        if self.categorical.any():
+            self.one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+            self.one_hot.fit(X[:, self.categorical])
+
+    def transform(self, X: Features) -> Features:
+        encoded = X if sparse.issparse(X) else self._imputed(X)
+        if self.scaler is not None:
+            encoded = self.scaler.transform(encoded)
+        if self.one_hot is not None:
+            encoded = np.hstack([encoded, self.one_hot.transform(X[:, self.categorical])])
+        return encoded
+
+    def _imputed(self, X: Floats) -> Floats:
+        numeric = np.ascontiguousarray(X[:, ~self.categorical])
+        return np.where(np.isnan(numeric), self.medians, numeric)
+
+
+def _medians(numeric: Floats) -> Floats:
+    """Per column, ignoring missing cells; 0 where there is nothing else."""
+    present = (~np.isnan(numeric)).sum(axis=0)
+    ordered, columns = np.sort(numeric, axis=0), np.arange(numeric.shape[1])  # NaN sorts last
+    middle = (ordered[(present - 1) // 2, columns] + ordered[present // 2, columns]) / 2
+    return np.where(present > 0, middle, 0.0)
+
+
+@dataclass
+class Components:
+    """The first k principal components, or all there are."""
+
+    k: int
+    seed: int
+    pca: Any = None
+
+    def fit(self, X: Features, y: Ints) -> None:
+        most = min(X.shape) - sparse.issparse(X)  # the sparse solver cannot give the last one
+        self.pca = PCA(min(self.k, most), random_state=self.seed).fit(X)
+
+    def transform(self, X: Features) -> Features:
+        return np.ascontiguousarray(self.pca.transform(X))
+
+
+@dataclass
+class BestColumns:
+    """The k columns with the largest ANOVA F, or all there are."""
+
+    k: int
+    kept: Ints = field(init=False)
+
+    def fit(self, X: Features, y: Ints) -> None:
+        with warnings.catch_warnings(action="ignore"):  # a constant column has no F, and comes last
+            statistic = f_classif(X, y)[0]
+        self.kept = np.sort(np.argsort(-statistic, kind="stable")[: self.k])
+
+    def transform(self, X: Features) -> Features:
+        kept = X[:, self.kept]
+        return kept if sparse.issparse(kept) else np.ascontiguousarray(kept)
+
+
+@dataclass
+class Preprocessor:
+    steps: list[Any]
+
+    def fit_transform(self, X: Features, y: Ints) -> Features:
+        for step in self.steps:
+            step.fit(X, y)
+            X = step.transform(X)
+        return X
+
+    def transform(self, X: Features) -> Features:
+        for step in self.steps:
+            X = step.transform(X)
+        return X

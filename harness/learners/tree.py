@@ -1,0 +1,86 @@
+"""CART as R's rpart grows and prunes it, on scikit-learn's tree."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+from harness.arrays import Features, Floats, Ints, Params
+from harness.grids import Grid, as_settings, points
+from harness.learners.learner import Learner, Training
+
+MAX_DEPTH = 30
+
+
+@dataclass(eq=False)
+class PrunedTree:
+    grown: Any  # a fitted DecisionTreeClassifier
+    leaf_of: Ints  # each node's highest ancestor that pruning made a leaf, else the node itself
+    params: Params
+    converged: bool = True
+
+    def decide(self, X: Features) -> tuple[Ints, Floats]:
+        shares = self.grown.tree_.value[self.leaf_of[self.grown.apply(X)], 0]
+        return shares.argmax(axis=1), shares
+
+    def size(self) -> dict[str, float]:
+        nodes = self.grown.tree_
+        leaves = np.unique(self.leaf_of[nodes.children_left < 0])
+        return {
+            "n_leaves": len(leaves),
+            "depth": int(nodes.compute_node_depths()[leaves].max()) - 1,
+        }
+
+
+def prune(grown: Any, params: Params) -> PrunedTree:
+    """The smallest subtree that minimises errors + cp · (errors at the root) · leaves.
+
+    scikit-learn's `ccp_alpha` prunes on impurity, which is a different rule.
+    """
+    nodes = grown.tree_
+    left, right = nodes.children_left.tolist(), nodes.children_right.tolist()
+    errors = nodes.weighted_n_node_samples * (1 - nodes.value[:, 0].max(axis=1))
+    cost = (errors + params["cp"] * errors[0]).tolist()
+    rounding = 1e-10 * nodes.weighted_n_node_samples[0]
+    splits = [False] * nodes.node_count
+    for node in reversed(range(nodes.node_count)):  # children come after their parent
+        if (
+            left[node] >= 0
+            and (below := cost[left[node]] + cost[right[node]]) < cost[node] - rounding
+        ):
+            cost[node], splits[node] = below, True
+    leaf_of = list(range(nodes.node_count))
+    for node in range(nodes.node_count):
+        if left[node] >= 0 and (leaf_of[node] != node or not splits[node]):
+            leaf_of[left[node]] = leaf_of[right[node]] = leaf_of[node]
+    return PrunedTree(grown, np.array(leaf_of), params)
+
+
+@dataclass(frozen=True)
+class Tree(Learner):
+    family = "tree"
+
+    def needs_scaling(self) -> bool:
+        return False
+
+    def model_settings(self) -> dict[str, Any]:
+        return as_settings(self._grid()) | {"class_weight": self.options.class_weight}
+
+    def model_candidates(self) -> list[Params]:
+        return points(self._grid())
+
+    def fit(self, training: Training, params: Params) -> PrunedTree:
+        return prune(self.grow(training, params["min_leaf"]), params)
+
+    def grow(self, training: Training, min_leaf: int) -> Any:
+        return DecisionTreeClassifier(
+            max_depth=MAX_DEPTH,
+            min_samples_leaf=min_leaf,
+            min_samples_split=3 * min_leaf - 1,
+            class_weight=self.options.class_weight,
+            random_state=training.seed,
+        ).fit(training.X, training.y)
+
+    def _grid(self) -> Grid:
+        return {key: self.options.grids.get(key) or self.grid[key] for key in ("cp", "min_leaf")}

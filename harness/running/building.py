@@ -1,0 +1,102 @@
+"""From a config to the objects that its YAML files name."""
+
+import dataclasses
+from typing import Any
+
+from harness.data.dataset import Dataset, Source
+from harness.errors import InputError, unknown
+from harness.grids import Grid, checked, listed
+from harness.kernels.kernel import Kernel
+from harness.kernels.vectors import Rbf
+from harness.learners.learner import Learner, Options
+from harness.running.catalog import Catalog
+from harness.running.config import Config, typed
+
+ROOT_GRIDS = ("C", "nu", "cp", "min_leaf")
+KERNEL_GRIDS = ("gamma", "sigma", "degree", "coef0")
+
+
+def load_datasets(config: Config, catalog: Catalog) -> list[Dataset]:
+    node = dict(config.dataset)
+    max_rows = node.pop("max_rows")
+    if max_rows is not None and (type(max_rows) is not int or max_rows < 1):
+        raise InputError(f"dataset.max_rows must be a whole number above 0, not {max_rows!r}.")
+    source: Source = typed(node, _target(node, "dataset", catalog), "dataset.")
+    return [each.sample(max_rows, config.seed) if max_rows else each for each in source.load()]
+
+
+def build_options(config: Config, catalog: Catalog) -> Options:
+    """Checks every value, whether or not a Learner will use it."""
+    given = {
+        key: checked(f"kernel.{key}", config.kernel[key])
+        for key in KERNEL_GRIDS
+        if config.kernel.get(key) is not None
+    }
+    nodes = [{key: value for key, value in config.kernel.items() if key not in KERNEL_GRIDS}]
+    if config.kernel.get("name") == "auto":
+        names = dict.fromkeys(listed("kernel.kernels", config.kernel["kernels"]))
+        nodes = [catalog.load("kernel", name) for name in names]
+    reduce_k = config.reduce.k
+    return Options(
+        kernel=config.kernel.get("name", ""),
+        kernels=tuple(_build_kernel(node, given, catalog) for node in nodes),
+        grids={
+            key: checked(key, getattr(config, key))
+            for key in ROOT_GRIDS
+            if getattr(config, key) is not None
+        },
+        c_per_row=config.c_per_row,
+        multiclass=config.multiclass,
+        scale=config.scale,
+        reduce=config.reduce.name,
+        reduce_k=() if config.reduce.name == "none" else tuple(checked("reduce.k", reduce_k)),
+        class_weight=config.class_weight,
+        max_iter=config.max_iter,
+    )
+
+
+def build_learner(node: dict[str, Any], options: Options, catalog: Catalog) -> Learner:
+    node = {"grid": {}, **node}
+    kind = _target(node, "learner", catalog)
+    if "estimator" in node:
+        # The names in its grid are the estimator's own, so our rules for them do not apply.
+        node["grid"] = {k: listed(f"learner.grid.{k}", v) for k, v in node["grid"].items()}
+        if isinstance(node["estimator"], str):
+            node["estimator"] = catalog.locate(node["estimator"])()
+    else:
+        node["grid"] = _checked_grid(node["grid"], "learner")
+    learner: Learner = kind(**node, options=options)
+    return learner
+
+
+def _build_kernel(node: dict[str, Any], given: Grid, catalog: Catalog) -> Kernel:
+    kind = _target(node, "kernel", catalog)
+    grid = _checked_grid(node.pop("grid", None) or {}, "kernel")
+    C = grid.pop("C", None) or _checked_grid(catalog.load("kernel", "linear")["grid"], "")["C"]
+    grid |= {key: values for key, values in given.items() if key in grid}
+    if "sigma" in given and kind is Rbf:
+        if "gamma" in given:
+            raise InputError("kernel.sigma and kernel.gamma set the same thing. Give one of them.")
+        grid["gamma"] = checked("kernel.gamma", [0.5 / sigma / sigma for sigma in given["sigma"]])
+    kernel: Kernel = kind(**node, grid=grid, C=C)
+    return kernel
+
+
+def _checked_grid(grid: dict[str, Any], group: str) -> Grid:
+    return {key: checked(f"{group}.grid.{key}", values) for key, values in grid.items()}
+
+
+def _target(node: dict[str, Any], group: str, catalog: Catalog) -> Any:
+    """Takes `_target_` out of `node` and returns its class, once the other keys fit it."""
+    if "_target_" not in node:
+        raise InputError(f"The YAML of this {group} must name its class with _target_.")
+    kind = catalog.locate(node.pop("_target_"))
+    if not dataclasses.is_dataclass(kind):
+        raise InputError(f"The _target_ of a {group} must be a dataclass, and {kind} is not.")
+    fields = [field.name for field in dataclasses.fields(kind)]
+    for key in node:
+        if key not in fields:
+            raise unknown("key", f"{group}.{key}", (f"{group}.{name}" for name in fields))
+    if group != "dataset" and "name" not in node:
+        raise InputError(f"The YAML of this {group} needs a name.")
+    return kind

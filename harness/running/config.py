@@ -1,0 +1,123 @@
+"""One job's config, checked and typed. conf/config.yaml holds the defaults."""
+
+import re
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+import psutil
+from joblib import cpu_count
+
+from harness.errors import InputError, unknown
+from harness.evaluation.searches import SEARCHES
+from harness.learners.multiclass import STRATEGIES
+from harness.results.metrics import METRICS
+from harness.running.catalog import flattened
+
+T = TypeVar("T")
+Count = Annotated[int, msgspec.Meta(ge=1, le=2**31 - 1)]
+Folds = Annotated[int, msgspec.Meta(ge=2)]
+
+MEMORY_SHARE = 0.5
+_BYTES = {"K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "KI": 2**10, "MI": 2**20, "GI": 2**30}
+_CHOICES = {
+    "multiclass": [*STRATEGIES, "ovr"],
+    "scale": ["standard", "minmax", "none"],
+    "class_weight": ["balanced", "null"],
+    "metric": [*METRICS],
+    "search": [*SEARCHES],
+}
+
+
+class _Section(msgspec.Struct, forbid_unknown_fields=True):
+    pass
+
+
+class CrossValidation(_Section):
+    outer: Folds
+    inner: Folds
+    repeats: Annotated[int, msgspec.Meta(ge=1, le=1000)]
+
+
+class Reduce(_Section):
+    name: str
+    k: Any
+
+
+class Compute(_Section):
+    name: str
+    workers: Annotated[int, msgspec.Meta(ge=1, le=1024)] | None
+    memory: str | float | None
+
+    def n_workers(self) -> int:
+        return self.workers or int(cpu_count())
+
+    def bytes_per_worker(self) -> int:
+        if self.memory is None:
+            return int(MEMORY_SHARE * psutil.virtual_memory().total / self.n_workers())
+        size = re.fullmatch(r"(\d+\.?\d*) ?([KMG]I?|T)B?", str(self.memory).upper())
+        total = float(size[1]) * _BYTES[size[2]] if size else self.memory
+        if isinstance(total, str) or total < 1e6:
+            raise InputError(
+                f"compute.memory={self.memory} must be a size of at least 1MB, such as 4GB."
+            )
+        return int(total / self.n_workers())
+
+
+class Tracking(_Section):
+    uri: str | None
+
+
+class Config(_Section):
+    dataset: dict[str, Any]
+    learner: dict[str, Any]
+    kernel: dict[str, Any]
+    C: Any
+    nu: Any
+    cp: Any
+    min_leaf: Any
+    c_per_row: bool
+    multiclass: str
+    scale: str
+    reduce: Reduce
+    class_weight: str | None
+    max_iter: Count | None
+    metric: str
+    cv: CrossValidation
+    seed: Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)]
+    baselines: list[str] | str | None
+    search: str
+    compute: Compute
+    study: Annotated[str, msgspec.Meta(min_length=1, max_length=200)] | None
+    workspace: str | None
+    tracking: Tracking
+    sweeps: list[str]
+
+    def __post_init__(self) -> None:
+        if self.multiclass == "ovr":
+            self.multiclass = "ova"
+
+
+def typed(values: dict[str, Any], kind: type[T], prefix: str = "") -> T:
+    """`values` as an instance of `kind`, or an error in the user's terms."""
+    try:
+        return msgspec.convert(values, kind, strict=False)
+    except msgspec.ValidationError as error:
+        if isinstance(error.__cause__, InputError):
+            raise error.__cause__ from None
+        problem, _, where = str(error).replace("`", "").partition(" - at $.")
+        problem = problem[0].lower() + problem[1:]
+        if not where:
+            raise InputError(f"The {prefix.rstrip('.') or 'root'} config: {problem}.") from None
+        value = flattened(values).get(where.partition("[")[0], "...")
+        raise InputError(f"{prefix}{where}={value} is not allowed: {problem}.") from None
+
+
+def parse_config(values: dict[str, Any]) -> Config:
+    for key, choices in _CHOICES.items():
+        value = "null" if values[key] is None else values[key]
+        if isinstance(value, list):
+            swept = ",".join(map(str, value))
+            raise InputError(f"{key} cannot be tuned. Sweep it instead: {key}={swept} -m")
+        if value not in choices:
+            raise unknown(key, value, choices)
+    return typed(values, Config)

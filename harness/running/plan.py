@@ -1,0 +1,107 @@
+"""From the configs of a sweep to its distinct Cells, all checked before anything is fitted."""
+
+import json
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from harness.data.dataset import Dataset
+from harness.errors import InputError
+from harness.evaluation.cell import Cell
+from harness.evaluation.nested import Tuning
+from harness.evaluation.splits import Splits, draw_splits
+from harness.grids import listed
+from harness.learners.learner import Learner
+from harness.locations import CONF
+from harness.results.secrets import redact
+from harness.running.building import KERNEL_GRIDS, build_learner, build_options, load_datasets
+from harness.running.catalog import Catalog, flattened, read_yaml
+from harness.running.config import Config, parse_config
+
+_WHOLE_COMMAND = ("workspace", "tracking", "compute")
+_AXES = ("kernel", "multiclass")  # always part of a Cell's name, so never an override
+
+
+@dataclass
+class Plan:
+    config: Config  # of the first job, for the keys that hold for the whole command
+    studies: dict[str, list[Cell]] = field(default_factory=dict)
+    used_keys: set[str] = field(default_factory=set)  # the Learners' keys that reached a Cell
+    notes: dict[str, None] = field(default_factory=dict)  # an ordered set
+
+    @property
+    def cells(self) -> list[Cell]:
+        return list(dict.fromkeys(cell for cells in self.studies.values() for cell in cells))
+
+
+def plan(jobs: list[dict[str, Any]], catalog: Catalog) -> Plan:
+    configs = [parse_config(job) for job in jobs]
+    for key in _WHOLE_COMMAND:
+        if any(getattr(config, key) != getattr(configs[0], key) for config in configs):
+            raise InputError(f"{key} holds for the whole command and cannot be swept.")
+    planner = _Planner(Plan(configs[0]), catalog)
+    for job, config in zip(jobs, configs, strict=True):
+        planner.add(job, config)
+    return planner.plan
+
+
+class _Planner:
+    def __init__(self, plan: Plan, catalog: Catalog) -> None:
+        self.plan, self.catalog = plan, catalog
+        self.defaults = flattened(read_yaml(CONF / "config.yaml"))
+        self.datasets: dict[str, list[Dataset]] = {}
+        self.splits: dict[tuple[Any, ...], Splits] = {}
+        self.cells: dict[tuple[str, str], Cell] = {}
+
+    def add(self, job: dict[str, Any], config: Config) -> None:
+        options = build_options(config, self.catalog)
+        baselines = listed("baselines", config.baselines) if config.baselines else []
+        nodes = [config.learner, *(self.catalog.load("learner", name) for name in baselines)]
+        members = self.plan.studies.setdefault(config.study or "default", [])
+        for dataset in self._datasets(config):
+            applying = replace(options, multiclass=None) if len(dataset.classes) == 2 else options
+            for node in nodes:
+                learner = build_learner(node, applying, self.catalog)
+                cell = self._cell(dataset, learner, job | {"learner": node}, config)
+                cell = self.cells.setdefault((cell.info.id, cell.info.search), cell)
+                if cell not in members:
+                    members.append(cell)
+
+    def _datasets(self, config: Config) -> list[Dataset]:
+        key = json.dumps([config.dataset, config.dataset["max_rows"] and config.seed], default=id)
+        if key not in self.datasets:
+            self.datasets[key] = load_datasets(config, self.catalog)
+        return self.datasets[key]
+
+    def _cell(
+        self, dataset: Dataset, learner: Learner, job: dict[str, Any], config: Config
+    ) -> Cell:
+        cv = (config.cv.outer, config.cv.inner, config.cv.repeats, config.seed)
+        if (dataset, cv) not in self.splits:
+            self.splits[dataset, cv] = draw_splits(dataset, *cv)
+        splits = self.splits[dataset, cv]
+        for note in (*dataset.notes, *splits.notes):
+            self.plan.notes[f"{dataset.name}: {note}"] = None
+        tuning = Tuning(
+            learner, config.metric, config.search, config.seed, config.compute.bytes_per_worker()
+        )
+        stored = json.loads(redact(json.dumps(job, default=repr)))
+        return Cell(dataset, splits, tuning, self._overrides(learner, job), stored)
+
+    def _overrides(self, learner: Learner, job: dict[str, Any]) -> dict[str, Any]:
+        """The settings that the user changed. Also records which keys were used."""
+        given, settings = flattened(job), dict(learner.settings)
+        kernels = settings.get("kernel.kernels", [settings.get("kernel")])
+        if "rbf" in kernels and given.get("kernel.sigma") is not None:
+            settings["kernel.sigma"] = given["kernel.sigma"]
+        self.plan.used_keys |= settings.keys()
+        overrides = {key: value for key, value in settings.items() if key.startswith("reduce")}
+        for key, value in settings.items():
+            if key in self.defaults and key not in _AXES and given.get(key) != self.defaults[key]:
+                overrides[key] = given[key] if isinstance(value, dict) else value
+        return overrides
+
+
+def learner_keys() -> set[str]:
+    """The keys that apply to some Learners and not to others."""
+    options = ("c_per_row", "scale", "reduce", "reduce.k", "class_weight", "max_iter")
+    return {*_AXES, *options, "C", "nu", "cp", "min_leaf", *(f"kernel.{k}" for k in KERNEL_GRIDS)}

@@ -1,0 +1,115 @@
+"""Short ways for tests to get Cells, Results and commands."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from harness.cli.sweep import compose_sweep
+from harness.data.dataset import from_frame
+from harness.data.folds import Split
+from harness.evaluation.splits import draw_splits
+from harness.running.execution import Observer, execute
+from harness.running.plan import plan
+from harness.running.pool import ThreadPool
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+class Finished(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+def words(line, *more):
+    """A command line split as a shell would, then further arguments as they are."""
+    return [*shlex.split(line), *map(str, more)]
+
+
+def cells(line, config_dirs=()):
+    sweep = compose_sweep(words(line), True, list(config_dirs))
+    return plan(sweep.jobs, sweep.catalog).cells
+
+
+def cell(line, data=None, config_dirs=()):
+    """The one Cell of a command line, without baselines, optionally moved to other data."""
+    if data is not None:  # multiclass applies only with more than two classes
+        line = f"dataset={'moons' if len(data.classes) == 2 else 'iris'} {line}"
+    (only,) = cells(f"baselines=[] {line}", config_dirs)
+    if data is None:
+        return only
+    cv = only.splits.info
+    splits = draw_splits(data, cv.outer, cv.inner, cv.repeats, cv.seed)
+    return replace(only, dataset=data, splits=splits)
+
+
+def compute(todo):
+    """Results in the order of `todo`."""
+    with closing(ThreadPool(1)) as pool:
+        done = {(r.cell.id, r.cell.search): r for r in execute(todo, pool, Observer())}
+    return [done[each.info.id, each.info.search] for each in todo]
+
+
+def result(line, data=None, config_dirs=()):
+    return compute([cell(line, data, config_dirs)])[0]
+
+
+def dataset(name):
+    return cell(f"dataset={name} learner=majority").dataset
+
+
+def from_arrays(X, y, **fields):
+    return from_frame("test", pd.DataFrame(X), y, **fields)
+
+
+def fitted(line, data=None):
+    """The first candidate of a command line, fitted on all rows, and what it was fitted on."""
+    only = cell(line, data)
+    rows, learner = np.arange(len(only.dataset)), only.tuning.learner
+    _, training, _ = only.tuning.prepare(only.dataset, Split(rows, rows), learner.candidates[0])
+    return learner.fit(training, learner.candidates[0]), training
+
+
+def untimed(fold):
+    """A FoldResult as a dict, without what differs from run to run."""
+    fields = {name: getattr(fold, name) for name in fold.__struct_fields__}
+    return {name: value for name, value in fields.items() if not name.endswith("_seconds")}
+
+
+def start(line, *more, **popen):
+    """The real command, in a process group of its own."""
+    return subprocess.Popen(
+        [sys.executable, "-m", "harness", *words(line, *more)],
+        env={**os.environ, "PYTHONPATH": str(ROOT), **popen.pop("env", {})},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        **popen,
+    )
+
+
+def command(line, *more, **popen):
+    process = start(line, *more, **popen)
+    out, err = process.communicate(timeout=600)
+    return Finished(process.returncode, out, err)
+
+
+def mlflow_runs(workspace, study="default"):
+    from mlflow import MlflowClient
+
+    client = MlflowClient(f"sqlite:///{workspace}/mlflow.db")
+    return client, client.search_runs([client.get_experiment_by_name(study).experiment_id])

@@ -1,0 +1,104 @@
+"""From a command line to Cells, or to one clear message."""
+
+import pytest
+
+from harness.cli.sweep import compose_sweep
+from tests.support import cell, cells
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("dataset=irs", "Did you mean 'iris'"),
+        ("kernel=gauss", "Unknown kernel 'gauss'"),
+        ("kernel.gama=1", "Did you mean 'kernel.gamma'"),
+        ("c=1", "Did you mean 'C'"),
+        ("+colour=red", "colour"),
+        ("C=-1", "C must be a number above 0"),
+        ("C=[1,nan]", "C must be a number above 0"),
+        ("C=[]", "nothing to try"),
+        ("C=1,10", "Add -m"),
+        ("C=[1,", "Cannot read"),
+        ("nu=2", "at most 1"),
+        ("kernel=poly kernel.degree=2.5", "whole number"),
+        ("kernel.sigma=1 kernel.gamma=1", "Give one"),
+        ("kernel=[rbf,linear]", "kernel=auto"),
+        ("multiclass=[ovo,ova]", "cannot be tuned"),
+        ("metric=accuracy", "Unknown metric"),
+        ("cv.outer=1", "cv.outer=1 is not allowed"),
+        ("cv.inner=41", "cv.inner=40 or less"),
+        ("seed=-1", "seed=-1"),
+        ("compute.memory=lots", "such as 4GB"),
+        ("dataset=moons dataset.n_rows=1", "at least two classes"),
+        ("dataset.noise=1", "applies only to dataset=circles, moons, xor"),
+        ("dataset=glob(q*) -m", "matches nothing"),
+        ("learner=nu_svm class_weight=balanced", "would ignore"),
+        ("baselines=[forrest]", "Did you mean 'forest'"),
+        ("dataset=letter kernel=laplace compute.memory=1GB", "2.05 GB"),
+        ("compute.workers=1,2 -m", "cannot be swept"),
+        ("dataset=iris sonar", "key=value"),
+        ("reslts", "Did you mean 'results'"),
+        ("--fast", "--fast"),
+        ("results", "no results"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(line, says, harness, workspace):
+    finished = harness(line)
+    assert (finished.code, finished.out) == (2, "")
+    assert says in finished.err
+    assert not workspace.exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [
+        ("dataset=sonar multiclass=ovo,ova", 2),
+        ("dataset=iris multiclass=ovo,ova,ovr", 3),
+        ("C=1,1.0,[1]", 2),
+        ("learner=tree kernel=linear,rbf scale=none,standard", 1),
+        ("learner=c_svm,nu_svm C=1,10", 4),
+        ("kernel=linear,rbf kernel.gamma=1,2", 4),
+        ("dataset=iris,moons dataset.n_rows=50,60", 6),
+        ("dataset=glob(w*)", 4),
+        ("experiment=quick kernel=poly", 6),
+    ],
+)
+def test_cells_that_differ_in_an_axis_that_does_not_apply_are_one(line, count):
+    assert len(cells(line)) == count
+
+
+@pytest.mark.parametrize("change", ["seed=1", "cv.inner=4", "metric=auc", "dataset.max_rows=149"])
+def test_whatever_changes_a_result_changes_the_id(change):
+    assert cell(change).info.id != cell("").info.id
+
+
+def test_a_dry_run_counts_fits_and_notes_unused_keys(harness, workspace):
+    finished = harness("dataset=sonar --dry-run nu=0.1 multiclass=ova -m kernel=rbf cp=0.1")
+    assert "2 Cells, 2,835 fits" in finished.out  # 5 x (110 x 5 + 1) + 5 x (3 x 5 + 1)
+    noted = [line.split()[1] for line in finished.err.splitlines() if "no effect" in line]
+    assert noted == ["nu", "multiclass"]
+    assert not workspace.exists()
+
+
+@pytest.mark.parametrize("text", ["é (1), ~x=2", "${oc.env:HOME}", "it's \\${a} \\", "007", "[a]"])
+def test_names_arrive_as_typed(text):
+    (job,) = compose_sweep([f"study={text}"], True, []).jobs
+    assert job["study"] == text
+
+
+def test_a_baseline_and_a_preset_are_one_yaml_each(tmp_path, harness):
+    for group in ("learner", "experiment"):
+        (tmp_path / group).mkdir()
+    (tmp_path / "learner/bayes.yaml").write_text(
+        "_target_: harness.learners.baseline.Baseline\nname: bayes\n"
+        "estimator: sklearn.naive_bayes.GaussianNB\n"
+    )
+    (tmp_path / "experiment/mine.yaml").write_text(
+        "baselines: [bayes]\nhydra: {sweeper: {params: {dataset: 'iris,wine'}}}\n"
+    )
+    planned = cells("experiment=mine,quick kernel=poly", [tmp_path])
+    assert [each.info.learner for each in planned].count("bayes") == 2
+    assert len(planned) == 8
+
+    (tmp_path / "learner/bayes.yaml").rename(tmp_path / "learner/knn.yaml")
+    assert "already a learner 'knn'" in harness("--config-dir", tmp_path).err
