@@ -43,6 +43,7 @@ class Dataset:
     credit: str = ""
     notes: tuple[str, ...] = ()  # what the user should know about how the source was read
     bayes_error: float | None = None
+    left_out: tuple[tuple[str, str], ...] = ()  # (column, reason) for each column that is not used
 
     def __post_init__(self) -> None:
         if len(self.classes) < 2:

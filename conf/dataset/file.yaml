@@ -1,0 +1,22 @@
+_target_: harness.data.files.source.File
+path: null  # CSV, TSV or spaced text, xlsx, Parquet, ARFF or LIBSVM; gzipped or not
+test_path: null  # a test file, which becomes the single outer split
+name: null  # by default the file's stem
+target: null  # the label column; a column is a name or a 1-based position
+drop: null  # columns to leave out
+keep: null  # columns to use even though they look like ids, dates or free text
+categorical: null  # columns whose numbers are codes
+group: null  # rows that share this column's value stay on one side of every split
+fold: null  # each value of this column is one outer fold
+missing: null  # further cell values that mean "missing", such as -999
+na_label: null  # class or missing: what the label NA means
+
+# How the file is written. What is null is worked out from the file.
+format: null  # text, excel, parquet, arff or libsvm
+separator: null  # one character, or tab, space, comma or semicolon
+decimal: null  # point or comma
+quote: double  # double, single or none
+header: null  # true or false
+skip_lines: null  # lines above the header
+encoding: null  # such as cp1251
+sheet: null  # a name or a 1-based position

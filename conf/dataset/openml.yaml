@@ -1,0 +1,13 @@
+_target_: harness.data.remote.openml.OpenML
+id: null  # a dataset's number or name
+name: null  # by default its name on OpenML
+target: null  # the label column; a column is a name or a 1-based position
+drop: null  # columns to leave out
+keep: null  # columns to use even though they look like ids, dates or free text
+categorical: null  # columns whose numbers are codes
+group: null  # rows that share this column's value stay on one side of every split
+fold: null  # each value of this column is one outer fold
+missing: null  # further cell values that mean "missing", such as -999
+na_label: null  # class or missing: what the label NA means
+server: null  # by default $HARNESS_OPENML_SERVER, else https://www.openml.org
+timeout: 8.0  # seconds of silence from the server

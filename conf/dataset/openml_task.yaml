@@ -1,0 +1,9 @@
+_target_: harness.data.remote.openml.OpenMLTask
+id: null  # a classification task's number; its splits become the outer folds
+name: null  # by default the dataset's name and the task's number
+drop: null  # columns to leave out
+keep: null  # columns to use even though they look like ids, dates or free text
+categorical: null  # columns whose numbers are codes
+missing: null  # further cell values that mean "missing", such as -999
+server: null  # by default $HARNESS_OPENML_SERVER, else https://www.openml.org
+timeout: 8.0  # seconds of silence from the server

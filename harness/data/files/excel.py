@@ -1,0 +1,68 @@
+"""One sheet of a workbook."""
+
+import unicodedata
+import zipfile
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import python_calamine as calamine
+
+from harness.data.files.dialect import Dialect
+from harness.data.files.grid import grid_tables
+from harness.data.files.opening import TOO_LARGE, open_bytes
+from harness.data.limits import check_limit
+from harness.data.tables.table import Table, listed
+from harness.errors import InputError, unknown
+
+
+def read_excel(
+    origin: str, path: Path, dialect: Dialect, expected: Collection[str]
+) -> Iterator[Table]:
+    try:
+        with open_bytes(path) as file:
+            if zipfile.is_zipfile(file):
+                size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+                check_limit("bytes", size, f"Decompressed, {origin}", TOO_LARGE)
+            file.seek(0)
+            workbook = calamine.CalamineWorkbook.from_filelike(file)
+        sheet = _choose_sheet(workbook, dialect.sheet)
+    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{origin} is not a readable workbook ({error}). If it is a zip archive, unpack it."
+        ) from None
+    first_line = (sheet.start or (0, 0))[0] + 1
+    rows = (
+        (line, [_text(value) for value in values])
+        for line, values in enumerate(sheet.to_python(), first_line)
+        if line > (dialect.skip_lines or 0)
+    )
+    how = f"read from sheet '{sheet.name}' of {listed(workbook.sheet_names)} (dataset.sheet)"
+    chosen = dialect.sheet is not None or len(workbook.sheet_names) == 1
+    for table in grid_tables(origin, rows, dialect, expected, how):
+        yield table if chosen else replace(table, notes=(f"The file was {how}.", *table.notes))
+
+
+def _choose_sheet(
+    workbook: calamine.CalamineWorkbook, given: str | int | None
+) -> calamine.CalamineSheet:
+    """The sheet of that name or position. Unless given, the first visible one with a table."""
+    names = workbook.sheet_names
+    if given is None:
+        for about in workbook.sheets_metadata:
+            if about.visible == calamine.SheetVisibleEnum.Visible:
+                sheet = workbook.get_sheet_by_name(about.name)
+                if sheet.height > 1 and sheet.width > 1:
+                    return sheet
+        return workbook.get_sheet_by_index(0)
+    if str(given) in names:
+        return workbook.get_sheet_by_name(str(given))
+    if str(given).isdecimal() and 1 <= int(given) <= len(names):
+        return workbook.get_sheet_by_index(int(given) - 1)
+    raise unknown("dataset.sheet", given, names)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return unicodedata.normalize("NFC", str(value))

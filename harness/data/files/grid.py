@@ -1,0 +1,122 @@
+"""Rows of text cells, from a text file or a sheet, as Tables."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, count, islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from harness.data.files.decimal_mark import find_decimal_mark
+from harness.data.files.dialect import Dialect, chunk_rows
+from harness.data.files.layout import Layout, Row, find_layout
+from harness.data.limits import check_limit
+from harness.data.tables.table import Table, distinct_names, listed
+from harness.errors import InputError
+
+# Fixed-width exports pad with NUL, and DOS files end in Ctrl-Z.
+_PADDING = " \t\n\r\0\x1a\u00a0\u200b\u3000"
+
+
+def grid_tables(
+    origin: str,
+    rows: Iterable[Row],
+    dialect: Dialect,
+    expected: Collection[str],
+    how: str,
+    comma_is_likely: bool = False,
+) -> Iterator[Table]:
+    """At least one Table. `how` says how the cells were come by, for error messages."""
+    filled = (row for row in rows if "".join(row[1]).strip(_PADDING))
+    raw = list(islice(filled, 10))
+    if not raw:
+        raise InputError(f"{origin} is empty.")
+    check_limit("columns", len(raw[-1][1]), origin, "Use fewer columns.")
+    raw += islice(filled, min(1_000, 200_000 // len(raw[-1][1])))
+    sample = [(line, [cell.strip(_PADDING) for cell in cells]) for line, cells in raw]
+
+    layout = find_layout(origin, sample, dialect, expected)
+    decimal = dialect.decimal_mark or find_decimal_mark(
+        origin, sample[layout.start :], comma_is_likely
+    )
+    blank = _blank_table(origin, sample, layout, decimal, how)
+    header = None if layout.header is None else raw[layout.header][1]
+    data = _even_rows(blank, chain(raw[layout.start :], filled), header)
+    size = chunk_rows(len(blank.names))
+    for start in count(0, size):
+        table = _fill(blank, islice(data, size), start)
+        if len(table) or not start:
+            yield table
+        if len(table) < size:
+            return
+
+
+def _fill(blank: Table, rows: Iterable[Row], start: int) -> Table:
+    # One flat list, because holding a list for each row keeps the garbage collector busy.
+    lines, flat = [], []
+    for line, cells in rows:
+        lines.append(line)
+        flat += cells
+    n_rows = len(lines)
+    texts = pc.utf8_trim(pa.array(flat, pa.string()), _PADDING)
+    texts = pc.if_else(pc.equal(texts, ""), None, pc.replace_substring(texts, "\u00a0", " "))
+    by_column = texts.take(np.arange(len(flat)).reshape(n_rows, len(blank.names)).T.ravel())
+    return replace(
+        blank,
+        cells={name: by_column.slice(i * n_rows, n_rows) for i, name in enumerate(blank.names)},
+        rows=np.arange(start, start + n_rows),
+        lines=np.array(lines, dtype=np.int64),
+    )
+
+
+def _blank_table(
+    origin: str, sample: list[Row], layout: Layout, decimal: str | None, how: str
+) -> Table:
+    """All that the file's Tables share."""
+    names = distinct_names(layout.names)
+    notes = []
+    skipped = [sample[i] for i in range(layout.start) if i != layout.header]
+    if skipped:
+        shown = listed((f"{line}: {' '.join(cells).strip()[:30]}" for line, cells in skipped), 3)
+        notes.append(f"Skipped these lines above the data: {shown} (dataset.skip_lines).")
+    if layout.header is None:
+        header = "no header"
+        notes.append("Found no header, so columns are named by position (dataset.header).")
+    else:
+        header = f"the header in line {sample[layout.header][0]}"
+    if len(set(given := [name for name in layout.names if name])) < len(given):
+        notes.append("Some columns share a name, so the later ones are numbered, as in 'x (2)'.")
+    if decimal == ",":
+        notes.append("Numbers are read with a decimal comma (dataset.decimal).")
+    has_row_names = layout.header is not None and layout.names[0] in ("", "Unnamed: 0")
+    return Table(
+        origin,
+        names,
+        {},
+        np.arange(0),
+        named=layout.header is not None,
+        decimal=decimal,
+        ignored={names[0]: "row names"} if has_row_names else {},
+        notes=tuple(notes),
+        hint=f"The file was {how}, with {header} (dataset.header, dataset.skip_lines).",
+    )
+
+
+def _even_rows(table: Table, rows: Iterable[Row], header: list[str] | None) -> Iterator[Row]:
+    """The data rows, each with one cell for each column."""
+    width = len(table.names)
+    for line, cells in rows:
+        if cells == header:  # files that were joined
+            continue
+        if len(cells) != width:
+            if len(cells) < width or any(cell.strip(_PADDING) for cell in cells[width:]):
+                if cells[0].startswith(("#", "```")):
+                    continue
+                raise InputError(
+                    f"Line {line} of {table.origin} should have {width} cells but has "
+                    f"{len(cells)}: {listed(cell[:30] for cell in cells)}. Correct or remove it; "
+                    f"a cell that holds the separator needs quotes. {table.hint}"
+                )
+            cells = cells[:width]
+        yield line, cells

@@ -1,0 +1,119 @@
+"""Rows for a fitted model to predict: its own columns, of its own types, from any file."""
+
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from harness.data.dataset import Column, Kind
+from harness.data.files.dialect import Dialect, chunk_rows
+from harness.data.files.opening import find_file
+from harness.data.files.reading import read_tables
+from harness.data.tables.cells import (
+    as_numbers,
+    as_text,
+    missing_numbers,
+    spelling_key,
+    stray_error,
+)
+from harness.data.tables.roles import Marks, items, match_name
+from harness.data.tables.table import Table, listed
+from harness.errors import InputError
+
+
+def read_new_rows(
+    path: str | Path,
+    columns: Sequence[Column],
+    dialect: Dialect | None = None,
+    missing: Marks = None,
+    kind: Kind = "vectors",
+) -> Iterator[pd.DataFrame]:
+    """Chunks of bounded size with one row for each data row, indexed by its 0-based place.
+
+    Each has exactly `columns`: a numeric one as floats, a categorical one (or the one column of
+    `kind="strings"`) as text, and NaN for a missing cell. No type is guessed.
+    """
+    names = [column.name for column in columns]
+    size = chunk_rows(len(columns))
+    for table in read_tables(find_file(path, "FILE"), dialect or Dialect(), names):
+        found = _find_columns(table, names)
+        for start in range(0, len(table), size):
+            rows = np.arange(start, min(start + size, len(table)))
+            part = table if len(rows) == len(table) else table.take(rows)
+            yield _frame(part, columns, found, items(missing), kind)
+
+
+def _find_columns(table: Table, names: list[str]) -> list[str | None]:
+    """The file's name for each column. None is a LIBSVM feature that is zero in all these rows."""
+    if table.numbered and all(name.isdecimal() for name in names):
+        return [name if name in table.positions else None for name in names]
+    if not table.named and len(table.names) == len(names):
+        return list(table.names)
+    found = [match_name(table, name) for name in names]
+    # A name that is spelt exactly as one column's does not stand in for another's too.
+    exact = set(names)
+    absent = [
+        name
+        for name, match in zip(names, found, strict=True)
+        if match is None or (match != name and match in exact)
+    ]
+    if absent:
+        raise InputError(
+            f"{table.origin} lacks {listed(absent)}, which the model needs. "
+            f"Its columns are {listed(table.names)}. {table.hint}"
+        )
+    return found
+
+
+def _frame(
+    table: Table,
+    columns: Sequence[Column],
+    found: list[str | None],
+    missing: Collection[str],
+    kind: Kind,
+) -> pd.DataFrame:
+    numbers = np.zeros((len(table), len(columns)), order="F")
+    texts = {}
+    in_matrix = {}
+    for position, (column, name) in enumerate(zip(columns, found, strict=True)):
+        if name is None:
+            continue
+        if kind == "strings" or column.categories is not None:
+            texts[column.name] = _categories(table, name, column.categories or (), missing)
+        elif name in table.cells:
+            numbers[:, position], strays = as_numbers(table, name, missing)
+            if strays.any():
+                raise stray_error(table, name, strays)
+        else:
+            in_matrix[position] = name
+    if in_matrix:
+        names = list(in_matrix.values())
+        values = table.matrix[:, [table.positions[name] for name in names]].toarray()
+        values[np.isin(values, missing_numbers(missing))] = np.nan
+        if (infinite := np.isinf(values)).any():
+            first = infinite.any(axis=0).argmax()
+            raise stray_error(table, names[first], infinite[:, first])
+        numbers[:, list(in_matrix)] = values
+    frame = pd.DataFrame(numbers, table.rows, [column.name for column in columns], copy=False)
+    for name, values in texts.items():
+        frame[name] = values
+    return frame
+
+
+def _categories(table: Table, name: str, known: Collection[str], missing: Collection[str]) -> Any:
+    """Text, in the model's spelling where formats differ: `TRUE` is `True`, and `1.0` is `1`."""
+    raw = table.column(name).cast(pa.string())
+    texts = pc.if_else(
+        pc.is_in(raw, pa.array(list(known), pa.string())), raw, as_text(table, name, missing)
+    )
+    by_key: dict[str | float, list[str]] = {}
+    for category in known:
+        by_key.setdefault(spelling_key(category), []).append(category)
+    seen = pc.unique(texts.drop_null())
+    alike = [(text, by_key.get(spelling_key(text), [])) for text in seen.to_pylist()]
+    spelt = pa.array([same[0] if len(same) == 1 else text for text, same in alike], pa.string())
+    return pd.array(spelt.take(pc.index_in(texts, seen)), dtype="str")

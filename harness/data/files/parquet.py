@@ -1,0 +1,32 @@
+"""Parquet."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from harness.data.files.dialect import chunk_rows
+from harness.data.files.opening import TOO_LARGE, open_bytes
+from harness.data.limits import check_limit
+from harness.data.tables.table import Table
+from harness.data.tables.typed import typed_table
+from harness.errors import InputError
+
+
+def read_parquet(origin: str, path: Path) -> Iterator[Table]:
+    try:
+        with open_bytes(path) as stream, pq.ParquetFile(stream) as file:
+            about, names = file.metadata, file.schema_arrow.names
+            size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
+            check_limit("bytes", size, f"Decompressed, {origin}", TOO_LARGE)
+            check_limit("rows", about.num_rows, origin, TOO_LARGE)
+            check_limit("cells", about.num_rows * len(names), origin, TOO_LARGE)
+            if not about.num_rows:
+                yield typed_table(origin, names, file.read().columns, 0)
+            start = 0
+            for batch in file.iter_batches(chunk_rows(len(names))):
+                yield typed_table(origin, names, batch.columns, len(batch), start)
+                start += len(batch)
+    except pa.ArrowException as error:
+        raise InputError(f"{origin} is not a whole Parquet file ({error}).") from None

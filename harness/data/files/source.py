@@ -1,0 +1,106 @@
+"""`dataset=file`."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow.compute as pc
+
+from harness.data.dataset import Dataset
+from harness.data.files.dialect import Dialect
+from harness.data.files.opening import find_file
+from harness.data.files.reading import read_table
+from harness.data.tables.cells import is_text
+from harness.data.tables.interpret import interpret
+from harness.data.tables.roles import Roles, items, match_name
+from harness.data.tables.table import Table, listed, stack
+from harness.errors import InputError
+
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class File(Roles, Dialect):
+    path: str | None = None
+    test_path: str | None = None
+    name: str | None = None
+
+    def load(self) -> list[Dataset]:
+        if not self.path:
+            raise InputError("dataset=file needs dataset.path=FILE.")
+        path = find_file(self.path, "dataset.path")
+        expected = [str(name) for name in (self.target, self.group, self.fold) if name is not None]
+        table = _without_totals(read_table(path, self, [*expected, *items(self.drop)]))
+        if self.test_path:
+            test_path = find_file(self.test_path, "dataset.test_path")
+            if test_path.samefile(path):
+                raise InputError("dataset.test_path is the training file. Name another file.")
+            table = _with_test_rows(
+                table, _without_totals(read_table(test_path, self, table.names))
+            )
+        if table.numbered:
+            from harness.data.files.libsvm import without_index_zero
+
+            table = without_index_zero(table)
+        stem = Path(path.name.removesuffix(".gz")).stem
+        return [interpret(table, self, self.name or stem, source=f"file {path.name}")]
+
+
+def _without_totals(table: Table) -> Table:
+    """A spreadsheet's last row often adds up the others."""
+    if table.typed or len(table) < 2:
+        return table
+    filled = (cells for cells in table.cells.values() if is_text(cells) and cells[-1].is_valid)
+    cells = next(filled, None)
+    if cells is None or not _TOTAL.fullmatch(word := cells[-1].as_py()):
+        return table
+    if pc.sum(pc.equal(cells, word)).as_py() > 1:
+        return table
+    note = f"Left out the row of totals, {table.place(len(table) - 1)}."
+    return replace(table.take(np.arange(len(table) - 1)), notes=(*table.notes, note))
+
+
+def _with_test_rows(train: Table, test: Table) -> Table:
+    """Both files as one Table, so that their columns get the same types and codes."""
+    for table in (train, test):
+        if not len(table):
+            raise InputError(f"{table.origin} has no data rows. {table.hint}")
+    if train.numbered != test.numbered:
+        raise InputError(f"Only one of {train.origin} and {test.origin} is in LIBSVM's format.")
+    if train.decimal and test.decimal and train.decimal != test.decimal:
+        raise InputError(
+            f"{train.origin} has the decimal mark '{train.decimal}' but {test.origin} has "
+            f"'{test.decimal}'. Save both alike."
+        )
+    same_matrix = train.names == test.names and train.cells.keys() == test.cells.keys()
+    if not train.numbered and not same_matrix:
+        train, test = train.dense(), _with_columns_of(train, test.dense())
+    notes = [f"In the test file: {note}" for note in test.notes if note not in train.notes]
+    return replace(
+        stack([train, test]),
+        test_start=len(train),
+        decimal=train.decimal or test.decimal,
+        typed=train.typed and test.typed,
+        notes=(*train.notes, *notes),
+    )
+
+
+def _with_columns_of(train: Table, test: Table) -> Table:
+    """The test file's columns under the training file's names."""
+    if train.named and test.named:
+        found = {name: match_name(test, name) for name in train.names}
+    elif len(train.names) == len(test.names):
+        found = dict(zip(train.names, test.names, strict=True))
+    else:
+        raise InputError(
+            f"{test.origin} has {len(test.names)} columns and {train.origin} has "
+            f"{len(train.names)}. Without two headers they are matched by position. {test.hint}"
+        )
+    if absent := [name for name, match in found.items() if match is None]:
+        raise InputError(
+            f"The test file {test.origin} lacks {listed(absent)}. It needs every column of "
+            f"{train.origin}, the label too. {test.hint}"
+        )
+    cells = {name: test.column(match) for name, match in found.items() if match}
+    return replace(test, names=train.names, cells=cells)

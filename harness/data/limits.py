@@ -1,0 +1,16 @@
+"""The largest data that is read. Past a limit the answer is a refusal, not an exhausted machine."""
+
+from harness.errors import InputError
+
+LIMITS = {
+    "bytes": 2_000_000_000,  # after decompression
+    "rows": 10_000_000,
+    "columns": 2_000_000,  # after encoding, which gives each category a column
+    "cells": 500_000_000,  # rows times encoded columns, unless the data is sparse
+    "classes": 1_000,
+}
+
+
+def check_limit(unit: str, count: int, subject: str, fix: str) -> None:
+    if count > LIMITS[unit]:
+        raise InputError(f"{subject} is past the limit of {LIMITS[unit]:,} {unit}. {fix}")

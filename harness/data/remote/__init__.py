@@ -1,0 +1,1 @@
+"""Datasets from OpenML and UCI, downloaded once into the user's cache."""

@@ -1,0 +1,1 @@
+"""What a table means: its label, features, groups and folds, wherever it came from."""

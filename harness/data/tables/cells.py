@@ -1,0 +1,124 @@
+"""Reading a column's cells as numbers or as text, once it is known which they are."""
+
+import contextlib
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from harness.arrays import Bools, Floats
+from harness.data.tables.table import Cells, Table, listed
+from harness.errors import InputError
+
+BLANK = ("", "?")
+# What R, pandas, databases and spreadsheets write for a missing value. Each could be a class too.
+NOT_AVAILABLE = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "\\N")
+# Among numbers these are missing as well. Among words they are categories.
+NO_NUMBER = (*BLANK, *NOT_AVAILABLE, "None", "na", "NAN", ".")
+# Money, percentages, accountants' negatives, or the other decimal mark.
+DRESSED_NUMBER = r"^[-+($€£¥ ]*[.,]?\d[\d.,' ]*[-%)$€£¥ ]*$"
+
+
+def number_pattern(decimal: str | None) -> str:
+    """A number, perhaps with its thousands set apart. If no mark is known, 1,234 is none."""
+    mark, other = {".": (r"\.", ","), ",": (",", "."), None: (r"\.", "")}[decimal]
+    whole = f"([0-9]+|[1-9][0-9]{{0,2}}([{other}' \u00a0\u202f][0-9]{{3}})+)"
+    return f"^[-+−]?({whole}({mark}[0-9]*)?|{mark}[0-9]+)([eE][-+]?[0-9]+)?$"
+
+
+def is_text(cells: Cells) -> bool:
+    return bool(pa.types.is_string(cells.type))
+
+
+def flags(condition: Cells) -> Bools:
+    return np.asarray(condition.fill_null(False), dtype=bool)
+
+
+def matches(texts: Cells, pattern: str) -> Bools:
+    return flags(pc.match_substring_regex(texts, pattern))
+
+
+def without(texts: Cells, missing: Collection[str]) -> Cells:
+    """The cells, with null for those in `missing`."""
+    return pc.if_else(pc.is_in(texts, pa.array(list(missing), pa.string())), None, texts)
+
+
+def as_text(table: Table, name: str, missing: Collection[str] = ()) -> Cells:
+    """A column as text, with null for a missing cell."""
+    marks = ("",) if table.typed else (*BLANK, *NOT_AVAILABLE)
+    return without(table.column(name).cast(pa.string()), (*marks, *missing))
+
+
+def as_numbers(table: Table, name: str, missing: Collection[str] = ()) -> tuple[Floats, Bools]:
+    """A column's numbers (else NaN), and which cells are neither finite nor missing."""
+    cells = table.column(name)
+    if is_text(cells):
+        values, words = _parse(cells, table.decimal, (*NO_NUMBER, *missing))
+    else:
+        values, words = _floats(cells), np.zeros(len(cells), dtype=bool)
+    if missing:
+        values = np.where(np.isin(values, missing_numbers(missing)), np.nan, values)
+    return values, words | np.isinf(values)
+
+
+def missing_numbers(missing: Iterable[str]) -> list[float]:
+    """The marks that are numbers, such as -999. `inf` stands for both infinities."""
+    numbers = [key for key in map(spelling_key, missing) if isinstance(key, float)]
+    return numbers + [-number for number in numbers if np.isinf(number)]
+
+
+def _floats(cells: Cells) -> Floats:
+    return np.asarray(cells.cast(pa.float64(), safe=False), dtype=float)
+
+
+def _parse(texts: Cells, decimal: str | None, missing: Collection[str]) -> tuple[Floats, Bools]:
+    mark = decimal or "."
+    if mark == ".":
+        # Clean columns are the rule, and a cast is several times faster than a pattern.
+        with contextlib.suppress(pa.ArrowInvalid):
+            texts.slice(0, 20).cast(pa.float64())
+            return _floats(texts), np.zeros(len(texts), dtype=bool)
+    texts = without(texts, missing)
+    is_number = pc.match_substring_regex(
+        texts, number_pattern(decimal) + "|^[-+]?(?i:inf(inity)?)$"
+    )
+    plain = pc.replace_substring(pc.if_else(is_number, texts, None), "−", "-")
+    plain = pc.replace_substring_regex(plain, f"[^-+0-9a-zA-Z{mark}]", "")
+    return _floats(pc.replace_substring(plain, mark, ".")), flags(pc.invert(is_number))
+
+
+def stray_error(table: Table, name: str, strays: Bools, fix: str = "") -> InputError:
+    """The error for a numeric column with cells that are no finite numbers."""
+    rows = np.flatnonzero(strays)
+    first = str(table.column(name)[rows[0]].as_py())[:40]
+    decimal, other = (",", ".") if table.decimal == "," else (".", ",")
+    advice = f"Correct these cells, or read them as missing with dataset.missing='{first}'"
+    if other in first and re.match(number_pattern(other), first):
+        advice = (
+            f"The decimal mark is taken to be '{decimal}' (dataset.decimal). Set it, or use one"
+        )
+    elif re.match(DRESSED_NUMBER, first):
+        advice = "Write them as plain numbers, such as -12.5"
+    return InputError(
+        f"Column '{name}' of {table.origin} holds numbers, but also {table.quote(name, rows)}. "
+        f"{advice}{fix}."
+    )
+
+
+def spelling_key(text: str) -> str | float:
+    """Equal for spellings that may mean one thing, such as `Yes` and `yes.`, or `1` and `1.0`."""
+    with contextlib.suppress(ValueError):
+        if not np.isnan(number := float(text)):
+            return number
+    return unicodedata.normalize("NFKC", text).casefold().strip().rstrip(".")
+
+
+def lookalikes(texts: Iterable[str]) -> str:
+    """The texts that share a `spelling_key`, as a phrase. It is empty if none do."""
+    spellings: dict[str | float, list[str]] = {}
+    for text in sorted(texts):
+        spellings.setdefault(spelling_key(text), []).append(text)
+    return "; ".join([listed(alike) for alike in spellings.values() if len(alike) > 1][:5])

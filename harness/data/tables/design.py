@@ -1,0 +1,81 @@
+"""Groups and outer folds that a table dictates."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from harness.arrays import Ints
+from harness.data.dataset import Dataset, encode_labels
+from harness.data.folds import Split
+from harness.data.tables.cells import BLANK, flags, without
+from harness.data.tables.table import Table, listed
+from harness.errors import InputError
+
+
+def read_parts(table: Table, name: str, key: str) -> tuple[Ints, tuple[str, ...]]:
+    """Each row's group or fold as a code, and their names. `key` says which they are."""
+    texts = without(table.column(name).cast(pa.string()), BLANK)
+    empty = np.flatnonzero(flags(texts.is_null()))
+    if len(empty):
+        raise InputError(
+            f"dataset.{key}: column '{name}' is empty in {len(empty):,} of {len(table):,} rows, "
+            f"first in {table.place(empty[0])}. Give every row a {key}."
+        )
+    codes, names = encode_labels(texts.to_pylist())
+    if len(names) < 2:
+        raise InputError(f"dataset.{key}: column '{name}' needs at least two distinct values.")
+    return codes, names
+
+
+def column_splits(table: Table, name: str) -> tuple[Split, ...]:
+    """One fold for each value. A column that says `train` or `test` is a single split."""
+    codes, names = read_parts(table, name, "fold")
+    lowered = [name.lower() for name in names]
+    tested = [lowered.index("test")] if sorted(lowered) == ["test", "train"] else range(len(names))
+    if len(tested) > 1_000:
+        raise InputError(
+            f"dataset.fold: column '{name}' would make {len(tested):,} folds, past the limit of "
+            "1,000. To keep its rows together, use dataset.group."
+        )
+    return tuple(
+        Split(np.flatnonzero(codes != code), np.flatnonzero(codes == code), fold=fold)
+        for fold, code in enumerate(tested)
+    )
+
+
+def among_rows(split: Split, rows: Ints) -> Split:
+    """A split of a source's rows, as positions among the `rows` that were kept."""
+    position = np.full(max(rows.max(), split.train.max(), split.test.max()) + 1, -1)
+    position[rows] = np.arange(len(rows))
+    train, test = position[split.train], position[split.test]
+    return replace(split, train=train[train >= 0], test=test[test >= 0])
+
+
+def check_splits(dataset: Dataset) -> list[str]:
+    """Refuse outer folds that cannot be scored or that part a group; warn of unseen classes."""
+    unseen: set[int] = set()
+    for split in dataset.splits or ():
+        where = f"Outer fold {split.fold + 1} of '{dataset.name}'"
+        trained, tested = (set(np.unique(dataset.y[side])) for side in (split.train, split.test))
+        if len(trained) < 2 or not tested:
+            raise InputError(
+                f"{where} needs labelled test rows, and training rows of two classes or more. "
+                "Check dataset.fold or dataset.test_path."
+            )
+        if not trained & tested:
+            raise InputError(
+                f"{where} is trained on {listed(dataset.classes[c] for c in sorted(trained))} but "
+                f"tested on {listed(dataset.classes[c] for c in sorted(tested))}. "
+                "Spell the labels alike on both sides."
+            )
+        groups = dataset.groups
+        if groups is not None and np.isin(groups[split.test], groups[split.train]).any():
+            raise InputError(
+                f"{where} has a group among both its training and its test rows. Keep each "
+                "group on one side, or leave dataset.group unset."
+            )
+        unseen |= tested - trained
+    names = listed(dataset.classes[code] for code in sorted(unseen))
+    warning = f"Warning: some test rows are of a class that their training rows lack: {names}."
+    return [warning] if unseen else []

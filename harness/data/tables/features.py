@@ -1,0 +1,158 @@
+"""Whether a column is numeric or categorical, and whether it is a feature at all."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from harness.arrays import Bools, Floats, Ints
+from harness.data.tables.cells import (
+    DRESSED_NUMBER,
+    as_numbers,
+    as_text,
+    is_text,
+    lookalikes,
+    matches,
+    stray_error,
+)
+from harness.data.tables.labels import MANY
+from harness.data.tables.table import Cells, Table
+
+FREE_TEXT = "ids or free text"
+_ID_NAME = re.compile(
+    r"(?i:(^|[ _.-])(id|uuid|identifier)$|^id[ _.-]|^(index|row.?(id|names?|number))$)|[a-z]I[dD]$"
+)
+_DATE = (
+    r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
+    r"|\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}|[A-Za-z]{3,9} \d\d?, \d{4})([ T]\d\d?:.*)?$"
+)
+
+
+@dataclass
+class Features:
+    """Sorts a table's columns into those used and those left out."""
+
+    table: Table
+    missing: Collection[str]
+    categorical: Collection[str]
+    keep: Collection[str]
+    used: dict[str, Any] = field(default_factory=dict)  # floats, or a pandas array of text
+    left_out: dict[str, str] = field(default_factory=dict)  # column: reason
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, name: str) -> None:
+        if name in self.table.ignored and name not in self.keep:
+            self.left_out[name] = self.table.ignored[name]
+            return
+        numbers = self._numbers(name)
+        # A test file has no say in which columns are used.
+        training = slice(0, self.table.test_start or len(self.table))
+        if numbers is None:
+            texts = as_text(self.table, name, self.missing)
+            reason = _why_not_text(name, texts[training].drop_null(), name in self.table.nominal)
+        else:
+            reason = _why_not_numbers(name, numbers[training], self.table.rows[training])
+        if reason and name not in self.keep and name not in self.categorical:
+            self.left_out[name] = reason
+            return
+        if _ID_NAME.search(name) and name not in self.keep:
+            self.notes.append(
+                f"Column '{name}' is used as a feature, but is named like an id. If rows that "
+                f"share it belong together, set dataset.group='{name}'."
+            )
+        if numbers is None and (alike := lookalikes(pc.unique(texts.drop_null()).to_pylist())):
+            self.notes.append(f"Column '{name}' has categories that look alike: {alike}.")
+        self.used[name] = pd.array(texts, dtype="str") if numbers is None else numbers
+
+    def only_text(self) -> str | None:
+        """The column to use as strings, where a sequence or free text is all that there is."""
+        if len(self.used) > 1:
+            return None
+        if self.used:
+            (name,) = self.used
+            texts = self.table.column(name).drop_null()
+            kept_as_text = name in self.keep and name not in self.categorical
+            is_words = not isinstance(self.used[name], np.ndarray) and is_text(texts)
+            return name if kept_as_text and is_words and _is_free_text(texts) else None
+        names = [name for name, reason in self.left_out.items() if reason == FREE_TEXT]
+        if len(names) > 1:  # a sequence beside its short name
+            names = [name for name in names if _mean_length(self.table.column(name)) > MANY]
+        return names[0] if len(names) == 1 else None
+
+    def _numbers(self, name: str) -> Floats | None:
+        """The column's numbers, or None if it is categorical."""
+        table, cells = self.table, self.table.column(name)
+        if name in self.categorical or name in table.nominal:
+            return None
+        if table.typed and is_text(cells) and len(pc.unique(cells)) <= min(MANY, len(cells) / 2):
+            return None
+        numbers, strays = as_numbers(table, name, self.missing)
+        if not strays.any():
+            return numbers
+        if not is_text(cells) or _are_strays(cells, numbers, strays):
+            fix = f", or set dataset.categorical='{name}' or dataset.drop='{name}'"
+            raise stray_error(table, name, strays, fix)
+        if np.isfinite(numbers).any():
+            self.notes.append(
+                f"Column '{name}' is not numeric: beside numbers it holds "
+                f"{table.quote(name, np.flatnonzero(strays))}."
+            )
+        return None
+
+
+def _are_strays(cells: Cells, numbers: Floats, strays: Bools) -> bool:
+    """Whether these are faults among numbers, rather than categories such as 2, 4 and `more`."""
+    others = cells.filter(strays & ~np.isinf(numbers))
+    words = others.filter(~matches(others, DRESSED_NUMBER) | matches(others, _DATE))
+    n_numeric = int((strays | np.isfinite(numbers)).sum()) - len(words)
+    if len(words) <= max(n_numeric / 5, min(2, n_numeric - 1)):
+        return True
+    # Even a frequent word is a mark, such as `unknown`, if the numbers vary and the words do not.
+    kinds, n_values = pc.unique(words), len(np.unique(numbers[np.isfinite(numbers)]))
+    if len(kinds) == 1 and not matches(kinds, r"\d").any():
+        return n_values > 2
+    return len(kinds) <= 5 and n_values > MANY / 2
+
+
+def _why_not_numbers(name: str, numbers: Floats, rows: Ints) -> str | None:
+    present = numbers[~np.isnan(numbers)]
+    if not len(present):
+        return "empty"
+    if (present != np.floor(present)).any():
+        return None
+    count = len(np.unique(present))
+    if count == len(numbers) >= 5:
+        # Some rows may have been deleted since they were numbered, or all of them shuffled.
+        in_order = (np.diff(numbers) == np.diff(rows)).mean() >= 0.8
+        shuffled = count > MANY and numbers.min() >= 0 and numbers.max() <= 1.1 * (rows[-1] + 1)
+        if in_order or shuffled:
+            return "row numbers"
+    return "ids" if _ID_NAME.search(name) and count > len(present) / 2 else None
+
+
+def _why_not_text(name: str, texts: Cells, declared: bool) -> str | None:
+    if not len(texts):
+        return "empty"
+    distinct = pc.unique(texts)
+    if declared:
+        return "ids" if len(distinct) == len(texts) > MANY else None
+    if _ID_NAME.search(name) and len(distinct) > len(texts) / 2:
+        return "ids"
+    if matches(distinct, _DATE).mean() > 0.9:
+        return "dates"
+    return FREE_TEXT if _is_free_text(texts) else None
+
+
+def _is_free_text(texts: Cells) -> bool:
+    count = len(pc.unique(texts))
+    if count <= MANY:
+        return count == len(texts) >= 8
+    return count > len(texts) / 2 or _mean_length(texts) > 40
+
+
+def _mean_length(texts: Cells) -> float:
+    return float(pc.mean(pc.utf8_length(texts)).as_py())

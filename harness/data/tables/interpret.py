@@ -1,0 +1,145 @@
+"""From a Table and the user's keys to a Dataset, with a note on all that was decided."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from harness.arrays import Features as Matrix
+from harness.data.dataset import Column, Dataset, Kind, encode_features, encode_labels
+from harness.data.folds import Split
+from harness.data.limits import check_limit
+from harness.data.tables.cells import as_text, flags, missing_numbers
+from harness.data.tables.design import among_rows, check_splits, column_splits, read_parts
+from harness.data.tables.features import Features
+from harness.data.tables.labels import check_classes, choose_target, label_notes, read_labels
+from harness.data.tables.leaks import leak_warnings
+from harness.data.tables.roles import Roles, find_column, find_columns, items
+from harness.data.tables.table import WIDE, Table, listed
+from harness.errors import InputError
+
+_DROPPED, _GROUPS, _FOLDS = "dropped on request", "the groups", "the folds"
+
+
+def interpret(
+    table: Table, roles: Roles, name: str, splits: Sequence[Split] = (), **provenance: Any
+) -> Dataset:
+    """`splits` index the table's rows; `provenance` holds further fields of Dataset."""
+    if not len(table):
+        raise InputError(f"{table.origin} has no data rows. {table.hint}")
+    group = None if roles.group is None else find_column(table, roles.group, "group")
+    fold = None if roles.fold is None else find_column(table, roles.fold, "fold")
+    taken = dict.fromkeys(sorted(find_columns(table, roles.drop, "drop")), _DROPPED)
+    taken |= {column: why for column, why in ((group, _GROUPS), (fold, _FOLDS)) if column}
+    categorical = find_columns(table, roles.categorical, "categorical")
+
+    target, target_notes = choose_target(table, roles, taken)
+    if target in taken:
+        raise InputError(f"Column '{target}' cannot be both the label and {taken[target]}.")
+    labels = read_labels(table, target, roles)
+    notes = [*table.notes, *target_notes]
+    if labels.null_count == len(table):
+        raise InputError(f"The label column '{target}' of {table.origin} is empty.")
+    if labels.null_count:
+        notes.append(f"Left out {labels.null_count:,} of {len(table):,} rows that have no label.")
+        table, labels = table.take(np.flatnonzero(flags(labels.is_valid()))), labels.drop_null()
+    check_classes(table, target, labels, declared=target in categorical | table.nominal)
+    y, classes = encode_labels(labels.to_pylist())
+    notes += label_notes(table, target, y, classes)
+
+    names = [column for column in table.names if column != target and column not in taken]
+    keep = find_columns(table, roles.keep, "keep")
+    features = Features(table, items(roles.missing), categorical, keep)
+    kind, X, columns = _sparse_features(features, names) or _dense_features(features, names)
+    dataset = Dataset(
+        name,
+        X,
+        y,
+        classes,
+        columns,
+        table.rows,
+        kind,
+        target,
+        groups=read_parts(table, group, "group")[0] if group else None,
+        splits=_outer_splits(table, fold, splits),
+        left_out=tuple((taken | features.left_out).items()),
+        **provenance,
+    )
+    notes += _left_out_notes(features.left_out) + features.notes
+    return replace(dataset, notes=(*notes, *check_splits(dataset), *leak_warnings(dataset)))
+
+
+def _outer_splits(
+    table: Table, fold: str | None, given: Sequence[Split]
+) -> tuple[Split, ...] | None:
+    if fold and (given or table.test_start is not None):
+        raise InputError("dataset.fold cannot be used with a test file or a task's own splits.")
+    if fold:
+        return column_splits(table, fold)
+    if table.test_start is not None:
+        return (Split(np.arange(table.test_start), np.arange(table.test_start, len(table))),)
+    return tuple(among_rows(split, table.rows) for split in given) or None
+
+
+def _sparse_features(
+    features: Features, names: list[str]
+) -> tuple[Kind, Matrix, tuple[Column, ...]] | None:
+    """None unless the data is wide, mostly zero, and all numbers."""
+    table = features.table
+    if table.matrix is None or len(names) <= WIDE:
+        return None
+    ignored = {name: why for name, why in table.ignored.items() if name not in features.keep}
+    used = [name for name in names if name not in ignored]
+    if any(name in table.cells or name in features.categorical for name in used):
+        return None
+    X = sparse.csr_matrix(table.matrix[:, [table.positions[name] for name in used]])
+    has_gaps = (
+        not np.isfinite(X.data).all() or np.isin(X.data, missing_numbers(features.missing)).any()
+    )
+    if has_gaps or X.nnz > 0.25 * X.shape[0] * X.shape[1]:
+        return None
+    X.eliminate_zeros()
+    X.sort_indices()
+    X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
+    features.left_out.update({name: ignored[name] for name in names if name in ignored})
+    return "vectors", X, tuple(map(Column, used))
+
+
+def _dense_features(
+    features: Features, names: list[str]
+) -> tuple[Kind, Matrix, tuple[Column, ...]]:
+    table = features.table = features.table.dense()
+    for name in names:
+        features.add(name)
+    if text := features.only_text():
+        features.left_out.pop(text, None)
+        strings = as_text(table, text, features.missing).fill_null("").to_pylist()
+        return "strings", np.array(strings, dtype=object)[:, None], (Column(text),)
+    if not features.used:
+        why = " ".join(_left_out_notes(features.left_out)) or table.hint
+        raise InputError(f"{table.origin} has no column left to use as a feature. {why}")
+    X, columns = encode_features(pd.DataFrame(features.used, copy=False))
+    widths = {column.name: len(column.categories or "1") for column in columns}
+    widest = max(widths, key=widths.__getitem__)
+    fix = "Use fewer rows or columns."
+    if widths[widest] > 1:
+        fix = (
+            f"Column '{widest}' has {widths[widest]:,} categories; leave it out with dataset.drop."
+        )
+    subject = f"With a column for each category, {table.origin}"
+    check_limit("columns", sum(widths.values()), subject, fix)
+    check_limit("cells", sum(widths.values()) * len(table), subject, fix)
+    return "vectors", X, columns
+
+
+def _left_out_notes(left_out: dict[str, str]) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in left_out.items():
+        by_reason.setdefault(reason, []).append(name)
+    return [
+        f"Left out {listed(names)}: {reason}. dataset.keep='{names[0]}' keeps it."
+        for reason, names in by_reason.items()
+    ]

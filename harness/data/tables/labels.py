@@ -1,0 +1,122 @@
+"""Which column is the label, and whether it holds classes."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from harness.arrays import Ints
+from harness.data.limits import check_limit
+from harness.data.tables.cells import (
+    BLANK,
+    NOT_AVAILABLE,
+    as_numbers,
+    flags,
+    lookalikes,
+    spelling_key,
+    without,
+)
+from harness.data.tables.roles import Roles, find_column, items
+from harness.data.tables.table import Cells, Table, listed
+from harness.errors import InputError
+
+LABEL_NAMES = ("class", "label", "target")
+# More distinct values than this are a measurement or an id, unless something says otherwise.
+MANY = 20
+
+
+def plainly_named(names: Collection[str]) -> list[str]:
+    """The columns whose name says that they are the label."""
+    found = [name for name in names if name.lower() in LABEL_NAMES]
+    if found or "x" in names or "X" in names:  # beside an x, a y is a coordinate
+        return found
+    return [name for name in names if name in ("y", "Y")]
+
+
+def choose_target(table: Table, roles: Roles, taken: Collection[str]) -> tuple[str, list[str]]:
+    """The label column and any note on the choice. Columns in `taken` have another role."""
+    if table.numbered and str(roles.target) not in ("None", "1", "label"):
+        raise InputError("A LIBSVM file has its label first. Leave dataset.target unset.")
+    if roles.target is not None and not table.numbered:
+        return find_column(table, roles.target, "target"), []
+    if table.target is not None:
+        return table.target, []
+    named = [name for name in plainly_named(table.names) if name not in taken]
+    if len(named) == 1:
+        return named[0], [f"The label is column '{named[0]}'; dataset.target names another."]
+    counts = {name: len(pc.unique(table.column(name).drop_null())) for name in named or table.cells}
+    likely = [name for name, count in counts.items() if named or 2 <= count <= MANY]
+    likely.sort(key=lambda name: (name not in (table.names[0], table.names[-1]), counts[name]))
+    choices = ", ".join(f"'{name}' ({counts[name]} values)" for name in likely[:8])
+    raise InputError(
+        f"Which column of {table.origin} is the label? Give its name or position as "
+        f"dataset.target=COLUMN. "
+        + (f"Likely: {choices}." if likely else f"Its columns: {listed(table.names)}. {table.hint}")
+    )
+
+
+def read_labels(table: Table, target: str, roles: Roles) -> Cells:
+    """The labels as typed, with null for a row that has none."""
+    labels = table.column(target).cast(pa.string())
+    labels = without(labels, (*(("",) if table.typed else BLANK), *items(roles.missing)))
+    if table.numbered:
+        return _one_spelling_each(labels)
+    if roles.na_label == "missing":
+        return without(labels, NOT_AVAILABLE)
+    unclear = np.flatnonzero(flags(pc.is_in(labels, pa.array(NOT_AVAILABLE))))
+    if len(unclear) and roles.na_label is None and not table.typed:
+        raise InputError(
+            f"The label column '{target}' of {table.origin} has {table.quote(target, unclear)}. "
+            "That may be a class or a missing value. Set dataset.na_label=class to keep it as a "
+            "class, or dataset.na_label=missing to leave these rows out."
+        )
+    return labels
+
+
+def _one_spelling_each(labels: Cells) -> Cells:
+    """To LIBSVM `+1` and `1` are one class. It keeps the spelling that comes first."""
+    spellings = pc.unique(labels.drop_null())
+    first: dict[str | float, str] = {}
+    kept = [first.setdefault(spelling_key(text), text) for text in spellings.to_pylist()]
+    return pa.array(kept, pa.string()).take(pc.index_in(labels, spellings))
+
+
+def check_classes(table: Table, target: str, labels: Cells, declared: bool) -> None:
+    """Refuse a measurement or an id as the label, unless it is `declared` categorical."""
+    count = len(pc.unique(labels))
+    subject = f"The label column '{target}' of {table.origin}, with {count:,} distinct values,"
+    fix = f"Choose another dataset.target, or declare classes with dataset.categorical='{target}'."
+    if not declared and _is_measurement(table, target):
+        raise InputError(
+            f"{subject} is continuous. That is regression, and only classification is "
+            f"supported. {fix}"
+        )
+    check_limit("classes", count, subject, "Choose another dataset.target, or merge classes.")
+    if not declared and count > max(MANY, len(labels) / 2):
+        raise InputError(f"{subject} looks like an id or free text. {fix}")
+
+
+def label_notes(table: Table, target: str, y: Ints, classes: Collection[str]) -> list[str]:
+    notes = []
+    if alike := lookalikes(classes):
+        notes.append(f"Labels that differ only in case or spelling are separate classes: {alike}.")
+    alone = np.flatnonzero(np.bincount(y)[y] == 1)
+    if len(alone) and len(y) > MANY:
+        notes.append(
+            f"Warning: a label that occurs once may be a slip, a heading or a footnote: "
+            f"{table.quote(target, alone)}."
+        )
+    return notes
+
+
+def _is_measurement(table: Table, target: str) -> bool:
+    numbers, strays = as_numbers(table, target)
+    values = np.unique(numbers[np.isfinite(numbers)])
+    if strays.mean() > 0.5 or not len(values):
+        return False
+    if (values % 1).any():
+        return len(values) > min(MANY / 2, len(numbers) / 2)
+    # Many classes are numbered from 0 or 1 with few gaps, and each has several rows.
+    are_codes = values[0] in (0, 1) and values[-1] <= 1.1 * len(values) <= len(numbers) / 4
+    return len(values) > MANY and not are_codes

@@ -1,0 +1,71 @@
+"""The keys that say what a table's columns are for, and how a user's words find a column."""
+
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from harness.data.tables.table import Table
+from harness.errors import InputError, unknown
+
+# A column is a name or a 1-based position. Several are a list, or one text with commas.
+OneColumn: TypeAlias = str | int | None
+SomeColumns: TypeAlias = list[str | int] | str | int | None
+Marks: TypeAlias = list[str | int | float] | str | int | float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roles:
+    target: OneColumn = None
+    drop: SomeColumns = None
+    keep: SomeColumns = None  # used even though they look like ids or free text
+    categorical: SomeColumns = None
+    group: OneColumn = None
+    fold: OneColumn = None
+    missing: Marks = None  # further cell values that mean "missing"
+    na_label: Literal["class", "missing"] | None = None
+
+
+def items(value: Marks | SomeColumns, is_whole: Callable[[str], bool] = str.isspace) -> list[str]:
+    """A key's values as text. `a,b` and `[a,b]` are two, unless `is_whole` knows that text."""
+    if value is None:
+        return []
+    if not isinstance(value, str):
+        return [str(item) for item in (value if isinstance(value, list) else [value])]
+    if is_whole(value):
+        return [value]
+    inner = value[1:-1] if value.startswith("[") and value.endswith("]") else value
+    return [item.strip().strip("'\"") for item in inner.split(",") if item.strip()]
+
+
+def match_name(table: Table, given: str) -> str | None:
+    """The column of that name. Case and spacing count only where they tell columns apart."""
+    if given in table.positions:
+        return given
+    key = name_key(given)
+    alike = [name for name in table.names if name_key(name) == key]
+    return alike[0] if len(alike) == 1 else None
+
+
+def name_key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def find_column(table: Table, given: str | int, key: str) -> str:
+    """The column that `dataset.<key>` gives by name, or else by position."""
+    text = str(given)
+    if (name := match_name(table, text)) is not None:
+        return name
+    if not text.removeprefix("-").isdecimal():
+        raise InputError(f"dataset.{key}: {unknown('column', text, table.names)} {table.hint}")
+    if not 1 <= int(text) <= len(table.names):
+        raise InputError(
+            f"dataset.{key}={text} is no column of {table.origin}: positions run from 1 to "
+            f"{len(table.names)}. {table.hint}"
+        )
+    return table.names[int(text) - 1]
+
+
+def find_columns(table: Table, given: SomeColumns, key: str) -> set[str]:
+    texts = items(given, lambda text: match_name(table, text) is not None)
+    return {find_column(table, text, key) for text in texts}

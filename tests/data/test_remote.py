@@ -1,0 +1,248 @@
+"""OpenML, through its real client, and UCI, over HTTP against a loopback server."""
+
+import gzip
+import re
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from harness.data.remote.openml import OpenML, OpenMLSuite, OpenMLTask
+from harness.data.remote.uci import UCI
+from harness.errors import InputError
+from harness.locations import cache_dir
+from tests.data.loopback import API
+
+UCI_CSV = "code,size,zone,sex,kind\n" + "".join(
+    f"{i % 5},{i / 7},{'NaN' if i == 3 else i % 3},{i % 2},{['EU', 'NA'][i // 6]}\n"
+    for i in range(12)
+)
+UCI_VARIABLES = [
+    {"name": "code", "role": "ID"},
+    {"name": "size", "role": "Feature", "type": "Continuous"},
+    {"name": "zone", "role": "Feature", "type": "Categorical"},
+    {"name": "sex", "role": "Other"},
+    {"name": "kind", "role": "Target"},
+]
+
+
+def plants(n_rows):
+    head = "".join(f"@attribute {name} numeric\n" for name in ("tag", "size", "old", "older"))
+    rows = (
+        f"{i % 5},{i / 7},1,2,{'?' if i == 1 else 'ab'[i % 2]},{i % 3}\n" for i in range(n_rows)
+    )
+    head += "@attribute kind {a,b}\n@attribute c {0,1,2}\n"
+    return f"@relation r\n{head}@data\n{''.join(rows)}"
+
+
+@pytest.fixture
+def server(repository):
+    roles = {"row_id_attribute": "tag", "ignore_attribute": '"old","older"'}
+    repository.add_dataset(1, "plants", plants(24), **roles)
+    repository.add_dataset(2, "forest", plants(60), **roles)
+    repository.add_task(11, 1, 24)
+    repository.add_task(12, 2, 60)
+    repository.add_task(13, 1, 24, target="size", regression=True)
+    repository.add_suite(99, [13, 11, 12])
+    repository.add_uci(53, "Regions", UCI_CSV, UCI_VARIABLES)
+    return repository
+
+
+SOURCES = {
+    "id": OpenML(id=1),
+    "name": OpenML(id="plants"),
+    "task": OpenMLTask(id="11"),
+    "suite": OpenMLSuite(id=99, skip_above_rows=100),
+    "uci": UCI(id=53, na_label="class"),
+}
+
+
+def summary(source):
+    return [
+        (d.name, d.hash, d.notes, [split.test.tolist() for split in d.splits or ()])
+        for d in source.load()
+    ]
+
+
+def entries():
+    return sorted(path.name for path in cache_dir().glob("*/127*/*"))
+
+
+@pytest.mark.parametrize("given", [1, "1", "plants"])
+def test_a_dataset_with_its_declared_roles(server, capsys, given):
+    (dataset,) = OpenML(id=given).load()
+    assert (dataset.name, dataset.target, len(dataset)) == ("plants", "kind", 23)
+    assert [(c.name, c.categories) for c in dataset.columns] == [
+        ("size", None),
+        ("c", tuple("012")),
+    ]
+    assert [name for name, _ in dataset.left_out] == ["tag", "old", "older"]
+    assert "CC0" in dataset.credit
+    printed = capsys.readouterr()
+    assert (printed.out, len(printed.err.splitlines())) == ("", 1)
+    assert "Downloading OpenML dataset 1" in printed.err
+
+
+def test_another_target(server):
+    assert OpenML(id=1, target="c").load()[0].classes == ("0", "1", "2")
+    with pytest.raises(InputError, match="regression"):
+        OpenML(id=1, target="size").load()
+
+
+def test_a_tasks_splits_follow_the_rows_that_are_kept(server):
+    (dataset,) = OpenMLTask(id=11).load()
+    assert [(s.repeat, s.fold) for s in dataset.splits] == [
+        (r, f) for r in (0, 1) for f in (0, 1, 2)
+    ]
+    for split in dataset.splits:
+        tested = dataset.rows // (split.repeat + 1) % 3 == split.fold
+        assert split.test.tolist() == np.flatnonzero(tested).tolist()
+        assert split.train.tolist() == np.flatnonzero(~tested).tolist()
+
+
+@pytest.mark.parametrize("size_is_published", [True, False])
+def test_a_suite_says_what_it_skips(server, size_is_published):
+    if size_is_published:
+        server.add_size(2, 60, 6)
+    (dataset,) = OpenMLSuite(id=99, skip_above_rows=50).load()
+    assert dataset.name == "plants-task11"
+    assert re.search("Skipped task 13 .* regression", dataset.notes[0])
+    assert re.search("Skipped task 12 .* 60 rows", dataset.notes[1])
+    assert ("/data/2.arff" in server.requests) != size_is_published
+    assert len(OpenMLSuite(id=99).load()) == 2
+    with pytest.raises(InputError, match=r"(?s)no task to run.*skip_above_features=2"):
+        OpenMLSuite(id=99, skip_above_features=2).load()
+
+
+def test_a_suite_never_skips_a_task_for_a_failed_download(server):
+    server.faults["/data/2.arff"] = [500] * 3
+    with pytest.raises(InputError, match="Cannot get OpenML dataset 2"):
+        OpenMLSuite(id=99).load()
+
+
+def test_sparse_data(server):
+    head = "".join(f"@attribute w{i} {'numeric' if i else '{0,1}'}\n" for i in range(2000))
+    arff = f"@relation r\n{head}@attribute kind {{a,b}}\n@data\n{{0 1,7 2.5}}\n{{9 4,2000 b}}\n"
+    server.add_dataset(3, "words", arff)
+    (dataset,) = OpenML(id=3).load()
+    assert sparse.issparse(dataset.X)
+    assert dict(dataset.X.todok()) == {(0, 0): 1, (0, 7): 2.5, (1, 9): 4}
+    assert dataset.y.tolist() == [0, 1]
+
+
+def test_uci(server):
+    with pytest.raises(InputError, match="na_label"):
+        UCI(id=53).load()
+    (dataset,) = SOURCES["uci"].load()
+    assert (dataset.name, dataset.classes) == ("Regions", ("EU", "NA"))
+    assert [(c.name, c.categories) for c in dataset.columns] == [
+        ("size", None),
+        ("zone", tuple("012")),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (OpenML(), "needs dataset.id"),
+        (OpenML(id=7), r"Unknown id \(code 111\)"),
+        (OpenML(id="plnts"), "no active dataset named 'plnts'"),
+        (OpenML(id=4), "several targets"),
+        (OpenML(id=5), "declares the target 'gone'"),
+        (OpenML(id=1, server="127.0.0.1"), "http://"),
+        (OpenMLTask(id=13), "regression"),
+        (OpenMLTask(id=7), "Unknown id"),
+        (OpenMLSuite(id=7), "Unknown id"),
+        (UCI(id="iris"), "dataset.id=53"),
+        (UCI(id=7), "no dataset 7"),
+        (UCI(id=8), "dataset=file"),
+    ],
+)
+def test_refusals_are_not_retried(server, source, message):
+    server.add_dataset(4, "two", plants(9), target="kind,c")
+    server.add_dataset(5, "wrong", plants(9), target="gone")
+    server.add_uci(8, "Pictures", None, [])
+    with pytest.raises(InputError, match=message):
+        source.load()
+    assert len(server.requests) == len(set(server.requests))
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_offline(server, name):
+    server.stop()
+    with pytest.raises(InputError, match=r"no connection.*dataset=iris"):
+        SOURCES[name].load()
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_the_cache_works_offline_and_damage_is_repaired(server, name):
+    first = summary(SOURCES[name])
+    for path in cache_dir().glob("*/127*/*"):
+        if path.suffix != ".sha256":
+            path.write_bytes(path.read_bytes()[:-20])
+    assert summary(SOURCES[name]) == first
+    server.stop()
+    assert summary(SOURCES[name]) == first
+    for path in cache_dir().glob("*/127*/dataset-*.[ac]*[fv]"):
+        path.write_bytes(path.read_bytes().replace(b"0", b"1"))
+    with pytest.raises(InputError, match="no sound copy"):
+        SOURCES[name].load()
+
+
+FAULTS = [
+    *(("id", f"{API}data/1", fault) for fault in (500, 429, "busy", "cut", "page")),
+    *(("id", "/data/1.arff", fault) for fault in (500, 429, "cut", "short")),
+    *(("task", "/splits/11", fault) for fault in ("cut", "short", "page")),
+    *(("uci", "/api/dataset?id=53", fault) for fault in (500, 429, "page")),
+    *(("uci", "/static/53/data.csv", fault) for fault in (503, "cut", "page")),
+]
+
+
+@pytest.mark.parametrize(("name", "path", "fault"), FAULTS)
+def test_a_fault_is_tried_three_times_and_leaves_nothing_behind(server, name, path, fault):
+    server.faults[path] = [fault] * 5
+    cause = {"cut": "cut off", "short": "checksum|incomplete", "busy": "107", "page": ""}
+    with pytest.raises(InputError, match=f"({cause.get(fault, fault)}).*3 tries"):
+        SOURCES[name].load()
+    assert server.requests.count(path) == 3
+    left = entries()
+    assert len(SOURCES[name].load()[0]) in (23, 12)
+    assert server.requests.count(path) == 6
+    assert set(left) < set(entries())
+    assert not any(entry.startswith("partial") for entry in left)
+
+
+@pytest.mark.parametrize(
+    ("source", "path", "fault", "tries"),
+    [
+        (OpenML, f"{API}data/1", "stall", 1),
+        (OpenML, "/data/1.arff", "hang", 3),
+        (UCI, "/api/dataset?id=1", "stall", 1),
+    ],
+)
+def test_a_stall_ends_in_a_message(server, source, path, fault, tries):
+    if fault == "hang":  # so that only the download meets the short timeout
+        server.faults[path] = [404]
+        with pytest.raises(InputError, match="HTTP 404"):
+            source(id=1).load()
+    server.faults[path] = [fault] * 3
+    with pytest.raises(InputError, match=r"0.3 seconds \(dataset.timeout\)"):
+        source(id=1, timeout=0.3).load()
+    assert len(server.faults[path]) >= 3 - tries
+
+
+def test_replies_recorded_from_openml(repository, outside):
+    def recorded(name, path):
+        text = (outside / "openml" / name).read_text()
+        return re.sub(r"(<oml:(url|data_splits_url)>)[^<]*", rf"\g<1>{repository.url}{path}", text)
+
+    repository.replies |= {
+        f"{API}data/2": recorded("dataset-2.xml", "/anneal"),
+        f"{API}data/features/2": recorded("features-2.xml", ""),
+        f"{API}task/1882": recorded("task-1882.xml", "/splits"),
+        "/anneal": (outside / "openml/dataset-2.arff").read_bytes().decode(),
+        "/splits": gzip.decompress((outside / "openml/splits-1882.arff.gz").read_bytes()).decode(),
+    }
+    (dataset,) = OpenMLTask(id=1882).load()
+    assert (len(dataset), len(dataset.classes), len(dataset.splits)) == (898, 5, 100)
+    assert sorted(np.concatenate([s.test for s in dataset.splits[:10]])) == list(range(898))
