@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: help setup run test test-all lint
+.PHONY: help setup run test test-all lint check peers
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
@@ -33,3 +33,9 @@ lint: setup ## Run ruff, mypy and import-linter
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+check: setup ## Recompute the CI benchmark and compare it with its reference
+	$(BIN)/python -m harness check
+
+peers: setup ## Compare with R's e1071, kernlab and rpart on the same folds
+	$(BIN)/python experiments/peers.py

@@ -43,6 +43,13 @@ compute:
   workers: null  # all cores
   memory: null  # for kernel values, as in 4GB; null is half of the machine's
 
+tolerance:  # how far `check` lets a number move
+  error: 0.002  # also the Cell's metric and the winning inner score
+  fold_error: 0.01
+  size: 0.01  # a share of the support vectors or leaves
+  params: 0  # outer folds that may choose another candidate
+  time: null  # the largest slowdown, such as 1.5; null only advises
+
 study: null  # the preset's name, else "default"
 workspace: null  # $HARNESS_WORKSPACE, else "outputs"
 tracking:

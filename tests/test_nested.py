@@ -160,16 +160,16 @@ def test_the_default_tree_agrees_with_rpart(name, errors, within):
         "learner=tree cp=[0.1,0] min_leaf=3",
     ],
 )
-def test_a_test_row_changes_nothing_that_is_fitted_in_its_fold(line):
+def test_test_rows_change_nothing_that_is_fitted_in_their_fold(line):
     data = mixed_table()
     changed = data.X.copy()
-    changed[cell(line, data).splits.outer[0].test[0]] = [1e4, -1e4, 3]
+    changed[cell(line, data).splits.outer[0].test[:8]] = [1e4, -1e4, 3]
     before, after = (result(line, each).folds for each in (data, replace(data, X=changed)))
 
     for key in ("inner", "params", "size", "training_error"):
         assert untimed(before[0])[key] == untimed(after[0])[key]
-    assert before[0].decision_values[1:] == after[0].decision_values[1:]
-    assert untimed(before[1]) != untimed(after[1])  # where the row is a training row, it counts
+    assert before[0].decision_values[8:] == after[0].decision_values[8:]
+    assert list(map(untimed, before[1:])) != list(map(untimed, after[1:]))  # there it is trained on
 
 
 def test_on_noise_the_nested_error_is_chance_and_the_inner_winners_is_not():

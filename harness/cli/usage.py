@@ -6,6 +6,7 @@ from harness.running.catalog import Catalog
 
 # Each is the module of that name in this package, with a `main(arguments)`.
 COMMANDS = {
+    "check": "recompute a study and compare it with reference numbers",
     "results": "print the results as a table, CSV or JSON",
     "report": "write the report again",
     "sync": "publish to MLflow what it lacks",

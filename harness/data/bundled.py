@@ -23,7 +23,6 @@ class Bundled:
             dtype={"class": str},
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
         )
         labels = frame.pop("class")
         provenance = {"source": "bundled", "credit": self.credit}

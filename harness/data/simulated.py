@@ -37,7 +37,8 @@ class Simulated(ABC):
 
     def load(self) -> list[Dataset]:
         X, y = self.draw(np.arange(self.n_rows) % 2, np.random.default_rng(self.seed))
-        frame = pd.DataFrame(X, columns=[f"x{i + 1}" for i in range(X.shape[1])])
+        # Rounded, since the last digit of a sine differs between builds, and the hash must not.
+        frame = pd.DataFrame(X.round(6), columns=[f"x{i + 1}" for i in range(X.shape[1])])
         return [from_frame(self.name, frame, y, source="simulated", bayes_error=self.bayes_error())]
 
 

@@ -7,6 +7,7 @@ import msgspec
 import psutil
 from joblib import cpu_count
 
+from harness.analysis.gate.verdicts import Tolerance
 from harness.errors import InputError, unknown
 from harness.evaluation.searches import SEARCHES
 from harness.learners.multiclass import STRATEGIES
@@ -87,6 +88,7 @@ class Config(_Section):
     baselines: list[str] | str | None
     search: str
     compute: Compute
+    tolerance: Tolerance
     study: Annotated[str, msgspec.Meta(min_length=1, max_length=200)] | None
     workspace: str | None
     tracking: Tracking

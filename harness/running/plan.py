@@ -17,7 +17,7 @@ from harness.running.building import KERNEL_GRIDS, build_learner, build_options,
 from harness.running.catalog import Catalog, flattened, read_yaml
 from harness.running.config import Config, parse_config
 
-_WHOLE_COMMAND = ("workspace", "tracking", "compute")
+_WHOLE_COMMAND = ("workspace", "tracking", "compute", "tolerance")
 _AXES = ("kernel", "multiclass")  # always part of a Cell's name, so never an override
 
 

@@ -1,0 +1,1 @@
+"""Compares freshly computed Results with reference numbers."""

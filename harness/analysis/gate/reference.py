@@ -1,0 +1,124 @@
+"""The reference file: the numbers of each Cell that must not move unnoticed."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from pathlib import Path
+from statistics import fmean
+
+import msgspec
+
+from harness.analysis.labels import shown
+from harness.errors import InputError
+from harness.results.files import Damaged, decode, write_atomically
+from harness.results.record import CellInfo, Result, Status
+
+FORMAT = 1
+
+
+class Numbers(msgspec.Struct, frozen=True, kw_only=True):
+    """One Cell. Lists have an item per outer fold, and are empty unless it is `ok`."""
+
+    cell_id: str
+    axes: str  # dataset, learner, kernel and multiclass strategy
+    search: str
+    metric: str
+    data: str  # three hashes, to say which of them differs
+    splits: str
+    grid: str
+    status: Status
+    reason: str = ""
+    error: float | None
+    score: float | None  # in the Cell's metric
+    inner_score: float | None
+    fold_errors: list[float]
+    size: float | None  # mean support vectors or leaves
+    params: list[str]
+
+
+class Reference(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    versions: dict[str, str]
+    cells: dict[str, Numbers]  # by name
+    relative_time: dict[str, float]  # each Cell's seconds over the calibration job's
+
+
+def measure(results: list[Result], calibration_seconds: float) -> Reference:
+    named = dict(zip(_names([result.cell for result in results]), results, strict=True))
+    seconds = {
+        name: sum(f.search_seconds + f.fit_seconds + f.predict_seconds for f in result.folds)
+        for name, result in named.items()
+    }
+    return Reference(
+        versions=results[0].cell.versions,
+        cells={name: _numbers(result) for name, result in named.items()},
+        relative_time={k: float(f"{v / calibration_seconds:.2g}") for k, v in seconds.items()},
+    )
+
+
+def read_reference(path: Path) -> Reference:
+    try:
+        return decode(path.read_bytes(), Reference, FORMAT, path)
+    except FileNotFoundError:
+        raise InputError(f"There is no reference at {path}. Add --update to write it.") from None
+    except Damaged as error:
+        raise InputError(
+            f"{error} Restore it from version control, or add --update to write it anew."
+        ) from None
+
+
+def write_reference(path: Path, reference: Reference) -> None:
+    text = json.dumps(msgspec.to_builtins(reference), indent=2, sort_keys=True, ensure_ascii=False)
+    # A list of numbers reads better on one line.
+    text = re.sub(r"\[\n[-+\d.e,\s]+\]", lambda found: json.dumps(json.loads(found[0])), text)
+    write_atomically(path, f"{text}\n".encode())
+
+
+def _numbers(result: Result) -> Numbers:
+    cell, folds = result.cell, result.folds
+
+    def mean(values: list[float | None]) -> float | None:
+        known = [value for value in values if value is not None]
+        return round(fmean(known), 6) if known else None
+
+    grid = json.dumps([cell.settings, cell.candidates], sort_keys=True)
+    return Numbers(
+        cell_id=cell.id,
+        axes=_axes(cell),
+        search=cell.search,
+        metric=cell.metric,
+        data=cell.dataset.hash,
+        splits=cell.splits.hash,
+        grid=hashlib.sha256(grid.encode()).hexdigest()[:16],
+        status=result.status,
+        reason=result.reason,
+        error=mean([fold.scores["error"] for fold in folds]),
+        score=mean([fold.scores[cell.metric] for fold in folds]),
+        inner_score=mean([fold.inner_score for fold in folds]),
+        fold_errors=[round(fold.scores["error"] or 0.0, 6) for fold in folds],
+        size=mean([fold.size.get("n_support", fold.size.get("n_leaves")) for fold in folds]),
+        params=[_typed(fold.params) for fold in folds],
+    )
+
+
+def _typed(values: dict[str, object]) -> str:
+    return " ".join(f"{key}={shown(value)}" for key, value in values.items())
+
+
+def _axes(cell: CellInfo) -> str:
+    axes = [cell.settings[key] for key in ("kernel", "multiclass") if key in cell.settings]
+    return " ".join([f"{cell.dataset.name}:", cell.learner, *axes])
+
+
+def _names(cells: list[CellInfo]) -> list[str]:
+    """Unique. They are part of the file's format, so they do not follow the report's labels."""
+    names = []
+    for cell in cells:
+        metric = {} if cell.metric == "error" else {"metric": cell.metric}
+        names.append(f"{_axes(cell)} {_typed(cell.overrides | metric | {'search': cell.search})}")
+    counts = Counter(names)  # a sweep over seeds or folds repeats a name
+    return [
+        name if counts[name] == 1 else f"{name} seed={cell.splits.seed} id={cell.id[:6]}"
+        for name, cell in zip(names, cells, strict=True)
+    ]

@@ -1,0 +1,152 @@
+"""Judges each Cell against the reference. It prints nothing."""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import msgspec
+
+from harness.analysis.gate.reference import Numbers, Reference
+from harness.results.metrics import loss
+
+Verdict = Literal["unchanged", "better", "worse", "changed", "failed", "missing", "new"]
+_NotNegative = Annotated[float, msgspec.Meta(ge=0)]
+_ROUNDING = 1e-9
+
+
+class Tolerance(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """conf/config.yaml explains each and holds the defaults."""
+
+    error: _NotNegative
+    fold_error: _NotNegative
+    size: _NotNegative
+    params: Annotated[int, msgspec.Meta(ge=0)]
+    time: Annotated[float, msgspec.Meta(gt=0)] | None
+
+
+@dataclass(frozen=True)
+class Move:
+    what: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    verdict: Verdict
+    moves: tuple[Move, ...] = ()
+
+    @property
+    def passes(self) -> bool:
+        # An unexplained improvement is how a leak looks, so `better` does not pass.
+        return self.verdict in ("unchanged", "new")
+
+
+@dataclass(frozen=True)
+class Judgement:
+    findings: list[Finding]
+    slowdown: float | None  # of the Cells in both runs, each run relative to its calibration job
+    time_limit: float | None
+    versions: tuple[Move, ...]
+
+    @property
+    def too_slow(self) -> bool:
+        return bool(self.slowdown and self.time_limit and self.slowdown > self.time_limit)
+
+    @property
+    def passes(self) -> bool:
+        return not self.too_slow and all(finding.passes for finding in self.findings)
+
+
+def judge(old: Reference, new: Reference, tolerance: Tolerance) -> Judgement:
+    partner = _pair(old.cells, new.cells)
+    findings = [
+        _finding(name, old.cells[partner[name]] if name in partner else None, numbers, tolerance)
+        for name, numbers in new.cells.items()
+    ]
+    findings += [Finding(name, "missing") for name in old.cells if name not in partner.values()]
+    timed = [(old.relative_time.get(partner[name], 0), new.relative_time[name]) for name in partner]
+    before, after = (sum(pair[side] for pair in timed if all(pair)) for side in (0, 1))
+    versions = tuple(
+        Move(library, old.versions.get(library, "none"), version)
+        for library, version in new.versions.items()
+        if old.versions.get(library) != version
+    )
+    return Judgement(findings, after / before if before else None, tolerance.time, versions)
+
+
+# Ever looser ways to recognise a Cell, so that one with new data, splits or grid is told so,
+# rather than showing as one missing Cell and one new.
+_LIKENESSES: list[Callable[[str, Numbers], Hashable]] = [
+    lambda name, cell: (cell.cell_id, cell.search),
+    lambda name, cell: name,
+    lambda name, cell: (cell.axes, cell.metric, cell.search, cell.grid, cell.splits),
+    lambda name, cell: (cell.axes, cell.metric, cell.search),
+    lambda name, cell: cell.cell_id,
+]
+
+
+def _pair(old: dict[str, Numbers], new: dict[str, Numbers]) -> dict[str, str]:
+    """From new names to old ones."""
+    partner: dict[str, str] = {}
+    for likeness in _LIKENESSES:
+        alike: dict[Hashable, tuple[list[str], list[str]]] = {}
+        for side, cells, taken in ((0, old, set(partner.values())), (1, new, set(partner))):
+            for name in cells.keys() - taken:
+                alike.setdefault(likeness(name, cells[name]), ([], []))[side].append(name)
+        partner |= {b[0]: a[0] for a, b in alike.values() if len(a) == len(b) == 1}
+    return partner
+
+
+def _finding(name: str, old: Numbers | None, new: Numbers, tolerance: Tolerance) -> Finding:
+    if new.status == "failed":
+        return Finding(name, "failed", (Move("status", old.status if old else "", new.reason),))
+    if old is None:
+        return Finding(name, "new")
+    inputs = tuple(
+        Move(f"{what} differ{ending}", getattr(old, what)[:8], getattr(new, what)[:8])
+        for what, ending in (("data", "s"), ("splits", ""), ("grid", "s"))
+        if getattr(old, what) != getattr(new, what)
+    )
+    moves = (*inputs, *_moves(old, new, tolerance))
+    # With other inputs the scores are not comparable, so neither is better.
+    if not inputs and old.score is not None and new.score is not None:
+        worsening = loss(new.metric, new.score) - loss(new.metric, old.score)
+        if abs(worsening) > tolerance.error + _ROUNDING:
+            return Finding(name, "worse" if worsening > 0 else "better", moves)
+    return Finding(name, "changed" if moves else "unchanged", moves)
+
+
+def _moves(old: Numbers, new: Numbers, tolerance: Tolerance) -> Iterator[Move]:
+    if old.status != new.status:
+        yield Move("status", old.status, new.status)
+        return
+    means = {
+        "error": (old.error, new.error, tolerance.error),
+        new.metric: (old.score, new.score, tolerance.error),
+        "inner score": (old.inner_score, new.inner_score, tolerance.error),
+        "size": (old.size, new.size, tolerance.size * (old.size or 0)),
+    }
+    for what, (before, after, allowed) in means.items():
+        if abs((before or 0) - (after or 0)) > allowed + _ROUNDING:
+            yield Move(what, f"{before or 0:.4g}", f"{after or 0:.4g}")
+    if old.splits != new.splits:
+        return
+    errors = [
+        Move(f"error of fold {fold}", f"{before:.4g}", f"{after:.4g}")
+        for fold, (before, after) in enumerate(zip(old.fold_errors, new.fold_errors, strict=False))
+        if abs(before - after) > tolerance.fold_error + _ROUNDING
+    ]
+    choices = [
+        Move(f"params of fold {fold}", before, after)
+        for fold, (before, after) in enumerate(zip(old.params, new.params, strict=False))
+        if before != after
+    ]
+    yield from _first_of(errors)
+    yield from _first_of(choices if len(choices) > tolerance.params else [])
+
+
+def _first_of(moves: list[Move]) -> list[Move]:
+    more = f" (and {len(moves) - 1} more)" * (len(moves) > 1)
+    return [Move(move.what + more, move.old, move.new) for move in moves[:1]]
