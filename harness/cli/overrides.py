@@ -22,9 +22,14 @@ TEXT_KEYS = {
     "dataset.target",
     "dataset.group",
     "dataset.fold",
+    "dataset.separator",
+    "dataset.decimal",
+    "dataset.encoding",
+    "dataset.sheet",
+    "dataset.server",
 }
 # The same, except that [a,b] is a list of names.
-TEXT_LIST_KEYS = {"dataset.drop"}
+TEXT_LIST_KEYS = {"dataset.drop", "dataset.keep", "dataset.categorical", "dataset.missing"}
 
 
 def key_of(override: str) -> str:

@@ -6,6 +6,7 @@ from harness.running.catalog import Catalog
 
 # Each is the module of that name in this package, with a `main(arguments)`.
 COMMANDS = {
+    "describe": "show what a dataset holds and how it was read",
     "check": "recompute a study and compare it with reference numbers",
     "results": "print the results as a table, CSV or JSON",
     "report": "write the report again",
@@ -34,7 +35,8 @@ Keys
 Examples
   python -m harness dataset=iris kernel=rbf -m
   python -m harness dataset=sonar,glass learner=c_svm,nu_svm kernel=linear,rbf -m
-  python -m harness dataset=wine kernel=rbf C=0.1,1,10 -m"""
+  python -m harness dataset=wine kernel=rbf C=0.1,1,10 -m
+  python -m harness dataset=file dataset.path=plants.csv dataset.target=species"""
 
 
 def usage() -> str:

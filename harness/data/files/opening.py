@@ -22,6 +22,10 @@ def find_file(given: str | Path, key: str) -> Path:
         return path
     if path.exists():
         raise InputError(f"{key}: '{path}' is not a file. Name a table that is saved on disk.")
+    if "," in str(given) and all(Path(part).is_file() for part in str(given).split(",")):
+        raise InputError(
+            f"{key} takes one file. To sweep several, give each a YAML in a --config-dir folder."
+        )
     siblings = [other.name for other in path.parent.glob("*") if other.is_file()]
     if siblings:
         raise InputError(f"{key}: no such file '{path}'. {unknown('file', path.name, siblings)}")

@@ -1,0 +1,117 @@
+"""The `describe` command."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from harness.cli.arguments import config_parser
+from harness.cli.console import note, out, print_table
+from harness.cli.sweep import compose_sweep
+from harness.data.dataset import Dataset
+from harness.running.building import load_datasets
+from harness.running.config import parse_config
+
+_MOST_LINES = 60
+
+
+def main(arguments: list[str]) -> int:
+    parser = config_parser("describe")
+    parser.add_argument("--format", choices=["table", "json"], default="table")
+    options = parser.parse_intermixed_args(arguments)
+    sweep = compose_sweep(options.overrides, options.multirun, options.config_dir)
+    configs = {repr(job["dataset"]): parse_config(job) for job in sweep.jobs}.values()
+    descriptions = []
+    for config in configs:
+        for dataset in load_datasets(config, sweep.catalog):
+            descriptions.append(describe(dataset))
+            if options.format == "table":
+                _print(descriptions[-1])
+            for text in dataset.notes:
+                note(f"{dataset.name}: {text}")
+    if options.format == "json":
+        is_suite = any(config.dataset["_target_"].endswith("Suite") for config in configs)
+        as_list = options.multirun or is_suite or len(descriptions) > 1
+        print(json.dumps(descriptions if as_list else descriptions[0], indent=2))
+    return 0
+
+
+def describe(dataset: Dataset) -> dict[str, Any]:
+    X, is_vectors = dataset.X, dataset.kind == "vectors"
+    is_dense = isinstance(X, np.ndarray)
+    missing = np.isnan(X).sum(axis=0) if is_vectors and is_dense else [0] * len(dataset.columns)
+    numeric = "numeric" if is_vectors else dataset.kind
+    return {
+        "name": dataset.name,
+        "source": dataset.source,
+        "credit": dataset.credit or None,
+        "kind": dataset.kind,
+        "sparse": not is_dense,
+        "n_rows": len(dataset),
+        "n_features": len(dataset.columns),
+        "n_classes": len(dataset.classes),
+        "n_missing": int(sum(missing)),
+        "n_groups": None if dataset.groups is None else len(np.unique(dataset.groups)),
+        "n_splits": len(dataset.splits) if dataset.splits else None,
+        "n_test_rows": sum(len(split.test) for split in dataset.splits or ()) or None,
+        "bayes_error": dataset.bayes_error,
+        "target": dataset.target,
+        "classes": dict(zip(dataset.classes, np.bincount(dataset.y).tolist(), strict=True)),
+        "columns": [
+            {
+                "name": column.name,
+                "type": numeric if column.categories is None else "categorical",
+                "categories": column.categories,
+                "n_missing": int(n_missing),
+            }
+            for column, n_missing in zip(dataset.columns, missing, strict=True)
+        ],
+        "left_out": dict(dataset.left_out),
+        "notes": dataset.notes,
+    }
+
+
+def _print(about: dict[str, Any]) -> None:
+    shape = "{name}: {n_rows:,} rows, {n_features:,} features, {n_classes} classes"
+    out.print(shape.format(**about), style="bold")
+    n_categorical = sum(column["type"] == "categorical" for column in about["columns"])
+    types = f"{about['n_features'] - n_categorical:,} numeric, {n_categorical:,} categorical"
+    facts = {
+        "Source": about["source"],
+        "Credit": about["credit"],
+        "Target": about["target"],
+        "Features": types + ", sparse" * about["sparse"] if about["kind"] == "vectors" else None,
+        "Missing cells": f"{about['n_missing']:,}",
+        "Groups": about["n_groups"],
+        "Given splits": about["n_splits"]
+        and "{n_splits}, {n_test_rows:,} test rows".format(**about),
+        "Bayes error": about["bayes_error"] is not None and f"{about['bayes_error']:.4f}",
+    }
+    for name, value in facts.items():
+        if value:
+            out.print(f"{name + ':':<15}{value}")
+    classes = [
+        [name, f"{count:,}", f"{count / about['n_rows']:.1%}"]
+        for name, count in about["classes"].items()
+    ]
+    _print_first(["class", "rows", "share"], classes, n_text=1)
+    columns = [[each["name"], _type(each), f"{each['n_missing']:,}"] for each in about["columns"]]
+    _print_first(["column", "type", "missing"], columns, n_text=2)
+    _print_first(["left out", "why"], [list(pair) for pair in about["left_out"].items()], n_text=2)
+    out.print()
+
+
+def _type(column: dict[str, Any]) -> str:
+    if not (categories := column["categories"]):
+        return str(column["type"])
+    shown = ", ".join(categories[:8])
+    cut = len(categories) > 8 or len(shown) > 40
+    return f"categorical ({len(categories)}): {shown[:40]}{'...' * cut}"
+
+
+def _print_first(headings: list[str], rows: list[list[str]], n_text: int) -> None:
+    if rows:
+        out.print()
+        print_table(headings, rows[:_MOST_LINES], n_text)
+    if len(rows) > _MOST_LINES:
+        out.print(f"... and {len(rows) - _MOST_LINES:,} more; --format json has all.")
