@@ -5,5 +5,6 @@ drop: null  # columns to leave out
 keep: null  # columns to use even though they look like ids, dates or free text
 categorical: null  # columns whose numbers are codes
 missing: null  # further cell values that mean "missing", such as -999
+na_label: null  # class or missing: what the label NA means
 server: null  # by default $HARNESS_OPENML_SERVER, else https://www.openml.org
 timeout: 8.0  # seconds of silence from the server

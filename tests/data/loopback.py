@@ -23,7 +23,9 @@ class Handler(BaseHTTPRequestHandler):
         body = server.replies.get(self.path)
         faults = server.faults.get(self.path)
         fault = faults.pop(0) if faults else None
-        if fault == "stall":
+        if fault == "drop":
+            self.close_connection = True
+        elif fault == "stall":
             server.closing.wait(20)
         elif isinstance(fault, int):
             self.reply(fault, "<html><body>Try later<br></body></html>")

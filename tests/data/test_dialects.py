@@ -162,6 +162,11 @@ def test_an_accent_far_into_the_file(load):
         load(text.encode("cp1252"), target="kind")
 
 
+def test_odd_characters_do_not_turn_utf8_into_something_else(load):
+    text = "size,kind\n1,\x1b[32mtea\x1b[0m\n" + "2.5,tea\n" * 2000 + "2,café\n" + "1,tea\n" * 200
+    assert "café" in load(text, target="kind").classes
+
+
 def test_a_misspelt_path_gets_a_suggestion(write):
     with pytest.raises(InputError, match=r"Did you mean 'table\.csv'"):
         File(path=write(CLEAN).replace("table.csv", "tabel.csv")).load()

@@ -4,6 +4,7 @@ import gzip
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from scipy import sparse
@@ -34,6 +35,14 @@ def test_sheets(load):
     assert load(content, sheet="Second").classes == load(content, sheet=3).classes == ("01", "1")
     with pytest.raises(InputError, match="Did you mean 'Second'"):
         load(content, sheet="Secnd")
+
+
+def test_a_far_off_cell_is_refused_before_the_sheet_is_loaded(load):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.save(file)
+    with pytest.raises(InputError, match=r"XFD1048576.*past the limit"):
+        load(file.getvalue())
 
 
 def test_parquet_keeps_its_types(load):

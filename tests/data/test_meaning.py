@@ -158,6 +158,13 @@ def test_a_number_can_mean_missing(load):
     assert np.isnan(dataset.X[:, 1]).tolist() == [False, True] * 20
 
 
+def test_a_mark_for_missing_does_not_silently_remove_a_class(load):
+    text = table(kind=[0, 1, 2], dose=[0, 1.5])
+    with pytest.raises(InputError, match=r"'0' in row 1 .*na_label"):
+        load(text, target="kind", missing=0)
+    assert load(text, target="kind", missing=0, na_label="class").classes == ("0", "1", "2")
+
+
 def test_a_lone_sequence_is_strings(load):
     rng = np.random.default_rng(0)
     dna = ["".join(rng.choice(list("ACGT"), 30)) for _ in range(N)]

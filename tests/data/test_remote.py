@@ -43,7 +43,7 @@ def server(repository):
     repository.add_task(11, 1, 24)
     repository.add_task(12, 2, 60)
     repository.add_task(13, 1, 24, target="size", regression=True)
-    repository.add_suite(99, [13, 11, 12])
+    repository.add_suite(99, [13, 11, 12, 14])  # the last is unknown
     repository.add_uci(53, "Regions", UCI_CSV, UCI_VARIABLES)
     return repository
 
@@ -108,6 +108,7 @@ def test_a_suite_says_what_it_skips(server, size_is_published):
     assert dataset.name == "plants-task11"
     assert re.search("Skipped task 13 .* regression", dataset.notes[0])
     assert re.search("Skipped task 12 .* 60 rows", dataset.notes[1])
+    assert re.search("Skipped task 14 .* Unknown id", dataset.notes[2])
     assert ("/data/2.arff" in server.requests) != size_is_published
     assert len(OpenMLSuite(id=99).load()) == 2
     with pytest.raises(InputError, match=r"(?s)no task to run.*skip_above_features=2"):
@@ -190,7 +191,7 @@ def test_the_cache_works_offline_and_damage_is_repaired(server, name):
 
 
 FAULTS = [
-    *(("id", f"{API}data/1", fault) for fault in (500, 429, "busy", "cut", "page")),
+    *(("id", f"{API}data/1", fault) for fault in (500, 429, "busy", "cut", "drop", "page")),
     *(("id", "/data/1.arff", fault) for fault in (500, 429, "cut", "short")),
     *(("task", "/splits/11", fault) for fault in ("cut", "short", "page")),
     *(("uci", "/api/dataset?id=53", fault) for fault in (500, 429, "page")),
@@ -201,7 +202,13 @@ FAULTS = [
 @pytest.mark.parametrize(("name", "path", "fault"), FAULTS)
 def test_a_fault_is_tried_three_times_and_leaves_nothing_behind(server, name, path, fault):
     server.faults[path] = [fault] * 5
-    cause = {"cut": "cut off", "short": "checksum|incomplete", "busy": "107", "page": ""}
+    cause = {
+        "cut": "cut off",
+        "short": "checksum|incomplete",
+        "busy": "107",
+        "page": "",
+        "drop": "closed",
+    }
     with pytest.raises(InputError, match=f"({cause.get(fault, fault)}).*3 tries"):
         SOURCES[name].load()
     assert server.requests.count(path) == 3

@@ -1,5 +1,7 @@
 """One sheet of a workbook."""
 
+import fnmatch
+import re
 import unicodedata
 import zipfile
 from collections.abc import Collection, Iterator
@@ -22,8 +24,7 @@ def read_excel(
     try:
         with open_bytes(path) as file:
             if zipfile.is_zipfile(file):
-                size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
-                check_limit("bytes", size, f"Decompressed, {origin}", TOO_LARGE)
+                _check_size(origin, zipfile.ZipFile(file))
             file.seek(0)
             workbook = calamine.CalamineWorkbook.from_filelike(file)
         sheet = _choose_sheet(workbook, dialect.sheet)
@@ -41,6 +42,19 @@ def read_excel(
     chosen = dialect.sheet is not None or len(workbook.sheet_names) == 1
     for table in grid_tables(origin, rows, dialect, expected, how):
         yield table if chosen else replace(table, notes=(f"The file was {how}.", *table.notes))
+
+
+def _check_size(origin: str, archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as one rectangle, which a single far-off cell can make huge."""
+    size = sum(member.file_size for member in archive.infolist())
+    check_limit("bytes", size, f"Decompressed, {origin}", TOO_LARGE)
+    for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+        with archive.open(name) as sheet:
+            corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet.read(4096))
+        if corner:
+            width = sum((letter - 64) * 26**i for i, letter in enumerate(corner[1][::-1]))
+            subject = f"A sheet of {origin}, which reaches cell {(corner[1] + corner[2]).decode()},"
+            check_limit("cells", width * int(corner[2]), subject, "Delete what is no data.")
 
 
 def _choose_sheet(

@@ -56,13 +56,14 @@ def find_encoding(path: Path) -> str:
             sample += file.readline(SAMPLE_BYTES)
     # Other code pages cannot be told from cp1252 by the few words in a table.
     known = ["utf_8", "utf_16", "utf_32", "cp1252"]
-    match = charset_normalizer.from_bytes(sample, cp_isolation=known, threshold=10).best()
-    if match is None:
+    found = charset_normalizer.from_bytes(sample, cp_isolation=known, threshold=10)
+    if not found:
         raise InputError(
             f"'{path}' is not text in UTF-8, UTF-16 or cp1252. If it is a table, name its "
             "encoding, as in dataset.encoding=shift_jis."
         )
-    return match.encoding
+    # Its own ranking is made for prose, and can put cp1252 above valid UTF-8.
+    return min((name for match in found for name in match.could_be_from_charset), key=known.index)
 
 
 def text_lines(path: Path, encoding: str) -> Iterator[str]:

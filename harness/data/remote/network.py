@@ -71,6 +71,8 @@ def ask(subject: str, question: Callable[[], T], timeout: float) -> T:
         reason = f"no reply within {timeout:g} seconds (dataset.timeout)"
         raise Unavailable(subject, reason) from None
     except requests.ConnectionError as error:
+        if "Connection aborted" in str(error):
+            raise Transient("the server closed the connection") from None
         secure = "secure " if isinstance(error, requests.exceptions.SSLError) else ""
         raise Unavailable(subject, f"no {secure}connection to the server") from None
     except requests.RequestException:

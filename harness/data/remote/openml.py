@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from harness.data.dataset import Dataset
 from harness.data.files.dialect import Dialect
@@ -53,12 +54,17 @@ class OpenMLTask(_OnOpenML):
     keep: SomeColumns = None
     categorical: SomeColumns = None
     missing: Marks = None
+    na_label: Literal["class", "missing"] | None = None
 
     def load(self) -> list[Dataset]:
         if not (given := self._given("59")).isdecimal():
             raise InputError(f"An OpenML task's dataset.id is a number, not '{given}'.")
         roles = Roles(
-            drop=self.drop, keep=self.keep, categorical=self.categorical, missing=self.missing
+            drop=self.drop,
+            keep=self.keep,
+            categorical=self.categorical,
+            missing=self.missing,
+            na_label=self.na_label,
         )
         dataset = _load_task(self._server(), int(given), roles, Size())
         return [replace(dataset, name=self.name or dataset.name)]
@@ -77,6 +83,8 @@ class OpenMLSuite(_OnOpenML):
         datasets, skipped = [], []
         for number in server.suite(given):
             try:
+                if refusal := server.refusal(number):
+                    raise InputError(refusal)
                 datasets.append(_load_task(server, number, Roles(), most))
             except Unavailable:
                 raise  # which tasks a study holds must not depend on the network's mood

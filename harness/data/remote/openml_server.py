@@ -16,12 +16,12 @@ from typing import Any, TypeVar
 import requests
 
 from harness.data.remote.cache import Cache
-from harness.data.remote.network import Transient, ask, download
+from harness.data.remote.network import Transient, Unavailable, ask, download
 from harness.errors import InputError
 
 T = TypeVar("T")
 
-_SERVER_BUSY = 107
+_SERVER_BUSY = (107, 429, 500, 502, 503, 504)  # its database is overloaded, or an HTTP status
 
 
 @dataclass(frozen=True)
@@ -131,6 +131,21 @@ class Server(Cache):
 
         return self._ask(f"suite-{name}", f"OpenML suite {name}", list[int], question)
 
+    def refusal(self, task: int) -> str:
+        """Why the server withholds a task, or "". It is kept, so that a suite loads offline."""
+
+        def fetch() -> str:
+            try:
+                if (found := self.task(task)).is_classification:
+                    self.description(found.dataset_id)
+            except Unavailable:
+                raise
+            except InputError as error:
+                return str(error).removesuffix(" Check dataset.id.")
+            return ""
+
+        return self.record(f"refusal-{task}", f"OpenML task {task}", str, fetch)
+
     def data_file(self, number: int, about: Description) -> Path:
         subject = f"OpenML dataset {number}"
         return self.file(
@@ -150,7 +165,7 @@ class Server(Cache):
                     raise InputError(f"{subject} is private. Choose another dataset.id.") from None
                 except openml.exceptions.OpenMLServerException as error:
                     reason = f"{error.message.removesuffix(' - None')} (code {error.code})"
-                    if error.code == _SERVER_BUSY:
+                    if error.code in _SERVER_BUSY:
                         raise Transient(reason) from None
                     raise InputError(f"{subject}: {reason}. Check dataset.id.") from None
                 except Exception as error:  # the client fails in many ways on an error page

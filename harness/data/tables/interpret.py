@@ -96,9 +96,8 @@ def _sparse_features(
     if any(name in table.cells or name in features.categorical for name in used):
         return None
     X = sparse.csr_matrix(table.matrix[:, [table.positions[name] for name in used]])
-    has_gaps = (
-        not np.isfinite(X.data).all() or np.isin(X.data, missing_numbers(features.missing)).any()
-    )
+    marks = missing_numbers(features.missing)
+    has_gaps = 0 in marks or np.isin(X.data, marks).any() or not np.isfinite(X.data).all()
     if has_gaps or X.nnz > 0.25 * X.shape[0] * X.shape[1]:
         return None
     X.eliminate_zeros()

@@ -58,14 +58,15 @@ def choose_target(table: Table, roles: Roles, taken: Collection[str]) -> tuple[s
 
 def read_labels(table: Table, target: str, roles: Roles) -> Cells:
     """The labels as typed, with null for a row that has none."""
-    labels = table.column(target).cast(pa.string())
-    labels = without(labels, (*(("",) if table.typed else BLANK), *items(roles.missing)))
+    labels = without(table.column(target).cast(pa.string()), ("",) if table.typed else BLANK)
     if table.numbered:
-        return _one_spelling_each(labels)
+        labels = _one_spelling_each(labels)
+    # A 0 that marks missing measurements may well be a class too.
+    marks = (*items(roles.missing), *(() if table.typed else NOT_AVAILABLE))
     if roles.na_label == "missing":
-        return without(labels, NOT_AVAILABLE)
-    unclear = np.flatnonzero(flags(pc.is_in(labels, pa.array(NOT_AVAILABLE))))
-    if len(unclear) and roles.na_label is None and not table.typed:
+        return without(labels, (*marks, *NOT_AVAILABLE))
+    unclear = np.flatnonzero(flags(pc.is_in(labels, pa.array(marks, pa.string()))))
+    if len(unclear) and roles.na_label is None:
         raise InputError(
             f"The label column '{target}' of {table.origin} has {table.quote(target, unclear)}. "
             "That may be a class or a missing value. Set dataset.na_label=class to keep it as a "
