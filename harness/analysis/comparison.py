@@ -1,39 +1,101 @@
 """Results that can be compared: those with the same data, splits and metric."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from operator import add
 
-from harness.analysis.intervals import Interval, difference_interval
+from harness.analysis.intervals import Interval, score_interval
+from harness.analysis.labels import (
+    axes_label,
+    dataset_options,
+    design,
+    distinctions,
+    learner_label,
+    shared_grids,
+    shown,
+)
+from harness.analysis.paired import Difference, difference
 from harness.results.metrics import TIE, loss
 from harness.results.record import CellInfo, Family, FoldResult, Result
 
+SELECTED = "selected SVM"
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """In each outer fold, the Cell with the best inner score. No test row has a say in it."""
+
+    members: list[Result]  # the Cells to choose from
+    winners: list[Result]  # per outer fold
+    folds: list[FoldResult]
+
+    @cached_property
+    def score(self) -> Interval:
+        return score_interval(self.folds, self.members[0].cell.metric)
+
+    @property
+    def favourite(self) -> tuple[Result, int]:
+        """The Cell chosen most often, and in how many folds."""
+        wins = Counter(winner.cell.id for winner in self.winners)
+        best = max(self.members, key=lambda member: wins[member.cell.id])
+        return best, wins[best.cell.id]
+
+
+def select(results: list[Result]) -> Selection:
+    """Among `ok` Results. A tie goes to the smaller grid, whatever order the Cells were run in."""
+    members = sorted(results, key=_simplicity)
+    metric, winners = members[0].cell.metric, []
+    for folds in zip(*(member.folds for member in members), strict=True):
+        losses = [loss(metric, fold.inner_score) for fold in folds]
+        good_enough = min(losses) + TIE
+        winners.append(next(m for m, x in zip(members, losses, strict=True) if x <= good_enough))
+    return Selection(members, winners, [winner.folds[i] for i, winner in enumerate(winners)])
+
+
+@dataclass(frozen=True, eq=False)
 class Comparison:
     results: list[Result]
+    title: str  # the dataset's name, and what tells it from others of that name
+    suffixes: dict[str, str]  # by Cell id: the settings that tell it from the Study's others
 
     @property
     def cell(self) -> CellInfo:
         """Any one of the Cells, for what they all share."""
         return self.results[0].cell
 
-    def selected(self, family: Family) -> list[FoldResult]:
-        """In each outer fold, the fold of the family's Cell with the best inner score."""
-        members = [r.folds for r in self.results if r.cell.family == family and r.status == "ok"]
-        chosen = []
-        for folds in zip(*members, strict=True):
-            losses = [loss(self.cell.metric, fold.inner_score) for fold in folds]
-            chosen.append(folds[next(i for i, x in enumerate(losses) if x <= min(losses) + TIE)])
-        return chosen
+    @property
+    def metric(self) -> str:
+        return self.cell.metric
 
     @cached_property
-    def tree(self) -> list[FoldResult]:
-        return self.selected("tree")
+    def scored(self) -> list[Result]:
+        return [result for result in self.results if result.status == "ok"]
 
-    def difference_from_tree(self, result: Result) -> Interval | None:
-        if not self.tree or not result.folds or result.folds == self.tree:
+    @cached_property
+    def svm(self) -> Selection | None:
+        return self._selected("svm")
+
+    @cached_property
+    def tree(self) -> Selection | None:
+        return self._selected("tree")
+
+    @cached_property
+    def headline(self) -> Difference | None:
+        """The selected SVM minus the tree."""
+        return self.difference_from_tree(self.svm.folds) if self.svm else None
+
+    def label(self, result: Result, multiclass: str | None = None) -> str:
+        return axes_label(result.cell, multiclass) + self.suffixes[result.cell.id]
+
+    def difference_from_tree(self, folds: list[FoldResult]) -> Difference | None:
+        if not self.tree or not folds or folds == self.tree.folds:
             return None
-        return difference_interval(result.folds, self.tree, self.cell.metric)
+        return difference(folds, self.tree.folds, self.metric)
+
+    def _selected(self, family: Family) -> Selection | None:
+        members = [result for result in self.scored if result.cell.family == family]
+        return select(members) if members else None
 
 
 def comparisons(results: list[Result]) -> list[Comparison]:
@@ -41,4 +103,41 @@ def comparisons(results: list[Result]) -> list[Comparison]:
     for result in results:
         cell = result.cell
         groups.setdefault((cell.dataset.hash, cell.splits.hash, cell.metric), []).append(result)
-    return [Comparison(members) for members in groups.values()]
+    titles = _titles([members[0].cell for members in groups.values()])
+    suffixes = _suffixes([result.cell for result in results])
+    return [Comparison(*each, suffixes) for each in zip(groups.values(), titles, strict=True)]
+
+
+def _titles(cells: list[CellInfo]) -> list[str]:
+    titles = [cell.dataset.name for cell in cells]
+    for facts in (
+        [design(cell) | dataset_options(cell) for cell in cells],
+        [{"data": cell.dataset.hash[:8]} for cell in cells],
+        [{"splits": cell.splits.hash[:8]} for cell in cells],
+    ):
+        titles = list(map(add, titles, distinctions(titles, facts)))
+    return titles
+
+
+def _suffixes(cells: list[CellInfo]) -> dict[str, str]:
+    """The overrides, then whatever else differs: a YAML file's edits leave no override."""
+    shared = shared_grids(cells)
+    suffixes = [
+        "".join(f" {key}={shown(v)}" for key, v in cell.overrides.items() if key not in shared)
+        for cell in cells
+    ]
+    names = [axes_label(cell, "") + suffix for cell, suffix in zip(cells, suffixes, strict=True)]
+    facts = [{k: v for k, v in cell.settings.items() if k != "multiclass"} for cell in cells]
+    suffixes = list(map(add, suffixes, distinctions(names, facts)))
+    places = [
+        (cell.dataset.hash, cell.splits.hash, cell.metric, axes_label(cell) + suffix)
+        for cell, suffix in zip(cells, suffixes, strict=True)
+    ]
+    ids = distinctions(places, [{"id": cell.id[:8]} for cell in cells])
+    return {cell.id: a + b for cell, a, b in zip(cells, suffixes, ids, strict=True)}
+
+
+def _simplicity(result: Result) -> tuple[int, bool, str, str]:
+    cell = result.cell
+    unusual_strategy = cell.settings.get("multiclass", "ovo") != "ovo"
+    return len(cell.candidates), unusual_strategy, learner_label(cell), cell.id

@@ -1,7 +1,7 @@
-"""95% intervals for a cross-validated score and for a paired difference.
+"""The 95% interval of a cross-validated score.
 
 Folds share training rows, so the variance of their mean is corrected as by Nadeau and Bengio
-(2003). It is floored by what the rows alone allow, since equal folds are not certainty.
+(2003). The interval also holds Wilson's, since equal folds are not certainty.
 """
 
 import math
@@ -10,10 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from harness.analysis.evidence import Z, effective_rows
 from harness.arrays import Floats
 from harness.results.record import FoldResult
-
-Z = float(special.ndtri(0.975))
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,18 @@ class Interval:
     mean: float
     low: float
     high: float
+
+    def text(self, sign: str = "") -> str:
+        return f"{self.mean:{sign}z.3f} [{self.low:{sign}z.3f}, {self.high:{sign}z.3f}]"
+
+
+def fold_scores(folds: list[FoldResult], metric: str) -> Floats:
+    return np.array([fold.scores[metric] for fold in folds], dtype=float)
+
+
+def held_out_ratio(folds: list[FoldResult]) -> float:
+    """Test rows per training row."""
+    return sum(len(fold.rows) for fold in folds) / sum(fold.n_train for fold in folds)
 
 
 def corrected_variance(values: Floats, test_to_train: float) -> float:
@@ -35,36 +46,10 @@ def wilson(rate: float, n: float) -> tuple[float, float]:
 
 
 def score_interval(folds: list[FoldResult], metric: str) -> Interval:
-    values = np.array([fold.scores[metric] for fold in folds], dtype=float)
+    """On a single test split it is Wilson's interval."""
+    values = fold_scores(folds, metric)
     mean = float(values.mean())
-    half = _quantile(folds) * math.sqrt(corrected_variance(values, _test_to_train(folds)))
-    low, high = wilson(mean, _n_rows(folds))
+    quantile = float(special.stdtrit(max(len(folds) - 1, 1), 0.975))
+    half = quantile * math.sqrt(corrected_variance(values, held_out_ratio(folds)))
+    low, high = wilson(mean, effective_rows(folds, metric))
     return Interval(mean, max(0.0, min(low, mean - half)), min(1.0, max(high, mean + half)))
-
-
-def difference_interval(ours: list[FoldResult], theirs: list[FoldResult], metric: str) -> Interval:
-    """Ours minus theirs, on the same folds."""
-    values = np.array([[f.scores[metric] for f in folds] for folds in (ours, theirs)], dtype=float)
-    differences = values[0] - values[1]
-    discordant = np.mean(_wrong(ours) != _wrong(theirs)) * _n_rows(ours)
-    floor = max(float(discordant), 1.0) / _n_rows(ours) ** 2
-    variance = max(corrected_variance(differences, _test_to_train(ours)), floor)
-    mean, half = float(differences.mean()), _quantile(ours) * math.sqrt(variance)
-    return Interval(mean, max(-1.0, mean - half), min(1.0, mean + half))
-
-
-def _quantile(folds: list[FoldResult]) -> float:
-    return float(special.stdtrit(len(folds) - 1, 0.975)) if len(folds) > 1 else Z
-
-
-def _test_to_train(folds: list[FoldResult]) -> float:
-    return sum(len(fold.rows) for fold in folds) / sum(fold.n_train for fold in folds)
-
-
-def _n_rows(folds: list[FoldResult]) -> int:
-    """A row that several repeats test counts once."""
-    return len({row for fold in folds for row in fold.rows})
-
-
-def _wrong(folds: list[FoldResult]) -> Floats:
-    return np.concatenate([np.not_equal(fold.truth, fold.predictions) for fold in folds])

@@ -1,8 +1,17 @@
-"""Readable names for Cells."""
+"""Readable names for Cells, and for the numbers that are said of them."""
 
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from harness.results.record import CellInfo
+
+METRIC_NAMES = {
+    "error": "error",
+    "balanced_error": "balanced error",
+    "macro_f1": "macro F1",
+    "auc": "AUC",
+}
+_USUAL_DESIGN = {"metric": "error", "cv.outer": 5, "cv.inner": 5, "cv.repeats": 1, "seed": 0}
 
 
 def shown(value: Any) -> str:
@@ -16,13 +25,80 @@ def shown(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
+def assignments(settings: dict[str, Any]) -> list[str]:
+    return [f"{key}={shown(value)}" for key, value in settings.items()]
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def p_text(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def p_phrase(p: float) -> str:
+    return f"p {'' if p < 0.001 else '= '}{p_text(p)}"
+
+
+def design(cell: CellInfo) -> dict[str, Any]:
+    """How a Cell is assessed, by config key."""
+    splits = cell.splits
+    values = (cell.metric, splits.outer, splits.inner, splits.repeats, splits.seed)
+    return dict(zip(_USUAL_DESIGN, values, strict=True))
+
+
+def dataset_options(cell: CellInfo) -> dict[str, Any]:
+    """The config keys that chose a Cell's rows and columns."""
+    return {
+        f"dataset.{key}": value
+        for key, value in cell.config.get("dataset", {}).items()
+        if value is not None and key not in ("_target_", "name", "credit", "loader")
+    }
+
+
+def axes_label(cell: CellInfo, multiclass: str | None = None) -> str:
+    """As in "c_svm rbf ovo". `multiclass` replaces the Cell's own strategy; "" leaves it out."""
+    strategy = cell.settings.get("multiclass") if multiclass is None else multiclass
+    return " ".join(filter(None, [cell.learner, cell.settings.get("kernel"), strategy]))
+
+
 def learner_label(cell: CellInfo) -> str:
     """As in "c_svm rbf ovo C=0.1"."""
-    axes = [cell.settings[key] for key in ("kernel", "multiclass") if key in cell.settings]
-    overrides = [f"{key}={shown(value)}" for key, value in cell.overrides.items()]
-    return " ".join([cell.learner, *axes, *overrides])
+    return " ".join([axes_label(cell), *assignments(cell.overrides)])
+
+
+def shared_grids(cells: list[CellInfo]) -> dict[str, Any]:
+    """The user's grids that hold for every Cell to which they apply, and so tell none apart."""
+    grids = {k: v for cell in cells for k, v in cell.overrides.items() if isinstance(v, list)}
+    return {
+        key: grid
+        for key, grid in grids.items()
+        if all(cell.overrides.get(key) == grid for cell in cells if key in cell.settings)
+        and all(cell.overrides.get(key, grid) == grid for cell in cells)
+    }
 
 
 def cell_label(cell: CellInfo) -> str:
-    metric = "" if cell.metric == "error" else f" metric={cell.metric}"
-    return f"{cell.dataset.name}: {learner_label(cell)}{metric}"
+    unusual = {
+        key: value
+        for key, value in design(cell).items()
+        if value != _USUAL_DESIGN[key]
+        and not (cell.splits.given and key in ("cv.outer", "cv.repeats"))
+    }
+    return " ".join([f"{cell.dataset.name}: {learner_label(cell)}", *assignments(unusual)])
+
+
+def distinctions(names: Sequence[Hashable], facts: Sequence[dict[str, Any]]) -> list[str]:
+    """What to append to each name: those of its facts that differ among things of that name."""
+    seen: dict[Hashable, list[dict[str, Any]]] = {}
+    for name, known in zip(names, facts, strict=True):
+        seen.setdefault(name, []).append(known)
+    varying = {
+        name: {key for key in set().union(*all_) if len({repr(f.get(key)) for f in all_}) > 1}
+        for name, all_ in seen.items()
+    }
+    return [
+        "".join(f" {key}={shown(value)}" for key, value in known.items() if key in varying[name])
+        for name, known in zip(names, facts, strict=True)
+    ]

@@ -1,56 +1,71 @@
 """The table of one Comparison, as the console and the report show it."""
 
 from dataclasses import dataclass
+from statistics import fmean
 
-from harness.analysis.comparison import Comparison
+from harness.analysis.comparison import SELECTED, Comparison
 from harness.analysis.intervals import Interval, score_interval
-from harness.analysis.labels import learner_label
-from harness.analysis.summary import summarise
+from harness.analysis.paired import Difference, Outcome, holm
 from harness.results.metrics import loss
-from harness.results.record import Result
+from harness.results.record import FoldResult, Result
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
-    result: Result
     label: str
-    score: Interval | None  # in the Comparison's metric
-    difference: Interval | None  # from the tree
+    result: Result | None  # None for the selected SVM
+    folds: list[FoldResult]
+    score: Interval  # in the Comparison's metric
+    difference: Difference | None  # from the tree
+    p: float | None  # Holm-adjusted over the Cells; the selected SVM's test stands alone
+    seconds: float  # to search, fit and predict, per outer fold
+    optimistic: bool = False  # the best of several by outer score
 
-    def texts(self) -> list[str]:
-        """The cells under `headings`."""
-        if self.score is None:
-            return [self.label, self.result.status, "", "", ""]
-        numbers, gap = summarise(self.result), self.difference
-        sizes = [
-            f"{numbers[key]:.0f} {unit}"
-            for key, unit in (("n_support", "SVs"), ("n_leaves", "leaves"))
-            if key in numbers
-        ]
-        seconds = sum(numbers[f"{step}_seconds"] for step in ("search", "fit", "predict"))
-        return [
-            self.label,
-            f"{self.score.mean:.3f} [{self.score.low:.3f}, {self.score.high:.3f}]",
-            "".join(sizes),
-            f"{seconds:.2f}",
-            f"{gap.mean:+.3f} [{gap.low:+.3f}, {gap.high:+.3f}]" if gap else "",
-        ]
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.difference.outcome(self.p) if self.difference else None
 
+    def size(self, key: str) -> float | None:
+        values = [fold.size[key] for fold in self.folds if key in fold.size]
+        return fmean(values) if values else None
 
-def headings(comparison: Comparison) -> list[str]:
-    return ["learner", f"{comparison.cell.metric} [95%]", "size", "s/fold", "minus tree [95%]"]
+    def size_text(self) -> str:
+        sizes = {"SVs": self.size("n_support"), "leaves": self.size("n_leaves")}
+        return "".join(f"{size:.0f} {unit}" for unit, size in sizes.items() if size is not None)
 
 
 def leaderboard(comparison: Comparison) -> list[Entry]:
-    """Best first, then the Cells without a score."""
-    metric = comparison.cell.metric
+    """The selected SVM if there was a choice, then the `ok` Cells, best first."""
+    metric, svm = comparison.metric, comparison.svm
+    scores = {result.cell.id: score_interval(result.folds, metric) for result in comparison.scored}
+    ranked = sorted(
+        comparison.scored,
+        key=lambda r: (round(loss(metric, scores[r.cell.id].mean), 12), comparison.label(r)),
+    )
+    gaps = [comparison.difference_from_tree(result.folds) for result in ranked]
+    adjusted = iter(holm([gap.p for gap in gaps if gap]))
     entries = [
         Entry(
+            comparison.label(result),
             result,
-            learner_label(result.cell),
-            score_interval(result.folds, metric) if result.folds else None,
-            comparison.difference_from_tree(result),
+            result.folds,
+            scores[result.cell.id],
+            gap,
+            next(adjusted) if gap else None,
+            _seconds(result.folds),
+            optimistic=result is ranked[0] and len(ranked) > 2,
         )
-        for result in comparison.results
+        for result, gap in zip(ranked, gaps, strict=True)
     ]
-    return sorted(entries, key=lambda entry: loss(metric, entry.score.mean) if entry.score else 2)
+    if svm and len(svm.members) > 1:
+        gap = comparison.headline
+        # To select one takes the searches of them all.
+        searches = sum(fmean(f.search_seconds for f in member.folds) for member in svm.members)
+        seconds = searches + fmean(fold.fit_seconds + fold.predict_seconds for fold in svm.folds)
+        p = gap.p if gap else None
+        entries.insert(0, Entry(SELECTED, None, svm.folds, svm.score, gap, p, seconds))
+    return entries
+
+
+def _seconds(folds: list[FoldResult]) -> float:
+    return fmean(fold.search_seconds + fold.fit_seconds + fold.predict_seconds for fold in folds)

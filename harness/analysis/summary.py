@@ -15,7 +15,7 @@ def summarise(result: Result) -> dict[str, float]:
         return {}
     error = score_interval(folds, "error")
     numbers: dict[str, float | None] = {
-        **{name: _mean(fold.scores[name] for fold in folds) for name in METRICS},
+        **{name: mean_of_all(fold.scores[name] for fold in folds) for name in METRICS},
         "error_low": error.low,
         "error_high": error.high,
         "training_error": fmean(fold.training_error for fold in folds),
@@ -38,7 +38,7 @@ def summarise(result: Result) -> dict[str, float]:
     return {key: value for key, value in numbers.items() if value is not None}
 
 
-def _mean(values: Iterable[float | None]) -> float | None:
+def mean_of_all(values: Iterable[float | None]) -> float | None:
     """None unless every fold has a value: a Cell never averages only some of its folds."""
     listed = list(values)
     return None if None in listed else fmean(value for value in listed if value is not None)

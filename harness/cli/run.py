@@ -45,7 +45,8 @@ def main(arguments: list[str]) -> int:
         outcome = run(plan, workspace, command, observer)
     if outcome.n_resumed:
         err.print(f"{outcome.n_resumed} of {len(outcome.results)} Cells were already finished.")
-    print_results(outcome.results)
+    for name in plan.studies:
+        print_results(outcome.results, workspace.results(workspace.study(name)))
     _print_next_steps(outcome.reports, plan, workspace)
     return int(any(result.status == "failed" for result in outcome.results))
 

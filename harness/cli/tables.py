@@ -1,31 +1,59 @@
-"""What a finished run prints: a table per dataset."""
+"""What a finished run prints: a table and a verdict per dataset, and one across datasets."""
 
-from harness.analysis.comparison import comparisons
-from harness.analysis.leaderboard import headings, leaderboard
+from harness.analysis.across import panels
+from harness.analysis.cautions import cautions
+from harness.analysis.comparison import Comparison, comparisons
+from harness.analysis.labels import counted
+from harness.analysis.leaderboard import Entry, leaderboard
+from harness.analysis.verdict import dataset_verdict, panel_verdict
 from harness.cli.console import out, print_table
 from harness.results.record import Result
 
 
-def print_results(results: list[Result]) -> None:
-    for comparison in comparisons(results):
-        dataset, entries = comparison.cell.dataset, leaderboard(comparison)
-        shape = f"{dataset.n_rows} rows, {dataset.n_features} features"
-        out.print(f"\n{dataset.name}: {shape}, {len(dataset.classes)} classes", style="bold")
-        print_table(headings(comparison), (entry.texts() for entry in entries))
-        for entry in entries:
-            for remark in _remarks(entry.result):
-                out.print(f"{entry.label}: {remark}", style="dim")
+def print_results(results: list[Result], study: list[Result]) -> None:
+    """Shows those of `results` that are in `study`. Verdicts draw on all of it, like the report."""
+    ours, groups = {result.cell.id for result in results}, comparisons(study)
+    touched = [group for group in groups if any(r.cell.id in ours for r in group.results)]
+    for group in touched:
+        _print_comparison(group, ours)
+    for panel in panels(groups) if len(touched) > 1 else []:
+        if sentences := panel_verdict(panel):
+            out.print("\nAcross datasets", style="bold")
+            out.print("\n".join(sentences))
 
 
-def _remarks(result: Result) -> list[str]:
-    if result.status != "ok":
-        return [f"{result.status}. {result.reason}"]
-    remarks = []
-    for status in ("infeasible", "failed", "unconverged"):
-        worst = max(result.folds, key=lambda fold: fold.inner.statuses.count(status))
-        if count := worst.inner.statuses.count(status):
-            why = "" if status == "unconverged" else f" and skipped ({worst.inner.reasons[0]})"
-            remarks.append(f"{count} of {len(result.cell.candidates)} candidates {status}{why}")
-    if stopped := sum(not fold.converged for fold in result.folds):
-        remarks.append(f"{stopped} of the tested models stopped at the iteration cap")
-    return remarks
+def _print_comparison(group: Comparison, ours: set[str]) -> None:
+    dataset = group.cell.dataset
+    facts = [counted(dataset.n_rows, "row"), counted(dataset.n_features, "feature")]
+    facts.append(f"{len(dataset.classes)} classes")
+    if dataset.bayes_error is not None:
+        facts.append(f"Bayes error {dataset.bayes_error:.3f}")
+    out.print(f"\n{group.title}: {', '.join(facts)}", style="bold")
+
+    entries = [e for e in leaderboard(group) if not e.result or e.result.cell.id in ours]
+    unscored = [r for r in group.results if r.status != "ok" and r.cell.id in ours]
+    print_table(
+        ["learner", f"{group.metric} [95%]", "size", "s/fold", "minus tree [95%]"],
+        [*map(_row, entries), *([group.label(r), r.status, "", "", ""] for r in unscored)],
+    )
+    remarks = ["* optimistic: the best of several by outer score"] * any(
+        entry.optimistic for entry in entries
+    )
+    if others := sum(result.cell.id not in ours for result in group.results):
+        remarks.append(f"The verdict also counts {counted(others, 'earlier Cell')} of this study.")
+    # A tiny class has had its note already, and one line serves all Cells with the same caution.
+    alike: dict[str, list[str]] = {}
+    for caution in cautions(group):
+        if (result := caution.result) and result.cell.id in ours:
+            status = "" if result.status == "ok" else f"{result.status}. "
+            advice = f"; try '{caution.override}'" if caution.override else ""
+            alike.setdefault(status + caution.text + advice, []).append(group.label(result))
+    for remark in (*remarks, *(f"{', '.join(labels)}: {text}" for text, labels in alike.items())):
+        out.print(remark, style="dim")
+    out.print("\n" + "\n".join(dataset_verdict(group)))
+
+
+def _row(entry: Entry) -> list[str]:
+    gap = entry.difference.text("+") if entry.difference else ""
+    label = entry.label + " *" * entry.optimistic
+    return [label, entry.score.text(), entry.size_text(), f"{entry.seconds:.2f}", gap]

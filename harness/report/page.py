@@ -1,42 +1,66 @@
-"""Writes a Study's report: one self-contained HTML file."""
+"""A Study's report: one self-contained HTML page, and its table and figures as files."""
 
-import base64
-import io
 from pathlib import Path
 
 import jinja2
-import seaborn as sns
-from matplotlib.figure import Figure
+from filelock import FileLock
 
 from harness.analysis.comparison import comparisons
-from harness.analysis.leaderboard import Entry, headings, leaderboard
+from harness.report.blocks import Section, pictures
+from harness.report.exports import TABLE_FILES, table_files
+from harness.report.sections.across import across_section
+from harness.report.sections.answer import answer_section
+from harness.report.sections.axes import axes_section
+from harness.report.sections.cautions import cautions_section
+from harness.report.sections.dataset import dataset_sections
+from harness.report.sections.reproduce import reproduce_section
 from harness.results.files import write_atomically
 from harness.results.record import Result, Study
 
 
+def render_report(study: Study, results: list[Result]) -> str:
+    """The page. Nothing is written."""
+    return _page(study, _sections(study, results))
+
+
 def write_report(study: Study, results: list[Result], folder: Path) -> Path:
-    sections = []
-    for comparison in comparisons(results):
-        entries = leaderboard(comparison)
-        figure = _against_tree(entries, comparison.cell.metric)
-        sections.append((comparison.cell.dataset, headings(comparison), entries, figure))
-    templates = jinja2.Environment(loader=jinja2.PackageLoader("harness.report"), autoescape=True)
-    page = templates.get_template("report.html").render(study=study, sections=sections)
-    write_atomically(folder / "report.html", page.encode())
+    """Replaces the report in `folder`, and returns the path of its page."""
+    sections = _sections(study, results)
+    texts = table_files(comparisons(results)) | {"report.html": _page(study, sections)}
+    files = {
+        folder / "figures" / f"{picture.name}.svg": picture.svg
+        for section in sections
+        for picture in pictures(section.blocks)
+    } | {folder / name: text.encode() for name, text in texts.items()}
+    folder.mkdir(parents=True, exist_ok=True)
+    # The files of two commands must not mix. The lock lies outside, as the folder gets published.
+    with FileLock(folder.resolve().with_name(f".{folder.resolve().name}.lock")):
+        for path, content in files.items():
+            write_atomically(path, content)
+        for path in (*folder.glob("figures/*.svg"), *(folder / name for name in TABLE_FILES)):
+            if path not in files:
+                path.unlink(missing_ok=True)
     return folder / "report.html"
 
 
-def _against_tree(entries: list[Entry], metric: str) -> str | None:
-    gaps = [(entry.label, entry.difference) for entry in entries if entry.difference]
-    if not gaps:
-        return None
-    figure = Figure(figsize=(7, 1 + 0.3 * len(gaps)), layout="constrained")
-    axes, places = figure.subplots(), range(len(gaps))
-    axes.axvline(0, color="grey")
-    axes.hlines(places, [gap.low for _, gap in gaps], [gap.high for _, gap in gaps])
-    sns.scatterplot(x=[gap.mean for _, gap in gaps], y=places, ax=axes)
-    axes.set_yticks(places, [label for label, _ in gaps], parse_math=False)
-    axes.set(xlabel=f"{metric} minus the tree's", ylim=(len(gaps) - 0.5, -0.5))
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=110)
-    return base64.b64encode(image.getvalue()).decode()
+def _sections(study: Study, results: list[Result]) -> list[Section]:
+    groups = comparisons(results)
+    sections = [
+        answer_section(study, results, groups),
+        across_section(groups),
+        *dataset_sections(groups),
+        axes_section(groups),
+        cautions_section(groups),
+        reproduce_section(study, groups),
+    ]
+    return [section for section in sections if section.blocks]
+
+
+def _page(study: Study, sections: list[Section]) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("harness.report"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return templates.get_template("report.html").render(study=study, sections=sections)

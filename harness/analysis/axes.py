@@ -1,0 +1,82 @@
+"""What one axis does, judged on like Cells: those that differ in that axis alone."""
+
+from dataclasses import dataclass
+from statistics import fmean
+
+from harness.analysis.comparison import Comparison
+from harness.analysis.labels import shown
+from harness.analysis.ranks import complete_block
+from harness.analysis.summary import summarise
+from harness.results.record import CellInfo, Result
+
+# Each axis, with the overrides that only some of its levels can have.
+AXES = {
+    "kernel": ("kernel.", "solver"),
+    "learner": ("C", "nu", "c_per_row", "solver"),
+    "multiclass": (),
+}
+
+Numbers = dict[str, float]  # as from `summarise`
+
+
+@dataclass(frozen=True)
+class Effect:
+    axis: str
+    metric: str
+    n_sets: int  # of like Cells
+    means: dict[str, dict[str, Numbers]]  # by dataset, then by level
+    left_out: list[str]  # levels that too few sets have
+    n_incomplete: int  # sets that lack a level
+
+    @property
+    def levels(self) -> list[str]:
+        return list(next(iter(self.means.values())))
+
+    def overall(self, level: str) -> Numbers:
+        """Each dataset weighs the same."""
+        return _mean([by_level[level] for by_level in self.means.values()])
+
+
+def effects(groups: list[Comparison]) -> list[Effect]:
+    metrics = dict.fromkeys(group.metric for group in groups)
+    found = (_effect(axis, [g for g in groups if g.metric == m]) for m in metrics for axis in AXES)
+    return [effect for effect in found if effect]
+
+
+def _effect(axis: str, groups: list[Comparison]) -> Effect | None:
+    sets: dict[tuple[Comparison, str], dict[str, list[Result]]] = {}
+    for group in groups:
+        for result in group.scored:
+            # Two-class data has no multiclass level, and so stays out of that axis.
+            if result.cell.family == "svm" and (level := _levels(result.cell)[axis]):
+                like = sets.setdefault((group, _likeness(result.cell, axis)), {})
+                like.setdefault(level, []).append(result)
+    complete, levels = complete_block(sets)
+    if not complete:
+        return None
+    by_dataset: dict[str, list[dict[str, list[Result]]]] = {}
+    for key in complete:
+        by_dataset.setdefault(key[0].cell.dataset.name, []).append(sets[key])
+    means = {
+        name: {
+            level: _mean([_mean([summarise(r) for r in like[level]]) for like in members])
+            for level in levels
+        }
+        for name, members in by_dataset.items()
+    }
+    left_out = sorted({level for like in sets.values() for level in like} - set(levels))
+    return Effect(axis, groups[0].metric, len(complete), means, left_out, len(sets) - len(complete))
+
+
+def _levels(cell: CellInfo) -> dict[str, str | None]:
+    return {axis: cell.settings.get(axis) for axis in AXES} | {"learner": cell.learner}
+
+
+def _likeness(cell: CellInfo, axis: str) -> str:
+    shared = {key: value for key, value in cell.overrides.items() if not key.startswith(AXES[axis])}
+    return shown(dict(sorted((shared | _levels(cell) | {axis: None}).items())))
+
+
+def _mean(members: list[Numbers]) -> Numbers:
+    """Of the keys that all have."""
+    return {k: fmean(m[k] for m in members) for k in members[0] if all(k in m for m in members)}

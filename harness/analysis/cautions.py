@@ -1,0 +1,101 @@
+"""What a reader should act on before trusting a Comparison."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from harness.analysis.comparison import Comparison
+from harness.analysis.edges import edges
+from harness.analysis.intervals import score_interval
+from harness.analysis.labels import METRIC_NAMES, shown
+from harness.results.metrics import loss
+from harness.results.record import Result
+
+TINY_CLASS = 10  # rows
+_COLLAPSE = 0.15  # training error above the inner error; a sound model's lies below it
+
+# Each kind with its advice, the most pressing first.
+KINDS = {
+    "Failed Cells": "They have no score. Remove the cause and run the command again.",
+    "Infeasible Cells": "The problem has no solution with these settings, so they have no score.",
+    "No better than the majority class": (
+        "Always predicting the commonest class scores within their interval, or better. Check the "
+        "target and the features; with unequal classes, try metric=balanced_error."
+    ),
+    "Unconverged fits": (
+        "They stopped at the iteration cap. Scale the features, drop the largest values of C, or "
+        "raise max_iter."
+    ),
+    "Unstable refits": (
+        "The tested model did far worse on its own training rows than the same candidate did on "
+        "the inner folds. A ν far below the data's error is the usual cause: drop the smallest."
+    ),
+    "Best value on the grid's edge": (
+        "It beat every other value in most outer folds, so a better one may lie beyond. The "
+        "override widens the grid."
+    ),
+    "Tiny classes": "Their recall and precision say little. Merge them, or get more rows.",
+    "Skipped candidates": "Tuning chose among the others.",
+}
+FAILED, INFEASIBLE, MAJORITY, UNCONVERGED, UNSTABLE, EDGE, TINY, SKIPPED = KINDS
+
+
+@dataclass(frozen=True)
+class Caution:
+    kind: str
+    result: Result | None  # None if it is about the dataset
+    text: str
+    override: str = ""
+
+
+def cautions(group: Comparison) -> list[Caution]:
+    found = [caution for result in group.results for caution in _of_cell(result)]
+    dataset = group.cell.dataset
+    least = max(TINY_CLASS, 0 if group.cell.splits.given else group.cell.splits.outer)
+    sizes = zip(dataset.classes, dataset.class_counts, strict=True)
+    if tiny := [f"'{name}' ({count})" for name, count in sizes if count < least]:
+        found.append(Caution(TINY, None, f"fewer than {least} rows in {', '.join(tiny)}"))
+    return found
+
+
+def majority_score(result: Result) -> float:
+    """What always predicting the commonest class of the test rows scores."""
+    counts = Counter(label for fold in result.folds for label in fold.truth)
+    share = max(counts.values()) / counts.total()
+    return {
+        "error": 1 - share,
+        "balanced_error": 1 - 1 / len(counts),
+        "macro_f1": 2 * share / (1 + share) / len(counts),
+        "auc": 0.5,
+    }[result.cell.metric]
+
+
+def _of_cell(result: Result) -> Iterator[Caution]:
+    if result.status != "ok":
+        yield Caution(FAILED if result.status == "failed" else INFEASIBLE, result, result.reason)
+        return
+    cell, folds, metric = result.cell, result.folds, result.cell.metric
+    score, majority = score_interval(folds, metric), majority_score(result)
+    worst = max(loss(metric, score.low), loss(metric, score.high))
+    if cell.learner != "majority" and worst >= loss(metric, majority):
+        text = f"not clearly better than the majority class's {METRIC_NAMES[metric]}"
+        yield Caution(MAJORITY, result, f"{text}, {majority:.3f}")
+    if stopped := sum(not fold.converged for fold in folds):
+        text = f"{stopped} of the {len(folds)} tested models stopped at the iteration cap"
+        yield Caution(UNCONVERGED, result, text)
+    collapsed = sum(fold.training_error > fold.inner_score + _COLLAPSE for fold in folds)
+    if collapsed and metric == "error":
+        yield Caution(UNSTABLE, result, f"{collapsed} of the {len(folds)} refits were unstable")
+    for status in ("infeasible", "failed", "unconverged"):
+        table = max((fold.inner for fold in folds), key=lambda inner: inner.statuses.count(status))
+        if count := table.statuses.count(status):
+            text = f"{count} of {len(cell.candidates)} candidates {status}"
+            if status == "unconverged":
+                yield Caution(UNCONVERGED, result, text)
+            else:
+                yield Caution(SKIPPED, result, f"{text} and skipped ({table.reasons[0]})")
+    for edge in edges(result):
+        side = "largest" if edge.is_top else "smallest"
+        text = f"the {side} {edge.column}, {shown(edge.value)}, was best"
+        share = f" in {edge.n_folds} of {len(folds)} folds" * (len(folds) > 1)
+        yield Caution(EDGE, result, text + share, edge.override)

@@ -1,0 +1,94 @@
+"""Grids that end too soon: the best value lies on their edge."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import fmean
+
+from harness.results.metrics import TIE, loss
+from harness.results.record import CellInfo, FoldResult, Result
+
+# A candidate's column, its config key, and the least and most that make sense.
+_RANGES = {
+    "C": ("C", 0, float("inf")),
+    "nu": ("nu", 0, 0.99),
+    "cp": ("cp", 0, 0.1),  # a tree that wants more pruning than this is no straw man
+    "gamma": ("kernel.gamma", 0, float("inf")),
+    "degree": ("kernel.degree", 2, float("inf")),
+    "k": ("kernel.k", 1, float("inf")),
+    "depth": ("kernel.depth", 0, float("inf")),
+    "reduce.k": ("reduce.k", 1, float("inf")),
+}
+
+
+@dataclass(frozen=True)
+class Edge:
+    column: str
+    value: float
+    is_top: bool
+    n_folds: int  # outer folds in which it beat every other value
+    override: str  # the grid with up to two more values on that side
+
+
+def edges(result: Result) -> list[Edge]:
+    """Edges that won most outer folds. A win by a tie is none: more values would only tie too."""
+    if result.cell.family == "baseline":  # its columns are its estimator's own
+        return []
+    found = Counter(
+        (column, *edge)
+        for fold in result.folds
+        for column in _RANGES
+        if (edge := _winning_edge(result.cell, fold, column))
+    )
+    return [
+        Edge(column, value, value == max(grid), count, override)
+        for (column, value, grid), count in found.items()
+        if 2 * count > len(result.folds)
+        and (override := _widened(result.cell, column, value, sorted(grid)))
+    ]
+
+
+def _winning_edge(
+    cell: CellInfo, fold: FoldResult, column: str
+) -> tuple[float, tuple[float, ...]] | None:
+    """The chosen value and its grid, if it is the first or last and beats all the others."""
+    chosen = cell.candidates[fold.chosen]
+    if column not in chosen:
+        return None
+    rivals = [
+        (params[column], scores)
+        for params, scores in zip(cell.candidates, fold.inner.scores, strict=True)
+        if params.get("kernel") == chosen.get("kernel") and not isinstance(params[column], str)
+    ]
+    grid, value = tuple(dict.fromkeys(each for each, _ in rivals)), chosen[column]
+    if len(grid) < 2 or value not in (min(grid), max(grid)):
+        return None
+    to_beat = loss(cell.metric, fold.inner_score) + TIE
+    for other, scores in rivals:
+        known = [score for score in scores if score is not None]
+        if other != value and known == scores and loss(cell.metric, fmean(known)) <= to_beat:
+            return None
+    return value, grid
+
+
+def _widened(cell: CellInfo, column: str, edge: float, grid: list[float]) -> str:
+    key, least, most = _RANGES[column]
+    neighbour = grid[1] if edge == grid[0] else grid[-2]
+    if isinstance(edge, int) and column != "reduce.k":
+        beyond = [edge + steps * (edge - neighbour) for steps in (1, 2)]
+    elif edge and neighbour:
+        beyond = [type(edge)(edge * (edge / neighbour) ** steps) for steps in (1, 2)]
+    else:
+        return ""
+    if column == "reduce.k":
+        beyond = [min(value, max(cell.dataset.n_features, edge)) for value in beyond]
+    if column in ("nu", "cp"):  # their grids are not geometric, so round what is made up
+        beyond = [
+            float(f"{min(value, most):.2g}") for value in beyond if edge < most or value < edge
+        ]
+    values = {*grid, *(value for value in beyond if least <= value <= most)}
+    if len(values) == len(grid):
+        return ""
+    ordered = sorted(values, reverse=column in ("nu", "cp"))  # simplest first, for ties
+    if column == "gamma" and "kernel.sigma" in cell.overrides:
+        key, ordered = "kernel.sigma", [(2 * gamma) ** -0.5 for gamma in ordered]
+    return f"{key}=[{','.join(f'{value:.12g}' for value in ordered)}]"

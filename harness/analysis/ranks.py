@@ -1,0 +1,85 @@
+"""Tests across datasets, in which a dataset is the unit (Demšar 2006)."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from scipy import stats
+
+from harness.analysis.paired import ALPHA
+from harness.arrays import Floats
+
+Row = TypeVar("Row")
+
+_DIGITS = 12  # scores that agree this far are tied
+
+
+@dataclass(frozen=True)
+class Friedman:
+    """Without a correction for ties, as in the paper, which errs on the side of no claim."""
+
+    mean_ranks: list[float]  # 1 is best
+    chi_square: float
+    f: float  # Iman and Davenport's
+    p: float
+
+
+@dataclass(frozen=True)
+class Record:
+    """One learner against another, over the datasets that both have."""
+
+    wins: int
+    ties: int
+    losses: int
+    p: float  # Wilcoxon's signed-rank test, two-sided
+    favourable: bool  # whether the signed ranks lean to the first learner
+
+
+def friedman(losses: Floats) -> Friedman:
+    """`losses` is datasets x learners, complete, and lower is better."""
+    n, k = losses.shape
+    ranks = stats.rankdata(losses.round(_DIGITS), axis=1).mean(axis=0)
+    chi_square = float(12 * n / (k * (k + 1)) * np.square(ranks - (k + 1) / 2).sum())
+    room = n * (k - 1) - chi_square
+    f = (n - 1) * chi_square / room if room > 1e-9 else math.inf
+    # Where all datasets agree F is infinite, yet chance alone gives that this often.
+    unanimous = math.exp((1 - n) * math.lgamma(k + 1))
+    p = max(float(stats.f.sf(f, k - 1, (k - 1) * (n - 1))), unanimous)
+    return Friedman(ranks.tolist(), chi_square, f, p)
+
+
+def critical_difference(n_datasets: int, n_learners: int, alpha: float = ALPHA) -> float:
+    """Nemenyi's: two mean ranks that lie further apart differ."""
+    q = float(stats.studentized_range.ppf(1 - alpha, n_learners, np.inf)) / math.sqrt(2)
+    return q * math.sqrt(n_learners * (n_learners + 1) / (6 * n_datasets))
+
+
+def record(gains: Floats) -> Record:
+    """`gains` has one value per dataset, positive where the first learner is the better."""
+    gains = gains.round(_DIGITS)
+    wins, losses = int(np.sum(gains > 0)), int(np.sum(gains < 0))
+    p = float(stats.wilcoxon(gains, zero_method="zsplit").pvalue) if wins + losses > 1 else 1.0
+    favourable = bool(np.sign(gains) @ stats.rankdata(abs(gains)) > 0)
+    return Record(wins, len(gains) - wins - losses, losses, p, favourable)
+
+
+def complete_block(present: Mapping[Row, Collection[str]]) -> tuple[list[Row], list[str]]:
+    """Rows and columns without a gap, at least two columns, and as many entries as can be found.
+
+    `present` holds each row's columns. It tries each row's columns and each column's rows, and
+    prefers a block of several rows.
+    """
+    columns = list(dict.fromkeys(column for held in present.values() for column in held))
+    sets = {row: frozenset(held) for row, held in present.items()}
+    shared = [
+        frozenset.intersection(*(held for held in sets.values() if column in held))
+        for column in columns
+    ]
+    blocks = [
+        ([row for row in sets if wanted <= sets[row]], [c for c in columns if c in wanted])
+        for wanted in dict.fromkeys([*shared, *sets.values()])
+        if len(wanted) > 1
+    ]
+    return max(blocks, key=lambda b: (len(b[0]) > 1, len(b[0]) * len(b[1])), default=([], []))

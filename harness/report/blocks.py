@@ -1,0 +1,96 @@
+"""What a page is made of. All text in these is plain: the template escapes it."""
+
+import base64
+from dataclasses import dataclass, field
+from typing import ClassVar, TypeAlias
+
+
+@dataclass(frozen=True)
+class Text:
+    kind: ClassVar[str] = "text"
+    text: str
+    style: str = ""  # a CSS class
+
+
+@dataclass(frozen=True)
+class Heading:
+    kind: ClassVar[str] = "heading"
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    kind: ClassVar[str] = "code"
+    text: str
+
+
+@dataclass(frozen=True)
+class Value:
+    """One place in a Table."""
+
+    text: str
+    style: str = ""  # CSS classes
+    shade: float | None = None  # from 0 to 1
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar[str] = "table"
+    headings: list[str]
+    rows: list[list[str | Value]]
+    caption: str = ""
+    n_text: int = 1  # the first columns hold text, the others numbers
+    style: str = ""
+
+    def values(self) -> list[list[Value]]:
+        return [[Value(x) if isinstance(x, str) else x for x in row] for row in self.rows]
+
+    def without_empty_columns(self) -> "Table":
+        kept = [i for i in range(len(self.headings)) if any(row[i].text for row in self.values())]
+        rows = [[row[i] for i in kept] for row in self.rows]
+        n_text = sum(i < self.n_text for i in kept)
+        return Table([self.headings[i] for i in kept], rows, self.caption, n_text, self.style)
+
+
+@dataclass(frozen=True)
+class Picture:
+    kind: ClassVar[str] = "picture"
+    name: str  # of its file, which is safe and without a suffix
+    svg: bytes
+    caption: str
+
+    @property
+    def uri(self) -> str:
+        return "data:image/svg+xml;base64," + base64.b64encode(self.svg).decode()
+
+
+@dataclass(frozen=True)
+class Group:
+    """Blocks side by side or, with a summary, folded away under it."""
+
+    kind: ClassVar[str] = "group"
+    blocks: list["Block"]
+    summary: str = ""
+
+
+Block: TypeAlias = Text | Heading | Code | Table | Picture | Group
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: list[Block] = field(default_factory=list)
+    minor: bool = False  # listed under the Section before it
+
+
+def pictures(blocks: list[Block]) -> list[Picture]:
+    nested = (pictures(block.blocks) if isinstance(block, Group) else [block] for block in blocks)
+    return [block for each in nested for block in each if isinstance(block, Picture)]
+
+
+def number(value: float | None, pattern: str = "z.3f") -> str:
+    return "" if value is None else format(value, pattern)
+
+
+def seconds_text(seconds: float) -> str:
+    return f"{seconds:.3f}" if seconds < 1 else f"{seconds:,.1f}"

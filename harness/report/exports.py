@@ -1,0 +1,85 @@
+"""The main table as CSV, Markdown and LaTeX, in each of which users' text stays text."""
+
+import io
+import re
+
+from harness.analysis.comparison import Comparison
+from harness.report.blocks import Table
+from harness.report.scoreboard import Scoreboard, scoreboard
+from harness.report.spreadsheet import write_csv
+
+TABLE_FILES = ("table.csv", "table.md", "table.tex")
+
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    # After a row's \\, a bracket or a star would be read as its argument.
+    | {character: "{" + character + "}" for character in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
+
+
+def table_files(groups: list[Comparison]) -> dict[str, str]:
+    """By file name."""
+    if not groups:
+        return {}
+    board = scoreboard(groups)
+    table = board.table()
+    return dict(zip(TABLE_FILES, (_csv(board), _markdown(table), _latex(table)), strict=True))
+
+
+def _csv(board: Scoreboard) -> str:
+    """Always a row per dataset, at full precision."""
+    rows = [
+        [group.title, group.metric, *(scores.get(name, "") for name in board.learners)]
+        for group, scores in board.scores.items()
+    ]
+    file = io.StringIO()
+    write_csv(file, [["dataset", "metric", *board.learners], *rows])
+    return file.getvalue()
+
+
+def _markdown(table: Table) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>|$~&@:]", r"\\\g<0>", _one_line(text))
+
+    rows = [
+        [escaped(heading) for heading in table.headings],
+        [":--", *["--:"] * (len(table.headings) - 1)],
+        *(
+            [f"**{x.text}**" if x.style == "best" else escaped(x.text) for x in row]
+            for row in table.values()
+        ),
+    ]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{table.caption}\n"
+
+
+def _latex(table: Table) -> str:
+    def escaped(text: str) -> str:
+        return _one_line(text).translate(_LATEX)
+
+    body = (
+        " & ".join(rf"\textbf{{{x.text}}}" if x.style == "best" else escaped(x.text) for x in row)
+        for row in table.values()
+    )
+    lines = [
+        rf"% {table.caption} Needs \usepackage{{booktabs}}.",
+        rf"\begin{{tabular}}{{l{'r' * (len(table.headings) - 1)}}}",
+        r"\toprule",
+        " & ".join(map(escaped, table.headings)) + r" \\",
+        r"\midrule",
+        *(row + r" \\" for row in body),
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f]+", " ", text)

@@ -1,0 +1,76 @@
+"""The look that all figures share, and the way from a Figure to SVG."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, ParamSpec
+
+import matplotlib.style
+import seaborn as sns
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+
+P = ParamSpec("P")
+
+WIDTH = 8.6  # inches: the page's column
+
+# Okabe and Ito's colours, which stay apart under colour blindness.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#d55e00",
+    "#cc79a7",
+    "#56b4e9",
+)
+INK, GREY = "#1f2933", "#7b8794"
+PALETTE = (BLUE, ORANGE, GREEN, PURPLE, RED, SKY, INK)
+
+_STYLE: dict[Any, Any] = {
+    **sns.axes_style("whitegrid"),
+    # Text stays text, and a browser sets it in the first of these that it has.
+    "svg.fonttype": "none",
+    "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
+    "svg.hashsalt": "svm-harness",  # the same Results give the same bytes
+    "text.parse_math": False,  # a $ in a name is a dollar sign
+    "font.size": 9.5,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "grid.color": "#e8ebee",
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+    "image.cmap": "viridis",
+}
+
+
+def drawn(draw: Callable[P, Figure]) -> Callable[P, bytes]:
+    """Makes a function return its Figure as SVG, in our style and leaving the caller's as it is."""
+
+    @wraps(draw)
+    def as_svg(*args: P.args, **kwargs: P.kwargs) -> bytes:
+        file = io.StringIO()
+        with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has its own fonts
+            draw(*args, **kwargs).savefig(file, format="svg", metadata={"Date": None})
+        return re.sub(r"[\x00-\x08\x0b-\x1f]", " ", file.getvalue()).encode()  # XML bars them
+
+    return as_svg
+
+
+def shortened(names: Sequence[str], most: int = 44) -> list[str]:
+    """On one line and cut in the middle, since names tend to differ at their ends."""
+    lines = [" ".join(name.split()) for name in names]
+    return [x if len(x) <= most else f"{x[: most // 2]}…{x[1 - most // 2 :]}" for x in lines]
+
+
+def plain_log_ticks(axis: Axis) -> None:
+    """For a logarithmic axis, whose own labels would need mathtext."""
+    low, high = axis.get_view_interval()
+    steps = [1] if high / low > 300 else [1, 2, 5] if high / low > 5 else [1, 1.5, 2, 3, 5, 7]
+    axis.set_major_locator(LogLocator(subs=steps))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_locator(NullLocator())

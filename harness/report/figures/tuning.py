@@ -1,0 +1,87 @@
+"""Figures of what the inner folds saw."""
+
+import math
+from collections import Counter
+
+import numpy as np
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from harness.analysis.labels import METRIC_NAMES, assignments
+from harness.analysis.surface import Surface
+from harness.report.figures.canvas import BLUE, INK, ORANGE, WIDTH, drawn, shortened
+from harness.results.metrics import higher_is_better, loss
+
+_SYMBOLS = {"C": "C", "nu": "ν"}
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_MOST_TICKS = 12
+
+
+@drawn
+def heat_map(surface: Surface) -> Figure:
+    """The penalty x gamma, at the best of any other parameters."""
+    penalties, gammas = surface.values(surface.penalty), surface.values("gamma")
+    scores = np.full((len(gammas), len(penalties)), np.nan)
+    for point in sorted(surface.points, key=lambda each: -loss(surface.metric, each.score)):
+        if (gamma := point.params.get("gamma")) in gammas:
+            scores[gammas.index(gamma), penalties.index(point.params[surface.penalty])] = (
+                point.score
+            )
+    figure = Figure((WIDTH * 0.8, 1.3 + 0.22 * min(max(len(gammas), 5), 12)))
+    axes = figure.subplots()
+    # The colours span the better scores alone: a hopeless corner would wash out the rest.
+    rising = higher_is_better(surface.metric)
+    low, high = np.nanquantile(scores, [0.4, 1] if rising else [0, 0.6])
+    low, high = (min(low, high - 0.02), high) if rising else (low, max(high, low + 0.02))
+    colours = sns.color_palette("crest" if rising else "crest_r", as_cmap=True)
+    mesh = axes.pcolormesh(scores, cmap=colours, vmin=low, vmax=high, ec="white", lw=0.5)
+    label = f"inner {METRIC_NAMES[surface.metric]}"
+    figure.colorbar(mesh, label=label, extend="min" if rising else "max", aspect=16)
+    chosen = Counter((each[surface.penalty], each.get("gamma")) for each in surface.choices)
+    for (penalty, gamma), count in chosen.items():
+        if penalty in penalties and gamma in gammas:
+            x, y = penalties.index(penalty) + 0.5, gammas.index(gamma) + 0.5
+            axes.scatter(x, y, 170, "white", edgecolors=INK)
+            axes.text(x, y, str(count), ha="center", va="center_baseline", size=8.5)
+    for axis, values in ((axes.xaxis, penalties), (axes.yaxis, gammas)):
+        places, texts = _ticks(values)
+        axis.set_ticks([place + 0.5 for place in places], texts)
+    axes.set(xlabel=_SYMBOLS[surface.penalty], ylabel="gamma", title=shortened([surface.label])[0])
+    axes.grid(False)
+    return figure
+
+
+@drawn
+def paths(surfaces: list[Surface]) -> Figure:
+    """Inner score and support vectors along each Surface's penalty."""
+    figure = Figure((WIDTH, 0.3 + 2.1 * len(surfaces)))
+    for surface, row in zip(
+        surfaces, figure.subplots(len(surfaces), 2, squeeze=False), strict=True
+    ):
+        points = surface.path()
+        fixed = {
+            k: v for k, v in surface.best.params.items() if k not in (surface.penalty, "kernel")
+        }
+        lines = (
+            (f"inner {METRIC_NAMES[surface.metric]}", BLUE, [point.score for point in points]),
+            ("support vectors", ORANGE, [point.n_support or math.nan for point in points]),
+        )
+        for axes, (name, colour, values) in zip(row, lines, strict=True):
+            axes.plot(values, color=colour, marker="o", markersize=4.5)
+            axes.set_xticks(*_ticks([point.params[surface.penalty] for point in points]))
+            axes.set(xlabel=_SYMBOLS[surface.penalty], ylabel=name)
+            axes.locator_params("y", nbins=4)
+        title = shortened([" ".join([surface.label, *assignments(fixed)])], 56)[0]
+        row[0].set_title(title, loc="left")
+    return figure
+
+
+def _ticks(values: list[float]) -> tuple[list[int], list[str]]:
+    """Places and labels for a grid's values, as powers of two if they all are."""
+    if len(values) > 4 and all(math.log2(value).is_integer() for value in values):
+        texts = ["2" + f"{math.log2(value):.0f}".translate(_SUPERSCRIPTS) for value in values]
+    else:
+        texts = [f"{value:.3g}" if value < 1000 else f"{value:g}" for value in values]
+    room = min(_MOST_TICKS, 48 // max(map(len, texts)))
+    step = math.ceil(len(values) / room)
+    return list(range(0, len(values), step)), texts[::step]

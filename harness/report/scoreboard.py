@@ -1,0 +1,68 @@
+"""The main table: every dataset's score under every learner."""
+
+from dataclasses import dataclass
+
+from harness.analysis.across import learner_columns, mean_score
+from harness.analysis.comparison import SELECTED, Comparison
+from harness.analysis.labels import METRIC_NAMES
+from harness.report.blocks import Table, Value
+from harness.results.metrics import TIE, loss
+
+BAYES = "Bayes error"
+
+Score = float | str  # or the status of a Cell that has none
+
+
+@dataclass(frozen=True)
+class Scoreboard:
+    learners: list[str]
+    scores: dict[Comparison, dict[str, Score]]
+
+    def table(self) -> Table:
+        """The longer side runs down the page."""
+        metrics = " or ".join(dict.fromkeys(METRIC_NAMES[group.metric] for group in self.scores))
+        mixed = len({group.metric for group in self.scores}) > 1
+        titles = [
+            g.title + f" metric={g.metric}" * (mixed and f"metric={g.metric}" not in g.title)
+            for g in self.scores
+        ]
+        lines = [self._line(group) for group in self.scores]
+        caption = f"Mean {metrics} over the outer folds. Each dataset's best Cell is in bold."
+        corner, across, down = "dataset", self.learners, titles
+        if len(self.learners) > len(titles):
+            corner, across, down = "learner", titles, self.learners
+            lines = [list(column) for column in zip(*lines, strict=True)]
+        rows: list[list[str | Value]] = [[n, *line] for n, line in zip(down, lines, strict=True)]
+        return Table([corner, *across], rows, caption, style="dense" * (len(across) > 8))
+
+    def _line(self, group: Comparison) -> list[Value]:
+        scores = self.scores[group]
+        losses = {
+            name: loss(group.metric, score)
+            for name, score in scores.items()
+            if isinstance(score, float) and name not in (SELECTED, BAYES)
+        }
+        best = min(losses.values(), default=0.0) + TIE
+        return [
+            Value(f"{score:.3f}", "best" * (losses.get(name, 2.0) <= best))
+            if isinstance(score := scores.get(name, ""), float)
+            else Value(score, "quiet")
+            for name in self.learners
+        ]
+
+
+def scoreboard(groups: list[Comparison]) -> Scoreboard:
+    any_choice = any(group.svm and len(group.svm.members) > 1 for group in groups)
+    scores: dict[Comparison, dict[str, Score]] = {}
+    places: dict[str, tuple[int, str]] = {BAYES: (0, ""), SELECTED: (1, "")}
+    for group, results in learner_columns(groups).items():
+        row = scores[group] = {}
+        if group.metric == "error" and group.cell.dataset.bayes_error is not None:
+            row[BAYES] = float(group.cell.dataset.bayes_error)
+        if any_choice and group.svm:
+            row[SELECTED] = group.svm.score.mean
+        for name, result in results.items():
+            row[name] = mean_score(result.folds, group.metric) if result.folds else result.status
+            places[name] = ({"tree": 2, "baseline": 3, "svm": 4}[result.cell.family], name)
+    present = {name for row in scores.values() for name in row}
+    return Scoreboard(sorted(present, key=places.__getitem__), scores)

@@ -1,0 +1,105 @@
+"""All datasets at once: the main table, ranks and tests."""
+
+import numpy as np
+
+from harness.analysis.across import Panel, learner_columns, panels
+from harness.analysis.comparison import SELECTED, Comparison
+from harness.analysis.labels import METRIC_NAMES, counted, p_phrase, p_text
+from harness.analysis.paired import ALPHA, holm
+from harness.analysis.ranks import Record, complete_block, critical_difference, friedman
+from harness.report.blocks import Block, Heading, Picture, Section, Table, Text, Value, number
+from harness.report.figures.across import rank_diagram, svm_against_tree
+from harness.report.scoreboard import scoreboard
+from harness.report.sections.answer import badge
+from harness.results.metrics import loss
+
+_MOST_IN_DIAGRAM = 60
+
+
+def across_section(groups: list[Comparison]) -> Section:
+    blocks: list[Block] = [scoreboard(groups).table()] if len(groups) > 1 else []
+    has_strategy = {"multiclass" in r.cell.settings for g in groups if g.svm for r in g.svm.members}
+    if len(has_strategy) > 1:
+        text = "With two classes, one Cell stands for every multiclass strategy: they are the same."
+        blocks.append(Text(text, "note"))
+    found = panels(groups)
+    for panel in found:
+        in_metric = f" in {METRIC_NAMES[panel.metric]}" * (len(found) > 1)
+        if panel.repeated:
+            others = "; ".join(group.title for group in panel.repeated)
+            blocks.append(Text(f"A dataset counts once, so what follows omits {others}.", "note"))
+        if sum(bool(group.headline) for group in panel.members) > 1:
+            caption = "Each point is a dataset. In the shaded half the SVM is the better."
+            picture = Picture(f"svm-against-tree-{panel.metric}", svm_against_tree(panel), caption)
+            blocks += [Heading(f"The selected SVM against the tree{in_metric}"), picture]
+        if ranking := _ranking(panel):
+            blocks += [Heading(f"Ranks and tests{in_metric}"), *ranking]
+    return Section("Across datasets", blocks)
+
+
+def _ranking(panel: Panel) -> list[Block]:
+    datasets, learners = complete_block(panel.scores)
+    if len(datasets) < 2:
+        return []
+    losses = [[loss(panel.metric, panel.scores[d][name]) for name in learners] for d in datasets]
+    test = friedman(np.array(losses))
+    ranks = dict(zip(learners, test.mean_ranks, strict=True))
+    columns = learner_columns(panel.members).values()
+    families = {name: result.cell.family for row in columns for name, result in row.items()}
+    trees = {name for name, family in families.items() if family == "tree"}
+
+    blocks: list[Block] = []
+    if len(learners) > 2:
+        differ, critical = test.p < ALPHA, critical_difference(len(datasets), len(learners))
+        finding = "differ in rank" if differ else "are not shown to differ in rank"
+        f = "infinite" if np.isinf(test.f) else f"= {test.f:.2f}"
+        text = (
+            f"Over {len(datasets)} datasets, the {len(learners)} learners {finding} (Friedman's "
+            f"χ² = {test.chi_square:.2f}, Iman and Davenport's F {f}, {p_phrase(test.p)})."
+        )
+        blocks.append(Text(text))
+        if len(learners) <= _MOST_IN_DIAGRAM:
+            caption = (
+                f"A bar joins learners that are not shown to differ. Nemenyi's critical difference "
+                f"is {critical:.2f} ranks at the {ALPHA:.0%} level."
+            )
+            diagram = rank_diagram(ranks, trees, critical, differ)
+            blocks.append(Picture(f"critical-difference-{panel.metric}", diagram, caption))
+    omitted = [group.title for group in panel.members if group not in datasets]
+    if omitted := omitted + [name for name in families if name not in ranks]:
+        text = f"Ranks need every learner on every dataset, so they omit {'; '.join(omitted)}."
+        blocks.append(Text(text, "note"))
+    return [*blocks, _records(panel, ranks, list(families), trees if len(trees) == 1 else set())]
+
+
+def _records(panel: Panel, ranks: dict[str, float], names: list[str], untested: set[str]) -> Table:
+    names = sorted(names, key=lambda name: (ranks.get(name, np.inf), name))
+    tested = {n: found for n in names if n not in untested and (found := panel.against_tree(n))}
+    adjusted = dict(zip(tested, holm([found.p for found in tested.values()]), strict=True))
+    rows: list[list[str | Value]] = [
+        [name, number(ranks.get(name), ".2f"), *_tally(tested.get(name), adjusted.get(name))]
+        for name in names
+        if name in ranks or name in tested
+    ]
+    caption = (
+        "Wins, ties and losses against the tree, by mean score. Wilcoxon's signed-rank test is "
+        f"Holm-adjusted over {counted(len(tested), 'learner')}."
+    )
+    any_choice = any(group.svm and len(group.svm.members) > 1 for group in panel.members)
+    if any_choice and (headline := panel.against_tree(SELECTED)):
+        rows.insert(0, [Value(SELECTED, "best"), "", *_tally(headline, None)])
+        caption += " The selected SVM is the study's one main question, so its test stands alone."
+    headings = ["learner", "mean rank", "wins", "ties", "losses", "p", "Holm p", "against the tree"]
+    return Table(headings, rows, caption * bool(tested)).without_empty_columns()
+
+
+def _tally(found: Record | None, adjusted: float | None) -> list[str | Value]:
+    if not found:
+        return [""] * 6
+    is_real = (found.p if adjusted is None else adjusted) < ALPHA
+    return [
+        *map(str, (found.wins, found.ties, found.losses)),
+        p_text(found.p),
+        "" if adjusted is None else p_text(adjusted),
+        badge(("better" if found.favourable else "worse") if is_real else "undecided"),
+    ]

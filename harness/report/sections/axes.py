@@ -1,0 +1,71 @@
+"""What the kernel, the formulation and the multiclass strategy each do."""
+
+from harness.analysis.axes import Effect, effects
+from harness.analysis.comparison import Comparison
+from harness.analysis.labels import METRIC_NAMES, counted
+from harness.report.blocks import (
+    Block,
+    Heading,
+    Picture,
+    Section,
+    Table,
+    Value,
+    number,
+    seconds_text,
+)
+from harness.report.figures.across import axis_effect
+from harness.results.metrics import TIE, loss
+
+_TITLES = {"kernel": "Kernel", "learner": "Formulation", "multiclass": "Multiclass strategy"}
+
+
+def axes_section(groups: list[Comparison]) -> Section:
+    blocks: list[Block] = []
+    for effect in effects(groups):
+        metric = effect.metric
+        levels = sorted(effect.levels, key=lambda x: (loss(metric, effect.overall(x)[metric]), x))
+        title = "C against ν" if {*levels} == {"c_svm", "nu_svm"} else _TITLES[effect.axis]
+        blocks += [Heading(title), _table(effect, levels)]
+        if len(effect.means) > 1:
+            caption = "A dot is a dataset, and the stroke is their mean."
+            name = f"axis-{effect.axis}-{metric}"
+            blocks.append(Picture(name, axis_effect(effect, levels), caption))
+    return Section("What each axis does", blocks)
+
+
+def _table(effect: Effect, levels: list[str]) -> Table:
+    rows: list[list[str | Value]] = []
+    for level in levels:
+        means = effect.overall(level)
+        rows.append(
+            [
+                level,
+                number(means[effect.metric]),
+                f"{_times_best(effect, level)} of {len(effect.means)}" * (len(effect.means) > 1),
+                number(means.get("support_fraction"), ".0%"),
+                number(means.get("n_models") if effect.axis == "multiclass" else None, ".1f"),
+                *(seconds_text(means[f"{step}_seconds"]) for step in ("search", "fit", "predict")),
+            ]
+        )
+    notes = [
+        f"Means over {counted(effect.n_sets, 'set')} of Cells that differ in this alone, on "
+        f"{counted(len(effect.means), 'dataset')}. They describe, and test nothing."
+    ]
+    if effect.axis == "multiclass":
+        notes.append("Two-class datasets do not count.")
+    if effect.n_incomplete:
+        notes.append(f"Left out for lack of a partner: {counted(effect.n_incomplete, 'set')}.")
+    if effect.left_out:
+        notes.append(f"Too few sets have {', '.join(effect.left_out)}.")
+    headings = [effect.axis, METRIC_NAMES[effect.metric], "best on", "rows that are SVs", "models"]
+    headings += ["search s", "fit s", "predict s"]
+    return Table(headings, rows, " ".join(notes)).without_empty_columns()
+
+
+def _times_best(effect: Effect, level: str) -> int:
+    """Datasets on which no other level is better."""
+    losses = [
+        {name: loss(effect.metric, means[effect.metric]) for name, means in by_level.items()}
+        for by_level in effect.means.values()
+    ]
+    return sum(each[level] <= min(each.values()) + TIE for each in losses)

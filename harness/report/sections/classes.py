@@ -1,0 +1,51 @@
+"""How the selected SVM and the tree do on each class."""
+
+from harness.analysis.comparison import Comparison
+from harness.analysis.confusion import Confusion, confusion
+from harness.report.blocks import Block, Group, Heading, Table, Value, number
+
+_MOST_IN_MATRIX = 30  # classes
+
+
+def class_blocks(group: Comparison) -> list[Block]:
+    classes, repeats = group.cell.dataset.classes, group.cell.splits.repeats
+    found = {
+        name: confusion(selection.folds, len(classes))
+        for name, selection in (("SVM", group.svm), ("tree", group.tree))
+        if selection
+    }
+    if not found:
+        return []
+    rows: list[list[str | Value]] = [
+        [
+            name,
+            f"{group.cell.dataset.class_counts[label]:,}",
+            *(number(each.recall(label)) or "–" for each in found.values()),
+            *(number(each.precision(label)) or "–" for each in found.values()),
+        ]
+        for label, name in enumerate(classes)
+    ]
+    headings = [f"{name} {rate}" for rate in ("recall", "precision") for name in found]
+    caption = "Over all test rows" + f", summed over {repeats} repeats" * (repeats > 1) + "."
+    blocks: list[Block] = [Heading("Classes"), Table(["class", "rows", *headings], rows, caption)]
+    if len(classes) <= _MOST_IN_MATRIX:
+        blocks.append(Group([_matrix(name, each, classes) for name, each in found.items()]))
+    return blocks
+
+
+def _matrix(learner: str, found: Confusion, classes: list[str]) -> Table:
+    rows: list[list[str | Value]] = [
+        [
+            name,
+            *(
+                Value(str(count), "hit" if i == j else "miss", count / line.sum())
+                if count
+                else Value("0", "quiet")
+                for j, count in enumerate(line)
+            ),
+        ]
+        for i, (name, line) in enumerate(zip(classes, found.counts, strict=True))
+    ]
+    caption = f"The {learner}: true classes down, predicted ones across."
+    upright = sum(map(len, classes)) > 40 and max(map(len, classes)) > 3
+    return Table(["", *classes], rows, caption, style="matrix" + " upright" * upright)

@@ -1,0 +1,158 @@
+"""One section for each dataset."""
+
+from statistics import fmean
+
+from harness.analysis.comparison import Comparison
+from harness.analysis.labels import METRIC_NAMES, counted, p_text
+from harness.analysis.leaderboard import Entry, leaderboard
+from harness.analysis.paired import EQUIVALENCE
+from harness.analysis.surface import surfaces
+from harness.analysis.verdict import dataset_verdict
+from harness.report.blocks import (
+    Block,
+    Group,
+    Heading,
+    Picture,
+    Section,
+    Table,
+    Text,
+    Value,
+    seconds_text,
+)
+from harness.report.figures.dataset import costs, differences
+from harness.report.figures.tuning import heat_map, paths
+from harness.report.sections.answer import badge
+from harness.report.sections.classes import class_blocks
+from harness.results.files import file_name
+from harness.results.metrics import loss
+
+_MOST_UNFOLDED = 3  # datasets
+_MOST_DRAWN = 24  # datasets: past this, figures would take minutes and tens of megabytes
+_MOST_INTERVALS = 40
+
+
+def dataset_sections(groups: list[Comparison]) -> list[Section]:
+    sections = []
+    for position, group in enumerate(groups):
+        blocks: list[Block] = [Text(_facts(group), "note")]
+        blocks += [Text(note, "note") for note in group.cell.dataset.notes]
+        if len(groups) > 1:
+            blocks.append(Text(" ".join(dataset_verdict(group))))
+        details = _details(group, with_figures=position < _MOST_DRAWN)
+        if len(groups) > _MOST_UNFOLDED:
+            details = [Group(details, "Leaderboard and details")]
+        sections.append(Section(group.title, blocks + details, minor=len(groups) > 1))
+    if len(groups) > 1:
+        limit = f" Only the first {_MOST_DRAWN} have figures." * (len(groups) > _MOST_DRAWN)
+        text = f"On each dataset, all learners are tested on the same folds.{limit}"
+        sections.insert(0, Section("Each dataset", [Text(text, "note")]))
+    return sections
+
+
+def _facts(group: Comparison) -> str:
+    data = group.cell.dataset
+    facts = [counted(data.n_rows, "row"), counted(data.n_features, "feature")]
+    facts.append(f"{len(data.classes)} classes in '{data.target}'")
+    if data.n_groups:
+        facts.append(counted(data.n_groups, "group"))
+    if data.bayes_error is not None:
+        facts.append(f"Bayes error {data.bayes_error:.3f}")
+    return " · ".join(facts)
+
+
+def _details(group: Comparison, with_figures: bool) -> list[Block]:
+    entries = leaderboard(group)
+    blocks: list[Block] = [_leaderboard(group, entries)]
+    if gap := group.headline:
+        text = (
+            f"In the test's Bayesian form, the SVM is better than the tree by more than "
+            f"{EQUIVALENCE} with probability {gap.better:.2f}, within ±{EQUIVALENCE} of it with "
+            f"{gap.equivalent:.2f}, and worse with {gap.worse:.2f}."
+        )
+        blocks.append(Text(text))
+    if with_figures:
+        blocks += _cell_pictures(group, entries)
+    if tuning := (_tuning_pictures(group) if with_figures else []) + _optimism(group):
+        blocks += [Heading("Tuning"), *tuning]
+    return blocks + class_blocks(group)
+
+
+def _leaderboard(group: Comparison, entries: list[Entry]) -> Table:
+    rows: list[list[str | Value]] = [
+        [
+            Value(entry.label + " *" * entry.optimistic, "" if entry.result else "best"),
+            entry.score.text(),
+            entry.size_text(),
+            f"{margin:.3g}" if (margin := entry.size("margin")) is not None else "",
+            seconds_text(entry.seconds),
+            entry.difference.text("+") if entry.difference else "",
+            "" if entry.p is None else p_text(entry.p),
+            badge(entry.outcome),
+        ]
+        for entry in entries
+    ]
+    rows += [
+        [group.label(result), Value(result.status, "quiet"), *[""] * 6]
+        for result in group.results
+        if result.status != "ok"
+    ]
+    notes = ["Seconds are per outer fold, with tuning."] * bool(entries)
+    if any(entry.optimistic for entry in entries):
+        notes.append("* Optimistic: the best of several by outer score.")
+    if (tested := sum(bool(entry.result and entry.difference) for entry in entries)) > 1:
+        notes.append(f"The {tested} Cells' p are Holm-adjusted; their intervals are not.")
+    if group.tree and len(group.tree.members) > 1:
+        notes.append(f"The tree is selected by inner score among {len(group.tree.members)}.")
+    headings = ["learner", f"{METRIC_NAMES[group.metric]} [95%]", "size", "margin", "seconds"]
+    headings += ["minus tree [95%]", "p", "against the tree"]
+    return Table(headings, rows, " ".join(notes)).without_empty_columns()
+
+
+def _cell_pictures(group: Comparison, entries: list[Entry]) -> list[Block]:
+    blocks: list[Block] = []
+    if paired := [entry for entry in entries if entry.difference]:
+        caption = f"Paired differences with 95% intervals. The band is ±{EQUIVALENCE}."
+        caption += f" Only the best {_MOST_INTERVALS} are drawn." * (len(paired) > _MOST_INTERVALS)
+        svg = differences(group, paired[:_MOST_INTERVALS])
+        blocks.append(Picture(f"{file_name(group.title)}-differences", svg, caption))
+    if group.svm and len(group.svm.members) > 1:
+        svg = costs(group, [entry for entry in entries if entry.result])
+        caption = "What each Cell costs. Colour gives the kernel and shape the learner."
+        blocks.append(Picture(f"{file_name(group.title)}-costs", svg, caption))
+    return blocks
+
+
+def _tuning_pictures(group: Comparison) -> list[Block]:
+    blocks: list[Block] = []
+    found = surfaces(group)
+    if surface := next((each for each in found if len(each.values("gamma")) > 1), None):
+        caption = (
+            "The mean inner score over the grid, for the best SVM that tunes gamma. A circle "
+            "counts the outer folds that chose that point; a blank could not be fitted."
+        )
+        blocks.append(Picture(f"{file_name(group.title)}-grid", heat_map(surface), caption))
+    best = {each.penalty: each for each in reversed(found) if len(each.path()) > 1}
+    if best:
+        caption = "Along the penalty, with the other parameters at their best, on the inner folds."
+        svg = paths([best[penalty] for penalty in sorted(best)])
+        blocks.append(Picture(f"{file_name(group.title)}-path", svg, caption))
+    return blocks
+
+
+def _optimism(group: Comparison) -> list[Block]:
+    metric, name = group.metric, METRIC_NAMES[group.metric]
+    rows: list[list[str | Value]] = []
+    for label, selection in (("SVM", group.svm), ("tree", group.tree)):
+        if selection and sum(len(each.cell.candidates) for each in selection.members) > 1:
+            inner, outer = fmean(f.inner_score for f in selection.folds), selection.score.mean
+            training = fmean(fold.training_error for fold in selection.folds)
+            optimism = loss(metric, outer) - loss(metric, inner)
+            rows.append(
+                [label, *(f"{x:.3f}" for x in (training, inner, outer)), f"{optimism:+z.3f}"]
+            )
+    caption = (
+        "Un-nested tuning would report the best inner score. Optimism is by how much that flatters "
+        "the outer one; it can be negative, since inner models train on fewer rows."
+    )
+    headings = ["", "training error", f"best inner {name}", f"outer {name}", "optimism"]
+    return [Table(headings, rows, caption)] if rows else []

@@ -1,0 +1,51 @@
+"""What it takes to get the same numbers again."""
+
+from harness.analysis.comparison import Comparison
+from harness.analysis.labels import shown
+from harness.report.blocks import Block, Code, Group, Heading, Section, Table, Text, Value
+from harness.report.methods import methods
+from harness.results.record import CellInfo, Study
+
+_MOST_UNFOLDED = 8  # rows
+
+
+def reproduce_section(study: Study, groups: list[Comparison]) -> Section:
+    cells = [result.cell for group in groups for result in group.results]
+    blocks: list[Block] = [Code("\n".join(study.commands))] if study.commands else []
+    if cells:
+        blocks += [Heading("Methods"), Text(methods(groups)), _grids(groups)]
+        blocks += [Heading("Data"), _data(groups), Heading("Versions"), Text(_versions(cells))]
+    return Section("How to reproduce", blocks)
+
+
+def _grids(groups: list[Comparison]) -> Block:
+    settings = {
+        group.label(result, ""): "  ".join(
+            f"{key}={shown(value)}"
+            for key, value in result.cell.settings.items()
+            if value is not None and value is not False and key not in ("kernel", "multiclass")
+        )
+        for group in groups
+        for result in group.results
+    }
+    rows: list[list[str | Value]] = [[k, Value(v, "code")] for k, v in sorted(settings.items())]
+    table = Table(["learner", "settings"], rows, "A list was tuned.", n_text=2)
+    return Group([table], "Grids and settings") if len(rows) > _MOST_UNFOLDED else table
+
+
+def _data(groups: list[Comparison]) -> Table:
+    rows: list[list[str | Value]] = []
+    for group in groups:
+        data, splits = group.cell.dataset, group.cell.splits
+        hashes = (Value(data.hash, "hash"), Value(splits.hash, "hash"))
+        rows.append([group.title, data.source, data.credit, *hashes, str(splits.seed)])
+    headings = ["dataset", "source", "credit", "data hash", "splits hash", "seed"]
+    return Table(headings, rows, n_text=5).without_empty_columns()
+
+
+def _versions(cells: list[CellInfo]) -> str:
+    used: dict[str, set[str]] = {}
+    for cell in cells:
+        for name, version in cell.versions.items():
+            used.setdefault(name, set()).add(version)
+    return ", ".join(f"{name} {' and '.join(sorted(each))}" for name, each in used.items()) + "."
