@@ -37,7 +37,7 @@ cv:
   repeats: 1
 seed: 0
 baselines: [tree]
-search: libsvm
+search: path  # or libsvm: one plain scikit-learn fit per candidate
 
 compute:
   workers: null  # all cores

@@ -5,14 +5,14 @@ cv:
   inner: 3
 baselines: []
 sweeps:
-  - dataset=sonar kernel=linear,quadratic,poly,rbf,laplace,laplace_l1,sigmoid,squares,paraboloid
+  - search=libsvm,path dataset=sonar kernel=linear,quadratic,poly,rbf,laplace,laplace_l1,sigmoid,squares,paraboloid
     C=[0.05,8] kernel.gamma=[0.005,0.05] kernel.degree=3
-  - dataset=glass learner=c_svm,nu_svm multiclass=ovo,ovo_sum,ova,ova_prob
+  - search=libsvm,path dataset=glass learner=c_svm,nu_svm multiclass=ovo,ovo_sum,ova,ova_prob
     C=[1,16] nu=[0.5,0.07] kernel.gamma=0.5
-  - dataset=wine kernel=auto C=[0.1,4] kernel.gamma=0.1 kernel.degree=2
-  - dataset=glass class_weight=balanced metric=balanced_error C=[1,16] kernel.gamma=0.125
-  - dataset=breast-w scale=minmax c_per_row=true metric=auc C=[10,1000] kernel.gamma=0.5
-  - dataset=house-votes-84 kernel=laplace metric=macro_f1 C=[0.3,10] kernel.gamma=0.125
-  - dataset=sonar reduce=pca,anova reduce.k=[5,20] C=4 kernel.gamma=0.03
-  - dataset=vehicle,house-votes-84 learner=tree
+  - search=libsvm,path dataset=wine kernel=auto C=[0.1,4] kernel.gamma=0.1 kernel.degree=2
+  - search=libsvm,path dataset=glass class_weight=balanced metric=balanced_error C=[1,16] kernel.gamma=0.125
+  - search=libsvm,path dataset=breast-w scale=minmax c_per_row=true metric=auc C=[10,1000] kernel.gamma=0.5
+  - search=libsvm,path dataset=house-votes-84 kernel=laplace metric=macro_f1 C=[0.3,10] kernel.gamma=0.125
+  - search=libsvm,path dataset=sonar reduce=pca,anova reduce.k=[5,20] C=4 kernel.gamma=0.03
+  - search=libsvm,path dataset=vehicle,house-votes-84 learner=tree
   - dataset=sonar learner=majority,logistic,knn,forest,boosting

@@ -18,7 +18,7 @@ from harness.locations import PACKAGE
 from harness.results.record import CellInfo, DatasetInfo
 
 _COMPUTING_CODE = (
-    "evaluation/*.py",
+    "evaluation/**/*.py",
     "learners/*.py",
     "kernels/*.py",
     "solvers/*.py",

@@ -53,7 +53,8 @@ class Tuning:
 
 
 def score_inner_fold(tuning: Tuning, dataset: Dataset, inner: Split) -> InnerFold:
-    learner, search = tuning.learner, SEARCHES[tuning.search]()
+    learner, search = tuning.learner, SEARCHES[tuning.search](tuning.learner, tuning.metric)
+    learner.load()
     started, scores = perf_counter(), []
     for stage in learner.stages:
         preprocessor, training, class_map = tuning.prepare(dataset, inner, stage[0])
@@ -87,6 +88,7 @@ def assess_outer_fold(
     tuning: Tuning, dataset: Dataset, outer: Split, inner_folds: list[InnerFold]
 ) -> FoldResult:
     table = tabulate(inner_folds)
+    tuning.learner.load()
     started = perf_counter()
     pipeline, chosen, inner_score = refit(tuning, dataset, outer, table)
     fitted = perf_counter()

@@ -1,7 +1,31 @@
-"""The Searches by name. Each is loaded when first needed, and outside any timing."""
+"""The Searches by name. Each gives the Search for a Learner and metric, ready to be timed."""
 
 from collections.abc import Callable
+from functools import partial
 
+from harness.evaluation.path.pruning import pruning_search
 from harness.evaluation.search import Search, libsvm_search
+from harness.learners.learner import Learner
+from harness.learners.svm import CSvm, NuSvm
+from harness.learners.tree import Tree
 
-SEARCHES: dict[str, Callable[[], Search]] = {"libsvm": lambda: libsvm_search}
+
+def _path(learner: Learner, metric: str) -> Search:
+    if isinstance(learner, Tree):
+        return pruning_search
+    from harness.evaluation.path.svm import path_search
+    from harness.solvers import paths
+
+    paths.load()
+    return partial(path_search, metric=metric)
+
+
+SEARCHES: dict[str, Callable[[Learner, str], Search]] = {
+    "path": _path,
+    "libsvm": lambda *_: libsvm_search,
+}
+
+
+def search_for(learner: Learner, wanted: str) -> str:
+    """The Search that will run: a Learner without a path gets plain fits."""
+    return wanted if isinstance(learner, CSvm | NuSvm | Tree) else "libsvm"

@@ -16,7 +16,7 @@ _BLOCK_VALUES = 1 << 18
 
 def row_blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
     """Slices that cut a tall matrix into pieces of bounded size."""
-    step = max(32, _BLOCK_VALUES // max(n_columns, 1))
+    step = max(128, _BLOCK_VALUES // max(n_columns, 1))
     return (slice(start, start + step) for start in range(0, n_rows, step))
 
 
@@ -34,10 +34,10 @@ class Kernel(ABC):
 
     @abstractmethod
     def base(self, A: Features, B: Features, params: Params) -> Floats:
-        """A (rows of A, rows of B) matrix, such as inner products or distances."""
+        """A new (rows of A, rows of B) matrix in C order, such as inner products or distances."""
 
-    def apply(self, base: Floats, params: Params) -> Floats:
-        """Kernel values, entry by entry. `base` is left as it is."""
+    def apply(self, base: Floats, params: Params, out: Floats) -> Floats:
+        """Kernel values, entry by entry: `base` itself, or `out`, which may be the same array."""
         return base
 
     def libsvm_arguments(self, params: Params) -> dict[str, Any] | None:
@@ -52,10 +52,16 @@ class Kernel(ABC):
         return ""
 
     def gram(self, A: Features, B: Features, params: Params) -> Floats:
-        values = np.empty((A.shape[0], B.shape[0]))
-        for rows in row_blocks(*values.shape):
-            values[rows] = self.apply(self.base(A[rows], B, params), params)
-        return values
+        base = self.base(A, B, params)
+        return self.apply(base, params, base)
+
+    def expand(self, X: Features, centres: Features, weights: Any, params: Params) -> Floats:
+        """gram(X, centres) @ weights, in blocks, so that memory does not grow with the rows."""
+        sums = np.zeros((X.shape[0], *weights.shape[1:]))
+        if centres.shape[0]:
+            for rows in row_blocks(X.shape[0], centres.shape[0]):
+                sums[rows] = self.gram(X[rows], centres, params) @ weights
+        return sums
 
 
 def resolve(params: Params, X: Features) -> Params:

@@ -10,8 +10,12 @@ from harness.kernels.kernel import row_blocks
 
 
 def products(A: Features, B: Features) -> Floats:
-    values = A @ B.T
-    return np.asarray(values.toarray() if sparse.issparse(values) else values)
+    if not sparse.issparse(A):
+        return np.asarray(A @ B.T)
+    values, columns = np.empty((A.shape[0], B.shape[0])), B.T.tocsr()
+    for rows in row_blocks(*values.shape):  # a sparse product may be larger than the dense one
+        values[rows] = (A[rows] @ columns).toarray()
+    return values
 
 
 def squared_norms(A: Features) -> Floats:
@@ -22,13 +26,15 @@ def squared_norms(A: Features) -> Floats:
 
 def squared_distances(A: Features, B: Features) -> Floats:
     """‖a − b‖² by one matrix product, with the entries that lost their digits done again."""
-    scale = squared_norms(A)[:, None] + squared_norms(B)
-    distances = products(-2 * A, B)
-    distances += scale
-    scale *= 1e-5
-    rows, columns = np.divmod(np.flatnonzero(distances < scale), B.shape[0])
-    for part in row_blocks(len(rows), A.shape[1]):
-        distances[rows[part], columns[part]] = squared_norms(A[rows[part]] - B[columns[part]])
+    from harness.kernels.loops import products_to_distances
+
+    distances = products(A, B)
+    products_to_distances(distances, squared_norms(A), squared_norms(B))
+    for block in row_blocks(*distances.shape):
+        rows, columns = np.divmod(np.flatnonzero(distances[block] < 0), B.shape[0])
+        rows += block.start
+        for part in row_blocks(len(rows), A.shape[1]):
+            distances[rows[part], columns[part]] = squared_norms(A[rows[part]] - B[columns[part]])
     return distances
 
 

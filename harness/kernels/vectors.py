@@ -1,4 +1,4 @@
-"""The kernels on feature vectors."""
+"""The kernels on feature vectors. `loops` is imported late, so that planning needs no numba."""
 
 from abc import abstractmethod
 from typing import Any
@@ -19,9 +19,11 @@ class _OfProducts(Kernel):
 class _Decaying(Kernel):
     """exp(−gamma · base)"""
 
-    def apply(self, base: Floats, params: Params) -> Floats:
-        exponent = base * -params["gamma"]
-        return np.asarray(np.exp(exponent, out=exponent))
+    def apply(self, base: Floats, params: Params, out: Floats) -> Floats:
+        from harness.kernels.loops import decay
+
+        decay(base, params["gamma"], out)
+        return out
 
 
 class Mapped(Kernel):
@@ -65,14 +67,12 @@ class Poly(_OfProducts):
     def libsvm_arguments(self, params: Params) -> dict[str, Any]:
         return {"kernel": "poly", **{key: params[key] for key in ("degree", "gamma", "coef0")}}
 
-    def apply(self, base: Floats, params: Params) -> Floats:
+    def apply(self, base: Floats, params: Params, out: Floats) -> Floats:
+        from harness.kernels.loops import polynomial
+
         terms = self.libsvm_arguments(params)
-        inner = terms["gamma"] * base + terms["coef0"]
-        # Products are several times faster than NumPy's general power.
-        values = inner.copy()
-        for _ in range(terms["degree"] - 1):
-            values *= inner
-        return np.asarray(values)
+        polynomial(base, terms["gamma"], terms["coef0"], terms["degree"], out)
+        return out
 
     def require_representable(self, X: Features, params: Params) -> None:
         terms = self.libsvm_arguments(params)
@@ -96,8 +96,10 @@ class Sigmoid(_OfProducts):
 
     positive_semidefinite = False
 
-    def apply(self, base: Floats, params: Params) -> Floats:
-        return np.asarray(np.tanh(params["gamma"] * base + params["coef0"]))
+    def apply(self, base: Floats, params: Params, out: Floats) -> Floats:
+        np.multiply(base, params["gamma"], out=out)
+        out += params["coef0"]
+        return np.tanh(out, out=out)
 
     def libsvm_arguments(self, params: Params) -> dict[str, Any]:
         return {"kernel": "sigmoid", "gamma": params["gamma"], "coef0": params["coef0"]}
@@ -117,7 +119,8 @@ class Laplace(_Decaying):
     """exp(−gamma · ‖x − z‖₂), as in kernlab."""
 
     def base(self, A: Features, B: Features, params: Params) -> Floats:
-        return np.sqrt(squared_distances(A, B))
+        distances = squared_distances(A, B)
+        return np.sqrt(distances, out=distances)
 
 
 class LaplaceL1(_Decaying):

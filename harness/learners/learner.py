@@ -81,6 +81,9 @@ class Learner(ABC):
     def needs_scaling(self) -> bool:
         return True
 
+    def load(self) -> None:  # noqa: B027
+        """Loads whatever compiled code its models need, so that no timing includes that."""
+
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:  # noqa: B027
         """Raises InputError for what can be foreseen to fail."""
 

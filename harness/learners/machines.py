@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from harness.arrays import Features, Floats, Ints, Params
-from harness.kernels.kernel import Kernel, row_blocks
+from harness.kernels.kernel import Kernel
 from harness.learners.multiclass import STRATEGIES, Problem
 from harness.learners.platt import Sigmoids
 
@@ -52,7 +52,8 @@ class SvmModel:
     def values(self, X: Features) -> Floats:
         """Decision values, (rows, problems)."""
         if not self.estimators:
-            return np.asarray(self._expansion(X) + [machine.b for machine in self.machines])
+            sums = self.kernel.expand(X, self.support_vectors, self._coefficients(), self.params)
+            return np.asarray(sums + [machine.b for machine in self.machines])
         columns = [estimator.decision_function(X) for estimator in self.estimators]
         # With more than two classes, scikit-learn signs a duel for its first class.
         return np.column_stack([-each if each.ndim == 2 else each for each in columns])
@@ -65,14 +66,6 @@ class SvmModel:
             "n_models": len(self.machines),
             "max_iter": self.max_iter,
         }
-
-    def _expansion(self, X: Features) -> Floats:
-        """Σ beta_i k(x_i, x), in blocks, so that memory does not grow with the rows."""
-        coefficients = self._coefficients()
-        sums = np.empty((X.shape[0], len(self.machines)))
-        for rows in row_blocks(X.shape[0], len(self.support)):
-            sums[rows] = self.kernel.gram(X[rows], self.support_vectors, self.params) @ coefficients
-        return sums
 
     def _coefficients(self) -> Any:
         """Sparse (support vectors, problems)."""

@@ -26,17 +26,20 @@ class Sigmoids:
         return self.slope * values + self.offset
 
 
+def calibration_splits(training: Training) -> list[Split]:
+    n_folds = min(N_FOLDS, most_folds(training.y, training.groups))
+    if n_folds < 2:  # no row can be held out
+        return [Split(np.arange(len(training.y)), np.arange(len(training.y)))]
+    folds = stratified_folds(training.y, training.groups, n_folds, training.seed)
+    return [split for split in folds if len(split.test) and len(split.train)]
+
+
 def calibrate(training: Training, held_out_values: Callable[[Split], Floats]) -> Sigmoids:
     """Fits one sigmoid per class on cross-validated values from the training rows.
 
     `held_out_values` trains on a split and returns (..., test rows, classes).
     """
-    n_folds = min(N_FOLDS, most_folds(training.y, training.groups))
-    everything = np.arange(len(training.y))
-    splits = [Split(everything, everything)]  # all that is left when rows cannot be held out
-    if n_folds > 1:
-        folds = stratified_folds(training.y, training.groups, n_folds, training.seed)
-        splits = [split for split in folds if len(split.test)]
+    splits = calibration_splits(training)
     values = np.concatenate([held_out_values(split) for split in splits], axis=-2)
     truth = training.y[np.concatenate([split.test for split in splits])]
     return fit_sigmoids(values, np.eye(len(training.classes))[truth])

@@ -43,6 +43,10 @@ class Svm(Learner):
     def require_feasible(self, training: Training, params: Params) -> None:
         """Raises Infeasible if any binary problem has no solution."""
 
+    def weights(self, training: Training, problem: Problem) -> tuple[float, float]:
+        """What multiplies the bound on α for a negative and for a positive row."""
+        return 1.0, 1.0
+
     @property
     def strategy(self) -> Strategy:
         return STRATEGIES[self.options.multiclass or "ovo"]
@@ -79,6 +83,11 @@ class Svm(Learner):
             for kernel in self.options.kernels
             for params in points(self.penalty_grid(kernel) | kernel.grid)
         ]
+
+    def load(self) -> None:
+        from harness.kernels import loops
+
+        loops.load()
 
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
         needed = 8 * n_train**2
@@ -170,7 +179,6 @@ class CSvm(Svm):
         return params["C"] * negative, params["C"] * positive
 
     def weights(self, training: Training, problem: Problem) -> tuple[float, float]:
-        """What multiplies C for a negative and for a positive row."""
         unit = 1 / self._divisor(training)
         if self.options.class_weight is None:
             return unit, unit

@@ -8,6 +8,7 @@ from harness.data.dataset import Dataset
 from harness.errors import InputError
 from harness.evaluation.cell import Cell
 from harness.evaluation.nested import Tuning
+from harness.evaluation.searches import search_for
 from harness.evaluation.splits import Splits, draw_splits
 from harness.grids import listed
 from harness.learners.learner import Learner
@@ -82,7 +83,11 @@ class _Planner:
         for note in (*dataset.notes, *splits.notes):
             self.plan.notes[f"{dataset.name}: {note}"] = None
         tuning = Tuning(
-            learner, config.metric, config.search, config.seed, config.compute.bytes_per_worker()
+            learner,
+            config.metric,
+            search_for(learner, config.search),
+            config.seed,
+            config.compute.bytes_per_worker(),
         )
         stored = json.loads(redact(json.dumps(job, default=repr)))
         return Cell(dataset, splits, tuning, self._overrides(learner, job), stored)

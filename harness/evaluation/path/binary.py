@@ -1,0 +1,100 @@
+"""One binary problem along C or ν: by warm starts where they are safe, else by LIBSVM."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from sklearn import config_context
+
+from harness.arrays import Floats, Ints, Params
+from harness.kernels.kernel import Kernel
+from harness.learners.learner import Training
+from harness.learners.libsvm import solutions
+from harness.learners.multiclass import Problem
+from harness.learners.svm import CSvm, Svm
+from harness.solvers.chunked import ChunkedMatrix
+from harness.solvers.paths import DenseMatrix, Path, c_path, nu_path
+
+# Below these, `Path.signal` is so near the tolerance that a warm start would change predictions.
+LEAST_RHO = 0.03
+LEAST_RANGE = 0.3
+
+
+def path_order(params: Params) -> float:
+    """From the widest margin to the narrowest."""
+    return float(params["C"] if "C" in params else -params["nu"])
+
+
+@dataclass(frozen=True, eq=False)
+class BinaryProblem:
+    learner: Svm
+    kernel: Kernel
+    training: Training
+    problem: Problem
+    only_signs_count: bool  # a nearly constant f then gives the same votes by any route
+
+    @cached_property
+    def rows(self) -> Ints:
+        """All rows where possible, so that one-vs-all's problems share a matrix."""
+        if self.problem.negative is None and isinstance(self.learner, CSvm):
+            return np.arange(len(self.training.y))
+        return np.concatenate(self.problem.sides(self.training.y))
+
+    @cached_property
+    def _limits(self) -> Floats:
+        """Each row's label times its weight."""
+        negative, positive = self.learner.weights(self.training, self.problem)
+        return np.where(self.training.y[self.rows] == self.problem.positive, positive, -negative)
+
+    @cached_property
+    def _one_sided(self) -> bool:
+        """As when one of Platt's folds lacks a tiny class."""
+        return bool(self._limits.min() * self._limits.max() > 0)
+
+    def solve(self, matrix: DenseMatrix | ChunkedMatrix, candidates: list[Params]) -> Path:
+        """`candidates` differ only in C or ν, and are in `path_order`. A failure is not finite."""
+        limits, max_iter = self._limits, self.learner.max_iter(self.training)
+        by_nu = "nu" in candidates[0]
+        values = np.array([params["nu" if by_nu else "C"] for params in candidates])
+        least = LEAST_RHO if by_nu else 0.0 if self.only_signs_count else LEAST_RANGE
+        if self._one_sided:
+            path = Path(len(values), len(limits))
+            path.b[:] = np.sign(limits[0])
+            return path
+        if not self.kernel.positive_semidefinite:  # which optimum is found depends on the route
+            path, least = Path(len(values), len(limits)), np.inf
+        elif by_nu:
+            path = nu_path(matrix, limits, values, max_iter, least)
+        else:
+            path = c_path(matrix, limits, values, max_iter)
+        for k in np.flatnonzero(~(path.signal >= least)).tolist():
+            self._by_libsvm(matrix, candidates[k], path, k)
+        return path
+
+    def _by_libsvm(
+        self, matrix: DenseMatrix | ChunkedMatrix, params: Params, path: Path, k: int
+    ) -> None:
+        native = None
+        if isinstance(matrix, DenseMatrix):
+            data = matrix.K
+        elif native := self.kernel.libsvm_arguments(params):
+            data = self.training.X[self.rows]
+        else:
+            data = matrix.among(np.arange(len(self.rows)))
+        arguments = (native or {"kernel": "precomputed"}) | self.learner.libsvm_limits(
+            self.training
+        )
+        estimator = self.learner.estimator(self.training, params, **arguments)
+        if estimator.class_weight:  # a duel's weights come from all the classes, not its two
+            weights = self.learner.weights(self.training, self.problem)
+            estimator.C, estimator.class_weight = params["C"], dict(enumerate(weights))
+        try:
+            # The input checks would cost more than many of these fits.
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                estimator.fit(data, self._limits > 0)
+        except ValueError:  # scikit-learn's word for a solution that is not finite
+            path.b[k] = np.nan
+            return
+        ((support, beta, path.b[k]),) = solutions(estimator)
+        path.beta[k], path.converged[k] = 0.0, not estimator.fit_status_
+        path.beta[k, support] = beta

@@ -1,0 +1,53 @@
+"""The kernel values among some training rows, kept within the memory budget."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import isqrt
+
+import numpy as np
+
+from harness.arrays import Features, Floats, Ints, Params
+from harness.kernels.kernel import Kernel
+from harness.solvers.chunked import ChunkedMatrix
+from harness.solvers.dense import WORKSPACE_SHARE
+from harness.solvers.paths import DenseMatrix
+from harness.solvers.smo import MAX_ROWS
+
+# The shared base, the kernel values, and the solver's workspace.
+_BYTES_PER_PAIR = 8 * (2 + WORKSPACE_SHARE)
+_LARGEST_CHUNK = 8192
+
+
+@dataclass(eq=False)
+class Matrices:
+    """Hands out one matrix at a time: the next overwrites it."""
+
+    kernel: Kernel
+    X: Features
+    memory: int
+    _base: Floats | None = None
+
+    def at(self, params: Params) -> DenseMatrix | ChunkedMatrix:
+        n, most = self.X.shape[0], min(isqrt(int(self.memory / _BYTES_PER_PAIR)), MAX_ROWS)
+        if n > most:
+            return self._on_demand(params, min(most, _LARGEST_CHUNK))
+        if self.kernel.base_depends_on_params:
+            self._base = None
+        if self._base is None:
+            self._base = self.kernel.base(self.X, self.X, params)
+        out, workspace = self._buffers
+        return DenseMatrix(self.kernel.apply(self._base, params, out), workspace)
+
+    @cached_property
+    def _buffers(self) -> tuple[Floats, Floats]:
+        n = self.X.shape[0]
+        return np.empty((n, n)), np.empty(int(WORKSPACE_SHARE * n * n))
+
+    def _on_demand(self, params: Params, most_rows: int) -> ChunkedMatrix:
+        def among(rows: Ints) -> Floats:
+            return self.kernel.gram(self.X[rows], self.X[rows], params)
+
+        def combine(rows: Ints, weights: Floats) -> Floats:
+            return self.kernel.expand(self.X, self.X[rows], weights, params)
+
+        return ChunkedMatrix(among, combine, most_rows)

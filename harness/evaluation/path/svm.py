@@ -1,0 +1,99 @@
+"""The path Search for SVMs. Every feasible candidate is solved to LIBSVM's tolerance."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from harness.arrays import Features, Floats, Params
+from harness.data.folds import Split
+from harness.evaluation.path.binary import path_order
+from harness.evaluation.path.grid import FittedGrid
+from harness.evaluation.search import CANDIDATE_ERRORS, Trial, libsvm_search, ruled_out
+from harness.kernels.kernel import Kernel, resolve
+from harness.kernels.vectors import Linear
+from harness.learners.learner import Learner, Training
+from harness.learners.multiclass import STRATEGIES
+from harness.learners.platt import calibrate, calibration_splits
+from harness.learners.svm import Svm
+
+_COEFFICIENTS_AT_ONCE = 40_000_000
+
+# Candidates with the same kernel values, by their positions, in `path_order`.
+_Path = dict[int, Params]
+
+
+def path_search(
+    learner: Learner,
+    training: Training,
+    held_out: Features,
+    candidates: list[Params],
+    *,
+    metric: str,
+) -> Iterator[tuple[int, Trial]]:
+    if len(training.classes) < 2 or not isinstance(learner, Svm):
+        yield from libsvm_search(learner, training, held_out, candidates)
+        return
+    splits = calibration_splits(training) if learner.strategy.calibrated else []
+    trainings = [training, *(training.take(split.train) for split in splits)]
+
+    paths: dict[str, dict[tuple[object, ...], _Path]] = {}
+    for position, given in sorted(enumerate(candidates), key=lambda each: path_order(each[1])):
+        params, kernel = resolve(given, training.X), learner.kernel_of(given)
+        try:
+            kernel.require_representable(training.X, params)
+            for each in trainings:
+                learner.require_feasible(each, params)
+        except CANDIDATE_ERRORS as error:
+            yield position, ruled_out(error)
+        else:
+            shared = tuple(repr(params[key]) for key in kernel.grid)
+            paths.setdefault(kernel.name, {}).setdefault(shared, {})[position] = params
+
+    for kernel in learner.options.kernels:
+        own = list(paths.get(kernel.name, {}).values())
+        per_path = training.y.size * len(training.classes) * max(map(len, own), default=1)
+        step = max(1, _COEFFICIENTS_AT_ONCE // per_path)
+        for start in range(0, len(own), step):
+            batch = own[start : start + step]
+            yield from _trials(learner, kernel, training, held_out, batch, metric).items()
+
+
+def _trials(
+    learner: Svm,
+    kernel: Kernel,
+    training: Training,
+    held_out: Features,
+    paths: list[_Path],
+    metric: str,
+) -> dict[int, Trial]:
+    if isinstance(kernel, Linear) and not sparse.issparse(held_out):
+        # A shift changes only b, and far from the origin inner products would lose their digits.
+        centre = training.X.mean(axis=0)
+        training, held_out = replace(training, X=training.X - centre), held_out - centre
+    runs = [list(path.values()) for path in paths]
+    # Balanced weights put a nearly constant f at 0, where its sign too depends on the route.
+    by_votes = learner.strategy is STRATEGIES["ovo"] and not learner.options.class_weight
+    only_signs_count = by_votes and metric != "auc"
+    grid = FittedGrid(learner, kernel, training, runs, only_signs_count)
+    blocks = grid.values(held_out)
+    if learner.strategy.calibrated:
+
+        def held_out_values(split: Split) -> Floats:
+            fold_grid = FittedGrid(
+                learner, kernel, training.take(split.train), runs, only_signs_count
+            )
+            grid.converged &= fold_grid.converged
+            return np.concatenate(list(fold_grid.values(training.X[split.test])), axis=1)
+
+        blocks = map(calibrate(training, held_out_values).log_odds, blocks)
+    decided = [learner.strategy.decide(values, len(training.classes)) for values in blocks]
+    predictions, scores = (np.concatenate(parts, axis=1) for parts in zip(*decided, strict=True))
+    positions = [position for path in paths for position in path]
+    return {
+        position: Trial(
+            "ok" if grid.converged[k] else "unconverged", predictions[k], scores[k], size
+        )
+        for k, (position, size) in enumerate(zip(positions, grid.n_support(), strict=True))
+    }

@@ -1,0 +1,85 @@
+"""Entry-by-entry passes over kernel matrices, compiled so that each is one vectorised loop.
+
+NumPy would allocate a temporary for every step, and its exp is slow where it underflows.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+from harness.arrays import Floats
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # their sum is ln 2
+_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
+_ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
+_UNDERFLOW = -708.0
+_LOG2_E = 1 / math.log(2)
+
+
+def _compiled(function: F) -> F:
+    return cast(F, numba.njit(function, nogil=True, cache=True, fastmath={"contract"}))
+
+
+@_compiled
+def decay(base: Floats, gamma: float, out: Floats) -> None:
+    """out = exp(−gamma · base) for base ≥ 0, to within two units in the last place."""
+    source, target = base.reshape(-1), out.reshape(-1)
+    block = np.empty(512)  # lets the loop vectorise even when `out` is `base`
+    for start in range(0, len(source), len(block)):
+        part = source[start : start + len(block)]
+        for t in range(len(part)):
+            x = -gamma * part[t]
+            # exp(x) = 2^k · exp(rest), with |rest| ≤ ln(2) / 2
+            shifted = (x if x > _UNDERFLOW else _UNDERFLOW) * _LOG2_E + _ROUNDER
+            k = shifted - _ROUNDER
+            rest = (x - k * _LN2_HIGH) - k * _LN2_LOW
+            series = 0.0
+            for coefficient in _SERIES:
+                series = series * rest + coefficient
+            exponent: Any = np.float64(shifted).view(np.int64)
+            power_of_two: Any = np.int64((exponent + 1023) << 52).view(np.float64)
+            block[t] = 0.0 if x <= _UNDERFLOW else series * power_of_two
+        written = target[start : start + len(block)]
+        for t in range(len(written)):
+            written[t] = block[t]
+
+
+@_compiled
+def polynomial(base: Floats, gamma: float, coef0: float, degree: int, out: Floats) -> None:
+    """out = (gamma · base + coef0) ^ degree"""
+    inner = np.empty(base.shape[1])
+    for i in range(base.shape[0]):
+        source, target = base[i], out[i]
+        for t in range(len(inner)):
+            inner[t] = gamma * source[t] + coef0
+        for t in range(len(inner)):
+            target[t] = inner[t]
+        for _ in range(degree - 1):
+            for t in range(len(inner)):
+                target[t] *= inner[t]
+
+
+@_compiled
+def products_to_distances(values: Floats, row_norms: Floats, column_norms: Floats) -> None:
+    """Turns ⟨a, b⟩ into ‖a − b‖² in place, or into −1 where that would lose five digits or more."""
+    for i in range(values.shape[0]):
+        row, norm = values[i], row_norms[i]
+        for t in range(len(row)):
+            scale = norm + column_norms[t]
+            distance = scale - 2.0 * row[t]
+            row[t] = -1.0 if distance < 1e-5 * scale else distance
+
+
+@cache
+def load() -> None:
+    """Compiles the loops or reads them from the cache, so that no timing includes that."""
+    one = np.ones((1, 1))
+    decay(one, 1.0, one)
+    polynomial(one, 1.0, 1.0, 1, one)
+    products_to_distances(one, one[0], one[0])

@@ -1,0 +1,115 @@
+"""Solutions of one binary problem along a grid of C or ν, each starting from the one before.
+
+A row's `limit` is its label times its weight. For ν the negative rows come first.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from harness.arrays import Bools, Floats
+from harness.solvers.chunked import ChunkedMatrix
+from harness.solvers.compilation import compile_once, compiled
+from harness.solvers.dense import solve_dense
+from harness.solvers.state import ASCENT, BETA, HIGH, LOW, extremes, multiplier
+
+
+@dataclass(frozen=True, eq=False)
+class DenseMatrix:
+    K: Floats
+    workspace: Floats
+
+    def solve(self, state: Floats, split: int, max_iter: int) -> bool:
+        """Improves `state` in place. True if it is optimal."""
+        return solve_dense(self.K, state, split, max_iter, self.workspace) < max_iter
+
+    def times(self, beta: Floats) -> Floats:
+        return self.K @ beta
+
+
+class Path:
+    """f(x) = Σ beta_i k(x_i, x) + b at each point of a grid."""
+
+    def __init__(self, n_points: int, n_rows: int) -> None:
+        self.beta: Floats = np.zeros((n_points, n_rows))
+        self.b: Floats = np.zeros(n_points)
+        self.converged: Bools = np.ones(n_points, dtype=bool)
+        # The size of what the tolerance is added to: how far f varies for C, and ρ for ν.
+        # Where it is small, the predictions depend on the solver's route.
+        self.signal: Floats = np.zeros(n_points)
+
+
+def c_path(matrix: DenseMatrix | ChunkedMatrix, limits: Floats, Cs: Floats, max_iter: int) -> Path:
+    """`Cs` ascend."""
+    n = len(limits)
+    path, state = Path(len(Cs), n), np.zeros((4, n))
+    for k in range(len(Cs)):
+        _widen(state, limits, Cs, k)
+        path.converged[k] = matrix.solve(state, n, max_iter)
+        path.b[k], path.signal[k] = _record(state, limits, path.beta, k)
+    return path
+
+
+def nu_path(
+    matrix: DenseMatrix | ChunkedMatrix, limits: Floats, nus: Floats, max_iter: int, least: float
+) -> Path:
+    """`nus` are feasible and descend. So does ρ, and the path stops once that is below `least`."""
+    n, split = len(limits), int(np.count_nonzero(limits < 0))
+    path, state = Path(len(nus), n), np.zeros((4, n))
+    state[LOW, :split], state[HIGH, split:] = -1.0, 1.0
+    state[BETA] = (state[LOW] / split + state[HIGH] / (n - split)) * nus[0] * n / 2
+    state[ASCENT] = -matrix.times(state[BETA])
+    for k in range(len(nus)):
+        state[: ASCENT + 1] *= nus[k] / nus[max(k - 1, 0)]
+        path.converged[k] = matrix.solve(state, split, max_iter)
+        negative, positive = multiplier(state, 0, split), multiplier(state, split, n)
+        rho = path.signal[k] = (negative - positive) / 2
+        if not rho >= least:
+            break
+        # Divided by ρ, the solution is that of a C-SVM.
+        path.beta[k], path.b[k] = state[BETA] / rho, (negative + positive) / 2 / rho
+    return path
+
+
+@compiled
+def _widen(state: Floats, limits: Floats, Cs: Floats, k: int) -> None:
+    """Moves the bounds out to Cs[k]. β grows with them if many support vectors were bounded."""
+    n_support, n_bounded = 0, 0
+    for t in range(len(limits)):
+        beta = state[BETA, t]
+        n_support += beta != 0.0
+        n_bounded += (beta != 0.0) & ((beta == state[LOW, t]) | (beta == state[HIGH, t]))
+    grows, growth = n_bounded >= 0.25 * n_support, Cs[k] / Cs[k - 1] if k else 0.0
+    for t in range(len(limits)):
+        limit, beta = Cs[k] * limits[t], state[BETA, t]
+        if grows:
+            bounded = beta != 0.0 and (beta == state[LOW, t] or beta == state[HIGH, t])
+            state[BETA, t] = limit if bounded or abs(beta * growth) > abs(limit) else beta * growth
+            label = 1.0 if limit > 0.0 else -1.0
+            state[ASCENT, t] = label - growth * (label - state[ASCENT, t])
+        state[LOW, t], state[HIGH, t] = min(limit, 0.0), max(limit, 0.0)
+
+
+@compiled
+def _record(state: Floats, limits: Floats, betas: Floats, k: int) -> tuple[float, float]:
+    """Copies β out. Returns b, and the range of Kβ."""
+    least, most = np.inf, -np.inf
+    for t in range(len(limits)):
+        betas[k, t] = state[BETA, t]
+        value = (1.0 if limits[t] > 0.0 else -1.0) - state[ASCENT, t]
+        least, most = min(least, value), max(most, value)
+    return multiplier(state, k - k, len(limits)), most - least
+
+
+@cache
+def load() -> None:
+    """Compiles the solver or reads it from the cache, so that no timing includes that."""
+
+    def exercise() -> None:
+        matrix, limits = DenseMatrix(np.eye(2), np.empty(1)), np.array([-1.0, 1.0])
+        c_path(matrix, limits, np.ones(1), 10)
+        multiplier(np.zeros((4, 1)), 0, 1)
+        extremes(np.zeros((4, 1)), 0, 1)
+
+    compile_once(exercise)
