@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from operator import add
+from operator import add, is_
 
 from harness.analysis.intervals import Interval, score_interval
 from harness.analysis.labels import (
@@ -89,7 +89,8 @@ class Comparison:
         return axes_label(result.cell, multiclass) + self.suffixes[result.cell.id]
 
     def difference_from_tree(self, folds: list[FoldResult]) -> Difference | None:
-        if not self.tree or not folds or folds == self.tree.folds:
+        """None without a tree, and for no folds or the tree's own."""
+        if not self.tree or all(map(is_, folds, self.tree.folds)):
             return None
         return difference(folds, self.tree.folds, self.metric)
 

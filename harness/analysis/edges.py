@@ -79,13 +79,10 @@ def _widened(cell: CellInfo, column: str, edge: float, grid: list[float]) -> str
         beyond = [type(edge)(edge * (edge / neighbour) ** steps) for steps in (1, 2)]
     else:
         return ""
-    if column == "reduce.k":
-        beyond = [min(value, max(cell.dataset.n_features, edge)) for value in beyond]
     if column in ("nu", "cp"):  # their grids are not geometric, so round what is made up
-        beyond = [
-            float(f"{min(value, most):.2g}") for value in beyond if edge < most or value < edge
-        ]
-    values = {*grid, *(value for value in beyond if least <= value <= most)}
+        beyond = [float(f"{value:.2g}") for value in beyond]
+    most = max(cell.dataset.n_features if column == "reduce.k" else most, grid[-1])
+    values = {*grid, *(min(value, most) for value in beyond if value >= least)}
     if len(values) == len(grid):
         return ""
     ordered = sorted(values, reverse=column in ("nu", "cp"))  # simplest first, for ties

@@ -1,0 +1,109 @@
+"""Results made up from their predictions, so that a test knows the right answer."""
+
+from statistics import fmean
+
+import numpy as np
+
+from harness.results.metrics import METRICS, score
+from harness.results.record import (
+    CellInfo,
+    DatasetInfo,
+    FoldResult,
+    InnerTable,
+    Result,
+    SplitsInfo,
+    Study,
+)
+
+
+def made_folds(truth, predictions, n_folds=5, groups=None, values=None, inner=0.1, repeat=0):
+    """Consecutive rows form a fold. `inner` is the inner score, or one for each fold."""
+    truth, predictions = np.asarray(truth), np.asarray(predictions)
+    if values is None:
+        values = np.eye(truth.max() + 1)[predictions]
+    inner = np.broadcast_to(inner, n_folds).tolist()
+    return [
+        FoldResult(
+            repeat=repeat,
+            fold=fold,
+            n_train=max(len(truth) - len(rows), len(rows)),
+            rows=rows.tolist(),
+            groups=None if groups is None else np.asarray(groups)[rows].tolist(),
+            truth=truth[rows].tolist(),
+            predictions=predictions[rows].tolist(),
+            decision_values=values[rows].tolist(),
+            scores={m: score(m, truth[rows], predictions[rows], values[rows]) for m in METRICS},
+            training_error=0.0,
+            inner=InnerTable(scores=[[inner[fold]]], statuses=["ok"], sizes=[10.0]),
+            chosen=0,
+            params={"C": 1.0},
+            inner_score=inner[fold],
+            converged=True,
+            size={"n_support": 10, "n_models": 1},
+            search_seconds=1.0,
+            fit_seconds=0.1,
+            predict_seconds=0.01,
+        )
+        for fold, rows in enumerate(np.array_split(np.arange(len(truth)), n_folds))
+    ]
+
+
+def erring(wrong, n_rows=1000, **more):
+    """Folds of alternating classes. `wrong` holds the misclassified rows."""
+    truth = np.arange(n_rows) % 2
+    return made_folds(truth, truth ^ np.isin(np.arange(n_rows), wrong), **more)
+
+
+def spread(count, n_rows=1000, offset=0):
+    """That many rows, as evenly as can be over the folds."""
+    return np.arange(count) * n_rows // max(count, 1) + offset
+
+
+def made(label, folds, dataset="data", metric="error", classes=("a", "b"), status="ok", seed=0):
+    """`label` is as in "c_svm rbf ovo", or "tree"."""
+    learner, *axes = label.split()
+    n_rows = sum(len(fold.rows) for fold in folds) or 1000
+    family = "svm" if axes else "tree" if learner == "tree" else "baseline"
+    cell = CellInfo(
+        id=f"{label} {dataset} {metric} {seed}",
+        fingerprint="",
+        dataset=DatasetInfo(
+            name=dataset,
+            hash=f"hash of {dataset}",
+            source="test",
+            credit="",
+            target="class",
+            n_rows=n_rows,
+            n_features=2,
+            classes=list(classes),
+            class_counts=[n_rows // len(classes)] * len(classes),
+        ),
+        splits=SplitsInfo(
+            hash=str(seed), outer=len(folds), inner=5, repeats=1, seed=seed, given=len(folds) == 1
+        ),
+        metric=metric,
+        search="path",
+        learner=learner,
+        family=family,
+        settings=dict(zip(("kernel", "multiclass"), axes, strict=False)),
+        overrides={},
+        candidates=[{"C": 1.0}],
+        versions={"python": "3"},
+        config={},
+    )
+    return Result(
+        cell=cell, status=status, reason="a reason" * (not folds), folds=folds, finished=""
+    )
+
+
+def with_errors(label, count, **more):
+    """A Result that errs on `count` of 1,000 rows, and whose inner score says as much."""
+    return made(label, erring(spread(count), inner=count / 1000), **more)
+
+
+def mean_error(folds):
+    return fmean(fold.scores["error"] for fold in folds)
+
+
+def study_of(results, name="study"):
+    return Study(name=name, cell_ids=[r.cell.id for r in results], commands=["python -m harness"])

@@ -1,0 +1,96 @@
+"""The selected SVM, and what the sentences may claim."""
+
+import subprocess
+import sys
+
+import pytest
+
+from harness.analysis.comparison import comparisons
+from harness.analysis.leaderboard import leaderboard
+from harness.analysis.verdict import verdict
+from tests.analysis.made import erring, made, mean_error, spread, with_errors
+from tests.support import ROOT
+
+
+def test_the_inner_score_selects_fold_by_fold_and_the_outer_one_never():
+    lucky = made("c_svm linear", erring([], inner=[0.3, 0.3, 0.3, 0.3, 0.1]))
+    sound = made("c_svm rbf", erring(spread(100), inner=0.2))
+    (group,) = comparisons([lucky, sound, with_errors("tree", 300)])
+    assert group.svm.winners == [sound] * 4 + [lucky]
+    assert mean_error(group.svm.folds) == pytest.approx(0.08)
+    assert "(c_svm rbf in 4 of 5 folds) has an error of 0.080" in verdict(group.results)[0]
+    selected, top, second, _ = leaderboard(group)
+    assert (selected.label, top.label) == ("selected SVM", "c_svm linear")
+    assert [entry.optimistic for entry in (selected, top, second)] == [False, True, False]
+    assert top.p == pytest.approx(2 * top.difference.p)
+
+
+def test_a_metric_that_rises_is_selected_and_judged_that_way():
+    results = [
+        made("c_svm linear", erring(spread(300), inner=0.7), metric="auc"),
+        made("c_svm rbf", erring(spread(50), inner=0.95), metric="auc"),
+        made("tree", erring(spread(300), inner=0.7), metric="auc"),
+    ]
+    first, second, third = verdict(results)
+    assert "c_svm rbf in 5 of 5 folds) has an AUC of 0.950" in first
+    assert "+0.250" in second
+    assert "the SVM beats the tree" in third
+
+
+def test_the_order_of_the_results_changes_nothing():
+    results = [made(f"c_svm {k}", erring(spread(n))) for k, n in (("rbf", 50), ("linear", 90))]
+    assert verdict(results) == verdict(results[::-1])
+
+
+@pytest.mark.parametrize(
+    ("svm", "tree", "claim"),
+    [
+        (100, 200, "real difference: the SVM beats the tree"),
+        (200, 100, "real difference: the tree beats the SVM"),
+        (100, 100, "practical tie"),
+        (100, 110, "undecided"),
+    ],
+)
+def test_the_claim_follows_the_test(svm, tree, claim):
+    sentences = verdict([with_errors("c_svm rbf", svm), with_errors("tree", tree)])
+    assert len(sentences) == 3
+    assert f"{(svm - tree) / 1000:+.3f} (95% interval" in sentences[1]
+    assert claim in sentences[2]
+
+
+@pytest.mark.parametrize(("n_datasets", "claim"), [(5, "undecided"), (6, "the SVM beats the tree")])
+def test_a_clean_sweep_takes_six_datasets(n_datasets, claim):
+    results = [
+        with_errors(label, count, dataset=f"set{i}")
+        for i in range(n_datasets)
+        for label, count in (("c_svm rbf", 100), ("tree", 200 + 5 * i))
+    ]
+    first, second = verdict(results)
+    assert f"ahead on {n_datasets}, level on 0 and behind on 0" in first
+    assert claim in second
+
+
+def test_what_is_missing_is_said():
+    assert "No Cell" in verdict([])[0]
+    assert "no tree" in verdict([with_errors("c_svm rbf", 100)])[1]
+    assert "no SVM was run" in verdict([with_errors("tree", 100)])[0]
+    assert "no SVM could be fitted" in verdict([made("c_svm rbf", [], status="failed")])[0]
+
+
+def test_other_folds_are_never_compared():
+    results = [with_errors("c_svm rbf", 100), with_errors("tree", 300, seed=1)]
+    assert [group.title for group in comparisons(results)] == ["data seed=0", "data seed=1"]
+    assert not any("beats" in sentence for sentence in verdict(results))
+
+
+def test_rows_load_neither_plotting_nor_scipy_stats():
+    code = "import sys, harness.cli.results; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert not {"matplotlib", "seaborn", "scipy.stats", "pandas"} & set(loaded)
+
+
+@pytest.mark.slow
+def test_the_calibration_runs_and_meets_its_targets_on_a_few_datasets():
+    script = "import runpy; runpy.run_path('experiments/calibration.py', run_name='__main__')"
+    printed = subprocess.check_output([sys.executable, "-c", script, "--count", "4"], cwd=ROOT)
+    assert printed.count(b"%\n") == 5
