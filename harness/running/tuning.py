@@ -1,0 +1,33 @@
+"""Tunes and fits on all of a Dataset's rows, just as a Cell does within each outer fold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from harness.data.dataset import Dataset
+from harness.data.folds import Split
+from harness.evaluation.nested import Tuning, refit, score_inner_fold
+from harness.evaluation.selection import tabulate
+from harness.evaluation.splits import inner_folds
+from harness.learners.pipeline import Pipeline
+from harness.results.record import InnerTable
+from harness.running.pool import Pool
+
+
+@dataclass(frozen=True)
+class Tuned:
+    pipeline: Pipeline
+    table: InnerTable
+    chosen: int  # position among the Learner's candidates
+    inner_score: float
+
+
+def tune(tuning: Tuning, dataset: Dataset, n_inner: int, pool: Pool) -> Tuned:
+    """Raises Infeasible or NoCandidate when no candidate can be fitted."""
+    rows = np.arange(len(dataset))
+    whole = Split(rows, rows[:0])
+    folds = inner_folds(dataset, whole, n_inner, tuning.seed)
+    futures = [pool.submit(score_inner_fold, tuning, dataset, fold) for fold in folds]
+    table = tabulate([future.result() for future in futures])
+    pipeline, chosen, inner_score = pool.submit(refit, tuning, dataset, whole, table).result()
+    return Tuned(pipeline, table, chosen, inner_score)
