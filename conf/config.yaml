@@ -42,6 +42,7 @@ search: path  # or libsvm: one plain scikit-learn fit per candidate
 compute:
   workers: null  # all cores
   memory: null  # for kernel values, as in 4GB; null is half of the machine's
+  timeout: null  # seconds of wall time for one Cell
 
 tolerance:  # how far `check` lets a number move
   error: 0.002  # also the Cell's metric and the winning inner score

@@ -1,13 +1,21 @@
 """Picks the command, and turns errors into messages and exit codes."""
 
+import errno
 import importlib
 import os
-import signal
 import sys
 from typing import NoReturn
 
+from harness.cli.interrupts import INTERRUPTED, run_to_exit
 from harness.cli.usage import COMMANDS, usage
 from harness.errors import InputError, unknown
+from harness.results.secrets import redact
+
+_ADVICE = dict.fromkeys(
+    (errno.ENOSPC, errno.EDQUOT, errno.EFBIG), "Free some space, and the same command goes on. "
+) | dict.fromkeys(
+    (errno.EACCES, errno.EPERM, errno.EROFS), "Change its permissions, or use another place. "
+)
 
 
 def dispatch(arguments: list[str]) -> int:
@@ -15,20 +23,22 @@ def dispatch(arguments: list[str]) -> int:
     from harness.cli.console import complain
 
     try:
-        return _run_command(arguments)
+        code = _run_command(arguments)
+        sys.stdout.flush()  # here, where a failure is still reported
+        return code
     except BrokenPipeError:  # the reader has seen enough, as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except InputError as error:
-        complain(str(error))
+        complain(redact(str(error)))
         return 2
     except OSError as error:
-        where = f" ({error.filename})" if error.filename else ""
-        complain(f"{error.strerror or error}{where}. What was saved before is intact.")
+        where = f": {error.filename}" if error.filename else ""
+        advice = _ADVICE.get(error.errno or 0, "")
+        complain(redact(f"{error.strerror or error}{where}. {advice}What was saved is intact."))
         return 2
     except KeyboardInterrupt:
-        complain("Interrupted. The same command goes on from the folds that are finished.")
-        return 130
+        return INTERRUPTED
 
 
 def _run_command(arguments: list[str]) -> int:
@@ -47,5 +57,4 @@ def _run_command(arguments: list[str]) -> int:
 
 
 def main() -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(dispatch(sys.argv[1:]))
+    run_to_exit(lambda: dispatch(sys.argv[1:]))

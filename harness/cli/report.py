@@ -1,14 +1,33 @@
 """The `report` command."""
 
 from harness.cli.arguments import open_workspace, workspace_parser
+from harness.cli.console import note
+from harness.results.fetching import fetch_study
+from harness.results.mlflow_store import server_uri, study_uri
+from harness.running.publisher import Publisher
 
 
 def main(arguments: list[str]) -> int:
-    options = workspace_parser("report", study=True).parse_args(arguments)
+    parser = workspace_parser("report", study=True)
+    parser.add_argument(
+        "--tracking-uri", metavar="URI", help="read the results from this MLflow server alone"
+    )
+    options = parser.parse_args(arguments)
     workspace = open_workspace(options.workspace)
-    study = workspace.study(options.study)
+    if options.tracking_uri and (source := server_uri(options.tracking_uri)):
+        study, results = fetch_study(workspace, options.study, source)
+    else:
+        study = workspace.study(options.study)
+        results = workspace.results(study)
+    if missing := len(study.cell_ids) - len(results):
+        note(f"{missing} of the study's {len(study.cell_ids)} Cells have no Result yet.")
 
     from harness.report.page import write_report
 
-    print(write_report(study, workspace.results(study), workspace.report_folder(study.name)))
+    uri = study_uri(workspace, study.name, options.tracking_uri)
+    with workspace.lock("reports"):
+        publisher = Publisher(workspace, uri, [study.name])
+        print(write_report(study, results, workspace.report_folder(study.name)), flush=True)
+    publisher.attach(study)
+    publisher.finish()
     return 0

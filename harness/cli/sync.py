@@ -2,20 +2,35 @@
 
 from harness.cli.arguments import open_workspace, workspace_parser
 from harness.cli.console import err
-from harness.results.mlflow_store import server_uri
+from harness.results.mlflow_store import study_uri
+from harness.results.secrets import redact
 from harness.running.publisher import Publisher
 
 
 def main(arguments: list[str]) -> int:
-    options = workspace_parser("sync").parse_args(arguments)
+    parser = workspace_parser("sync")
+    parser.add_argument(
+        "--tracking-uri",
+        metavar="URI",
+        help="default: $MLFLOW_TRACKING_URI, else the tracking.uri of each study's last sweep, "
+        "else the workspace's own store",
+    )
+    options = parser.parse_args(arguments)
     workspace = open_workspace(options.workspace)
-    workspace.study(None)  # refuses an empty workspace
-    studies = {study.name: workspace.results(study) for study in workspace.studies()}
-    publisher = Publisher(workspace, server_uri(None), list(studies))
-    for name, results in studies.items():
-        publisher.publish(name, results)
-    with err.status("Publishing"):
-        if not publisher.finish():
-            return 1
-    err.print(f"MLflow has all {sum(map(len, studies.values()))} results.")
-    return 0
+    last = workspace.study(None)  # refuses an empty workspace
+    failed = set[str | None]()
+    # The study last run goes last, and so is the server's latest too.
+    for study in sorted(workspace.studies(), key=lambda study: study.name == last.name):
+        uri = study_uri(workspace, study.name, options.tracking_uri)
+        if uri in failed:
+            continue
+        with err.status("Publishing"):
+            publisher, results = Publisher(workspace, uri, []), workspace.results(study)
+            publisher.publish(study.name, results)
+            publisher.attach(study)
+            if publisher.finish():
+                where = f"MLflow at {redact(uri)}" if uri else "MLflow"
+                err.print(f"{where} has all {len(results)} results of '{study.name}'.")
+            else:
+                failed.add(uri)
+    return int(bool(failed))

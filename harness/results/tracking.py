@@ -2,21 +2,20 @@
 
 import json
 import re
-import tempfile
-from collections.abc import Iterator
+import time
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from harness.results.attachments import RESULT_ARTIFACT, Attachments
 from harness.results.files import file_name
-from harness.results.mlflow_store import import_mlflow, local_store
-from harness.results.record import Result
+from harness.results.mlflow_store import import_mlflow, open_client, search_runs
+from harness.results.record import Result, Study
 from harness.results.workspace import Workspace
 
-RESULT_ARTIFACT = "result.json"
+_FEW = 20  # up to this many runs are looked up one by one, and more in one listing
 
 
 @dataclass(frozen=True)
@@ -35,73 +34,106 @@ class Tracker:
 
     def __init__(self, workspace: Workspace, study: str, uri: str | None) -> None:
         self._mlflow = import_mlflow()
-        self._workspace = workspace
-        self.client = self._mlflow.MlflowClient(uri or local_store(workspace))
+        self._workspace, self._is_shared = workspace, uri is not None
+        self.client = open_client(workspace, uri)
         # A server keeps artifacts itself; a bare database would put them in the current folder.
-        served = uri is not None and uri.startswith(("http", "databricks"))
+        served = uri is not None and uri.startswith(("http", "databricks", "arn:"))
         artifacts = None if served else (workspace.root / "artifacts" / file_name(study)).as_uri()
         with workspace.lock("mlflow"):
-            self.experiment_id = self._open_experiment(study, artifacts)
+            self._experiment = self._open_experiment(study, artifacts)
+        self.experiment_id = str(self._experiment.experiment_id)
 
     def publish(self, runs: list[Run]) -> None:
         """Afterwards each Result has exactly one current run."""
         with self._workspace.lock("mlflow"):
-            only = f"tags.cell_id = '{runs[0].result.cell.id}'" if len(runs) == 1 else ""
             existing: dict[str, list[Any]] = {}
-            for found in self._search(only):
-                existing.setdefault(found.data.tags.get("cell_id"), []).append(found)
+            if len(runs) <= _FEW:
+                existing = {run.result.cell.id: self._runs_of(run.result) for run in runs}
+            else:
+                for found in search_runs(self.client, self.experiment_id):
+                    existing.setdefault(found.data.tags.get("cell_id"), []).append(found)
             for run in runs:
                 self._publish(run, existing.get(run.result.cell.id, []))
 
-    def _open_experiment(self, study: str, artifacts: str | None) -> str:
-        experiment = self.client.get_experiment_by_name(study)
-        if experiment is None:
-            return str(self.client.create_experiment(study, artifact_location=artifacts))
+    def attach(self, study: Study, report_folder: Path) -> None:
+        """Puts the Study's record and its report beside the experiment's runs."""
+        with self._workspace.lock("mlflow"):
+            Attachments(self.client, self._experiment, self._workspace).put(study, report_folder)
+
+    def run_id(self, result: Result) -> str | None:
+        """Of the Result's current run, or None if it is not published."""
+        runs = _standing_for(result, self._runs_of(result))
+        return str(runs[0].info.run_id) if runs else None
+
+    def _open_experiment(self, study: str, artifacts: str | None) -> Any:
+        if not (experiment := self.client.get_experiment_by_name(study)):
+            try:
+                self.client.create_experiment(study, artifact_location=artifacts)
+            except self._mlflow.MlflowException as error:
+                if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another workspace was first
+                    raise
+            experiment = self.client.get_experiment_by_name(study)
         if experiment.lifecycle_stage == "deleted":  # it would block its name
             self.client.restore_experiment(experiment.experiment_id)
-        return str(experiment.experiment_id)
+        return experiment
 
-    def _search(self, condition: str) -> Iterator[Any]:
-        token = None
-        while True:
-            page = self.client.search_runs([self.experiment_id], condition, page_token=token)
-            yield from page
-            if not (token := page.token):
-                return
+    def _runs_of(self, result: Result) -> list[Any]:
+        condition = f"tags.cell_id = '{result.cell.id}'"
+        return list(search_runs(self.client, self.experiment_id, condition))
 
     def _publish(self, run: Run, existing: list[Any]) -> None:
         result = run.result
-        identity = {"fingerprint": result.cell.fingerprint, "status": result.status}
-        current = next((r for r in existing if identity.items() <= r.data.tags.items()), None)
-        if current is None:
-            versions = {f"version.{name}": v for name, v in result.cell.versions.items()}
-            tags = {"cell_id": result.cell.id, "superseded": "false", **identity, **versions}
-            current = self.client.create_run(
-                self.experiment_id, _milliseconds(result), tags, run_name=run.name
-            )
-        if current.info.status == "RUNNING":
-            self._write(current.info.run_id, run)
-        else:
-            # The difference from the tree can arrive after the Cell's own numbers.
-            changed = {k: v for k, v in run.metrics.items() if current.data.metrics.get(k) != v}
-            for key, value in changed.items():
-                self.client.log_metric(current.info.run_id, key, value)
+        if not _standing_for(result, existing):
+            existing = [*existing, self._create(run)]
+            if self._is_shared:  # no lock keeps another workspace from doing the same
+                existing = self._runs_of(result)
+        current, *twins = _standing_for(result, existing)
+        if current.data.tags["status"] == result.status:
+            self._update(current, run)
         for found in existing:
-            superseded = str(found is not current).lower()
-            if found.data.tags.get("superseded") != superseded:
-                self.client.set_tag(found.info.run_id, "superseded", superseded)
+            run_id, superseded = found.info.run_id, str(found is not current).lower()
             if found is not current and found.info.status == "RUNNING":
-                self.client.set_terminated(found.info.run_id, "KILLED")
+                self.client.set_terminated(run_id, "KILLED")
+            if found in twins:
+                self.client.delete_run(run_id)
+            elif found.data.tags.get("superseded") != superseded:
+                self.client.set_tag(run_id, "superseded", superseded)
 
-    def _write(self, run_id: str, run: Run) -> None:
+    def _create(self, run: Run) -> Any:
+        cell = run.result.cell
+        tags = {"cell_id": cell.id, "fingerprint": cell.fingerprint, "status": run.result.status}
+        tags |= {"superseded": "false"} | {f"version.{k}": v for k, v in cell.versions.items()}
+        return self.client.create_run(self.experiment_id, tags=tags, run_name=run.name)
+
+    def _update(self, found: Any, run: Run) -> None:
+        reason = found.data.tags.get("mlflow.note.content", "")
+        failed_anew = run.result.status == "failed" and reason != run.result.reason[:5000]
+        if found.info.status in ("RUNNING", "KILLED") or failed_anew:
+            self._write(found, run)
+            return
+        # The difference from the tree can arrive later. Seconds differ between workspaces.
+        changed = [
+            self._mlflow.entities.Metric(_key(key), value, int(time.time() * 1000), 0)
+            for key, value in run.metrics.items()
+            if found.data.metrics.get(_key(key)) != value and "seconds" not in key
+        ]
+        if changed:
+            self.client.log_batch(found.info.run_id, changed)
+        folder = found.info.artifact_uri
+        if not self._is_shared and not (_local_path(folder) / RESULT_ARTIFACT).exists():
+            self._upload(found.info.run_id, run.result)
+
+    def _write(self, found: Any, run: Run) -> None:
         entities, result = self._mlflow.entities, run.result
-        dataset, when = result.cell.dataset, _milliseconds(result)
+        # With a fixed time, MLflow keeps a point that is logged twice only once.
+        run_id, when, dataset = found.info.run_id, found.info.start_time, result.cell.dataset
         steps = [(key, 0, value) for key, value in run.metrics.items()]
         steps += [(key, *step) for key, values in run.series.items() for step in enumerate(values)]
+        params = {_key(key): value[:6000] for key, value in run.params.items()}
         self.client.log_batch(
             run_id,
             metrics=[entities.Metric(_key(key), value, when, step) for key, step, value in steps],
-            params=[entities.Param(_key(key), value[:6000]) for key, value in run.params.items()],
+            params=[entities.Param(k, v) for k, v in params.items() if k not in found.data.params],
             tags=[entities.RunTag("mlflow.note.content", result.reason[:5000])]
             * bool(result.reason),
         )
@@ -109,19 +141,34 @@ class Tracker:
         profile = json.dumps({"num_rows": dataset.n_rows, "num_features": dataset.n_features})
         logged = entities.Dataset(dataset.name[:500], dataset.hash, "code", source, profile=profile)
         self.client.log_inputs(run_id, [entities.DatasetInput(logged)])
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, RESULT_ARTIFACT).write_bytes(msgspec.json.encode(result))
-            Path(folder, "config.yaml").write_bytes(msgspec.yaml.encode(result.cell.config))
-            self.client.log_artifacts(run_id, folder)
-        self.client.set_terminated(
-            run_id, "FAILED" if result.status == "failed" else "FINISHED", when
-        )
+        self._upload(run_id, result)
+        self.client.set_terminated(run_id, "FAILED" if result.status == "failed" else "FINISHED")
+
+    def _upload(self, run_id: str, result: Result) -> None:
+        with self._workspace.scratch() as folder:
+            (folder / RESULT_ARTIFACT).write_bytes(msgspec.json.encode(result))
+            (folder / "config.yaml").write_bytes(msgspec.yaml.encode(result.cell.config))
+            self.client.log_artifacts(run_id, str(folder))
+
+
+def _standing_for(result: Result, runs: list[Any]) -> list[Any]:
+    """Those of a Cell's runs that hold this Result, oldest first.
+
+    A failure gives way to a success with the same code, which another workspace may have had.
+    """
+    same_code = [run for run in runs if run.data.tags.get("fingerprint") == result.cell.fingerprint]
+    for status in ("ok", result.status):
+        if found := [run for run in same_code if run.data.tags.get("status") == status]:
+            return found
+    return []
+
+
+def _local_path(uri: str) -> Path:
+    from mlflow.utils.file_utils import local_file_uri_to_path
+
+    return Path(local_file_uri_to_path(uri))
 
 
 def _key(name: str) -> str:
     """One key that MLflow dislikes would reject the whole batch."""
     return re.sub(r"[^\w .-]", "_", name)[:250]
-
-
-def _milliseconds(result: Result) -> int:
-    return int(datetime.fromisoformat(result.finished).timestamp() * 1000)

@@ -2,7 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -13,17 +15,40 @@ from filelock import FileLock
 from harness.errors import InputError, unknown
 from harness.results.files import Damaged, NewerFormat, decode, file_name, write_atomically
 from harness.results.record import FORMAT, CellInfo, FoldResult, Result, Study
+from harness.results.secrets import redact
 
+K = TypeVar("K")
 T = TypeVar("T")
 
 
 class _SavedFold(msgspec.Struct):
     format: int
+    cell_id: str
     fold: FoldResult
+
+
+class _Server(msgspec.Struct):
+    format: int
+    uri: str  # without secrets
 
 
 def workspace_path(given: str | None) -> Path:
     return Path(given or os.environ.get("HARNESS_WORKSPACE") or "outputs").expanduser().resolve()
+
+
+def is_whole(result: Result, cell_id: str) -> bool:
+    """Whether it is that Cell's, and has every fold that its status promises."""
+    splits = result.cell.splits
+    enough = result.status != "ok" or len(result.folds) >= splits.outer * splits.repeats
+    return enough and result.cell.id == cell_id
+
+
+def merged(old: Study, new: Study) -> Study:
+    return Study(
+        name=new.name,
+        cell_ids=list(dict.fromkeys([*old.cell_ids, *new.cell_ids])),
+        commands=list(dict.fromkeys([*old.commands, *new.commands])),
+    )
 
 
 @dataclass(frozen=True)
@@ -36,6 +61,12 @@ class Workspace:
         (self.root / "locks").mkdir(parents=True, exist_ok=True)
         return FileLock(self.root / "locks" / name)
 
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        (self.root / "tmp").mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.root / "tmp") as folder:
+            yield Path(folder)
+
     def report_folder(self, study: str) -> Path:
         return self.root / "reports" / file_name(study)
 
@@ -45,37 +76,67 @@ class Workspace:
         return path
 
     def load_result(self, cell_id: str) -> Result | None:
-        return self._read(self._result_path(cell_id), Result)
+        return self._read(self._result_path(cell_id), Result, lambda r: is_whole(r, cell_id))
 
     def save_result(self, result: Result) -> None:
         write_atomically(self._result_path(result.cell.id), msgspec.json.encode(result))
-        if result.status != "failed":  # a failed Cell is tried again, from its finished folds
-            shutil.rmtree(self.root / "unfinished" / result.cell.id, ignore_errors=True)
+
+    def finish(self, result: Result) -> Result:
+        """Saves a Result and returns it, or the one with which another command was first."""
+        with self.lock("results"):
+            result = self.reusable_result(result.cell) or result
+            self.save_result(result)
+            if result.status != "failed":  # a failed Cell is tried again, from its finished folds
+                shutil.rmtree(self.root / "unfinished" / result.cell.id, ignore_errors=True)
+        return result
+
+    def reusable_result(self, cell: CellInfo) -> Result | None:
+        """The Cell's Result, if computing it again would give the same."""
+        result = self.load_result(cell.id)
+        if result and result.cell.fingerprint == cell.fingerprint and result.status != "failed":
+            return result
+        return None
 
     def load_folds(self, cell: CellInfo) -> list[FoldResult]:
-        saved = (self._read(path, _SavedFold) for path in self._fold_folder(cell).glob("*.json"))
+        saved = (
+            self._read(path, _SavedFold, lambda found: found.cell_id == cell.id)
+            for path in self._fold_folder(cell).glob("*.json")
+        )
         return [each.fold for each in saved if each]
 
     def save_fold(self, cell: CellInfo, fold: FoldResult) -> None:
         path = self._fold_folder(cell) / f"{fold.repeat}-{fold.fold}.json"
-        write_atomically(path, msgspec.json.encode(_SavedFold(FORMAT, fold)))
+        with self.lock("results"):  # or another command's `finish` could remove the folder
+            write_atomically(path, msgspec.json.encode(_SavedFold(FORMAT, cell.id, fold)))
+
+    def remember_server(self, study: str, uri: str | None) -> None:
+        """Keeps a sweep's `tracking.uri` for the commands that take no config keys."""
+        if uri:
+            content = msgspec.json.encode(_Server(FORMAT, redact(uri)))
+            write_atomically(self._server_path(study), content)
+        else:
+            self._server_path(study).unlink(missing_ok=True)
+
+    def remembered_server(self, study: str) -> str | None:
+        server = self._read(self._server_path(study), _Server)
+        return server.uri if server else None
 
     def extend_study(self, name: str, cell_ids: list[str], command: str) -> Study:
         """Adds Cells to a Study, which becomes the one last run."""
         with self.lock("studies"):
             old = self._read(self._study_path(name), Study) or Study(name=name)
-            study = Study(
-                name=name,
-                cell_ids=list(dict.fromkeys([*old.cell_ids, *cell_ids])),
-                commands=list(dict.fromkeys([*old.commands, command])),
-            )
+            study = merged(old, Study(name=name, cell_ids=cell_ids, commands=[command]))
             write_atomically(self._study_path(name), msgspec.json.encode(study))
             write_atomically(self.root / "last-study", name.encode())
         return study
 
     def studies(self) -> list[Study]:
-        found = (self._read(path, Study) for path in sorted(self.root.glob("studies/*.json")))
-        return [study for study in found if study]
+        paths = sorted((self.root / "studies").glob("*.json"))
+        return self._readable(paths, lambda path: self._read(path, Study))
+
+    def last_study(self) -> str | None:
+        path = self.root / "last-study"
+        return path.read_text("utf-8", "replace") if path.exists() else None
 
     def study(self, name: str | None) -> Study:
         """The Study of that name, else the one last run."""
@@ -86,31 +147,39 @@ class Workspace:
                 "with --workspace."
             )
         if name is None:
-            last = self.root / "last-study"
-            name = last.read_text("utf-8") if last.exists() else next(iter(studies))
+            return studies.get(self.last_study() or "") or next(iter(studies.values()))
         if name not in studies:
             raise unknown("study", name, studies)
         return studies[name]
 
     def results(self, study: Study) -> list[Result]:
         """Those of its Cells that have ended."""
-        results = []
-        for cell_id in study.cell_ids:
+        return self._readable(study.cell_ids, self.load_result)
+
+    def _readable(self, keys: list[K], read: Callable[[K], T | None]) -> list[T]:
+        """For readers, whom one file of a newer format should not keep from the others."""
+        found = []
+        for key in keys:
             try:
-                if result := self.load_result(cell_id):
-                    results.append(result)
+                if item := read(key):
+                    found.append(item)
             except NewerFormat as error:
                 self.warn(str(error))
-        return results
+        return found
 
-    def _read(self, path: Path, kind: type[T]) -> T | None:
+    def _read(
+        self, path: Path, kind: type[T], belongs: Callable[[T], bool] = lambda found: True
+    ) -> T | None:
         try:
-            return decode(path.read_bytes(), kind, FORMAT, path)
+            found = decode(path.read_bytes(), kind, FORMAT, path)
+            if not belongs(found):
+                raise Damaged(f"{path} is incomplete or belongs to another Cell.")
         except FileNotFoundError:
             return None
         except Damaged as error:
-            self.warn(f"{error} It is ignored, and its sweep computes it again.")
+            self.warn(f"{error} It is ignored, and running its sweep replaces it.")
             return None
+        return found
 
     def _result_path(self, cell_id: str) -> Path:
         return self.root / "results" / f"{cell_id}.json"
@@ -120,3 +189,6 @@ class Workspace:
 
     def _study_path(self, name: str) -> Path:
         return self.root / "studies" / f"{file_name(name)}.json"
+
+    def _server_path(self, study: str) -> Path:
+        return self.root / "servers" / f"{file_name(study)}.json"

@@ -1,7 +1,8 @@
 """One job's config, checked and typed. conf/config.yaml holds the defaults."""
 
 import re
-from typing import Annotated, Any, TypeVar
+import sys
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 import psutil
@@ -45,22 +46,31 @@ class Reduce(_Section):
 
 
 class Compute(_Section):
-    name: str
+    name: Literal["local", "dask"]
     workers: Annotated[int, msgspec.Meta(ge=1, le=1024)] | None
     memory: str | float | None
+    timeout: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    address: str | None = None
 
     def n_workers(self) -> int:
         return self.workers or int(cpu_count())
 
-    def bytes_per_worker(self) -> int:
+    def bytes_given(self) -> int | None:
         if self.memory is None:
-            return int(MEMORY_SHARE * psutil.virtual_memory().total / self.n_workers())
+            return None
         size = re.fullmatch(r"(\d+\.?\d*) ?([KMG]I?|T)B?", str(self.memory).upper())
         total = float(size[1]) * _BYTES[size[2]] if size else self.memory
-        if isinstance(total, str) or total < 1e6:
+        if isinstance(total, str) or not 1e6 <= total < sys.maxsize:
             raise InputError(
                 f"compute.memory={self.memory} must be a size of at least 1MB, such as 4GB."
             )
+        return int(total)
+
+    def bytes_per_worker(self) -> int:
+        """On another cluster this is only a ceiling, which its pool lowers."""
+        if self.address:
+            return self.bytes_given() or sys.maxsize
+        total = self.bytes_given() or MEMORY_SHARE * psutil.virtual_memory().total
         return int(total / self.n_workers())
 
 

@@ -1,62 +1,105 @@
 """Where tasks run."""
 
-import multiprocessing
-import multiprocessing.forkserver
-import signal
+import pickle
 import warnings
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
-from typing import Any, Protocol
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING, Any
 
-import pebble
+from harness.errors import InputError
+from harness.running.processes import Processes, opened
+from harness.running.processes import warm_up as warm_up
 
-_HAS_FORKSERVER = "forkserver" in multiprocessing.get_all_start_methods()
+if TYPE_CHECKING:
+    from harness.running.config import Compute
 
 
-class Pool(Protocol):
+class PoolBroken(InputError):
+    """No task can be run any more. That ends the command, and is no Cell's failure."""
+
+
+class Pool(ABC):
     workers: int
+    timeout: float | None = None  # seconds for one Cell
+    memory: int | None = None  # bytes per worker, where the pool knows better than the Plan
 
+    @abstractmethod
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]: ...
 
+    @abstractmethod
     def close(self) -> None:
         """Returns at once, whatever is still running."""
 
 
-def warm_up() -> None:
-    """Starts importing the workers' libraries on another core, while the sweep is planned."""
-    if _HAS_FORKSERVER:
-        multiprocessing.set_forkserver_preload(["harness.running.worker"])
-        # Ctrl-C reaches the whole process group, and only this process should answer it.
-        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+def open_pool(compute: "Compute", warn: Callable[[str], None] = lambda text: None) -> Pool:
+    """The pool that the config asks for, with its time limit. The caller closes it."""
+    pool: Pool
+    if compute.name == "dask":
         try:
-            multiprocessing.forkserver.ensure_running()
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+            from harness.running.dask_pool import DaskPool
+        except ImportError as error:
+            raise InputError(
+                "compute=dask needs svm-harness's extra `dask`: pip install distributed"
+            ) from error
+        pool = DaskPool(compute, warn)
+    else:
+        pool = ProcessPool(compute.n_workers())
+    pool.timeout = compute.timeout
+    return pool
 
 
-class ProcessPool:
-    """Processes, because a running LIBSVM call can be stopped only by killing it."""
+class Job(Future[Any]):
+    """A Future that can be cancelled while it runs, which kills its process."""
+
+    started = False
+
+    def running(self) -> bool:
+        return self.started and not self.done()
+
+    def start(self) -> None:
+        self.started = True
+
+    def settle(self, get_reply: Callable[[], bytes]) -> None:
+        if self.done():
+            return
+        with suppress(InvalidStateError):  # it was cancelled meanwhile
+            try:
+                value = opened(get_reply())
+            except Exception as error:
+                self.set_exception(error)
+            else:
+                self.set_result(value)
+
+
+class ProcessPool(Pool):
+    """Worker processes on this machine."""
 
     def __init__(self, workers: int) -> None:
-        from harness.running.worker import initialise
-
-        warm_up()
-        context = multiprocessing.get_context("forkserver" if _HAS_FORKSERVER else "spawn")
         self.workers = workers
-        self._pool = pebble.ProcessPool(workers, initializer=initialise, context=context)
+        self._processes = Processes()
+        self._threads = ThreadPoolExecutor(workers)
 
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        future: Future[Any] = self._pool.schedule(task, arguments)
-        return future
+        def get_reply() -> bytes:
+            call = [pickle.dumps(part) for part in (task, *arguments)]
+            return self._processes.run(call, job.start, job.cancelled)
+
+        job = Job()
+        self._threads.submit(job.settle, get_reply)
+        return job
 
     def close(self) -> None:
-        self._pool.stop()
-        self._pool.join()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._processes.close()
 
 
-class ThreadPool:
-    """For use inside another program, whose main module and classes a process cannot import."""
+class ThreadPool(Pool):
+    """For use inside another program, whose main module and classes a process cannot import.
+
+    A running task cannot be stopped.
+    """
 
     def __init__(self, workers: int) -> None:
         from threadpoolctl import threadpool_limits

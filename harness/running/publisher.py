@@ -2,12 +2,17 @@
 
 import queue
 import threading
+import time
+from collections.abc import Callable
 
-from harness.results.record import Result
+from harness.results.mlflow_store import explained
+from harness.results.record import Result, Study
 from harness.results.secrets import redact
 from harness.results.tracking import Tracker
 from harness.results.workspace import Workspace
 from harness.running.runs import as_runs
+
+_PAUSE_SECONDS = 30  # after a failure, so that a dead server costs one wait and not one per Cell
 
 
 class Publisher:
@@ -15,28 +20,46 @@ class Publisher:
 
     def __init__(self, workspace: Workspace, uri: str | None, studies: list[str]) -> None:
         self._workspace, self._uri = workspace, uri
-        self._queue = queue.SimpleQueue[tuple[str, list[Result]] | None]()
-        self._succeeded = False
-        self._thread = threading.Thread(target=self._serve, args=(studies,), daemon=True)
+        self._queue = queue.SimpleQueue[tuple[str, Callable[[Tracker], None]] | None]()
+        self._failed_at: float | None = None
+        self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
+        for study in studies:  # opening a store takes seconds, which the computing can hide
+            self._queue.put((study, lambda tracker: None))
 
     def publish(self, study: str, results: list[Result]) -> None:
-        self._queue.put((study, results))
+        self._queue.put((study, lambda tracker: tracker.publish(as_runs(results))))
+
+    def attach(self, study: Study) -> None:
+        """Attaches the Study's report as it is in the workspace."""
+        folder = self._workspace.report_folder(study.name)
+        self._queue.put((study.name, lambda tracker: tracker.attach(study, folder)))
 
     def finish(self) -> bool:
-        """Waits for all that is queued. True if all of it was published."""
+        """Waits for all that is queued. True if none of it failed."""
         self._queue.put(None)
         self._thread.join()
-        return self._succeeded
+        return self._failed_at is None
 
-    def _serve(self, studies: list[str]) -> None:
-        try:
-            trackers = {study: Tracker(self._workspace, study, self._uri) for study in studies}
-            while item := self._queue.get():
-                trackers[item[0]].publish(as_runs(item[1]))
-            self._succeeded = True
-        except Exception as error:
-            self._workspace.warn(
-                redact(f"Could not publish to MLflow: {error}")
-                + "\nThe results are saved. `python -m harness sync` publishes them."
-            )
+    def _serve(self) -> None:
+        trackers: dict[str, Tracker] = {}
+        while item := self._queue.get():
+            study, write = item
+            if self._failed_at and time.monotonic() < self._failed_at + _PAUSE_SECONDS:
+                continue
+            try:
+                if study not in trackers:
+                    trackers[study] = Tracker(self._workspace, study, self._uri)
+                write(trackers[study])
+            except Exception as error:
+                if self._failed_at is None:
+                    self._warn(error)
+                self._failed_at = time.monotonic()
+                trackers.clear()
+
+    def _warn(self, error: Exception) -> None:
+        where = f" at {redact(self._uri)}" if self._uri else ""
+        self._workspace.warn(
+            f"Could not publish to MLflow{where}: {explained(error, self._uri)}. "
+            "No result is lost: `python -m harness sync` or the next run publishes them."
+        )

@@ -1,8 +1,10 @@
 """Carries out a Plan: resume, compute, save, publish, report."""
 
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
@@ -11,10 +13,14 @@ from harness.evaluation.cell import Cell
 from harness.results.mlflow_store import server_uri
 from harness.results.record import Result
 from harness.results.workspace import Workspace
+from harness.running.config import Compute
 from harness.running.execution import Observer, execute
 from harness.running.plan import Plan
-from harness.running.pool import ProcessPool
+from harness.running.pool import open_pool
 from harness.running.publisher import Publisher
+
+# Computes Cells, saves each one's Result in the workspace, and yields it.
+Computer: TypeAlias = Callable[[list[Cell], Compute, Workspace, Observer], Iterator[Result]]
 
 
 @dataclass(frozen=True)
@@ -26,36 +32,36 @@ class Outcome:
 
 def saved_result(cell: Cell, workspace: Workspace) -> Result | None:
     """The Cell's Result, if computing it again would give the same."""
-    result = workspace.load_result(cell.info.id)
-    if result and result.cell.fingerprint == cell.info.fingerprint and result.status != "failed":
-        return result
-    return None
+    return workspace.reusable_result(cell.info)
 
 
-def run(plan: Plan, workspace: Workspace, command: str, observer: Observer) -> Outcome:
-    cells = plan.cells
+def on_pool(
+    cells: list[Cell], compute: Compute, workspace: Workspace, observer: Observer
+) -> Iterator[Result]:
+    with closing(open_pool(compute, workspace.warn)) as pool:
+        yield from execute(cells, pool, observer, workspace)
+
+
+def run(
+    plan: Plan, workspace: Workspace, command: str, observer: Observer, computer: Computer = on_pool
+) -> Outcome:
+    cells, uri = plan.cells, server_uri(plan.config.tracking.uri)
     if len({cell.info.id for cell in cells}) < len(cells):
         raise InputError("search cannot be swept: every Search computes the same Cell.")
     results = _resume(cells, workspace)
     n_resumed = len(results)
-    members = {name: [cell.info.id for cell in each] for name, each in plan.studies.items()}
-    studies = [workspace.extend_study(name, ids, command) for name, ids in members.items()]
+    members = {name: dict.fromkeys(c.info.id for c in each) for name, each in plan.studies.items()}
+    for name, ids in members.items():
+        workspace.extend_study(name, list(ids), command)
+        workspace.remember_server(name, plan.config.tracking.uri)
 
-    publisher = Publisher(workspace, server_uri(plan.config.tracking.uri), list(members))
+    publisher = Publisher(workspace, uri, list(members))
     if todo := [cell for cell in cells if cell.info.id not in results]:
-        with closing(ProcessPool(plan.config.compute.n_workers())) as pool:
-            for result in execute(todo, pool, observer, workspace):
-                results[result.cell.id] = result
-                for name in (name for name, ids in members.items() if result.cell.id in ids):
-                    publisher.publish(name, [result])
-
-    from harness.report.page import write_report  # seaborn takes a second to import
-
-    reports = []
-    for study in studies:
-        whole = workspace.results(study)
-        publisher.publish(study.name, whole)
-        reports.append(write_report(study, whole, workspace.report_folder(study.name)))
+        for result in computer(todo, plan.config.compute, workspace, observer):
+            results[result.cell.id] = result
+            for name in (name for name, ids in members.items() if result.cell.id in ids):
+                publisher.publish(name, [result])
+    reports = [_conclude(name, workspace, publisher) for name in members]
     publisher.finish()
     return Outcome([results[cell.info.id] for cell in cells], n_resumed, reports)
 
@@ -69,3 +75,16 @@ def _resume(cells: list[Cell], workspace: Workspace) -> dict[str, Result]:
                 workspace.save_result(result)
             results[cell.info.id] = result
     return results
+
+
+def _conclude(name: str, workspace: Workspace, publisher: Publisher) -> Path:
+    """Reports on the whole Study, with what other commands have added to it meanwhile."""
+    from harness.report.page import write_report  # seaborn takes a second to import
+
+    with workspace.lock("reports"):
+        study = workspace.study(name)
+        results = workspace.results(study)
+        publisher.publish(name, results)
+        report = write_report(study, results, workspace.report_folder(name))
+    publisher.attach(study)
+    return report

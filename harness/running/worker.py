@@ -1,8 +1,5 @@
 """What a worker process does before its first task."""
 
-import multiprocessing
-import os
-import threading
 import warnings
 
 from sklearn.exceptions import ConvergenceWarning
@@ -22,10 +19,3 @@ def initialise() -> None:
     # One thread each: the pool fills the cores, and sums come out the same on any machine size.
     threadpool_limits(1)
     silence_expected_warnings()
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

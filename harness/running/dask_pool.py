@@ -1,0 +1,166 @@
+"""A Dask cluster as a Pool: one on this machine's loopback, or a scheduler that already runs."""
+
+import asyncio
+import logging
+import pickle
+import time
+import uuid
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+import dask.config
+from distributed import Client, KilledWorker, LocalCluster
+
+from harness.data.dataset import Dataset
+from harness.locations import cache_dir
+from harness.running.config import MEMORY_SHARE, Compute
+from harness.running.dask_worker import offer, relay
+from harness.running.pool import Job, Pool, PoolBroken
+from harness.running.processes import WorkerDied, shielded_from_ctrl_c
+from harness.running.release import release
+
+HOST = "127.0.0.1"
+_CONNECT_SECONDS = 10
+_ROLL_CALL_SECONDS = 1
+
+
+class _DaskJob(Job):
+    def __init__(self, worker: str | None) -> None:
+        super().__init__()
+        self.worker = worker
+
+
+class DaskPool(Pool):
+    def __init__(self, compute: Compute, warn: Callable[[str], None]) -> None:
+        self._address, self._warn = compute.address or HOST, warn
+        self._release, self._topic = release(), f"svm-harness-{uuid.uuid4().hex}"
+        self._jobs: dict[str, _DaskJob] = {}
+        self._datasets: dict[Dataset, Any] = {}
+        self._threads: dict[str, int] = {}  # by worker
+        self._next_roll_call = 0.0
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        with ExitStack() as undo, self._as_broken_pool():
+            undo.enter_context(dask.config.set(_settings()))
+            cluster = compute.address or undo.enter_context(_local_cluster(compute.n_workers()))
+            self._client = Client(cluster, timeout=_CONNECT_SECONDS, set_as_default=False)
+            undo.callback(self._client.close, timeout=1)
+            self._client.subscribe_topic(self._topic, self._on_start)
+            while not self._roll_call():
+                time.sleep(_ROLL_CALL_SECONDS)
+            offers = self._client.run(offer, self._release).values()
+            self._undo = undo.pop_all()
+        if compute.address:
+            given = compute.bytes_given()
+            self.memory = int(min((given or MEMORY_SHARE * o.memory) / o.threads for o in offers))
+
+    @property
+    def workers(self) -> int:  # type: ignore[override]
+        """Follows the cluster as it grows and shrinks."""
+        return sum(self._roll_call().values()) or 1
+
+    def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        key = f"{task.__name__}-{uuid.uuid4().hex}"
+        job = self._jobs[key] = _DaskJob(self._least_busy())
+        with self._as_broken_pool():
+            remote = self._client.submit(
+                relay,
+                *(self._release, self._topic, *map(self._packed, (task, *arguments))),
+                key=key,
+                workers=job.worker,
+                allow_other_workers=bool(job.worker),
+            )
+
+        def forget(_: object) -> None:
+            del self._jobs[key]
+            remote.release()  # which cancels it, if it has not ended
+
+        job.add_done_callback(forget)
+        remote.add_done_callback(lambda _: job.settle(lambda: self._reply(remote)))
+        return job
+
+    def close(self) -> None:
+        for job in list(self._jobs.values()):
+            job.cancel()
+        with suppress(OSError, asyncio.CancelledError):  # the scheduler may have gone
+            self._undo.close()
+
+    def _packed(self, part: Any) -> Any:
+        if not isinstance(part, Dataset):
+            return pickle.dumps(part)
+        if part not in self._datasets:
+            # As a task, not scattered: the scheduler can then restore it when a worker is lost.
+            key = f"dataset-{uuid.uuid4().hex}"
+            self._datasets[part] = self._client.submit(bytes, pickle.dumps(part), key=key)
+        return self._datasets[part]
+
+    def _least_busy(self) -> str | None:
+        """Left to itself, Dask would queue every task on the one worker that has the dataset."""
+        load, threads = Counter(job.worker for job in list(self._jobs.values())), self._threads
+        return min(threads, key=lambda worker: load[worker] / threads[worker], default=None)
+
+    def _roll_call(self) -> dict[str, int]:
+        if time.monotonic() >= self._next_roll_call:
+            with self._as_broken_pool():
+                self._threads = self._client.nthreads()
+            self._next_roll_call = time.monotonic() + _ROLL_CALL_SECONDS
+            for job in list(self._jobs.values()):
+                if job.worker not in self._threads:  # it queues again, outside its time limit
+                    job.started = False
+            if not self._threads:
+                self._warn(f"Waiting for a Dask worker to join {self._address}.")
+        return self._threads
+
+    def _on_start(self, event: tuple[float, tuple[str, str]]) -> None:
+        key, worker = event[1]
+        if job := self._jobs.get(key):
+            job.worker = worker
+            job.start()
+
+    def _reply(self, remote: Any) -> bytes:
+        with self._as_broken_pool():
+            reply: bytes = remote.result()
+        return reply
+
+    @contextmanager
+    def _as_broken_pool(self) -> Iterator[None]:
+        """A task's own exception travels inside its reply, so any other is the cluster's."""
+        try:
+            yield
+        except PoolBroken:
+            raise
+        except KilledWorker as error:
+            raise WorkerDied("Dask lost it") from error
+        except ImportError as error:
+            raise PoolBroken(
+                f"The Dask cluster at {self._address} is refused ({error}). Install "
+                f"{self._release} for its scheduler and workers."
+            ) from error
+        except (Exception, asyncio.CancelledError) as error:
+            raise PoolBroken(
+                f"Cannot use the Dask cluster at {self._address}: {error}\nCheck compute.address "
+                "and the scheduler. The same command goes on from the folds that are finished."
+            ) from error
+
+
+def _settings() -> dict[str, Any]:
+    return {
+        "temporary-directory": str(cache_dir() / "dask"),
+        "distributed.admin.large-graph-warning-threshold": "1TB",  # a dataset, sent once
+    }
+
+
+def _local_cluster(workers: int) -> Any:
+    """One Dask worker is enough, since each of its threads computes in a process of its own."""
+    with shielded_from_ctrl_c():
+        return LocalCluster(
+            n_workers=1,
+            threads_per_worker=workers,
+            processes=True,
+            host=HOST,
+            dashboard_address=f"{HOST}:0",
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=logging.CRITICAL,
+        )
