@@ -1,5 +1,6 @@
 """The main job: run one Cell or a sweep, then report."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from harness.running.pool import warm_up
 
 if TYPE_CHECKING:
     from harness.running.plan import Plan
+    from harness.running.runner import Computer
 
 
 def main(arguments: list[str]) -> int:
@@ -27,28 +29,41 @@ def main(arguments: list[str]) -> int:
         jobs = compose_sweep(options.overrides, options.multirun, options.config_dir).jobs
         print(redact(yaml.safe_dump_all(jobs, sort_keys=False, default_flow_style=None)), end="")
         return 0
-    if not options.dry_run:
+    has_pool = not any(re.match(r"compute=dask|hydra/launcher=(?!basic)", a) for a in arguments)
+    if has_pool and not options.dry_run:
         warm_up()  # before the slow imports, so that the workers' run beside them
 
     from harness.cli.planning import plan_command
     from harness.cli.progress import progress_bar
     from harness.cli.tables import print_results
-    from harness.running.runner import run
+    from harness.running.runner import on_pool, run
 
+    launcher = _take_launcher(options.overrides)
     plan = plan_command(options)
     workspace = open_workspace(plan.config.workspace)
     if options.dry_run:
         _print_plan(plan, workspace)
         return 0
-    command = redact(shlex.join(["python", "-m", "harness", *arguments]))
+    command = shlex.join(["python", "-m", "harness", *map(redact, arguments)])
     with progress_bar() as observer:
-        outcome = run(plan, workspace, command, observer)
+        outcome = run(plan, workspace, command, observer, launcher or on_pool)
     if outcome.n_resumed:
         err.print(f"{outcome.n_resumed} of {len(outcome.results)} Cells were already finished.")
     for name in plan.studies:
         print_results(outcome.results, workspace.results(workspace.study(name)))
     _print_next_steps(outcome.reports, plan, workspace)
     return int(any(result.status == "failed" for result in outcome.results))
+
+
+def _take_launcher(overrides: list[str]) -> "Computer | None":
+    """Removes the launcher's keys from `overrides`, since they are no part of a job."""
+    keys = [each for each in overrides if re.match(r"\+*hydra[./]launcher[.=]", each)]
+    if not keys:
+        return None
+    from harness.cli.launchers import chosen_launcher
+
+    overrides[:] = [each for each in overrides if each not in keys]
+    return chosen_launcher(keys)
 
 
 def _print_plan(plan: "Plan", workspace: Workspace) -> None:

@@ -2,12 +2,15 @@
 
 import os
 import socket
+import subprocess
 import sys
+import time
 
 from harness.cli.arguments import open_workspace, workspace_parser
-from harness.cli.console import err
+from harness.cli.console import err, note
 from harness.errors import InputError
 from harness.results.mlflow_store import QUIET_DEFAULTS, local_store
+from harness.running.processes import shielded_from_ctrl_c
 
 HOST = "127.0.0.1"
 # Left to itself the server starts a dozen processes, fetches a catalog and contacts Docker.
@@ -24,9 +27,16 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     workspace = open_workspace(options.workspace)
     workspace.study(None)  # refuses an empty workspace
+    if not (workspace.root / "mlflow.db").exists():
+        note(
+            "The workspace has no MLflow store, so the UI is empty. If its results went to a "
+            "server, open that. Otherwise `python -m harness sync` rebuilds the store."
+        )
+    if not 0 < options.port < 2**16:
+        raise InputError("--port must be between 1 and 65535.")
     try:
         socket.create_server((HOST, options.port)).close()
-    except (OSError, OverflowError) as error:
+    except OSError as error:
         raise InputError(f"Port {options.port} is not free. Choose another with --port.") from error
 
     command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri"]
@@ -35,5 +45,18 @@ def main(arguments: list[str]) -> int:
     command += ["--artifacts-destination", (workspace.root / "artifacts").as_uri()]
     environment = {**QUIET_DEFAULTS, **_SERVER_DEFAULTS, **os.environ}
     environment["PATH"] = os.path.dirname(sys.executable)  # noqa: PTH120  (hides docker)
-    err.print(f"MLflow is starting at http://{HOST}:{options.port}. Ctrl-C stops it.")
-    os.execve(sys.executable, command, environment)
+    with shielded_from_ctrl_c():
+        server = subprocess.Popen(command, env=environment, cwd=workspace.root)
+    with err.status("Starting MLflow"):
+        while server.poll() is None and not _answers(options.port):
+            time.sleep(0.2)
+    if server.poll() is None:
+        err.print(f"MLflow is at http://{HOST}:{options.port}. Ctrl-C stops it.")
+    if code := server.wait():
+        raise InputError(f"MLflow's server ended with exit code {code}. Its messages are above.")
+    return 0
+
+
+def _answers(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0

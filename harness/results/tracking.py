@@ -111,6 +111,8 @@ class Tracker:
         if found.info.status in ("RUNNING", "KILLED") or failed_anew:
             self._write(found, run)
             return
+        if run.name.startswith(f"{found.info.run_name} "):  # a later Cell had the same name
+            self.client.update_run(found.info.run_id, name=run.name)
         # The difference from the tree can arrive later. Seconds differ between workspaces.
         changed = [
             self._mlflow.entities.Metric(_key(key), value, int(time.time() * 1000), 0)

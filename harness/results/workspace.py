@@ -78,6 +78,14 @@ class Workspace:
     def load_result(self, cell_id: str) -> Result | None:
         return self._read(self._result_path(cell_id), Result, lambda r: is_whole(r, cell_id))
 
+    def result_stamp(self, cell_id: str) -> tuple[int, int] | None:
+        """Changes whenever the Cell's Result is saved."""
+        try:
+            status = self._result_path(cell_id).stat()
+        except FileNotFoundError:
+            return None
+        return status.st_ino, status.st_mtime_ns
+
     def save_result(self, result: Result) -> None:
         write_atomically(self._result_path(result.cell.id), msgspec.json.encode(result))
 

@@ -1,0 +1,84 @@
+"""Drives a Hydra launcher, as a program of its own whose output goes to a log.
+
+    python -m harness.cli.launch FOLDER hydra/launcher=NAME [hydra.launcher.KEY=VALUE ...]
+
+FOLDER lies in the workspace's logs and holds a file of orders for each job. Hydra's config is
+empty but for the job's number, so nothing that Hydra saves can hold a password.
+"""
+
+import pickle
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hydra import compose, initialize
+from hydra.core.global_hydra import GlobalHydra
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf import DictConfig
+from omegaconf.errors import OmegaConfBaseException
+
+from harness.cli.overrides import quoted
+from harness.errors import InputError
+from harness.results.files import write_atomically
+from harness.results.workspace import Workspace
+
+if TYPE_CHECKING:
+    from harness.evaluation.cell import Cell
+    from harness.running.config import Compute
+
+ORDERS = "*.orders"
+
+
+def launcher_config(overrides: list[str]) -> DictConfig:
+    try:
+        with initialize(config_path=None, version_base="1.3"):
+            return compose(None, overrides, return_hydra_config=True)
+    except MissingConfigException as error:
+        raise InputError(
+            f"Hydra has no {error.missing_cfg_file}. Installed: {', '.join(error.options or [])}. "
+            "Others come with hydra-joblib-launcher or hydra-submitit-launcher."
+        ) from error
+    except (HydraException, OmegaConfBaseException) as error:
+        raise InputError(f"Hydra cannot set up the launcher: {error}") from error
+
+
+def write_job(folder: Path, number: int, cells: "list[Cell]", compute: "Compute") -> None:
+    from harness.evaluation.cell import code_digest
+
+    # Pickled twice, since the Cells' classes may be found only through the path.
+    orders = (sys.path, code_digest(), pickle.dumps((cells, compute)))
+    write_atomically(folder / f"{number}.orders", pickle.dumps(orders))
+
+
+def run_job(folder: Path, config: DictConfig) -> None:
+    from harness.running.pool import warm_up
+
+    warm_up()
+
+    from harness.evaluation.cell import code_digest
+    from harness.running.execution import Observer
+    from harness.running.runner import on_pool
+
+    path, digest, content = pickle.loads((folder / f"{config.job}.orders").read_bytes())
+    if digest != code_digest():
+        raise InputError("This job has other code or libraries than the command that launched it.")
+    sys.path += [entry for entry in path if entry not in sys.path]
+    cells, compute = pickle.loads(content)
+    for result in on_pool(cells, compute, Workspace(folder.parents[1], print), Observer()):
+        print(result.cell.id, result.status, result.reason)
+
+
+def main(folder: Path, overrides: list[str]) -> None:
+    jobs = f"+job=range({len(list(folder.glob(ORDERS)))})"
+    with initialize(config_path=None, job_name="svm-harness", version_base="1.3"):
+        hydra = GlobalHydra.instance().hydra
+        assert hydra is not None
+        everything = [*overrides, f"hydra.sweep.dir={quoted(str(folder))}", jobs]
+        hydra.multirun(None, partial(run_job, folder), everything)
+
+
+if __name__ == "__main__":
+    from harness.cli import launch  # under its own name, by which the jobs find `run_job`
+
+    launch.main(Path(sys.argv[1]), sys.argv[2:])

@@ -1,0 +1,97 @@
+"""Computes Cells as the jobs of another Hydra launcher, such as joblib or submitit.
+
+Jobs only compute and save. This command watches the workspace, and publishes and reports as usual.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness.cli.launch import ORDERS, launcher_config, write_job
+from harness.cli.overrides import key_of
+from harness.errors import InputError
+from harness.evaluation.cell import Cell
+from harness.results.record import Result
+from harness.results.workspace import Workspace
+from harness.running.config import Compute
+from harness.running.execution import Observer, result_of, task_cost
+from harness.running.processes import shielded_from_ctrl_c
+
+_POLL_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Launcher:
+    """A `Computer` for the runner."""
+
+    name: str
+    overrides: list[str]
+    n_jobs: int | None  # joblib's limit on jobs at once, if the user set one
+
+    def __call__(
+        self, cells: list[Cell], compute: Compute, workspace: Workspace, observer: Observer
+    ) -> Iterator[Result]:
+        if compute.name != "local":
+            raise InputError(
+                f"Choose one of compute={compute.name} and hydra/launcher={self.name}."
+            )
+        (workspace.root / "logs").mkdir(parents=True, exist_ok=True)
+        stamp = time.strftime("launch-%Y%m%d-%H%M%S-")
+        folder = Path(tempfile.mkdtemp(prefix=stamp, dir=workspace.root / "logs"))
+        overrides = self._write_jobs(sorted(cells, key=task_cost, reverse=True), compute, folder)
+        waiting = {cell: workspace.result_stamp(cell.info.id) for cell in cells}
+        costs = {cell: task_cost(cell) * len(cell.splits.outer) for cell in cells}
+        total = sum(costs.values())
+        with (folder / "launcher.log").open("wb") as log, shielded_from_ctrl_c():
+            command = [sys.executable, "-m", "harness.cli.launch", str(folder), *overrides]
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        while waiting:
+            observer.progress(total - sum(costs[cell] for cell in waiting), total)
+            time.sleep(_POLL_SECONDS)
+            is_over = process.poll() is not None
+            for cell, before in list(waiting.items()):
+                is_new = workspace.result_stamp(cell.info.id) != before
+                if is_new or is_over:
+                    del waiting[cell]
+                    result = workspace.load_result(cell.info.id) if is_new else None
+                    result = result or workspace.finish(_lost(cell, folder))
+                    observer.ended(result)
+                    yield result
+        observer.progress(total, total)
+        process.wait()
+        for path in folder.glob(ORDERS):
+            path.unlink()
+
+    def _write_jobs(self, cells: list[Cell], compute: Compute, folder: Path) -> list[str]:
+        """A job per Cell. Jobs on this machine share its cores. Returns Hydra's overrides."""
+        shares, overrides = [[cell] for cell in cells], self.overrides
+        if self.name in ("joblib", "submitit_local"):
+            cores = compute.n_workers()
+            at_once = min(cores, self.n_jobs or cores, len(cells))
+            compute = replace(compute, workers=cores // at_once)
+            if self.name == "joblib":
+                overrides = [*overrides, f"hydra.launcher.n_jobs={at_once}"]
+            else:  # it has no queue, and starts all its jobs at once
+                shares = [cells[first::at_once] for first in range(at_once)]
+        for number, share in enumerate(shares):
+            write_job(folder, number, share, compute)
+        return overrides
+
+
+def chosen_launcher(overrides: list[str]) -> Launcher | None:
+    """None for Hydra's default, under which one pool runs the work of all Cells."""
+    names = [each.partition("=")[2] for each in overrides if key_of(each) == "hydra/launcher"]
+    if not names:
+        raise InputError(f"{key_of(overrides[0])} needs a launcher, as in hydra/launcher=joblib.")
+    n_jobs = launcher_config(overrides).hydra.launcher.get("n_jobs") or 0
+    return None if names[-1] == "basic" else Launcher(names[-1], overrides, max(n_jobs, 0) or None)
+
+
+def _lost(cell: Cell, folder: Path) -> Result:
+    return result_of(cell, "failed", f"Its job ended without a Result. See logs/{folder.name}.")
