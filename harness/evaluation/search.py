@@ -41,12 +41,16 @@ def ruled_out(error: Exception) -> Trial:
     return Trial("infeasible" if isinstance(error, Infeasible) else "failed", reason=str(error))
 
 
+def plain_trial(learner: Learner, training: Training, held_out: Features, params: Params) -> Trial:
+    try:
+        return tried(fit_model(learner, training, params), held_out)
+    except CANDIDATE_ERRORS as error:
+        return ruled_out(error)
+
+
 def libsvm_search(
     learner: Learner, training: Training, held_out: Features, candidates: list[Params]
 ) -> Iterator[tuple[int, Trial]]:
     """One scikit-learn fit per candidate."""
     for position, params in enumerate(candidates):
-        try:
-            yield position, tried(fit_model(learner, training, params), held_out)
-        except CANDIDATE_ERRORS as error:
-            yield position, ruled_out(error)
+        yield position, plain_trial(learner, training, held_out, params)

@@ -183,9 +183,9 @@ class CSvm(Svm):
         if self.options.class_weight is None:
             return unit, unit
         # scikit-learn balances all the classes of one call: every class, or one and the rest.
-        share = len(training.y) / (len(training.classes) if self.strategy.one_vs_one else 2)
+        n, n_classes = len(training.y), len(training.classes) if self.strategy.one_vs_one else 2
         negative, positive = (max(len(side), 1) for side in problem.sides(training.y))
-        return unit * share / negative, unit * share / positive
+        return unit * (n / (n_classes * negative)), unit * (n / (n_classes * positive))
 
     def _divisor(self, training: Training) -> int:
         return len(training.y) if self.options.c_per_row else 1

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from sklearn import config_context
 
-from harness.arrays import Floats, Ints, Params
+from harness.arrays import Bools, Floats, Ints, Params
 from harness.kernels.kernel import Kernel
 from harness.learners.learner import Training
 from harness.learners.libsvm import solutions
@@ -17,7 +17,7 @@ from harness.solvers.paths import DenseMatrix, Path, c_path, nu_path
 
 # Below these, `Path.signal` is so near the tolerance that a warm start would change predictions.
 LEAST_RHO = 0.03
-LEAST_RANGE = 0.3
+LEAST_RANGE = 0.1
 
 
 def path_order(params: Params) -> float:
@@ -51,8 +51,13 @@ class BinaryProblem:
         """As when one of Platt's folds lacks a tiny class."""
         return bool(self._limits.min() * self._limits.max() > 0)
 
-    def solve(self, matrix: DenseMatrix | ChunkedMatrix, candidates: list[Params]) -> Path:
-        """`candidates` differ only in C or ν, and are in `path_order`. A failure is not finite."""
+    def warm_started(
+        self, matrix: DenseMatrix | ChunkedMatrix, candidates: list[Params]
+    ) -> tuple[Path, Bools]:
+        """Also says which points are left open, for LIBSVM to settle.
+
+        `candidates` differ only in C or ν, and are in `path_order`.
+        """
         limits, max_iter = self._limits, self.learner.max_iter(self.training)
         by_nu = "nu" in candidates[0]
         values = np.array([params["nu" if by_nu else "C"] for params in candidates])
@@ -60,20 +65,24 @@ class BinaryProblem:
         if self._one_sided:
             path = Path(len(values), len(limits))
             path.b[:] = np.sign(limits[0])
-            return path
+            return path, np.zeros(len(values), dtype=bool)
         if not self.kernel.positive_semidefinite:  # which optimum is found depends on the route
             path, least = Path(len(values), len(limits)), np.inf
         elif by_nu:
             path = nu_path(matrix, limits, values, max_iter, least)
         else:
             path = c_path(matrix, limits, values, max_iter)
-        for k in np.flatnonzero(~(path.signal >= least)).tolist():
-            self._by_libsvm(matrix, candidates[k], path, k)
-        return path
+        if self.learner.options.class_weight:
+            # With every support vector bounded, b is free within a range. LIBSVM takes its middle,
+            # or its end where the weights leave a rounding error in some α.
+            shares = path.beta / (values[:, None] * limits)
+            path.signal[~((shares > 1e-9) & (shares < 1 - 1e-9)).any(axis=1)] = 0.0
+        return path, ~(path.signal >= least)
 
-    def _by_libsvm(
+    def settle(
         self, matrix: DenseMatrix | ChunkedMatrix, params: Params, path: Path, k: int
     ) -> None:
+        """Solves point k by LIBSVM. A failure leaves it not finite."""
         native = None
         if isinstance(matrix, DenseMatrix):
             data = matrix.K

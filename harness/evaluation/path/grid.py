@@ -13,6 +13,7 @@ from harness.learners.learner import Training
 from harness.learners.svm import Svm
 
 _VALUES_AT_ONCE = 1 << 22
+_SMALL_DUEL = 150  # with fewer rows, calling LIBSVM duel by duel costs more than sharing saves
 
 
 class FittedGrid:
@@ -46,6 +47,11 @@ class FittedGrid:
         ]
         self._b = np.zeros((ends[-1], len(problems)))
         self.converged = np.ones(ends[-1], dtype=bool)
+        # Candidates without a solution here. Each takes one plain fit.
+        self.left_open = np.zeros(ends[-1], dtype=bool)
+        duel_rows = 2 * len(training.y) / len(training.classes)
+        many_duels = learner.strategy.one_vs_one and len(problems) > 1
+        self._leaves_whole_fits = many_duels and duel_rows < _SMALL_DUEL
 
         sharing: dict[bytes, dict[int, BinaryProblem]] = {}
         for p, problem in enumerate(problems):
@@ -79,7 +85,12 @@ class FittedGrid:
         for candidates, span in zip(self._paths, self._spans, strict=True):
             matrix = matrices.at(candidates[0])
             for p, binary in problems.items():
-                path = binary.solve(matrix, candidates)
+                path, left_open = binary.warm_started(matrix, candidates)
+                if self._leaves_whole_fits:
+                    self.left_open[span] |= left_open
+                else:
+                    for k in left_open.nonzero()[0].tolist():
+                        binary.settle(matrix, candidates[k], path, k)
                 self._b[span, p] = path.b
                 self.converged[span] &= path.converged
                 for c, own in places.items():

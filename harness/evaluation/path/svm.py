@@ -10,13 +10,14 @@ from harness.arrays import Features, Floats, Params
 from harness.data.folds import Split
 from harness.evaluation.path.binary import path_order
 from harness.evaluation.path.grid import FittedGrid
-from harness.evaluation.search import CANDIDATE_ERRORS, Trial, libsvm_search, ruled_out
+from harness.evaluation.search import CANDIDATE_ERRORS, Trial, libsvm_search, plain_trial, ruled_out
 from harness.kernels.kernel import Kernel, resolve
 from harness.kernels.vectors import Linear
 from harness.learners.learner import Learner, Training
 from harness.learners.multiclass import STRATEGIES
 from harness.learners.platt import calibrate, calibration_splits
 from harness.learners.svm import Svm
+from harness.results.record import CandidateStatus
 
 _COEFFICIENTS_AT_ONCE = 40_000_000
 
@@ -57,7 +58,7 @@ def path_search(
         step = max(1, _COEFFICIENTS_AT_ONCE // per_path)
         for start in range(0, len(own), step):
             batch = own[start : start + step]
-            yield from _trials(learner, kernel, training, held_out, batch, metric).items()
+            yield from _trials(learner, kernel, training, held_out, batch, metric)
 
 
 def _trials(
@@ -67,33 +68,40 @@ def _trials(
     held_out: Features,
     paths: list[_Path],
     metric: str,
-) -> dict[int, Trial]:
-    if isinstance(kernel, Linear) and not sparse.issparse(held_out):
-        # A shift changes only b, and far from the origin inner products would lose their digits.
-        centre = training.X.mean(axis=0)
-        training, held_out = replace(training, X=training.X - centre), held_out - centre
+) -> Iterator[tuple[int, Trial]]:
+    centred, shifted = (
+        _centred(training, held_out) if isinstance(kernel, Linear) else (training, held_out)
+    )
     runs = [list(path.values()) for path in paths]
     # Balanced weights put a nearly constant f at 0, where its sign too depends on the route.
     by_votes = learner.strategy is STRATEGIES["ovo"] and not learner.options.class_weight
     only_signs_count = by_votes and metric != "auc"
-    grid = FittedGrid(learner, kernel, training, runs, only_signs_count)
-    blocks = grid.values(held_out)
+    grid = FittedGrid(learner, kernel, centred, runs, only_signs_count)
+    blocks = grid.values(shifted)
     if learner.strategy.calibrated:
 
         def held_out_values(split: Split) -> Floats:
             fold_grid = FittedGrid(
-                learner, kernel, training.take(split.train), runs, only_signs_count
+                learner, kernel, centred.take(split.train), runs, only_signs_count
             )
             grid.converged &= fold_grid.converged
-            return np.concatenate(list(fold_grid.values(training.X[split.test])), axis=1)
+            return np.concatenate(list(fold_grid.values(centred.X[split.test])), axis=1)
 
         blocks = map(calibrate(training, held_out_values).log_odds, blocks)
     decided = [learner.strategy.decide(values, len(training.classes)) for values in blocks]
     predictions, scores = (np.concatenate(parts, axis=1) for parts in zip(*decided, strict=True))
-    positions = [position for path in paths for position in path]
-    return {
-        position: Trial(
-            "ok" if grid.converged[k] else "unconverged", predictions[k], scores[k], size
-        )
-        for k, (position, size) in enumerate(zip(positions, grid.n_support(), strict=True))
-    }
+    candidates = [each for path in paths for each in path.items()]
+    for k, ((position, params), size) in enumerate(zip(candidates, grid.n_support(), strict=True)):
+        if grid.left_open[k]:
+            yield position, plain_trial(learner, training, held_out, params)
+        else:
+            status: CandidateStatus = "ok" if grid.converged[k] else "unconverged"
+            yield position, Trial(status, predictions[k], scores[k], size)
+
+
+def _centred(training: Training, held_out: Features) -> tuple[Training, Features]:
+    """For the linear kernel a shift changes only b, and keeps inner products' digits."""
+    if sparse.issparse(held_out):
+        return training, held_out
+    centre = training.X.mean(axis=0)
+    return replace(training, X=training.X - centre), held_out - centre
