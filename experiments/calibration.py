@@ -34,7 +34,7 @@ TEN_SVMS = (
     "kernel.coef0=1"
 )
 LINEAR_SVM = f"{SMALL} kernel=linear C=[0.03,0.5]"
-GAP_FEATURES = 8  # a slanted boundary in this many dimensions costs the tree about 0.10
+GAP_FEATURES = 7  # a slanted boundary in this many dimensions costs the tree just under 0.10
 
 
 @cache

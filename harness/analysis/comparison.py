@@ -12,7 +12,7 @@ from harness.analysis.labels import (
     design,
     distinctions,
     learner_label,
-    shared_grids,
+    shared_overrides,
     shown,
 )
 from harness.analysis.paired import Difference, difference
@@ -36,9 +36,9 @@ class Selection:
 
     @property
     def favourite(self) -> tuple[Result, int]:
-        """The Cell chosen most often, and in how many folds."""
+        """The Cell chosen most often, and in how many folds. The inner score settles a tie."""
         wins = Counter(winner.cell.id for winner in self.winners)
-        best = max(self.members, key=lambda member: wins[member.cell.id])
+        best = min(self.members, key=lambda member: (-wins[member.cell.id], _inner_loss(member)))
         return best, wins[best.cell.id]
 
 
@@ -122,7 +122,7 @@ def _titles(cells: list[CellInfo]) -> list[str]:
 
 def _suffixes(cells: list[CellInfo]) -> dict[str, str]:
     """The overrides, then whatever else differs: a YAML file's edits leave no override."""
-    shared = shared_grids(cells)
+    shared = shared_overrides(cells)
     suffixes = [
         "".join(f" {key}={shown(v)}" for key, v in cell.overrides.items() if key not in shared)
         for cell in cells
@@ -136,6 +136,10 @@ def _suffixes(cells: list[CellInfo]) -> dict[str, str]:
     ]
     ids = distinctions(places, [{"id": cell.id[:8]} for cell in cells])
     return {cell.id: a + b for cell, a, b in zip(cells, suffixes, ids, strict=True)}
+
+
+def _inner_loss(result: Result) -> float:
+    return round(sum(loss(result.cell.metric, fold.inner_score) for fold in result.folds), 12)
 
 
 def _simplicity(result: Result) -> tuple[int, bool, str, str]:

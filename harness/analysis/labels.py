@@ -68,14 +68,14 @@ def learner_label(cell: CellInfo) -> str:
     return " ".join([axes_label(cell), *assignments(cell.overrides)])
 
 
-def shared_grids(cells: list[CellInfo]) -> dict[str, Any]:
-    """The user's grids that hold for every Cell to which they apply, and so tell none apart."""
-    grids = {k: v for cell in cells for k, v in cell.overrides.items() if isinstance(v, list)}
+def shared_overrides(cells: list[CellInfo]) -> set[str]:
+    """Grids and options that hold for every Cell to which they apply, and so tell none apart."""
+    typed = {key: value for cell in cells for key, value in cell.overrides.items()}
     return {
-        key: grid
-        for key, grid in grids.items()
-        if all(cell.overrides.get(key) == grid for cell in cells if key in cell.settings)
-        and all(cell.overrides.get(key, grid) == grid for cell in cells)
+        key
+        for key, value in typed.items()
+        if isinstance(value, list) or key in ("max_iter", "scale", "class_weight")
+        if all(c.overrides.get(key) == value for c in cells if key in c.settings | c.overrides)
     }
 
 

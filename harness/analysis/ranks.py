@@ -60,9 +60,21 @@ def record(gains: Floats) -> Record:
     """`gains` has one value per dataset, positive where the first learner is the better."""
     gains = gains.round(_DIGITS)
     wins, losses = int(np.sum(gains > 0)), int(np.sum(gains < 0))
-    p = float(stats.wilcoxon(gains, zero_method="zsplit").pvalue) if wins + losses > 1 else 1.0
-    favourable = bool(np.sign(gains) @ stats.rankdata(abs(gains)) > 0)
-    return Record(wins, len(gains) - wins - losses, losses, p, favourable)
+    ranks = stats.rankdata(abs(gains))
+    lean = float(np.sign(gains) @ ranks)
+    p = _signed_rank_p(ranks[gains != 0], lean)
+    return Record(wins, len(gains) - wins - losses, losses, p, lean > 0)
+
+
+def _signed_rank_p(ranks: Floats, lean: float) -> float:
+    """Exact, over all flips of sign. With ties SciPy lists the flips, which takes seconds."""
+    doubled = np.rint(2 * ranks).astype(int)  # tied ranks end in a half
+    chances = np.zeros(doubled.sum() + 1)  # of each sum of the positive ranks
+    chances[0] = 1
+    for rank in doubled:
+        chances = (chances + np.roll(chances, rank)) / 2
+    leans = np.arange(len(chances)) - doubled.sum() / 2
+    return min(1.0, float(chances[abs(leans) >= abs(lean)].sum()))
 
 
 def complete_block(present: Mapping[Row, Collection[str]]) -> tuple[list[Row], list[str]]:

@@ -75,6 +75,8 @@ def _subject(group: Comparison, svm: Selection) -> str:
         return f"the SVM ({name}{_usual_params(svm)})"
     share = f" in {count} of {n_folds} folds" if n_folds > 1 else ""
     among = f"selected by inner score among {len(svm.members)}"
+    if 2 * count <= n_folds:
+        return f"the SVM {among} (no clear favourite: {name} leads,{share})"
     return f"the SVM {among} ({name}{share}{_usual_params(svm)})"
 
 

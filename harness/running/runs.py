@@ -1,7 +1,9 @@
 """What MLflow shows of each Result: its name, params and metrics."""
 
 import math
+from functools import cache
 from statistics import median_low
+from typing import Any
 
 from harness.analysis.comparison import Comparison, comparisons
 from harness.analysis.labels import (
@@ -13,8 +15,10 @@ from harness.analysis.labels import (
     shown,
 )
 from harness.analysis.summary import summarise
+from harness.locations import CONF
 from harness.results.record import CellInfo, Result
 from harness.results.tracking import Run
+from harness.running.catalog import flattened, read_yaml
 
 # Every run has every one of these, since MLflow's plots drop a run that lacks a param.
 _SETTINGS = (
@@ -28,7 +32,7 @@ _GEOMETRIC = ("C", "gamma")  # MLflow's plots have no logarithmic axes
 
 def as_runs(results: list[Result]) -> list[Run]:
     pairs = [(result, group) for group in comparisons(results) for result in group.results]
-    names = [cell_label(result.cell) for result, _ in pairs]
+    names = [_name(result.cell) for result, _ in pairs]
     for facts in (
         [dataset_options(result.cell) | result.cell.settings for result, _ in pairs],
         [{"id": result.cell.id[:8]} for result, _ in pairs],
@@ -38,6 +42,18 @@ def as_runs(results: list[Result]) -> list[Run]:
         Run(result, name, _params(result.cell), _metrics(result, group), _series(result))
         for (result, group), name in zip(pairs, names, strict=True)
     ]
+
+
+def _name(cell: CellInfo) -> str:
+    """A run is made as soon as its Cell ends, so its name must tell it from others unseen."""
+    usual = {"dataset.max_rows": None} | _built_in_datasets().get(cell.dataset.name, {})
+    changed = {k: v for k, v in dataset_options(cell).items() if usual.get(k, v) != v}
+    return " ".join([cell_label(cell), *assignments(changed)])
+
+
+@cache
+def _built_in_datasets() -> dict[str, dict[str, Any]]:
+    return {p.stem: flattened(read_yaml(p), "dataset.") for p in CONF.glob("dataset/*.yaml")}
 
 
 def _params(cell: CellInfo) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from harness.analysis.across import panels
 from harness.analysis.axes import effects
@@ -39,6 +40,13 @@ def test_wins_ties_and_losses_with_wilcoxons_test():
     assert found.p < 0.05
     assert record(np.arange(1.0, 7)).p == pytest.approx(2 / 2**6)
     assert record(np.array([0.1 + 0.2 - 0.3] * 8)).ties == 8
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_wilcoxons_p_is_scipys_with_and_without_ties(seed):
+    rng = np.random.default_rng(seed)
+    gains = rng.integers(-2, 5, 8).astype(float) if seed % 2 else rng.normal(0.4, 1, 25)
+    assert record(gains).p == pytest.approx(stats.wilcoxon(gains, zero_method="zsplit").pvalue)
 
 
 def test_two_datasets_that_agree_prove_nothing():

@@ -187,3 +187,11 @@ def test_in_a_browser(width, page, sweep, tmp_path):
     assert [url for url in page.requests if not url.startswith("data:")] == [address]
     page.get_by_role("link", name="Warnings").click()
     assert 0 <= page.get_by_role("heading", name="Warnings").bounding_box()["y"] < 900
+
+
+@pytest.mark.parametrize(
+    ("preset", "n_cells"), [("uci", 6 * 22 + 5 * 12), ("multiclass", 45), ("simulated", 24)]
+)
+@pytest.mark.slow
+def test_the_presets_plan(preset, n_cells):
+    assert len(cells(f"experiment={preset}")) == n_cells

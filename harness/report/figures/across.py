@@ -58,7 +58,7 @@ def svm_against_tree(panel: Panel) -> Figure:
     side = limits[1] if higher_is_better(panel.metric) else limits[0]
     axes.fill_between(limits, limits, side, color=BLUE, alpha=0.06, linewidth=0)
     axes.plot(limits, limits, color=GREY, linewidth=0.9)
-    sns.scatterplot(x=x, y=y, color=BLUE, s=48, zorder=3, ax=axes)
+    sns.scatterplot(x=x, y=y, color=BLUE, s=48, zorder=4, ax=axes)
     if len(pairs) <= _MOST_NAMED:
         # The names stand in a column beside the plot, where they cannot collide.
         heights = _spread((y - limits[0]) / (limits[1] - limits[0]), min(0.045, 1 / len(pairs)))

@@ -77,7 +77,7 @@ def costs(group: Comparison, entries: list[Entry]) -> Figure:
 
 def _reference_lines(group: Comparison, axes: Axes) -> list[Line2D]:
     levels = {
-        ("the tree", "--"): group.tree.score.mean if group.tree else None,
+        ("tree's level", "--"): group.tree.score.mean if group.tree else None,
         ("Bayes error", ":"): group.cell.dataset.bayes_error if group.metric == "error" else None,
     }
     return [

@@ -16,18 +16,22 @@ def class_blocks(group: Comparison) -> list[Block]:
     }
     if not found:
         return []
+    tested = next(iter(found.values())).counts.sum(axis=1)
     rows: list[list[str | Value]] = [
         [
             name,
-            f"{group.cell.dataset.class_counts[label]:,}",
+            f"{tested[label]:,}",
             *(number(each.recall(label)) or "–" for each in found.values()),
             *(number(each.precision(label)) or "–" for each in found.values()),
         ]
         for label, name in enumerate(classes)
     ]
     headings = [f"{name} {rate}" for rate in ("recall", "precision") for name in found]
-    caption = "Over all test rows" + f", summed over {repeats} repeats" * (repeats > 1) + "."
-    blocks: list[Block] = [Heading("Classes"), Table(["class", "rows", *headings], rows, caption)]
+    caption = f"Counts are summed over {repeats} repeats." * (repeats > 1)
+    blocks: list[Block] = [
+        Heading("Classes"),
+        Table(["class", "test rows", *headings], rows, caption),
+    ]
     if len(classes) <= _MOST_IN_MATRIX:
         blocks.append(Group([_matrix(name, each, classes) for name, each in found.items()]))
     return blocks

@@ -112,6 +112,9 @@ def _cell_pictures(group: Comparison, entries: list[Entry]) -> list[Block]:
     blocks: list[Block] = []
     if paired := [entry for entry in entries if entry.difference]:
         caption = f"Paired differences with 95% intervals. The band is ±{EQUIVALENCE}."
+        caption += " Colours follow the table's last column." * any(
+            e.outcome != "undecided" for e in paired
+        )
         caption += f" Only the best {_MOST_INTERVALS} are drawn." * (len(paired) > _MOST_INTERVALS)
         svg = differences(group, paired[:_MOST_INTERVALS])
         blocks.append(Picture(f"{file_name(group.title)}-differences", svg, caption))
@@ -125,9 +128,10 @@ def _cell_pictures(group: Comparison, entries: list[Entry]) -> list[Block]:
 def _tuning_pictures(group: Comparison) -> list[Block]:
     blocks: list[Block] = []
     found = surfaces(group)
-    if surface := next((each for each in found if len(each.values("gamma")) > 1), None):
+    planes = [each for each in found if len(each.values("gamma")) > 1]
+    if surface := min(planes, key=lambda each: each.penalty != "C", default=None):
         caption = (
-            "The mean inner score over the grid, for the best SVM that tunes gamma. A circle "
+            "The mean inner score over the grid, for the best grid that has gamma. A circle "
             "counts the outer folds that chose that point; a blank could not be fitted."
         )
         blocks.append(Picture(f"{file_name(group.title)}-grid", heat_map(surface), caption))
