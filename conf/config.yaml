@@ -17,6 +17,8 @@ kernel:
   sigma: null  # rbf's bandwidth, in place of gamma = 1/(2σ²)
   degree: null
   coef0: null
+  k: null
+  depth: null
 
 C: null
 nu: null
@@ -28,6 +30,8 @@ scale: standard  # standard, minmax, none
 reduce:
   k: null
 class_weight: null  # or balanced
+solver: dual  # or primal, or auto: for the linear kernel
+tol: 0.001  # the dual's largest violation of the KKT conditions
 max_iter: null  # iterations per binary problem; null is LIBSVM's max(10⁷, 100n)
 
 metric: error  # error, balanced_error, macro_f1, auc

@@ -16,3 +16,7 @@ sweeps:
   - search=libsvm,path dataset=sonar reduce=pca,anova reduce.k=[5,20] C=4 kernel.gamma=0.03
   - search=libsvm,path dataset=vehicle,house-votes-84 learner=tree
   - dataset=sonar learner=majority,logistic,knn,forest,boosting
+  - dataset=sonar learner=hard_svm kernel=linear,rbf kernel.gamma=[0.005,0.05]
+  - dataset=iris learner=hard_svm kernel=linear
+  - dataset=wdbc kernel=linear solver=primal C=[0.05,1]
+  - search=libsvm,path dataset=promoters learner=c_svm,tree kernel=spectrum kernel.k=[3,4] C=[1,8]

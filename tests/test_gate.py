@@ -32,7 +32,9 @@ def reference(tmp_path):
 @pytest.fixture
 def check(harness, reference, tmp_path, monkeypatch):
     """Checks the study against a fresh reference; returns the output and each failure's verdict."""
-    monkeypatch.setattr(check_command, "ProcessPool", ThreadPool)  # threads see patched code
+    monkeypatch.setattr(
+        check_command, "open_pool", lambda *_: ThreadPool(1)
+    )  # threads see patched code
     assert harness(f"check {STUDY} --update --reference", reference).code == 0
 
     def run(more=""):

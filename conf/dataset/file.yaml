@@ -1,5 +1,5 @@
 _target_: harness.data.files.source.File
-path: null  # CSV, TSV or spaced text, xlsx, Parquet, ARFF or LIBSVM; gzipped or not
+path: null  # CSV, TSV or spaced text, xlsx, Parquet, ARFF or LIBSVM, gzipped or not; or a TU folder
 test_path: null  # a test file, which becomes the single outer split
 name: null  # by default the file's stem
 target: null  # the label column; a column is a name or a 1-based position

@@ -1,3 +1,3 @@
-_target_: harness.learners.svm.CSvm
+_target_: harness.learners.soft_margin.CSvm
 name: c_svm
 grid: {}  # the kernel supplies the grid of C

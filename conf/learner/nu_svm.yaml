@@ -1,4 +1,4 @@
-_target_: harness.learners.svm.NuSvm
+_target_: harness.learners.soft_margin.NuSvm
 name: nu_svm
 grid:
   nu: [0.8, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01]

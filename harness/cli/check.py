@@ -16,7 +16,7 @@ from harness.errors import InputError
 from harness.locations import EXPERIMENTS
 from harness.report import gate
 from harness.results.files import NewerFormat, write_atomically
-from harness.running.pool import ProcessPool
+from harness.running.pool import open_pool
 from harness.running.recomputation import recompute
 
 _NOT_OF_THE_STUDY = ("compute", "tolerance", "workspace", "tracking")
@@ -32,7 +32,7 @@ def main(arguments: list[str]) -> int:
     path = _choose_study(options)
     old = _old_reference(path) if options.update else read_reference(path)
     plan = plan_command(options)
-    with closing(ProcessPool(plan.config.compute.n_workers())) as pool, progress_bar() as observer:
+    with closing(open_pool(plan.config.compute)) as pool, progress_bar() as observer:
         new = recompute(plan.cells, pool, observer)
 
     judgement = judge(old, new, plan.config.tolerance)

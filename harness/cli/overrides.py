@@ -16,6 +16,7 @@ TEXT_KEYS = {
     "study",
     "workspace",
     "tracking.uri",
+    "kernel.path",
     "dataset.name",
     "dataset.path",
     "dataset.test_path",

@@ -16,7 +16,7 @@ from harness.arrays import Features, Ints
 from harness.data.folds import Split
 from harness.errors import InputError
 
-Kind = Literal["vectors", "strings", "graphs", "gram"]
+Kind = Literal["vectors", "strings", "graphs"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Dataset:
     source: str = ""
     credit: str = ""
     notes: tuple[str, ...] = ()  # what the user should know about how the source was read
+    sampled_from: int | None = None  # the source's rows, where these are a sample
     bayes_error: float | None = None
     left_out: tuple[tuple[str, str], ...] = ()  # (column, reason) for each column that is not used
 
@@ -97,6 +98,7 @@ class Dataset:
             X=self.X[kept],
             y=self.y[kept],
             rows=self.rows[kept],
+            sampled_from=int(self.rows.max()) + 1,
             groups=None if self.groups is None else self.groups[kept],
             splits=self.splits and tuple(_within(split, kept) for split in self.splits),
         )

@@ -54,6 +54,7 @@ class Cell:
     tuning: Tuning
     overrides: dict[str, Any]
     config: dict[str, Any]
+    notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         n_train = max(len(split.train) for split in self.splits.outer)
@@ -70,10 +71,12 @@ class Cell:
     def info(self) -> CellInfo:
         dataset, tuning, learner = self.dataset, self.tuning, self.tuning.learner
         what = (dataset.hash, self.splits.info.hash, tuning.metric, tuning.seed)
-        outside = [kernel.identity() for kernel in learner.options.kernels]
+        kernels = learner.options.kernels if learner.family == "svm" else ()
         return CellInfo(
             id=_digest(what, learner.name, learner.settings, learner.candidates),
-            fingerprint=_digest(code_digest(), tuning.search, [each for each in outside if each]),
+            fingerprint=_digest(
+                code_digest(), tuning.search, [each.identity() for each in kernels]
+            ),
             dataset=DatasetInfo(
                 name=dataset.name,
                 hash=dataset.hash,
@@ -96,6 +99,7 @@ class Cell:
             settings=learner.settings,
             overrides=self.overrides,
             candidates=learner.candidates,
+            notes=list(self.notes),
             versions=library_versions(),
             config=self.config,
         )

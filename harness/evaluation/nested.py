@@ -18,6 +18,7 @@ from harness.evaluation.searches import SEARCHES
 from harness.evaluation.selection import InnerFold, Score, best_first, nothing_left, tabulate
 from harness.evaluation.splits import seed_within
 from harness.learners.learner import Learner, Training
+from harness.learners.machines import SvmModel
 from harness.learners.pipeline import ClassMap, Pipeline, fit_model
 from harness.learners.preprocessing import Preprocessor
 from harness.results.metrics import METRICS, score
@@ -42,7 +43,7 @@ class Tuning:
         present, y = np.unique(dataset.y[rows], return_inverse=True)
         preprocessor = self.learner.preprocessor(dataset, params, seed)
         training = Training(
-            X=preprocessor.fit_transform(dataset.X[rows], y),
+            X=preprocessor.fit_transform(self.learner.inputs(dataset)[rows], y),
             y=y,
             classes=tuple(dataset.classes[code] for code in present),
             groups=None if dataset.groups is None else dataset.groups[rows],
@@ -55,16 +56,14 @@ class Tuning:
 def score_inner_fold(tuning: Tuning, dataset: Dataset, inner: Split) -> InnerFold:
     learner, search = tuning.learner, SEARCHES[tuning.search](tuning.learner, tuning.metric)
     learner.load()
-    started, scores = perf_counter(), []
+    X, truth = learner.inputs(dataset)[inner.test], dataset.y[inner.test]
+    started, scores = perf_counter(), {}
     for stage in learner.stages:
-        preprocessor, training, class_map = tuning.prepare(dataset, inner, stage[0])
-        held_out, truth = preprocessor.transform(dataset.X[inner.test]), dataset.y[inner.test]
-        found = {
-            position: _scored(trial, class_map, truth, tuning.metric)
-            for position, trial in search(learner, training, held_out, stage)
-        }
-        scores += [found[position] for position in range(len(stage))]
-    return InnerFold(scores, perf_counter() - started)
+        positions, candidates = list(stage), list(stage.values())
+        preprocessor, training, class_map = tuning.prepare(dataset, inner, candidates[0])
+        for k, trial in search(learner, training, preprocessor.transform(X), candidates):
+            scores[positions[k]] = _scored(trial, class_map, truth, tuning.metric)
+    return InnerFold([scores[k] for k in range(len(learner.candidates))], perf_counter() - started)
 
 
 def refit(
@@ -87,16 +86,16 @@ def refit(
 def assess_outer_fold(
     tuning: Tuning, dataset: Dataset, outer: Split, inner_folds: list[InnerFold]
 ) -> FoldResult:
-    table = tabulate(inner_folds)
+    table, X = tabulate(inner_folds), tuning.learner.inputs(dataset)
     tuning.learner.load()
     started = perf_counter()
     pipeline, chosen, inner_score = refit(tuning, dataset, outer, table)
     fitted = perf_counter()
-    predictions, class_scores = pipeline.decide(dataset.X[outer.test])
+    predictions, class_scores = pipeline.decide(X[outer.test])
     predicted = perf_counter()
 
-    truth = dataset.y[outer.test]
-    training_predictions, _ = pipeline.decide(dataset.X[outer.train])
+    truth, model = dataset.y[outer.test], pipeline.model
+    training_predictions, _ = pipeline.decide(X[outer.train])
     return FoldResult(
         repeat=outer.repeat,
         fold=outer.fold,
@@ -110,10 +109,10 @@ def assess_outer_fold(
         training_error=float(np.mean(training_predictions != dataset.y[outer.train])),
         inner=table,
         chosen=chosen,
-        params=pipeline.model.params,
+        params=model.params,
         inner_score=inner_score,
-        converged=bool(pipeline.model.converged),
-        size=pipeline.model.size(),
+        converged=bool(model.converged),
+        size=model.size() | (model.geometry() if isinstance(model, SvmModel) else {}),
         search_seconds=sum(fold.seconds for fold in inner_folds),
         fit_seconds=fitted - started,
         predict_seconds=predicted - fitted,

@@ -6,7 +6,7 @@ from functools import partial
 from harness.evaluation.path.pruning import pruning_search
 from harness.evaluation.search import Search, libsvm_search
 from harness.learners.learner import Learner
-from harness.learners.svm import CSvm, NuSvm
+from harness.learners.soft_margin import SoftMargin
 from harness.learners.tree import Tree
 
 
@@ -28,4 +28,5 @@ SEARCHES: dict[str, Callable[[Learner, str], Search]] = {
 
 def search_for(learner: Learner, wanted: str) -> str:
     """The Search that will run: a Learner without a path gets plain fits."""
-    return wanted if isinstance(learner, CSvm | NuSvm | Tree) else "libsvm"
+    has_path = isinstance(learner, SoftMargin | Tree) and learner.settings.get("solver") != "primal"
+    return wanted if has_path else "libsvm"

@@ -28,9 +28,16 @@ class Kernel(ABC):
     grid: Grid  # its own parameters, in the order of the candidates
     C: list[float]  # the default grid of C that suits it
 
-    takes: ClassVar[str] = "vectors"  # the kind of Dataset
-    positive_semidefinite: ClassVar[bool] = True
     base_depends_on_params: ClassVar[bool] = False
+
+    @property
+    def takes(self) -> str:
+        """A kind of Dataset, or "rows" for the places of any Dataset's rows in their source."""
+        return "vectors"
+
+    @property
+    def positive_semidefinite(self) -> bool:
+        return True
 
     @abstractmethod
     def base(self, A: Features, B: Features, params: Params) -> Floats:
@@ -46,6 +53,10 @@ class Kernel(ABC):
 
     def require_representable(self, X: Features, params: Params) -> None:  # noqa: B027
         """Raises OverflowError where the values outgrow LIBSVM's single precision."""
+
+    def settings(self) -> dict[str, Any]:
+        """What tells it from others of its name, besides its grid."""
+        return {}
 
     def identity(self) -> str:
         """A digest of whatever outside the package decides the values."""

@@ -94,7 +94,9 @@ class Quadratic(Poly):
 class Sigmoid(_OfProducts):
     """tanh(gamma · ⟨x, z⟩ + coef0)"""
 
-    positive_semidefinite = False
+    @property
+    def positive_semidefinite(self) -> bool:
+        return False
 
     def apply(self, base: Floats, params: Params, out: Floats) -> Floats:
         np.multiply(base, params["gamma"], out=out)

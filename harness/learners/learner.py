@@ -10,8 +10,9 @@ import numpy as np
 from harness.arrays import Features, Floats, Ints, Params
 from harness.data.dataset import Dataset
 from harness.grids import Grid, as_settings, points
+from harness.kernels.counting import Counting
 from harness.kernels.kernel import Kernel
-from harness.learners.preprocessing import BestColumns, Components, Encoder, Preprocessor
+from harness.learners.preprocessing import BestColumns, Components, Counts, Encoder, Preprocessor
 from harness.results.record import Family
 
 
@@ -21,6 +22,7 @@ class Options:
 
     kernel: str = ""
     kernels: tuple[Kernel, ...] = ()  # several for kernel=auto
+    counted: Counting | None = None  # what gives strings or graphs their features
     grids: Grid = field(default_factory=dict)  # C, nu, cp and min_leaf, where the user gave them
     c_per_row: bool = False
     multiclass: str | None = None  # None for two classes
@@ -28,6 +30,8 @@ class Options:
     reduce: str = "none"
     reduce_k: tuple[int, ...] = ()
     class_weight: str | None = None
+    solver: str = "dual"
+    tol: float = 1e-3
     max_iter: int | None = None
 
 
@@ -87,40 +91,65 @@ class Learner(ABC):
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:  # noqa: B027
         """Raises InputError for what can be foreseen to fail."""
 
+    def inputs(self, dataset: Dataset) -> Features:
+        """What the preprocessing takes, a row for each of the Dataset's."""
+        return dataset.X
+
+    def takes_vectors(self) -> bool:
+        return self.options.counted is None
+
+    def counter(self, params: Params) -> Counts | None:
+        """For strings and graphs: the step that turns them into counts."""
+        counted = self.options.counted
+        return Counts(counted, params, normalised=False) if counted else None
+
     @cached_property
     def settings(self) -> dict[str, Any]:
         """This Learner's identity: axes that do not apply to it are absent."""
-        settings = self.model_settings()
+        settings = self.model_settings() | as_settings(self._counting_grid(), "kernel.")
         if self._scaled():
             settings["scale"] = self.options.scale
-        if self.options.reduce != "none":
-            settings |= {"reduce": self.options.reduce, **as_settings(self._preprocessing_grid())}
+        if self._reducing_grid():
+            settings |= {"reduce": self.options.reduce, **as_settings(self._reducing_grid())}
         return settings
 
     @cached_property
-    def stages(self) -> list[list[Params]]:
-        """The candidates, in runs that share their preprocessing."""
+    def candidates(self) -> list[Params]:
         return [
-            [preprocessing | params for params in self.model_candidates()]
-            for preprocessing in points(self._preprocessing_grid())
+            reducing | params | counting
+            for reducing in points(self._reducing_grid())
+            for params in self.model_candidates()
+            for counting in points(self._counting_grid())
         ]
 
     @cached_property
-    def candidates(self) -> list[Params]:
-        return [params for stage in self.stages for params in stage]
+    def stages(self) -> list[dict[int, Params]]:
+        """The candidates by position, in groups that share their preprocessing."""
+        stages: dict[str, dict[int, Params]] = {}
+        for position, params in enumerate(self.candidates):
+            shared = repr((params.get("reduce.k"), self.counter(params)))
+            stages.setdefault(shared, {})[position] = params
+        return list(stages.values())
 
     def preprocessor(self, dataset: Dataset, params: Params, seed: int) -> Preprocessor:
         """Unfitted. It takes the column types from `dataset`, and no values."""
-        categorical = np.array([column.categories is not None for column in dataset.columns])
-        steps: list[Any] = [Encoder(categorical, self.options.scale if self._scaled() else "none")]
-        if self.options.reduce == "pca":
-            steps.append(Components(params["reduce.k"], seed))
-        elif self.options.reduce == "anova":
-            steps.append(BestColumns(params["reduce.k"]))
+        steps: list[Any] = [counter] if (counter := self.counter(params)) else []
+        if self.takes_vectors():
+            categorical = np.array([column.categories is not None for column in dataset.columns])
+            steps.append(Encoder(categorical, self.options.scale if self._scaled() else "none"))
+        if "reduce.k" in params:
+            k = params["reduce.k"]
+            steps.append(Components(k, seed) if self.options.reduce == "pca" else BestColumns(k))
         return Preprocessor(steps)
 
     def _scaled(self) -> bool:
-        return self.needs_scaling() or self.options.reduce == "pca"
+        return self.takes_vectors() and (self.needs_scaling() or self.options.reduce == "pca")
 
-    def _preprocessing_grid(self) -> Grid:
-        return {} if self.options.reduce == "none" else {"reduce.k": list(self.options.reduce_k)}
+    def _reducing_grid(self) -> Grid:
+        applies = self.options.reduce != "none" and self.takes_vectors()
+        return {"reduce.k": list(self.options.reduce_k)} if applies else {}
+
+    def _counting_grid(self) -> Grid:
+        """An SVM's own candidates hold its kernel's grid already."""
+        counted = self.options.counted
+        return counted.grid if counted and self.family != "svm" else {}

@@ -27,6 +27,33 @@ class Machine:
         return self.support[abs(self.beta) >= limit * (1 - 1e-9)]
 
 
+def constant_machine(problem: Problem, positive: bool) -> Machine:
+    """For a problem with an empty side, as when one of Platt's folds lacks a tiny class."""
+    return Machine(problem, np.empty(0, np.int64), np.empty(0), 1.0 if positive else -1.0, (1, 1))
+
+
+@dataclass(eq=False)
+class Solved:
+    """What a solver found. See `SvmModel` for the fields."""
+
+    machines: list[Machine] = field(default_factory=list)
+    converged: bool = True
+    estimators: list[Any] = field(default_factory=list)
+    weights: Floats | None = None
+
+    def add(
+        self,
+        problem: Problem,
+        rows: Ints,
+        beta: Floats,
+        b: float,
+        bounds: tuple[float, float],
+        converged: bool,
+    ) -> None:
+        self.machines.append(Machine(problem, rows[beta != 0], beta[beta != 0], float(b), bounds))
+        self.converged &= bool(converged)
+
+
 @dataclass(eq=False)
 class SvmModel:
     kernel: Kernel
@@ -42,6 +69,7 @@ class SvmModel:
     # predictions and timings exactly scikit-learn's.
     estimators: list[Any] = field(default_factory=list)
     sigmoids: Sigmoids | None = None
+    weights: Floats | None = None  # w, as (features, problems), where the primal was solved
 
     def decide(self, X: Features) -> tuple[Ints, Floats]:
         values = self.values(X)
@@ -51,6 +79,8 @@ class SvmModel:
 
     def values(self, X: Features) -> Floats:
         """Decision values, (rows, problems)."""
+        if self.weights is not None:
+            return np.asarray(X @ self.weights + [machine.b for machine in self.machines])
         if not self.estimators:
             sums = self.kernel.expand(X, self.support_vectors, self._coefficients(), self.params)
             return np.asarray(sums + [machine.b for machine in self.machines])
@@ -66,6 +96,19 @@ class SvmModel:
             "n_models": len(self.machines),
             "max_iter": self.max_iter,
         }
+
+    def squared_norm(self, position: int) -> float:
+        """‖w‖² of one machine. With an indefinite kernel it can be negative."""
+        if self.weights is not None:
+            return float(self.weights[:, position] @ self.weights[:, position])
+        machine = self.machines[position]
+        centres = self.support_vectors[np.searchsorted(self.support, machine.support)]
+        return float(machine.beta @ self.kernel.expand(centres, centres, machine.beta, self.params))
+
+    def geometry(self) -> dict[str, float]:
+        """The narrowest margin 1/‖w‖ among the machines, where each has one."""
+        norms = [self.squared_norm(position) for position in range(len(self.machines))]
+        return {"margin": max(norms) ** -0.5} if min(norms) > 0 else {}
 
     def _coefficients(self) -> Any:
         """Sparse (support vectors, problems)."""

@@ -21,6 +21,11 @@ class Problem:
         negative = y != self.positive if self.negative is None else y == self.negative
         return np.flatnonzero(negative), np.flatnonzero(y == self.positive)
 
+    def labelled(self, y: Ints) -> tuple[Ints, Floats]:
+        """Its rows, the negative ones first, and their labels ±1."""
+        rows = np.concatenate(self.sides(y))
+        return rows, np.where(y[rows] == self.positive, 1.0, -1.0)
+
     def describe(self, classes: tuple[str, ...]) -> str:
         other = "the rest" if self.negative is None else f"'{classes[self.negative]}'"
         return f"'{classes[self.positive]}' against {other}"

@@ -1,16 +1,22 @@
 """Imputing, encoding, scaling and reducing, all fitted on training rows alone."""
 
+import math
 import warnings
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.decomposition import PCA
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_selection import f_classif
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, OneHotEncoder, StandardScaler
 
-from harness.arrays import Bools, Features, Floats, Ints
+from harness.arrays import Bools, Features, Floats, Ints, Params
+from harness.kernels.counting import Counting
+
+_DENSE_COLUMNS = 1100  # up to here, products of dense counts are the faster
 
 
 @dataclass
@@ -60,6 +66,34 @@ def _medians(numeric: Floats) -> Floats:
     ordered, columns = np.sort(numeric, axis=0), np.arange(numeric.shape[1])  # NaN sorts last
     middle = (ordered[(present - 1) // 2, columns] + ordered[present // 2, columns]) / 2
     return np.where(present > 0, middle, 0.0)
+
+
+@dataclass
+class Counts:
+    """Strings or graphs as counts of the patterns that the training rows hold."""
+
+    kernel: Counting
+    params: Params
+    normalised: bool  # to unit length, which unseen patterns count towards too
+    vectorizer: Any = None
+
+    def __post_init__(self) -> None:
+        self.params = {key: self.params[key] for key in self.kernel.grid}
+
+    def fit(self, X: Features, y: Ints) -> None:
+        # The empty pattern keeps one column when every string is shorter than k.
+        self.vectorizer = DictVectorizer().fit([{"": 0}, *self._counts(X)])
+
+    def transform(self, X: Features) -> Features:
+        counts = self._counts(X)
+        matrix = sparse.csr_matrix(self.vectorizer.transform(counts))
+        if self.normalised:
+            lengths = [math.hypot(*each.values()) or 1.0 for each in counts]
+            matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
+        return matrix.toarray() if matrix.shape[1] <= _DENSE_COLUMNS else matrix
+
+    def _counts(self, X: Features) -> list[Counter[str]]:
+        return [self.kernel.count(item, self.params) for item in X[:, 0]]
 
 
 @dataclass

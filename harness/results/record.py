@@ -52,6 +52,7 @@ class CellInfo(msgspec.Struct, frozen=True, kw_only=True):
     # Those of `settings` that differ from the defaults: what a user would type to get this Cell.
     overrides: dict[str, Any]
     candidates: list[Params]  # simplest first
+    notes: list[str] = []  # what the user should know about this Learner on this data
     versions: dict[str, str]
     config: dict[str, Any]  # the resolved config, without secrets
 
@@ -81,7 +82,7 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True):
     params: Params  # the chosen candidate, with a gamma of 1/p worked out
     inner_score: float  # its mean over the inner folds
     converged: bool  # whether the refit stopped before its iteration cap
-    # n_support, n_bounded, n_models and max_iter for an SVM; n_leaves and depth for a tree.
+    # n_support, n_bounded, n_models, max_iter and margin for an SVM; n_leaves and depth for a tree.
     size: dict[str, float]
     search_seconds: float
     fit_seconds: float

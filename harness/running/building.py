@@ -1,19 +1,25 @@
 """From a config to the objects that its YAML files name."""
 
 import dataclasses
-from typing import Any
+import inspect
+from typing import Any, get_args
 
-from harness.data.dataset import Dataset, Source
+from harness.data.dataset import Dataset, Kind, Source
 from harness.errors import InputError, unknown
 from harness.grids import Grid, checked, listed
+from harness.kernels.counting import Counting
 from harness.kernels.kernel import Kernel
 from harness.kernels.vectors import Rbf
 from harness.learners.learner import Learner, Options
+from harness.learners.multiclass import STRATEGIES
 from harness.running.catalog import Catalog
 from harness.running.config import Config, typed
+from harness.solvers.primal import primal_is_faster
 
 ROOT_GRIDS = ("C", "nu", "cp", "min_leaf")
-KERNEL_GRIDS = ("gamma", "sigma", "degree", "coef0")
+KERNEL_GRIDS = ("gamma", "sigma", "degree", "coef0", "k", "depth")
+# They also give the other Learners their features.
+_COUNTING_KERNELS = {"strings": "spectrum", "graphs": "wl"}
 
 
 def load_datasets(config: Config, catalog: Catalog) -> list[Dataset]:
@@ -27,19 +33,16 @@ def load_datasets(config: Config, catalog: Catalog) -> list[Dataset]:
 
 def build_options(config: Config, catalog: Catalog) -> Options:
     """Checks every value, whether or not a Learner will use it."""
-    given = {
-        key: checked(f"kernel.{key}", config.kernel[key])
-        for key in KERNEL_GRIDS
-        if config.kernel.get(key) is not None
-    }
+    given = _given_kernel_grids(config)
     nodes = [{key: value for key, value in config.kernel.items() if key not in KERNEL_GRIDS}]
-    if config.kernel.get("name") == "auto":
+    if is_auto := config.kernel.get("name") == "auto":
         names = dict.fromkeys(listed("kernel.kernels", config.kernel["kernels"]))
         nodes = [catalog.load("kernel", name) for name in names]
+    kernels = tuple(_build_kernel(node, given, catalog) for node in nodes)
     reduce_k = config.reduce.k
     return Options(
-        kernel=config.kernel.get("name", ""),
-        kernels=tuple(_build_kernel(node, given, catalog) for node in nodes),
+        kernel="auto" if is_auto else kernels[0].name,
+        kernels=kernels,
         grids={
             key: checked(key, getattr(config, key))
             for key in ROOT_GRIDS
@@ -51,8 +54,36 @@ def build_options(config: Config, catalog: Catalog) -> Options:
         reduce=config.reduce.name,
         reduce_k=() if config.reduce.name == "none" else tuple(checked("reduce.k", reduce_k)),
         class_weight=config.class_weight,
+        solver=config.solver,
+        tol=config.tol,
         max_iter=config.max_iter,
     )
+
+
+def options_for(dataset: Dataset, options: Options, config: Config, catalog: Catalog) -> Options:
+    """With what depends on the data worked out."""
+    n_classes, counted = len(dataset.classes), None
+    if dataset.kind != "vectors":
+        node = catalog.load("kernel", _COUNTING_KERNELS[dataset.kind])
+        default = _build_kernel(node, _given_kernel_grids(config), catalog)
+        fitting = (kernel for kernel in (*options.kernels, default) if kernel.takes == dataset.kind)
+        counted = next(kernel for kernel in fitting if isinstance(kernel, Counting))
+    solver = options.solver
+    if solver == "auto":
+        problem_rows = (
+            len(dataset) * 2 // (n_classes if STRATEGIES[config.multiclass].one_vs_one else 2)
+        )
+        width = sum(len(column.categories or [0]) for column in dataset.columns)
+        solver = "primal" if primal_is_faster(problem_rows, width) else "dual"
+    multiclass = options.multiclass if n_classes > 2 else None
+    return dataclasses.replace(options, multiclass=multiclass, counted=counted, solver=solver)
+
+
+def kernels_taking(kind: str) -> list[str]:
+    """The names of the built-in kernels for a kind of Dataset."""
+    if kind in _COUNTING_KERNELS:
+        return [_COUNTING_KERNELS[kind]]
+    return [name for name in Catalog().paths("kernel") if name not in _COUNTING_KERNELS.values()]
 
 
 def build_learner(node: dict[str, Any], options: Options, catalog: Catalog) -> Learner:
@@ -69,7 +100,34 @@ def build_learner(node: dict[str, Any], options: Options, catalog: Catalog) -> L
     return learner
 
 
+def _given_kernel_grids(config: Config) -> Grid:
+    return {
+        key: checked(f"kernel.{key}", config.kernel[key])
+        for key in KERNEL_GRIDS
+        if config.kernel.get(key) is not None
+    }
+
+
+def _as_custom(node: dict[str, Any], function: Any, given: Grid) -> dict[str, Any]:
+    """The node of a user's function or class. Its other keys are the function's parameters."""
+    parameters = inspect.signature(function).parameters
+    own = {key: node[key] for key in node if key not in ("_target_", "name", "takes", "grid")}
+    own |= {key: values for key, values in given.items() if key in parameters}
+    if (kind := node.get("takes", "vectors")) not in get_args(Kind):
+        raise unknown("value of kernel.takes", kind, get_args(Kind))
+    return {
+        "_target_": "harness.kernels.custom.Custom",
+        "name": node.get("name", function.__name__),
+        "grid": (node.get("grid") or {}) | own,
+        "function": function,
+        "kind": kind,
+    }
+
+
 def _build_kernel(node: dict[str, Any], given: Grid, catalog: Catalog) -> Kernel:
+    named = catalog.locate(node["_target_"]) if "_target_" in node else Kernel
+    if callable(named) and not (inspect.isclass(named) and issubclass(named, Kernel)):
+        node = _as_custom(node, named, given)
     kind = _target(node, "kernel", catalog)
     grid = _checked_grid(node.pop("grid", None) or {}, "kernel")
     C = grid.pop("C", None) or _checked_grid(catalog.load("kernel", "linear")["grid"], "")["C"]

@@ -26,6 +26,7 @@ _CHOICES = {
     "scale": ["standard", "minmax", "none"],
     "class_weight": ["balanced", "null"],
     "metric": [*METRICS],
+    "solver": ["dual", "primal", "auto"],
     "search": [*SEARCHES],
 }
 
@@ -91,6 +92,8 @@ class Config(_Section):
     scale: str
     reduce: Reduce
     class_weight: str | None
+    solver: str
+    tol: Annotated[float, msgspec.Meta(ge=1e-9, le=0.1)]
     max_iter: Count | None
     metric: str
     cv: CrossValidation

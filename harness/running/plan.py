@@ -1,7 +1,7 @@
 """From the configs of a sweep to its distinct Cells, all checked before anything is fitted."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from harness.data.dataset import Dataset
@@ -12,11 +12,20 @@ from harness.evaluation.searches import search_for
 from harness.evaluation.splits import Splits, draw_splits
 from harness.grids import listed
 from harness.learners.learner import Learner
+from harness.learners.svm import Svm
 from harness.locations import CONF
 from harness.results.secrets import redact
-from harness.running.building import KERNEL_GRIDS, build_learner, build_options, load_datasets
+from harness.running.building import (
+    KERNEL_GRIDS,
+    build_learner,
+    build_options,
+    kernels_taking,
+    load_datasets,
+    options_for,
+)
 from harness.running.catalog import Catalog, flattened, read_yaml
 from harness.running.config import Config, parse_config
+from harness.running.examination import examine
 
 _WHOLE_COMMAND = ("workspace", "tracking", "compute", "tolerance")
 _AXES = ("kernel", "multiclass")  # always part of a Cell's name, so never an override
@@ -42,7 +51,22 @@ def plan(jobs: list[dict[str, Any]], catalog: Catalog) -> Plan:
     planner = _Planner(Plan(configs[0]), catalog)
     for job, config in zip(jobs, configs, strict=True):
         planner.add(job, config)
+    if not planner.cells:
+        raise InputError(next(iter(planner.mismatches)))
+    planner.plan.notes |= {f"Skipped. {text}": None for text in planner.mismatches}
     return planner.plan
+
+
+def _mismatch(learners: list[Learner], dataset: Dataset) -> str | None:
+    if any(learner.family == "svm" for learner in learners):
+        for kernel in learners[0].options.kernels:
+            if kernel.takes not in (dataset.kind, "rows"):
+                fitting = ", ".join(kernels_taking(dataset.kind))
+                return (
+                    f"The {kernel.name} kernel takes {kernel.takes}, and '{dataset.name}' holds "
+                    f"{dataset.kind}. For those there is kernel={fitting}."
+                )
+    return None
 
 
 class _Planner:
@@ -52,6 +76,7 @@ class _Planner:
         self.datasets: dict[str, list[Dataset]] = {}
         self.splits: dict[tuple[Any, ...], Splits] = {}
         self.cells: dict[tuple[str, str], Cell] = {}
+        self.mismatches: dict[str, None] = {}
 
     def add(self, job: dict[str, Any], config: Config) -> None:
         options = build_options(config, self.catalog)
@@ -59,9 +84,12 @@ class _Planner:
         nodes = [config.learner, *(self.catalog.load("learner", name) for name in baselines)]
         members = self.plan.studies.setdefault(config.study or "default", [])
         for dataset in self._datasets(config):
-            applying = replace(options, multiclass=None) if len(dataset.classes) == 2 else options
-            for node in nodes:
-                learner = build_learner(node, applying, self.catalog)
+            applying = options_for(dataset, options, config, self.catalog)
+            learners = [build_learner(node, applying, self.catalog) for node in nodes]
+            if mismatch := _mismatch(learners, dataset):
+                self.mismatches[mismatch] = None
+                continue
+            for node, learner in zip(nodes, learners, strict=True):
                 cell = self._cell(dataset, learner, job | {"learner": node}, config)
                 cell = self.cells.setdefault((cell.info.id, cell.info.search), cell)
                 if cell not in members:
@@ -80,7 +108,10 @@ class _Planner:
         if (dataset, cv) not in self.splits:
             self.splits[dataset, cv] = draw_splits(dataset, *cv)
         splits = self.splits[dataset, cv]
-        for note in (*dataset.notes, *splits.notes):
+        warnings: list[str] = []
+        if isinstance(learner, Svm):
+            learner, warnings = examine(learner, dataset)
+        for note in (*dataset.notes, *splits.notes, *warnings):
             self.plan.notes[f"{dataset.name}: {note}"] = None
         tuning = Tuning(
             learner,
@@ -90,7 +121,7 @@ class _Planner:
             config.compute.bytes_per_worker(),
         )
         stored = json.loads(redact(json.dumps(job, default=repr)))
-        return Cell(dataset, splits, tuning, self._overrides(learner, job), stored)
+        return Cell(dataset, splits, tuning, self._overrides(learner, job), stored, tuple(warnings))
 
     def _overrides(self, learner: Learner, job: dict[str, Any]) -> dict[str, Any]:
         """The settings that the user changed. Also records which keys were used."""
@@ -101,12 +132,22 @@ class _Planner:
         self.plan.used_keys |= settings.keys()
         overrides = {key: value for key, value in settings.items() if key.startswith("reduce")}
         for key, value in settings.items():
-            if key in self.defaults and key not in _AXES and given.get(key) != self.defaults[key]:
+            is_default = self.defaults.get(key, value) in (given.get(key), value)
+            if key == "kernel.matrix" or (key not in _AXES and not is_default):
                 overrides[key] = given[key] if isinstance(value, dict) else value
         return overrides
 
 
 def learner_keys() -> set[str]:
     """The keys that apply to some Learners and not to others."""
-    options = ("c_per_row", "scale", "reduce", "reduce.k", "class_weight", "max_iter")
+    options = (
+        "c_per_row",
+        "scale",
+        "reduce",
+        "reduce.k",
+        "class_weight",
+        "solver",
+        "tol",
+        "max_iter",
+    )
     return {*_AXES, *options, "C", "nu", "cp", "min_leaf", *(f"kernel.{k}" for k in KERNEL_GRIDS)}

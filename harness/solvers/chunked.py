@@ -11,7 +11,8 @@ import numpy as np
 
 from harness.arrays import Floats, Ints
 from harness.solvers.dense import WORKSPACE_SHARE, solve_dense
-from harness.solvers.state import ASCENT, BETA, HIGH, LOW, TOLERANCE, extremes
+from harness.solvers.state import ASCENT, BETA, HIGH, LOW, extremes
+from harness.solvers.stopping import Stop
 
 _FIRST_CHUNK = 256
 
@@ -26,12 +27,12 @@ class ChunkedMatrix:
         support = np.flatnonzero(beta)
         return self.combine(support, beta[support])
 
-    def solve(self, state: Floats, split: int, max_iter: int) -> bool:
+    def solve(self, state: Floats, split: int, stop: Stop) -> bool:
         blocks = [(0, split), (split, state.shape[1])][: 1 + (split < state.shape[1])]
         steps, size = 0, min(_FIRST_CHUNK, self.most_rows)
         recent = np.flatnonzero((state[BETA] > state[LOW]) & (state[BETA] < state[HIGH]))
-        while max(np.subtract(*extremes(state, *block)) for block in blocks) >= TOLERANCE:
-            if steps >= max_iter:
+        while max(np.subtract(*extremes(state, *block)) for block in blocks) >= stop.tol:
+            if steps >= stop.max_iter:
                 return False
             # Rows that moved or are free stay, or the chunks would undo each other's work.
             size = min(max(size, 2 * len(recent)), self.most_rows)
@@ -41,7 +42,9 @@ class ChunkedMatrix:
             part = np.ascontiguousarray(state[:, chunk])
             workspace = np.empty(int(WORKSPACE_SHARE * len(chunk) ** 2))
             part_split = int(np.searchsorted(chunk, split))
-            taken = solve_dense(self.among(chunk), part, part_split, max_iter - steps, workspace)
+            taken = solve_dense(
+                self.among(chunk), part, part_split, stop.tol, stop.max_iter - steps, workspace
+            )
             steps += max(taken, len(chunk))
 
             change = part[BETA] - state[BETA, chunk]

@@ -12,7 +12,7 @@ from harness.solvers.cholesky import subtract
 from harness.solvers.compilation import compiled, compiled_allocating
 from harness.solvers.newton import MAX_FREE, newton
 from harness.solvers.smo import DIAGONAL, FALL_BAR, fetch, set_bars, smo
-from harness.solvers.state import ASCENT, BETA, HIGH, LOW, TOLERANCE, extremes
+from harness.solvers.state import ASCENT, BETA, HIGH, LOW, extremes
 
 WORKSPACE_SHARE = 0.25  # of K's size: rows are copied together only if at most half remain
 _ROUND = 48  # SMO steps between decisions
@@ -75,7 +75,9 @@ def _newton_steps(
 
 
 @compiled_allocating
-def solve_dense(K: Floats, state: Floats, split: int, max_iter: int, workspace: Floats) -> int:
+def solve_dense(
+    K: Floats, state: Floats, split: int, tol: float, max_iter: int, workspace: Floats
+) -> int:
     """Improves `state` in place. Returns the steps taken: `max_iter` or more if not optimal."""
     n = K.shape[0]
     active, scratch, fetched = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.bool_)
@@ -83,8 +85,8 @@ def solve_dense(K: Floats, state: Floats, split: int, max_iter: int, workspace: 
     steps, credit = 0, 0.0
     while True:
         n_active, part_split, gap = _select(state, n, split, active)
-        if gap < TOLERANCE or steps >= max_iter:
-            return steps if gap >= TOLERANCE else min(steps, max_iter - 1)
+        if gap < tol or steps >= max_iter:
+            return steps if gap >= tol else min(steps, max_iter - 1)
         copied = n_active * n_active <= len(workspace)
         if not copied:
             n_active, part_split = n, split
@@ -97,7 +99,9 @@ def solve_dense(K: Floats, state: Floats, split: int, max_iter: int, workspace: 
             set_bars(part, t)
 
         while steps < max_iter:
-            taken = smo(K, active, rows, fetched, part, part_split, min(_ROUND, max_iter - steps))
+            taken = smo(
+                K, active, rows, fetched, part, part_split, tol, min(_ROUND, max_iter - steps)
+            )
             steps += max(taken, 1)
             if taken < _ROUND:
                 break

@@ -13,6 +13,10 @@ from harness.solvers.chunked import ChunkedMatrix
 from harness.solvers.compilation import compile_once, compiled
 from harness.solvers.dense import solve_dense
 from harness.solvers.state import ASCENT, BETA, HIGH, LOW, extremes, multiplier
+from harness.solvers.stopping import Stop
+
+# A share of the rows' radius in feature space. Below it, α would outgrow double precision.
+LEAST_MARGIN = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,9 +24,9 @@ class DenseMatrix:
     K: Floats
     workspace: Floats
 
-    def solve(self, state: Floats, split: int, max_iter: int) -> bool:
+    def solve(self, state: Floats, split: int, stop: Stop) -> bool:
         """Improves `state` in place. True if it is optimal."""
-        return solve_dense(self.K, state, split, max_iter, self.workspace) < max_iter
+        return solve_dense(self.K, state, split, *stop, self.workspace) < stop.max_iter
 
     def times(self, beta: Floats) -> Floats:
         return self.K @ beta
@@ -40,19 +44,19 @@ class Path:
         self.signal: Floats = np.zeros(n_points)
 
 
-def c_path(matrix: DenseMatrix | ChunkedMatrix, limits: Floats, Cs: Floats, max_iter: int) -> Path:
+def c_path(matrix: DenseMatrix | ChunkedMatrix, limits: Floats, Cs: Floats, stop: Stop) -> Path:
     """`Cs` ascend."""
     n = len(limits)
     path, state = Path(len(Cs), n), np.zeros((4, n))
     for k in range(len(Cs)):
         _widen(state, limits, Cs, k)
-        path.converged[k] = matrix.solve(state, n, max_iter)
+        path.converged[k] = matrix.solve(state, n, stop)
         path.b[k], path.signal[k] = _record(state, limits, path.beta, k)
     return path
 
 
 def nu_path(
-    matrix: DenseMatrix | ChunkedMatrix, limits: Floats, nus: Floats, max_iter: int, least: float
+    matrix: DenseMatrix | ChunkedMatrix, limits: Floats, nus: Floats, stop: Stop, least: float
 ) -> Path:
     """`nus` are feasible and descend. So does ρ, and the path stops once that is below `least`."""
     n, split = len(limits), int(np.count_nonzero(limits < 0))
@@ -62,7 +66,7 @@ def nu_path(
     state[ASCENT] = -matrix.times(state[BETA])
     for k in range(len(nus)):
         state[: ASCENT + 1] *= nus[k] / nus[max(k - 1, 0)]
-        path.converged[k] = matrix.solve(state, split, max_iter)
+        path.converged[k] = matrix.solve(state, split, stop)
         negative, positive = multiplier(state, 0, split), multiplier(state, split, n)
         rho = path.signal[k] = (negative - positive) / 2
         if not rho >= least:
@@ -70,6 +74,31 @@ def nu_path(
         # Divided by ρ, the solution is that of a C-SVM.
         path.beta[k], path.b[k] = state[BETA] / rho, (negative + positive) / 2 / rho
     return path
+
+
+def hard_margin(
+    matrix: DenseMatrix | ChunkedMatrix, labels: Floats, radius: float, stop: Stop
+) -> Path | None:
+    """The hard-margin solution, or None if no margin reaches LEAST_MARGIN · radius.
+
+    It raises C until one of two proofs appears. Once no α is bounded, the solution is the hard
+    margin's. And for any α, 2‖w‖/Σα is a distance between the classes' convex hulls, so the
+    margin is at most half of that.
+    """
+    n, least = len(labels), LEAST_MARGIN * radius
+    path, state = Path(1, n), np.zeros((4, n))
+    # A hard margin of `least` has Σα = 1/least², so at the last C no α of it is bounded.
+    Cs = np.geomspace(1, 2 / LEAST_MARGIN**2, 15) / radius**2
+    for k, C in enumerate(Cs):
+        _widen(state, labels, Cs, k)
+        path.converged[0] = matrix.solve(state, n, stop)
+        alpha = abs(state[BETA])
+        if alpha.max() < C:
+            path.b[0], _ = _record(state, labels, path.beta, 0)
+            return path
+        if state[BETA] @ (labels - state[ASCENT]) < (least * alpha.sum()) ** 2:
+            break
+    return None
 
 
 @compiled
@@ -108,7 +137,7 @@ def load() -> None:
 
     def exercise() -> None:
         matrix, limits = DenseMatrix(np.eye(2), np.empty(1)), np.array([-1.0, 1.0])
-        c_path(matrix, limits, np.ones(1), 10)
+        c_path(matrix, limits, np.ones(1), Stop(1e-3, 10))
         multiplier(np.zeros((4, 1)), 0, 1)
         extremes(np.zeros((4, 1)), 0, 1)
 

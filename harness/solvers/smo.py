@@ -9,7 +9,7 @@ import numpy as np
 from harness.arrays import Bools, Floats, Ints
 from harness.solvers.compilation import compiled
 from harness.solvers.ordinals import MAGNITUDE, bits, from_bits, ordinal
-from harness.solvers.state import ASCENT, BETA, HIGH, LOW, TOLERANCE
+from harness.solvers.state import ASCENT, BETA, HIGH, LOW
 
 # Further rows of an active state. A bar is 0 where β can move that way, and otherwise infinite.
 DIAGONAL, RISE_BAR, FALL_BAR = range(4, 7)
@@ -67,7 +67,14 @@ def _partner(state: Floats, rows: Floats, i: int, start: int, stop: int) -> tupl
 
 @compiled
 def smo(
-    K: Floats, active: Ints, rows: Floats, fetched: Bools, state: Floats, split: int, budget: int
+    K: Floats,
+    active: Ints,
+    rows: Floats,
+    fetched: Bools,
+    state: Floats,
+    split: int,
+    tol: float,
+    budget: int,
 ) -> int:
     """Takes up to `budget` steps, and fewer only if the active rows are optimal."""
     n, zero = rows.shape[1], split - split
@@ -86,7 +93,7 @@ def smo(
             gap = max(gap, other_gap)
             if other > best:
                 i, best = second, other
-        if gap < TOLERANCE:
+        if gap < tol:
             return taken
         j = best & _POSITION
         fetch(K, active, rows, fetched, j)

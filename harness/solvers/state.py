@@ -4,7 +4,7 @@ With β = yα, minimise ½ βᵀKβ − pᵀβ subject to low ≤ β ≤ high an
 C-SVM has p = y and one block. ν-SVM has p = 0 and a block per class, [0, split) and [split, n).
 
 A state is a (4, n) array with the rows below. The ascent p − Kβ is all that is kept of p. It is
-optimal when no β that can rise has an ascent more than TOLERANCE above one in its block that can
+optimal when no β that can rise has an ascent more than `tol` above one in its block that can
 fall, which is LIBSVM's rule.
 """
 
@@ -15,7 +15,6 @@ from harness.solvers.compilation import compiled
 from harness.solvers.ordinals import from_ordinal, ordinal
 
 BETA, ASCENT, LOW, HIGH = range(4)
-TOLERANCE = 1e-3
 
 
 @compiled

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from harness.data.dataset import Dataset
 from harness.data.files.dialect import Dialect
+from harness.data.files.graphs import is_tu_folder, read_tu_folder
 from harness.data.files.opening import find_file
 from harness.data.files.reading import read_table
 from harness.data.tables.cells import is_text
@@ -29,6 +30,8 @@ class File(Roles, Dialect):
     def load(self) -> list[Dataset]:
         if not self.path:
             raise InputError("dataset=file needs dataset.path=FILE.")
+        if is_tu_folder(folder := Path(self.path).expanduser()):
+            return [read_tu_folder(folder, self.name)]
         path = find_file(self.path, "dataset.path")
         expected = [str(name) for name in (self.target, self.group, self.fold) if name is not None]
         table = _without_totals(read_table(path, self, [*expected, *items(self.drop)]))

@@ -11,13 +11,13 @@ from harness.kernels.kernel import Kernel
 from harness.learners.learner import Training
 from harness.learners.libsvm import solutions
 from harness.learners.multiclass import Problem
-from harness.learners.svm import CSvm, Svm
+from harness.learners.soft_margin import CSvm, SoftMargin
 from harness.solvers.chunked import ChunkedMatrix
 from harness.solvers.paths import DenseMatrix, Path, c_path, nu_path
 
-# Below these, `Path.signal` is so near the tolerance that a warm start would change predictions.
-LEAST_RHO = 0.03
-LEAST_RANGE = 0.1
+# In tolerances. With less `Path.signal` than this, a warm start was seen to change predictions.
+LEAST_RHO = 30
+LEAST_RANGE = 100
 
 
 def path_order(params: Params) -> float:
@@ -27,7 +27,7 @@ def path_order(params: Params) -> float:
 
 @dataclass(frozen=True, eq=False)
 class BinaryProblem:
-    learner: Svm
+    learner: SoftMargin
     kernel: Kernel
     training: Training
     problem: Problem
@@ -58,10 +58,10 @@ class BinaryProblem:
 
         `candidates` differ only in C or ν, and are in `path_order`.
         """
-        limits, max_iter = self._limits, self.learner.max_iter(self.training)
+        limits, stop = self._limits, self.learner.stop(self.training)
         by_nu = "nu" in candidates[0]
         values = np.array([params["nu" if by_nu else "C"] for params in candidates])
-        least = LEAST_RHO if by_nu else 0.0 if self.only_signs_count else LEAST_RANGE
+        least = stop.tol * (LEAST_RHO if by_nu else 0 if self.only_signs_count else LEAST_RANGE)
         if self._one_sided:
             path = Path(len(values), len(limits))
             path.b[:] = np.sign(limits[0])
@@ -69,9 +69,9 @@ class BinaryProblem:
         if not self.kernel.positive_semidefinite:  # which optimum is found depends on the route
             path, least = Path(len(values), len(limits)), np.inf
         elif by_nu:
-            path = nu_path(matrix, limits, values, max_iter, least)
+            path = nu_path(matrix, limits, values, stop, least)
         else:
-            path = c_path(matrix, limits, values, max_iter)
+            path = c_path(matrix, limits, values, stop)
         if self.learner.options.class_weight:
             # With every support vector bounded, b is free within a range. LIBSVM takes its middle,
             # or its end where the weights leave a rounding error in some α.
@@ -90,7 +90,7 @@ class BinaryProblem:
             data = self.training.X[self.rows]
         else:
             data = matrix.among(np.arange(len(self.rows)))
-        arguments = (native or {"kernel": "precomputed"}) | self.learner.libsvm_limits(
+        arguments = (native or {"kernel": "precomputed"}) | self.learner.libsvm_options(
             self.training
         )
         estimator = self.learner.estimator(self.training, params, **arguments)

@@ -7,10 +7,10 @@ import numpy as np
 
 from harness.arrays import Features, Floats, Ints, Params
 from harness.evaluation.path.binary import BinaryProblem
-from harness.evaluation.path.matrices import Matrices
 from harness.kernels.kernel import Kernel, row_blocks
 from harness.learners.learner import Training
-from harness.learners.svm import Svm
+from harness.learners.matrices import Matrices
+from harness.learners.soft_margin import SoftMargin
 
 _VALUES_AT_ONCE = 1 << 22
 _SMALL_DUEL = 150  # with fewer rows, calling LIBSVM duel by duel costs more than sharing saves
@@ -21,7 +21,7 @@ class FittedGrid:
 
     def __init__(
         self,
-        learner: Svm,
+        learner: SoftMargin,
         kernel: Kernel,
         training: Training,
         paths: list[list[Params]],

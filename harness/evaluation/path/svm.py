@@ -16,7 +16,7 @@ from harness.kernels.vectors import Linear
 from harness.learners.learner import Learner, Training
 from harness.learners.multiclass import STRATEGIES
 from harness.learners.platt import calibrate, calibration_splits
-from harness.learners.svm import Svm
+from harness.learners.soft_margin import SoftMargin
 from harness.results.record import CandidateStatus
 
 _COEFFICIENTS_AT_ONCE = 40_000_000
@@ -33,7 +33,7 @@ def path_search(
     *,
     metric: str,
 ) -> Iterator[tuple[int, Trial]]:
-    if len(training.classes) < 2 or not isinstance(learner, Svm):
+    if len(training.classes) < 2 or not isinstance(learner, SoftMargin):
         yield from libsvm_search(learner, training, held_out, candidates)
         return
     splits = calibration_splits(training) if learner.strategy.calibrated else []
@@ -62,7 +62,7 @@ def path_search(
 
 
 def _trials(
-    learner: Svm,
+    learner: SoftMargin,
     kernel: Kernel,
     training: Training,
     held_out: Features,

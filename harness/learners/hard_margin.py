@@ -1,0 +1,77 @@
+"""The hard margin: no slack, and so no solution unless the classes are separable."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from harness.arrays import Features, Floats, Params
+from harness.data.dataset import Dataset
+from harness.errors import InputError
+from harness.grids import Grid
+from harness.kernels.kernel import Kernel, row_blocks
+from harness.kernels.vectors import Linear
+from harness.learners.learner import Training
+from harness.learners.machines import Solved, constant_machine
+from harness.learners.multiclass import Problem
+from harness.learners.svm import Svm
+
+
+@dataclass(frozen=True)
+class HardSvm(Svm):
+    """LIBSVM has no hard margin, and a huge C magnifies its single precision. So ours solves it."""
+
+    def penalty_grid(self, kernel: Kernel) -> Grid:
+        return {}
+
+    def bounds(
+        self, training: Training, params: Params, problem: Problem, beta: Floats
+    ) -> tuple[float, float]:
+        return math.inf, math.inf
+
+    def load(self) -> None:
+        from harness.solvers import paths
+
+        super().load()
+        paths.load()
+
+    def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
+        for kernel in self.options.kernels:
+            if not kernel.positive_semidefinite:
+                raise InputError(
+                    f"learner=hard_svm needs a positive semi-definite kernel, and {kernel.name} is "
+                    "not: it has no feature space to separate in. Use learner=c_svm."
+                )
+
+    def solve_dual(self, training: Training, params: Params) -> Solved:
+        from harness.learners.matrices import Matrices
+        from harness.solvers.paths import hard_margin
+
+        kernel, solved = self.kernel_of(params), Solved()
+        for problem in self.strategy.problems(len(training.classes)):
+            rows, labels = problem.labelled(training.y)
+            if np.ptp(labels) == 0:
+                solved.machines.append(constant_machine(problem, labels[0] > 0))
+                continue
+            # Centred, so that distance from the origin does not pass for a narrow margin.
+            X, centre = training.X[rows], None
+            if isinstance(kernel, Linear) and not sparse.issparse(X):
+                centre = X.mean(axis=0)
+                X = X - centre
+            radius = _radius(kernel, X, params)
+            matrix = Matrices(kernel, X, training.memory).at(params)
+            found = hard_margin(matrix, labels, radius, self.stop(training)) if radius else None
+            if found is None:
+                raise self.inseparable(training, problem)
+            beta, b = found.beta[0], found.b[0]
+            if centre is not None:
+                b -= beta @ X @ centre
+            solved.add(problem, rows, beta, b, (math.inf, math.inf), found.converged[0])
+        return solved
+
+
+def _radius(kernel: Kernel, X: Features, params: Params) -> float:
+    """The largest length of a row in feature space."""
+    blocks = (X[rows] for rows in row_blocks(X.shape[0], X.shape[0] ** 2))
+    return math.sqrt(max(kernel.gram(block, block, params).diagonal().max() for block in blocks))

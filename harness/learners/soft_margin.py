@@ -1,0 +1,152 @@
+"""C-SVM and ν-SVM, each a thin adapter over scikit-learn's LIBSVM."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.svm import SVC, NuSVC
+
+from harness.arrays import Floats, Params
+from harness.data.dataset import Dataset
+from harness.errors import Infeasible, InputError
+from harness.grids import Grid, points
+from harness.kernels.kernel import Kernel
+from harness.learners.learner import Training
+from harness.learners.libsvm import solutions
+from harness.learners.machines import Machine, Solved, constant_machine
+from harness.learners.multiclass import Problem
+from harness.learners.svm import Svm
+
+_LIBSVM_CACHE_MB = 200  # scikit-learn's default
+
+
+@dataclass(frozen=True)
+class SoftMargin(Svm):
+    @abstractmethod
+    def estimator(self, training: Training, params: Params, **arguments: Any) -> Any:
+        """An unfitted SVC or NuSVC."""
+
+    def libsvm_options(self, training: Training) -> dict[str, Any]:
+        cache = min(_LIBSVM_CACHE_MB, training.memory / 2**20)
+        return {
+            **self.stop(training)._asdict(),
+            "cache_size": cache,
+            "decision_function_shape": "ovo",
+        }
+
+    def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
+        needed = 8 * n_train**2
+        for kernel in self.options.kernels:
+            if needed > memory and kernel.libsvm_arguments(points(kernel.grid)[0]) is None:
+                raise InputError(
+                    f"LIBSVM lacks the {kernel.name} kernel, so fitting {n_train:,} rows of "
+                    f"'{dataset.name}' takes a Gram matrix of {needed / 1e9:.3g} GB, and each "
+                    f"worker has {memory / 1e9:.3g} GB. Raise compute.memory, or lower "
+                    "compute.workers or dataset.max_rows."
+                )
+
+    def solve_dual(self, training: Training, params: Params) -> Solved:
+        kernel, X, y = self.kernel_of(params), training.X, training.y
+        native = kernel.libsvm_arguments(params)
+        data = X if native else kernel.gram(X, X, params)
+        arguments = (native or {"kernel": "precomputed"}) | self.libsvm_options(training)
+        problems = self.strategy.problems(len(training.classes))
+        # LIBSVM trains all duels of one-vs-one in a single call.
+        calls = [(y, problems)]
+        if not self.strategy.one_vs_one:
+            calls = [(y == problem.positive, [problem]) for problem in problems]
+
+        solved, estimators = Solved(), []
+        for labels, own in calls:
+            if labels.min() == labels.max():
+                solved.machines.append(constant_machine(own[0], labels[0]))
+                continue
+            estimators.append(self.estimator(training, params, **arguments).fit(data, labels))
+            solved.converged &= not estimators[-1].fit_status_
+            for problem, (rows, beta, b) in zip(own, solutions(estimators[-1]), strict=True):
+                bounds = self.bounds(training, params, problem, beta)
+                solved.machines.append(Machine(problem, rows, beta, b, bounds))
+        if native and len(estimators) == len(calls):
+            solved.estimators = estimators
+        return solved
+
+
+@dataclass(frozen=True)
+class CSvm(SoftMargin):
+    """The soft margin, with 0 ≤ α ≤ C."""
+
+    def penalty_grid(self, kernel: Kernel) -> Grid:
+        return {"C": self.options.grids.get("C") or self.grid.get("C") or kernel.C}
+
+    def model_settings(self) -> dict[str, Any]:
+        options = {"c_per_row": self.options.c_per_row, "class_weight": self.options.class_weight}
+        return super().model_settings() | options
+
+    def estimator(self, training: Training, params: Params, **arguments: Any) -> Any:
+        C = params["C"] / self._divisor(training)
+        return SVC(C=C, class_weight=self.options.class_weight, **arguments)
+
+    def bounds(
+        self, training: Training, params: Params, problem: Problem, beta: Floats
+    ) -> tuple[float, float]:
+        negative, positive = self.weights(training, problem)
+        return params["C"] * negative, params["C"] * positive
+
+    def weights(self, training: Training, problem: Problem) -> tuple[float, float]:
+        unit = 1 / self._divisor(training)
+        if self.options.class_weight is None:
+            return unit, unit
+        # scikit-learn balances all the classes of one call: every class, or one and the rest.
+        n, n_classes = len(training.y), len(training.classes) if self.strategy.one_vs_one else 2
+        negative, positive = (max(len(side), 1) for side in problem.sides(training.y))
+        return unit * (n / (n_classes * negative)), unit * (n / (n_classes * positive))
+
+    def _divisor(self, training: Training) -> int:
+        return len(training.y) if self.options.c_per_row else 1
+
+
+@dataclass(frozen=True)
+class NuSvm(SoftMargin):
+    """ν bounds the share of margin errors from above and that of support vectors from below."""
+
+    def __post_init__(self) -> None:
+        if self.options.class_weight:
+            raise InputError(
+                "learner=nu_svm cannot take class_weight: LIBSVM would ignore the weights. "
+                "Use learner=c_svm, or tune for metric=balanced_error instead."
+            )
+
+    @property
+    def solver(self) -> None:
+        return None
+
+    def penalty_grid(self, kernel: Kernel) -> Grid:
+        return {"nu": self.options.grids.get("nu") or self.grid["nu"]}
+
+    def estimator(self, training: Training, params: Params, **arguments: Any) -> Any:
+        return NuSVC(nu=params["nu"], **arguments)
+
+    def bounds(
+        self, training: Training, params: Params, problem: Problem, beta: Floats
+    ) -> tuple[float, float]:
+        # LIBSVM rescales α to the equivalent C-SVM's, and then Σα = ν·n·C.
+        C = abs(beta).sum() / (params["nu"] * sum(map(len, problem.sides(training.y))))
+        return C, C
+
+    def require_feasible(self, training: Training, params: Params) -> None:
+        counts = np.bincount(training.y, minlength=len(training.classes))
+        limits = {}
+        for problem in self.strategy.problems(len(counts)):
+            positive = counts[problem.positive]
+            negative = (
+                counts.sum() - positive if problem.negative is None else counts[problem.negative]
+            )
+            if positive and negative:
+                limits[problem] = 2 * min(positive, negative) / (positive + negative)
+        tightest = min(limits, key=limits.__getitem__, default=None)
+        # At the limit itself every α of the smaller class is bounded, which leaves b undefined.
+        if tightest is not None and params["nu"] >= limits[tightest] - 1e-12:
+            raise Infeasible(
+                f"ν must be below {limits[tightest]:.3g} for {tightest.describe(training.classes)}"
+            )

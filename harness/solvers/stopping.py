@@ -1,0 +1,8 @@
+"""When a dual solver stops."""
+
+from typing import NamedTuple
+
+
+class Stop(NamedTuple):
+    tol: float  # the largest violation of the KKT conditions, as in LIBSVM
+    max_iter: int  # for one binary problem
