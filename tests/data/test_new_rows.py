@@ -45,6 +45,11 @@ def test_one_row_and_no_rows(write):
     assert list(read_new_rows(write("zip,size\n"), COLUMNS)) == []
 
 
+def test_a_row_of_empty_cells_keeps_its_place_and_a_blank_line_has_none(write):
+    rows = read(write(",\nsize,zip\n,\n1,01\n\n,\n2,02\n,\n"))
+    assert rows["size"].fillna(0).tolist() == [0, 1, 0, 2, 0]
+
+
 def test_a_missing_column_is_named(write):
     with pytest.raises(InputError, match="lacks 'zip'"):
         read(write("size,other\n1,2\n"))

@@ -1,7 +1,7 @@
 """The keys that say how a file is written. Each one left unset is worked out from the file."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 from harness.errors import InputError
 
@@ -21,6 +21,8 @@ class Dialect:
     skip_lines: int | None = None  # lines above the header, or above the data if there is none
     encoding: str | None = None
     sheet: str | int | None = None
+
+    keeps_empty_rows: ClassVar[bool] = False  # such as `,,,`; a blank line is never a row
 
     def __post_init__(self) -> None:
         mark = self.separator_mark

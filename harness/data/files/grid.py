@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, count, islice
+from itertools import count, islice, tee
 
 import numpy as np
 import pyarrow as pa
@@ -28,12 +28,14 @@ def grid_tables(
     comma_is_likely: bool = False,
 ) -> Iterator[Table]:
     """At least one Table. `how` says how the cells were come by, for error messages."""
-    filled = (row for row in rows if "".join(row[1]).strip(_PADDING))
+    rows, ahead = tee(rows)
+    filled = filter(_is_filled, ahead)
     raw = list(islice(filled, 10))
     if not raw:
         raise InputError(f"{origin} is empty.")
     check_limit("columns", len(raw[-1][1]), origin, "Use fewer columns.")
     raw += islice(filled, min(1_000, 200_000 // len(raw[-1][1])))
+    del ahead, filled  # or `tee` would keep every row for them
     sample = [(line, [cell.strip(_PADDING) for cell in cells]) for line, cells in raw]
 
     layout = find_layout(origin, sample, dialect, expected)
@@ -42,7 +44,10 @@ def grid_tables(
     )
     blank = _blank_table(origin, sample, layout, decimal, how)
     header = None if layout.header is None else raw[layout.header][1]
-    data = _even_rows(blank, chain(raw[layout.start :], filled), header)
+    above = raw[layout.start - 1][0] if layout.start else 0
+    full = len(blank.names) if dialect.keeps_empty_rows else None
+    below = (row for row in rows if row[0] > above and (len(row[1]) == full or _is_filled(row)))
+    data = _even_rows(blank, below, header)
     size = chunk_rows(len(blank.names))
     for start in count(0, size):
         table = _fill(blank, islice(data, size), start)
@@ -50,6 +55,10 @@ def grid_tables(
             yield table
         if len(table) < size:
             return
+
+
+def _is_filled(row: Row) -> bool:
+    return bool("".join(row[1]).strip(_PADDING))
 
 
 def _fill(blank: Table, rows: Iterable[Row], start: int) -> Table:

@@ -25,6 +25,12 @@ from harness.data.tables.table import Table, listed
 from harness.errors import InputError
 
 
+class _EveryRow(Dialect):
+    """Predictions are joined to the input by position, so a row of empty cells counts."""
+
+    keeps_empty_rows = True
+
+
 def read_new_rows(
     path: str | Path,
     columns: Sequence[Column],
@@ -39,12 +45,19 @@ def read_new_rows(
     """
     names = [column.name for column in columns]
     size = chunk_rows(len(columns))
-    for table in read_tables(find_file(path, "FILE"), dialect or Dialect(), names):
+    dialect = _EveryRow(**vars(dialect or Dialect()))
+    for table in read_tables(find_file(path, "FILE"), dialect, names):
         found = _find_columns(table, names)
         for start in range(0, len(table), size):
             rows = np.arange(start, min(start + size, len(table)))
             part = table if len(rows) == len(table) else table.take(rows)
             yield _frame(part, columns, found, items(missing), kind)
+
+
+def new_rows(table: Table, columns: Sequence[Column], missing: Marks, kind: Kind) -> pd.DataFrame:
+    """The same for a Table in memory, in one piece."""
+    found = _find_columns(table, [column.name for column in columns])
+    return _frame(table, columns, found, items(missing), kind)
 
 
 def _find_columns(table: Table, names: list[str]) -> list[str | None]:

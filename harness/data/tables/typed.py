@@ -18,9 +18,12 @@ from harness.data.tables.table import Cells, Table, distinct_names
 def dataset_from_frame(frame: pd.DataFrame, roles: Roles, name: str, **provenance: Any) -> Dataset:
     """What `dataset=file` makes of a file, for a DataFrame that includes the label column."""
     check_limit("rows", len(frame), "The DataFrame", "Pass a sample of it.")
+    return interpret(frame_table(frame), roles, name, **provenance)
+
+
+def frame_table(frame: pd.DataFrame, origin: str = "the DataFrame") -> Table:
     arrays = [_from_series(values) for _, values in frame.items()]
-    table = typed_table("the DataFrame", map(str, frame.columns), arrays, len(frame))
-    return interpret(table, roles, name, **provenance)
+    return typed_table(origin, map(str, frame.columns), arrays, len(frame))
 
 
 def _from_series(values: pd.Series) -> Cells:
