@@ -24,10 +24,21 @@ class Tuned:
 
 def tune(tuning: Tuning, dataset: Dataset, n_inner: int, pool: Pool) -> Tuned:
     """Raises Infeasible or NoCandidate when no candidate can be fitted."""
-    rows = np.arange(len(dataset))
-    whole = Split(rows, rows[:0])
-    folds = inner_folds(dataset, whole, n_inner, tuning.seed)
+    return tune_on(tuning, dataset, tuning_folds(dataset, n_inner, tuning.seed), pool)
+
+
+def tuning_folds(dataset: Dataset, n_inner: int, seed: int) -> list[Split]:
+    return inner_folds(dataset, _all_rows(dataset), n_inner, seed)
+
+
+def tune_on(tuning: Tuning, dataset: Dataset, folds: list[Split], pool: Pool) -> Tuned:
+    whole = _all_rows(dataset)
     futures = [pool.submit(score_inner_fold, tuning, dataset, fold) for fold in folds]
     table = tabulate([future.result() for future in futures])
     pipeline, chosen, inner_score = pool.submit(refit, tuning, dataset, whole, table).result()
     return Tuned(pipeline, table, chosen, inner_score)
+
+
+def _all_rows(dataset: Dataset) -> Split:
+    rows = np.arange(len(dataset))
+    return Split(rows, rows[:0])
