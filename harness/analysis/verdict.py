@@ -108,7 +108,7 @@ def _conclusion(gap: Difference) -> str:
         "worse": f"That is a real difference: the tree beats the SVM ({test}).",
         "tie": (
             f"That is a practical tie: with a probability of at least {1 - ALPHA:.0%} they are "
-            f"within ±{EQUIVALENCE} of each other."
+            f"within ±{EQUIVALENCE} of each other ({test})."
         ),
         "undecided": (
             f"Which is better is undecided: the data show neither a difference nor a tie ({test})."
@@ -118,9 +118,13 @@ def _conclusion(gap: Difference) -> str:
 
 def _most_selected(panel: Panel) -> list[str]:
     """By learner and kernel: two-class datasets have no say on the multiclass strategy."""
-    selections = [(g, g.svm) for g in panel.members if g.svm]
+    selections = [
+        (group, group.svm)
+        for group in panel.members
+        if group.svm and len({group.label(each, "") for each in group.svm.members}) > 1
+    ]
     wins = Counter(group.label(winner, "") for group, svm in selections for winner in svm.winners)
-    if len({group.label(each, "") for group, svm in selections for each in svm.members}) < 2:
+    if not wins:
         return []
     most = max(wins.values())
     names = " and ".join(sorted(name for name in wins if wins[name] == most))

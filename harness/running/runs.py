@@ -20,14 +20,14 @@ from harness.results.record import CellInfo, Result
 from harness.results.tracking import Run
 from harness.running.catalog import flattened, read_yaml
 
-# Every run has every one of these, since MLflow's plots drop a run that lacks a param.
+# Every run has every one of these, so that all learners fit in one table or plot.
 _SETTINGS = (
     *("kernel", "multiclass", "C", "nu", "kernel.gamma", "kernel.degree", "kernel.coef0"),
     *("cp", "min_leaf", "c_per_row", "class_weight", "scale", "reduce", "reduce.k", "solver"),
     "max_iter",
 )
 _NOT_APPLICABLE = "n/a"
-_GEOMETRIC = ("C", "gamma")  # MLflow's plots have no logarithmic axes
+_GEOMETRIC = ("C", "gamma")  # their grids are even on a logarithmic scale
 
 
 def as_runs(results: list[Result]) -> list[Run]:

@@ -70,6 +70,13 @@ def test_a_clean_sweep_takes_six_datasets(n_datasets, claim):
     assert claim in second
 
 
+def test_only_a_choice_counts_as_a_selection():
+    alone = [with_errors(x, 100, dataset=d) for d in "ab" for x in (f"c_svm {d}", "tree")]
+    assert len(verdict(alone)) == 2
+    third = verdict([*alone, with_errors("c_svm rbf", 50, dataset="a")])[2]
+    assert "selected c_svm rbf, in 5 of 5 outer folds" in third
+
+
 def test_what_is_missing_is_said():
     assert "No Cell" in verdict([])[0]
     assert "no tree" in verdict([with_errors("c_svm rbf", 100)])[1]

@@ -36,18 +36,19 @@ def _by_dataset(groups: list[Comparison]) -> Table:
         rows.append(
             [
                 group.title,
+                badge(gap.outcome(), _WORDS[gap.outcome()]) if gap else "",
                 group.label(svm.favourite[0]) if svm else "",
                 svm.score.text() if svm else "",
                 number(group.tree.score.mean if group.tree else None),
                 gap.text("+") if gap else "",
                 p_text(gap.p) if gap else "",
                 p_text(next(adjusted)) if gap else "",
-                badge(gap.outcome(), _WORDS[gap.outcome()]) if gap else "",
             ]
         )
-    headings = ["dataset", "most selected", "selected SVM [95%]", "tree", "SVM minus tree [95%]"]
+    headings = ["dataset", "verdict", "most selected", "selected SVM [95%]", "tree"]
+    headings += ["SVM minus tree [95%]", "p", "Holm p"]
     caption = (
         "Each verdict is about its own dataset. To single out some of these datasets, go by "
         "Holm's p, which allows for having looked at them all."
     )
-    return Table([*headings, "p", "Holm p", "verdict"], rows, caption, 2).without_empty_columns()
+    return Table(headings, rows, caption, 3).without_empty_columns()
