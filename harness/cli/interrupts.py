@@ -57,7 +57,7 @@ def _watch(heard: socket.socket, interrupted: threading.Event) -> None:
     while heard.recv(1)[0] not in _SIGNALS:
         pass
     with suppress(OSError):
-        message = b"Interrupted. What was finished is saved, and the same command goes on.\n"
+        message = b"Interrupted. What was finished is saved.\n"
         os.write(2, _SHOW_CURSOR * os.isatty(2) + message)
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)

@@ -37,10 +37,6 @@ class Launcher:
     def __call__(
         self, cells: list[Cell], compute: Compute, workspace: Workspace, observer: Observer
     ) -> Iterator[Result]:
-        if compute.name != "local":
-            raise InputError(
-                f"Choose one of compute={compute.name} and hydra/launcher={self.name}."
-            )
         (workspace.root / "logs").mkdir(parents=True, exist_ok=True)
         stamp = time.strftime("launch-%Y%m%d-%H%M%S-")
         folder = Path(tempfile.mkdtemp(prefix=stamp, dir=workspace.root / "logs"))

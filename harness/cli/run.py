@@ -9,6 +9,7 @@ import yaml
 
 from harness.cli.arguments import config_parser, open_workspace
 from harness.cli.console import err, out, print_table
+from harness.errors import InputError
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace, workspace_path
 from harness.running.pool import warm_up
@@ -40,6 +41,8 @@ def main(arguments: list[str]) -> int:
 
     launcher = _take_launcher(options.overrides)
     plan = plan_command(options)
+    if launcher and plan.config.compute.name != "local":
+        raise InputError("Choose one of compute=dask and hydra/launcher: each spreads the work.")
     workspace = open_workspace(plan.config.workspace)
     if options.dry_run:
         _print_plan(plan, workspace)

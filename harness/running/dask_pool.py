@@ -41,7 +41,8 @@ class DaskPool(Pool):
         self._datasets: dict[Dataset, Any] = {}
         self._threads: dict[str, int] = {}  # by worker
         self._next_roll_call = 0.0
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for handler in logging.getLogger("distributed").handlers:  # it also raises what it logs
+            handler.setLevel(logging.CRITICAL)
         with ExitStack() as undo, self._as_broken_pool():
             undo.enter_context(dask.config.set(_settings()))
             cluster = compute.address or undo.enter_context(_local_cluster(compute.n_workers()))

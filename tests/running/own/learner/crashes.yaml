@@ -1,0 +1,3 @@
+_target_: harness.learners.baseline.Baseline
+name: crashes
+estimator: faulty.Crashes

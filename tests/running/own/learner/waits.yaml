@@ -1,0 +1,3 @@
+_target_: harness.learners.baseline.Baseline
+name: waits
+estimator: faulty.Waits

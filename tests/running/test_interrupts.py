@@ -1,0 +1,94 @@
+"""Commands that are stopped, or that run at the same time."""
+
+import os
+import random
+import signal
+import time
+
+import msgspec
+import psutil
+import pytest
+
+from tests.running.checks import (
+    QUICK,
+    assert_one_run_each,
+    assert_undisturbed,
+    saved,
+    survivors,
+    until,
+)
+
+pytestmark = pytest.mark.slow
+
+SWEEP = f"dataset=iris,wine kernel=rbf,linear {QUICK} -m"
+SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT)
+# What shows that a stage has begun, and for about how many seconds it lasts.
+STAGES = {
+    "start-up": (None, 2.0),
+    "store creation": ("tmp/*/mlflow.db", 1.0),
+    "computing": ("unfinished/*/*/*.json", 0.3),
+    "publishing": ("artifacts/default/*/artifacts", 0.2),
+    "reporting": ("locks/reports", 0.5),
+}
+
+
+def stop(process, number):
+    """Ctrl-C reaches the whole group, and `kill` one process."""
+    (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
+    err = process.communicate(timeout=60)[1]
+    until(lambda: not survivors(process), seconds=30)
+    if number != signal.SIGKILL:
+        assert process.returncode == 130
+        assert "Traceback" not in err
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_same_command_finishes_what_a_signal_stopped(
+    seed, started, harness, workspace, tmp_path
+):
+    stage = list(STAGES)[seed % len(STAGES)]
+    pattern, seconds = STAGES[stage]
+    cold = {"HARNESS_CACHE": str(tmp_path / "cache")} if stage == "store creation" else {}
+    process = started(SWEEP, env=cold)
+    if pattern:
+        until(lambda: list(workspace.glob(pattern)), process)
+    else:  # past the interpreter's own start
+        until(lambda: psutil.Process(process.pid).num_threads() > 1, process)
+    time.sleep(random.Random(seed).uniform(0, seconds))
+    stop(process, SIGNALS[seed % len(SIGNALS)])
+
+    results = saved(workspace)
+    paths = workspace.glob("unfinished/*/*/*.json")
+    folds = [msgspec.json.decode(path.read_bytes()) for path in paths]
+    finished = harness(SWEEP)
+    assert finished.code == 0
+    assert "Note" not in finished.err
+    # They hold their timings, so equal ones were not computed again.
+    assert results.items() <= saved(workspace).items()
+    for fold in folds:
+        assert fold["fold"] in msgspec.to_builtins(saved(workspace)[fold["cell_id"]].folds)
+    assert_undisturbed(workspace, SWEEP.removesuffix("-m"))
+    assert_one_run_each(workspace)
+
+
+@pytest.mark.parametrize(
+    "way", ["", "compute=dask", "hydra/launcher=joblib", "hydra/launcher=submitit_local"]
+)
+def test_ctrl_c_does_not_wait_for_a_fit(way, started, own_folder, hold):
+    process = started(f"learner=waits baselines=[] {QUICK} {way} --config-dir", own_folder)
+    until(hold.pids, process)
+    stop(process, signal.SIGINT)
+
+
+def test_four_commands_at_once_on_a_new_workspace(started, workspace, tmp_path):
+    pairs = ("iris,wine", "wine,glass", "glass,iris", "iris,wine,glass")
+    cold = {"HARNESS_CACHE": str(tmp_path / "cache")}
+    processes = [started(f"dataset={pair} {QUICK} -m", env=cold) for pair in pairs]
+    for process in processes:
+        err = process.communicate(timeout=600)[1]
+        assert process.returncode == 0, err
+        assert "Note" not in err
+    assert_undisturbed(workspace, f"dataset=iris,wine,glass {QUICK}")
+    assert_one_run_each(workspace)
+    report = (workspace / "reports/default/report.html").read_text()
+    assert all(name in report for name in ("iris", "wine", "glass"))
