@@ -45,15 +45,19 @@ def main(arguments: list[str]) -> int:
     command += ["--artifacts-destination", (workspace.root / "artifacts").as_uri()]
     environment = {**QUIET_DEFAULTS, **_SERVER_DEFAULTS, **os.environ}
     environment["PATH"] = os.path.dirname(sys.executable)  # noqa: PTH120  (hides docker)
-    with shielded_from_ctrl_c():
-        server = subprocess.Popen(command, env=environment, cwd=workspace.root)
+    log = workspace.root / "logs" / "ui.log"
+    log.parent.mkdir(exist_ok=True)
+    with log.open("wb") as file, shielded_from_ctrl_c():
+        server = subprocess.Popen(
+            command, env=environment, cwd=workspace.root, stdout=file, stderr=file
+        )
     with err.status("Starting MLflow"):
         while server.poll() is None and not _answers(options.port):
             time.sleep(0.2)
     if server.poll() is None:
         err.print(f"MLflow is at http://{HOST}:{options.port}. Ctrl-C stops it.")
     if code := server.wait():
-        raise InputError(f"MLflow's server ended with exit code {code}. Its messages are above.")
+        raise InputError(f"MLflow's server ended with exit code {code}. See {log}.")
     return 0
 
 

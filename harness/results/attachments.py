@@ -54,8 +54,6 @@ class Attachments:
         self._tag(PUBLISHED_TAG, time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime()))
         with self._workspace.lock("reports"):
             if (report_folder / "report.html").exists():
-                if self._repository.list_artifacts("report"):  # its figures may be outdated
-                    self._repository.delete_artifacts("report")
                 self._repository.log_artifacts(str(report_folder), "report")
                 self._link()
 

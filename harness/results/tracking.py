@@ -15,6 +15,9 @@ from harness.results.mlflow_store import import_mlflow, open_client, search_runs
 from harness.results.record import Result, Study
 from harness.results.workspace import Workspace
 
+# Without it the UI opens an experiment on its pages for language models, which are empty.
+_AS_MODEL_TRAINING = {"mlflow.experimentKind": "custom_model_development"}
+_CONFLICTS = 3
 _FEW = 20  # up to this many runs are looked up one by one, and more in one listing
 
 
@@ -53,7 +56,7 @@ class Tracker:
                 for found in search_runs(self.client, self.experiment_id):
                     existing.setdefault(found.data.tags.get("cell_id"), []).append(found)
             for run in runs:
-                self._publish(run, existing.get(run.result.cell.id, []))
+                self._publish_despite_others(run, existing.get(run.result.cell.id, []))
 
     def attach(self, study: Study, report_folder: Path) -> None:
         """Puts the Study's record and its report beside the experiment's runs."""
@@ -68,7 +71,7 @@ class Tracker:
     def _open_experiment(self, study: str, artifacts: str | None) -> Any:
         if not (experiment := self.client.get_experiment_by_name(study)):
             try:
-                self.client.create_experiment(study, artifact_location=artifacts)
+                self.client.create_experiment(study, artifacts, _AS_MODEL_TRAINING)
             except self._mlflow.MlflowException as error:
                 if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another workspace was first
                     raise
@@ -80,6 +83,17 @@ class Tracker:
     def _runs_of(self, result: Result) -> list[Any]:
         condition = f"tags.cell_id = '{result.cell.id}'"
         return list(search_runs(self.client, self.experiment_id, condition))
+
+    def _publish_despite_others(self, run: Run, existing: list[Any]) -> None:
+        """Another workspace may write the same run meanwhile, or delete ours as its twin."""
+        for _ in range(_CONFLICTS):
+            try:
+                return self._publish(run, existing)
+            except self._mlflow.MlflowException as error:
+                if error.error_code not in ("INVALID_PARAMETER_VALUE", "BAD_REQUEST"):
+                    raise
+            existing = self._runs_of(run.result)
+        return self._publish(run, existing)
 
     def _publish(self, run: Run, existing: list[Any]) -> None:
         result = run.result

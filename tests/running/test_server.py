@@ -2,6 +2,8 @@
 
 import json
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
@@ -9,7 +11,9 @@ from msgspec.structs import replace
 
 from harness.results.fetching import fetch_study
 from harness.results.secrets import redact
+from harness.results.tracking import Tracker
 from harness.results.workspace import Workspace
+from harness.running.runs import as_runs
 from tests.running.checks import (
     QUICK,
     assert_one_run_each,
@@ -34,6 +38,12 @@ def client_of(uri):
     from mlflow import MlflowClient
 
     return MlflowClient(uri)
+
+
+def copies(count):
+    """One small Result under many ids."""
+    one = result(f"dataset.max_rows=30 learner=majority {QUICK}")
+    return [replace(one, cell=replace(one.cell, id=f"{n:016x}")) for n in range(count)]
 
 
 def assert_no_secret(*texts, folder):
@@ -126,6 +136,27 @@ def test_two_workspaces_log_to_one_study_and_a_third_reports_on_both(
 
 
 @pytest.mark.slow
+def test_workspaces_that_publish_the_same_cells_at_once_make_one_run_each(database, tmp_path):
+    port, runs = free_port(), as_runs(copies(15))
+    uri = f"http://{HOST}:{port}"
+
+    def publish(name):
+        tracker = Tracker(Workspace(tmp_path / name, pytest.fail), "default", uri)
+        for run in runs:
+            together.wait(timeout=120)
+            tracker.publish([run])
+        return tracker
+
+    together = threading.Barrier(2)
+    with mlflow_server(database, tmp_path / "server", port), ThreadPoolExecutor(2) as threads:
+        client_of(uri)  # loads MLflow before the threads do
+        tracker, _ = threads.map(publish, "ab")
+        found = tracker.client.search_runs([tracker.experiment_id])
+    ended = sorted((run.data.tags["cell_id"], run.info.status) for run in found)
+    assert ended == [(run.result.cell.id, "FINISHED") for run in runs]
+
+
+@pytest.mark.slow
 def test_a_server_that_dies_midway_gets_the_rest_from_sync(
     database, started, harness, workspace, own_folder, hold, tmp_path
 ):
@@ -133,7 +164,7 @@ def test_a_server_that_dies_midway_gets_the_rest_from_sync(
     uri = f"http://{HOST}:{port}"
     with mlflow_server(database, tmp_path / "server", port):
         process = started(f"{line} tracking.uri={uri} --config-dir", own_folder)
-        until(lambda: list(tmp_path.glob("server/artifacts/*/*/artifacts")), process)
+        until(lambda: hold.pids() and client_of(uri).get_experiment_by_name("default"), process)
     hold.release()
     err = process.communicate(timeout=300)[1]
     assert process.returncode == 0
@@ -146,8 +177,7 @@ def test_a_server_that_dies_midway_gets_the_rest_from_sync(
 
 @pytest.mark.slow
 def test_2000_cells_all_come_back_from_mlflow(harness, workspace, tmp_path):
-    one = result(f"dataset.max_rows=30 learner=majority {QUICK}")
-    many = [replace(one, cell=replace(one.cell, id=f"{n:016x}")) for n in range(2000)]
+    many = copies(2000)
     home = Workspace(workspace, pytest.fail)
     for each in many:
         home.save_result(each)
