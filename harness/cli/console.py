@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -11,6 +12,8 @@ from rich.text import Text
 # Without markup, brackets and colons in users' names stay as they are.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+_MOST_RICH_ROWS = 300  # rich takes over a millisecond for each
 
 
 def note(text: str) -> None:
@@ -23,16 +26,30 @@ def complain(text: str) -> None:
 
 def print_table(headings: Iterable[str], rows: Iterable[Iterable[str]], n_text: int = 1) -> None:
     """The first `n_text` columns hold text and may wrap; the others are numbers, and never do."""
+    headings, lines = list(headings), [list(row) for row in rows]
+    if len(lines) > _MOST_RICH_ROWS:
+        _print_plainly([headings, *lines], n_text)
+        return
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for position, heading in enumerate(headings):
         is_text = position < n_text
         table.add_column(
             heading, justify="left" if is_text else "right", no_wrap=not is_text, overflow="fold"
         )
-    for row in rows:
-        table.add_row(*row)
+    for line in lines:
+        table.add_row(*line)
     # A pipe has no width, and a narrow terminal should wrap lines rather than lose digits.
     unbounded = out.options.update_width(sys.maxsize)
     needed = out.measure(table, options=unbounded)
     width = max(out.width, needed.minimum) if out.is_terminal else needed.maximum
     Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+
+
+def _print_plainly(lines: list[list[str]], n_text: int) -> None:
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = []
+        for position, (text, width) in enumerate(zip(line, widths, strict=True)):
+            padding = " " * (width - cell_len(text))
+            cells.append(text + padding if position < n_text else padding + text)
+        print("  ".join(cells).rstrip())

@@ -1,5 +1,6 @@
 """The folder that holds the record: Results, folds of unfinished Cells, and Studies."""
 
+import gc
 import os
 import shutil
 import tempfile
@@ -49,6 +50,18 @@ def merged(old: Study, new: Study) -> Study:
         cell_ids=list(dict.fromkeys([*old.cell_ids, *new.cell_ids])),
         commands=list(dict.fromkeys([*old.commands, *new.commands])),
     )
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Results are millions of lists in no cycle, and looking for one doubles the time to load."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @dataclass(frozen=True)
@@ -162,7 +175,8 @@ class Workspace:
 
     def results(self, study: Study) -> list[Result]:
         """Those of its Cells that have ended."""
-        return self._readable(study.cell_ids, self.load_result)
+        with _without_garbage_collection():
+            return self._readable(study.cell_ids, self.load_result)
 
     def _readable(self, keys: list[K], read: Callable[[K], T | None]) -> list[T]:
         """For readers, whom one file of a newer format should not keep from the others."""

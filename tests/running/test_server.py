@@ -183,6 +183,8 @@ def test_2000_cells_all_come_back_from_mlflow(harness, workspace, tmp_path):
         home.save_result(each)
     home.extend_study("default", [each.cell.id for each in many], "python -m harness")
     assert len(harness("results --format json").json()) == 2000
+    heading, *lines = harness("results").out.splitlines()
+    assert [len(line) for line in lines] == [len(heading)] * 2000
     assert harness("sync").code == 0
     empty = Workspace(tmp_path / "empty", pytest.fail)
     study, fetched = fetch_study(empty, None, f"sqlite:///{workspace}/mlflow.db")
