@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: help setup run test test-all lint check peers
+.PHONY: help setup run test test-all lint check peers bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
@@ -39,3 +39,6 @@ check: setup ## Recompute the CI benchmark and compare it with its reference
 
 peers: setup ## Compare with R's e1071, kernlab and rpart on the same folds
 	$(BIN)/python experiments/peers.py
+
+bench: setup ## Time the harness beside GridSearchCV and its other peers (about 15 minutes)
+	$(BIN)/python experiments/bench.py

@@ -9,6 +9,7 @@ import pytest
 from harness.analysis.summary import summarise
 from harness.results.record import Result
 from harness.running.catalog import Catalog
+from tests.graphs import write_rings_and_chains
 from tests.support import cell, cells, compute, dataset, fitted, result, untimed
 
 CATALOG = Catalog()
@@ -68,7 +69,7 @@ def test_the_bayes_error_is_that_of_the_best_rule(name, best_rule):
 def test_learner(name):
     # Categories, missing cells and three classes between them.
     for data in ("wine", "house-votes-84 dataset.max_rows=100"):
-        one = cell(f"dataset={data} learner={name} kernel.gamma=0.05 {SMALL}")
+        one = cell(f"dataset={data} learner={name} kernel.gamma=0.1 {SMALL}")
         first, again = compute([one])[0], compute([pickle.loads(pickle.dumps(one))])[0]
         assert first.status == "ok", first.reason
         assert list(map(untimed, first.folds)) == list(map(untimed, again.folds))
@@ -87,7 +88,9 @@ def test_learner(name):
 def test_a_key_that_leaves_the_id_alone_leaves_the_model_alone(name):
     base = f"dataset=glass learner={name} C=1 nu=0.07 kernel.gamma=0.1 cp=0.01"
     changes = "C=9 nu=0.05 cp=0.2 min_leaf=1 c_per_row=true multiclass=ova scale=none max_iter=2"
-    changes += " kernel.degree=2 kernel=linear" + " class_weight=balanced" * (name != "nu_svm")
+    changes += " tol=0.1 kernel.degree=2 kernel=linear" + " class_weight=balanced" * (
+        name != "nu_svm"
+    )
     model, training = fitted(base)
     base_id = cell(base).info.id
     for change in changes.split():
@@ -96,14 +99,25 @@ def test_a_key_that_leaves_the_id_alone_leaves_the_model_alone(name):
         assert same_model == (base_id == cell(f"{base} {change}").info.id), change
 
 
+def data_for(kernel, folder):
+    if kernel == "wl":
+        return f"dataset=file dataset.path={write_rings_and_chains(folder)}"
+    if kernel == "precomputed":
+        X = fitted("dataset=wine")[1].X
+        np.save(folder / "gram.npy", X @ X.T)
+        return f"dataset=wine kernel.path={folder}/gram.npy"
+    return "dataset=promoters kernel.k=4" if kernel == "spectrum" else "dataset=wine"
+
+
 @pytest.mark.parametrize("name", CATALOG.paths("kernel"))
-def test_kernel(name):
-    line = f"dataset=wine kernel={name} C=[1,16] {SMALL}"
+def test_kernel(name, tmp_path):
+    data = data_for(name, tmp_path)
+    line = f"{data} kernel={name} C=[1,16] {SMALL}"
     # Squaring centred features loses their sign, so that kernel learns least.
     assert summarise(result(line))["error"] < (0.45 if name == "squares" else 0.2)
     one = cell(line)
     for kernel in one.tuning.learner.options.kernels:
-        model, training = fitted(f"dataset=wine kernel={kernel.name}")
+        model, training = fitted(f"{data} kernel={kernel.name}")
         gram = kernel.gram(training.X, training.X, model.params)
         np.testing.assert_allclose(gram, gram.T, atol=1e-9)
         if kernel.positive_semidefinite:
@@ -124,6 +138,6 @@ def test_compute_is_no_part_of_a_cells_identity(name):
 
 @pytest.mark.parametrize("name", CATALOG.paths("experiment"))
 def test_experiment(name):
-    planned = cells(f"experiment={name} dataset=iris")
+    planned = cells(f"experiment={name}" + " dataset=iris" * (name == "uci"))
     assert {each.config["study"] for each in planned} == {name}
     assert "svm" in {each.info.family for each in planned}

@@ -177,6 +177,7 @@ def test_the_ci_preset_covers_everything_and_the_reference_covers_the_preset():
     planned = [each.info for each in cells("experiment=ci")]
     assert {each.learner for each in planned} == set(Catalog().paths("learner"))
     assert {each.settings.get("kernel") for each in planned} > set(Catalog().paths("kernel"))
+    assert {each.search for each in planned} == {"path", "libsvm"}
     assert {each.settings.get("multiclass") for each in planned} > set(STRATEGIES)
     stored = json.loads((EXPERIMENTS / "reference/ci.json").read_text())["cells"].values()
     assert {(c["cell_id"], c["search"]) for c in stored} == {(c.id, c.search) for c in planned}

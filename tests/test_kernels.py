@@ -58,6 +58,12 @@ def test_distances_keep_their_digits_far_from_the_origin():
     np.testing.assert_allclose(far, laplace.gram(A, A, PARAMS), rtol=1e-8)
 
 
+def test_the_compiled_exp_is_as_exact_as_numpys():
+    base = np.r_[0, np.geomspace(1e-18, 707, 20001), 709, 1e300][None]
+    values = kernel("rbf").apply(base, {"gamma": 1.0}, np.empty_like(base))
+    np.testing.assert_allclose(values, np.exp(-base), rtol=5e-16, atol=1e-307)
+
+
 def test_sigma_is_a_bandwidth():
     assert cell("kernel.sigma=0.5").info.id == cell("kernel.gamma=2").info.id
 

@@ -11,6 +11,7 @@ from harness.cli.sweep import compose_sweep
 from harness.data.dataset import Dataset
 from harness.running.building import load_datasets
 from harness.running.config import parse_config
+from harness.running.separability import is_linearly_separable
 
 _MOST_LINES = 60
 
@@ -41,6 +42,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
     is_dense = isinstance(X, np.ndarray)
     missing = np.isnan(X).sum(axis=0) if is_vectors and is_dense else [0] * len(dataset.columns)
     numeric = "numeric" if is_vectors else dataset.kind
+    separable, overlapping = is_linearly_separable(dataset)
     return {
         "name": dataset.name,
         "source": dataset.source,
@@ -55,6 +57,8 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "n_splits": len(dataset.splits) if dataset.splits else None,
         "n_test_rows": sum(len(split.test) for split in dataset.splits or ()) or None,
         "bayes_error": dataset.bayes_error,
+        "linearly_separable": separable,
+        "overlapping_classes": overlapping,
         "target": dataset.target,
         "classes": dict(zip(dataset.classes, np.bincount(dataset.y).tolist(), strict=True)),
         "columns": [
@@ -86,6 +90,7 @@ def _print(about: dict[str, Any]) -> None:
         "Given splits": about["n_splits"]
         and "{n_splits}, {n_test_rows:,} test rows".format(**about),
         "Bayes error": about["bayes_error"] is not None and f"{about['bayes_error']:.4f}",
+        "Separable": about["kind"] == "vectors" and _separability(about),
     }
     for name, value in facts.items():
         if value:
@@ -99,6 +104,12 @@ def _print(about: dict[str, Any]) -> None:
     _print_first(["column", "type", "missing"], columns, n_text=2)
     _print_first(["left out", "why"], [list(pair) for pair in about["left_out"].items()], n_text=2)
     out.print()
+
+
+def _separability(about: dict[str, Any]) -> str:
+    if pair := about["overlapping_classes"]:
+        return f"not linearly: '{pair[0]}' and '{pair[1]}' overlap"
+    return "linearly" if about["linearly_separable"] else "not decided, as the data is too large"
 
 
 def _type(column: dict[str, Any]) -> str:

@@ -7,6 +7,7 @@ from harness.running.catalog import Catalog
 # Each is the module of that name in this package, with a `main(arguments)`.
 COMMANDS = {
     "describe": "show what a dataset holds and how it was read",
+    "explain": "fit one SVM on all rows and show its margins and support vectors",
     "check": "recompute a study and compare it with reference numbers",
     "results": "print the results as a table, CSV or JSON",
     "report": "write the report again",

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +15,7 @@ from sklearn.feature_selection import f_classif
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, OneHotEncoder, StandardScaler
 
 from harness.arrays import Bools, Features, Floats, Ints, Params
+from harness.data.dataset import Column
 from harness.kernels.counting import Counting
 
 _DENSE_COLUMNS = 1100  # up to here, products of dense counts are the faster
@@ -55,6 +57,14 @@ class Encoder:
             encoded = np.hstack([encoded, self.one_hot.transform(X[:, self.categorical])])
         return encoded
 
+    def outputs(self, inputs: Sequence[Column]) -> list[Column]:
+        columns = [column for column in inputs if column.categories is None]
+        coded = [column for column in inputs if column.categories is not None]
+        for column, codes in zip(coded, self.one_hot.categories_ if coded else [], strict=True):
+            names = dict(enumerate(column.categories or ()))
+            columns += [Column(f"{column.name}={names.get(code, 'missing')}") for code in codes]
+        return columns
+
     def _imputed(self, X: Floats) -> Floats:
         numeric = np.ascontiguousarray(X[:, ~self.categorical])
         return np.where(np.isnan(numeric), self.medians, numeric)
@@ -92,6 +102,9 @@ class Counts:
             matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
         return matrix.toarray() if matrix.shape[1] <= _DENSE_COLUMNS else matrix
 
+    def outputs(self, inputs: Sequence[Column]) -> list[Column]:
+        return [Column(f"count of {pattern}") for pattern in self.vectorizer.feature_names_]
+
     def _counts(self, X: Features) -> list[Counter[str]]:
         return [self.kernel.count(item, self.params) for item in X[:, 0]]
 
@@ -111,6 +124,9 @@ class Components:
     def transform(self, X: Features) -> Features:
         return np.ascontiguousarray(self.pca.transform(X))
 
+    def outputs(self, inputs: Sequence[Column]) -> list[Column]:
+        return [Column(f"component {k + 1}") for k in range(self.pca.n_components_)]
+
 
 @dataclass
 class BestColumns:
@@ -128,6 +144,9 @@ class BestColumns:
         kept = X[:, self.kept]
         return kept if sparse.issparse(kept) else np.ascontiguousarray(kept)
 
+    def outputs(self, inputs: Sequence[Column]) -> list[Column]:
+        return [inputs[k] for k in self.kept]
+
 
 @dataclass
 class Preprocessor:
@@ -143,3 +162,8 @@ class Preprocessor:
         for step in self.steps:
             X = step.transform(X)
         return X
+
+    def feature_names(self, columns: Sequence[Column]) -> list[str]:
+        for step in self.steps:
+            columns = step.outputs(columns)
+        return [column.name for column in columns]

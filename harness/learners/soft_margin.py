@@ -94,13 +94,16 @@ class CSvm(SoftMargin):
         return params["C"] * negative, params["C"] * positive
 
     def weights(self, training: Training, problem: Problem) -> tuple[float, float]:
-        unit = 1 / self._divisor(training)
+        negative, positive = self.class_weights(training, problem)
+        return negative / self._divisor(training), positive / self._divisor(training)
+
+    def class_weights(self, training: Training, problem: Problem) -> tuple[float, float]:
         if self.options.class_weight is None:
-            return unit, unit
+            return 1.0, 1.0
         # scikit-learn balances all the classes of one call: every class, or one and the rest.
         n, n_classes = len(training.y), len(training.classes) if self.strategy.one_vs_one else 2
         negative, positive = (max(len(side), 1) for side in problem.sides(training.y))
-        return unit * (n / (n_classes * negative)), unit * (n / (n_classes * positive))
+        return n / (n_classes * negative), n / (n_classes * positive)
 
     def _divisor(self, training: Training) -> int:
         return len(training.y) if self.options.c_per_row else 1

@@ -32,6 +32,20 @@ class PrunedTree:
             "depth": int(nodes.compute_node_depths()[leaves].max()) - 1,
         }
 
+    def rules(self, features: list[str], classes: tuple[str, ...], node: int = 0) -> list[str]:
+        """The pruned tree as indented lines."""
+        nodes = self.grown.tree_
+        left, right = nodes.children_left[node], nodes.children_right[node]
+        if left < 0 or self.leaf_of[left] != left:
+            shares = nodes.value[node, 0]
+            rows = nodes.n_node_samples[node]
+            return [f"class {classes[shares.argmax()]} ({shares.max():.0%} of {rows} rows)"]
+        lines = []
+        for sign, child in (("≤", left), (">", right)):
+            lines.append(f"{features[nodes.feature[node]]} {sign} {nodes.threshold[node]:.5g}")
+            lines += [f"    {line}" for line in self.rules(features, classes, child)]
+        return lines
+
 
 def prune(grown: Any, params: Params) -> PrunedTree:
     """The smallest subtree that minimises errors + cp · (errors at the root) · leaves.

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-import jinja2
 from filelock import FileLock
 
 from harness.analysis.comparison import comparisons
 from harness.report.blocks import Section, pictures
 from harness.report.exports import TABLE_FILES, table_files
+from harness.report.layout import render_page
 from harness.report.sections.across import across_section
 from harness.report.sections.answer import answer_section
 from harness.report.sections.axes import axes_section
@@ -57,10 +57,4 @@ def _sections(study: Study, results: list[Result]) -> list[Section]:
 
 
 def _page(study: Study, sections: list[Section]) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("harness.report"),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return templates.get_template("report.html").render(study=study, sections=sections)
+    return render_page("Which SVM, and does it beat a tree?", f"study {study.name}", sections)

@@ -94,9 +94,10 @@ class BinaryProblem:
             self.training
         )
         estimator = self.learner.estimator(self.training, params, **arguments)
-        if estimator.class_weight:  # a duel's weights come from all the classes, not its two
-            weights = self.learner.weights(self.training, self.problem)
-            estimator.C, estimator.class_weight = params["C"], dict(enumerate(weights))
+        if isinstance(self.learner, CSvm) and estimator.class_weight:
+            # A duel's weights come from all the classes, not from its two.
+            weights = self.learner.class_weights(self.training, self.problem)
+            estimator.class_weight = dict(enumerate(weights))
         try:
             # The input checks would cost more than many of these fits.
             with config_context(assume_finite=True, skip_parameter_validation=True):

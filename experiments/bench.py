@@ -1,0 +1,115 @@
+"""Times the harness and its peers side by side. Run it on an otherwise idle machine.
+
+Usage: bench.py [search] [command] [workers] [rows] [large]; by default the first three.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import bench_search
+import footprint
+import numpy as np
+from studies import cell, markdown_row
+from threadpoolctl import threadpool_limits
+
+from harness.evaluation.nested import score_inner_fold
+from harness.running.execution import Observer, execute
+from harness.running.pool import ProcessPool
+
+GRID_3X3 = "C=[1,16,256] kernel.gamma=[0.03,0.125,0.5]"
+
+
+def timed(*arguments: object, folder: str) -> tuple[float, str]:
+    started = time.perf_counter()
+    command = [sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+    return time.perf_counter() - started, done.stdout
+
+
+def command() -> None:
+    """The whole command in a new workspace, against a plain script."""
+    print(markdown_row("Data", "plain script", "harness", "ratio", "nested errors"))
+    print(markdown_row(*["---"] * 5))
+    with tempfile.TemporaryDirectory() as folder:
+        timed("-m", "harness", "workspace=.", folder=folder)  # fills the caches
+    for line in ("iris", "vehicle", "spambase dataset.max_rows=2000"):
+        data = cell(f"dataset={line}").dataset
+        with tempfile.TemporaryDirectory() as folder:
+            np.savez(f"{folder}/data.npz", X=data.X, y=data.y)
+            script = Path(__file__).resolve().with_name("plain_nested.py")
+            theirs, their_error = timed(script, "data.npz", folder, folder=folder)
+            ours, _ = timed("-m", "harness", *f"dataset={line} workspace=w".split(), folder=folder)
+            _, rows = timed(
+                "-m", "harness", "results", "--format=json", "--workspace=w", folder=folder
+            )
+        errors = f"{float(their_error):.4f} and {json.loads(rows)[0]['error']:.4f}"
+        times = [f"{theirs:.1f} s", f"{ours:.1f} s", f"{theirs / ours:.1f}x"]
+        print(markdown_row(f"`{line}`", *times, errors), flush=True)
+    print()
+
+
+def workers() -> None:
+    """Compute time alone: the workers have started and loaded the solver."""
+    seconds = []
+    for count in (1, 2):
+        todo, warm = ([cell(f"dataset={x} compute.workers={count}")] for x in ("spambase", "iris"))
+        with closing(ProcessPool(count)) as pool:
+            list(execute(warm, pool, Observer()))
+            started = time.perf_counter()
+            list(execute(todo, pool, Observer()))
+            seconds.append(time.perf_counter() - started)
+    one, two = seconds
+    print(f"spambase: {one:.0f} s on one worker and {two:.0f} s on two, {one / two:.2f}x\n")
+
+
+def rows() -> None:
+    """Time and memory of the whole command as the data grows."""
+    print(
+        markdown_row("Rows of letter", "time", "peak memory"), markdown_row(*["---"] * 3), sep="\n"
+    )
+    for count in (1000, 3000, 10000):
+        with tempfile.TemporaryDirectory() as folder:
+            arguments = ["dataset=letter", f"dataset.max_rows={count}", f"workspace={folder}"]
+            used = footprint.measure(
+                arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
+        if used.code:
+            sys.exit(f"The command failed on {count} rows.")
+        print(
+            markdown_row(f"{count:,}", f"{used.seconds:.0f} s", f"{used.peak_gb:.2f} GB"),
+            flush=True,
+        )
+    print()
+
+
+def large(data: str = "dataset=letter") -> None:
+    """Both Searches on one inner fold of a 3 x 3 grid."""
+    warm, one = cell("C=1"), cell(f"{data} {GRID_3X3}")
+    score_inner_fold(warm.tuning, warm.dataset, warm.splits.outer[0])
+    with threadpool_limits(1):
+        path, plain = (
+            score_inner_fold(replace(one.tuning, search=name), one.dataset, one.splits.inner[0][0])
+            for name in ("path", "libsvm")
+        )
+    gap = max(abs(a.value - b.value) for a, b in zip(path.scores, plain.scores, strict=True))
+    times = f"path {path.seconds:.1f} s, libsvm {plain.seconds:.1f} s"
+    print(f"{one.dataset.name}: {times}, largest score gap {gap:.4f}\n")
+
+
+PARTS = {
+    "search": bench_search.main,
+    "command": command,
+    "workers": workers,
+    "rows": rows,
+    "large": large,
+}
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or list(PARTS)[:3]:
+        PARTS[part]()

@@ -1,0 +1,104 @@
+"""One search over a default grid with five folds, on one thread, beside its peers."""
+
+import importlib.util
+import subprocess
+import tempfile
+import time
+from statistics import geometric_mean, median
+
+import numpy as np
+from peers import has_r
+from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.model_selection import GridSearchCV
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, NuSVC
+from studies import cell, markdown_row
+from threadpoolctl import threadpool_limits
+
+from harness.data.folds import Split, stratified_folds
+from harness.evaluation.cell import Cell
+from harness.evaluation.nested import score_inner_fold
+
+RBF_SETS = ["iris", "sonar", "wdbc", "vehicle", "digits", "spambase dataset.max_rows=2000"]
+OTHERS = [
+    *(f"{name} kernel=linear" for name in ("wdbc", "vehicle", "spambase dataset.max_rows=1000")),
+    *(
+        f"vehicle {x}"
+        for x in ("learner=nu_svm", "multiclass=ova", "kernel=poly", "kernel=laplace")
+    ),
+]
+E1071_MOST_ROWS = 1000  # beyond this it takes many minutes
+E1071 = """
+rows <- read.csv(commandArgs(TRUE)[1], header = FALSE)
+cat(system.time(e1071::tune.svm(rows[-1], factor(rows$V1), cost = 2^seq(-5, 15, 2),
+  gamma = 2^seq(-15, 3, 2), tunecontrol = e1071::tune.control(cross = 5, best.model = FALSE)))[1])
+"""
+
+
+def time_harness(one: Cell, folds: list[Split]) -> tuple[float, np.ndarray]:
+    """The median of three, since each takes so little."""
+    seconds = []
+    for _ in range(3):
+        started = time.process_time()
+        found = [score_inner_fold(one.tuning, one.dataset, fold) for fold in folds]
+        seconds.append(time.process_time() - started)
+    scores = np.array([[score.value for score in fold.scores] for fold in found], dtype=float)
+    return median(seconds), scores.mean(axis=0)
+
+
+def time_grid_search(one: Cell, folds: list[Split], svc: type = SVC) -> tuple[float, np.ndarray]:
+    settings = one.info.settings
+    model = (NuSVC if "nu" in settings else svc)(kernel=settings["kernel"])
+    prefix = "estimator__" * (settings.get("multiclass") == "ova")
+    pipeline = make_pipeline(StandardScaler(), OneVsRestClassifier(model) if prefix else model)
+    grid = []
+    for params in one.info.candidates:
+        params = {key: "auto" if value == "1/p" else value for key, value in params.items()}
+        if settings["kernel"] == "laplace":
+            params["kernel"] = lambda A, B, g=params["gamma"]: np.exp(
+                -g * euclidean_distances(A, B)
+            )
+        grid.append({f"{pipeline.steps[-1][0]}__{prefix}{k}": [v] for k, v in params.items()})
+    search = GridSearchCV(pipeline, grid, cv=[(f.train, f.test) for f in folds], refit=False)
+    started = time.process_time()
+    search.fit(one.dataset.X, one.dataset.y)
+    return time.process_time() - started, 1 - search.cv_results_["mean_test_score"]
+
+
+def time_intelex(one: Cell, folds: list[Split]) -> float | None:
+    if not importlib.util.find_spec("sklearnex"):
+        return None
+    from sklearnex.svm import SVC as IntelSVC
+
+    return time_grid_search(one, folds, IntelSVC)[0]
+
+
+def time_e1071(one: Cell) -> float | None:
+    if len(one.dataset) > E1071_MOST_ROWS or not has_r("e1071"):
+        return None
+    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        np.savetxt(file.name, np.column_stack([one.dataset.y, one.dataset.X]), delimiter=",")
+        return float(subprocess.check_output(["Rscript", "-e", E1071, file.name], text=True))
+
+
+def main() -> None:
+    warm = cell("C=1")
+    score_inner_fold(warm.tuning, warm.dataset, warm.splits.outer[0])  # compiles, if need be
+    headings = ["Work", "GridSearchCV", "harness", "ratio", "largest score gap", "intelex", "e1071"]
+    print(markdown_row(*headings), markdown_row(*["---"] * len(headings)), sep="\n")
+    ratios = []
+    for line in (*RBF_SETS, *OTHERS):
+        one = cell(f"dataset={line} compute.workers=1")
+        folds = stratified_folds(one.dataset.y, None, 5, 0)
+        with threadpool_limits(1):
+            ours, our_scores = time_harness(one, folds)
+            theirs, their_scores = time_grid_search(one, folds)
+            peers = [time_intelex(one, folds), time_e1071(one)] if line in RBF_SETS else [None] * 2
+        ratios.append(theirs / ours)
+        gap = np.nanmax(abs(our_scores - their_scores))
+        numbers = [f"{theirs:.1f} s", f"{ours:.3f} s", f"{ratios[-1]:.1f}x", f"{gap:.4f}"]
+        others = [f"{seconds:.1f} s" if seconds else "" for seconds in peers]
+        print(markdown_row(f"`{line}`", *numbers, *others), flush=True)
+    print(f"\nGeometric mean of the RBF ratios: {geometric_mean(ratios[: len(RBF_SETS)]):.0f}x\n")

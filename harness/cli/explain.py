@@ -1,0 +1,76 @@
+"""The `explain` command."""
+
+import json
+from contextlib import closing
+from typing import Any
+
+from harness.cli.arguments import config_parser, open_workspace
+from harness.cli.console import complain, err, out, print_table
+from harness.cli.planning import plan_command
+from harness.errors import Infeasible, InputError
+from harness.evaluation.selection import NoCandidate
+from harness.report.explanation import headline, number_rows, weight_rows, write_explanation
+from harness.results.explanation import Explanation
+from harness.results.files import file_name
+from harness.running.explaining import explain
+from harness.running.pool import open_pool
+
+_MOST_PRINTED = 6  # binary problems
+
+
+def main(arguments: list[str]) -> int:
+    parser = config_parser("explain")
+    parser.add_argument("--format", choices=["table", "json"], default="table")
+    options = parser.parse_intermixed_args(arguments)
+    options.overrides.append("baselines=[tree]")
+    plan = plan_command(options)
+    if [cell.info.family for cell in plan.cells] != ["svm", "tree"]:
+        raise InputError(
+            "explain takes one SVM on one dataset: no sweep, and learner=c_svm, nu_svm or hard_svm."
+        )
+    svm, tree = plan.cells
+    try:
+        with closing(open_pool(plan.config.compute)) as pool, err.status("Tuning and fitting"):
+            about = explain(svm, tree, pool)
+    except (Infeasible, NoCandidate) as error:
+        status = "infeasible" if isinstance(error, Infeasible) else "failed"
+        complain(f"{error}.")
+        if options.format == "json":
+            nothing = dict.fromkeys(("margin", "n_support", "duality_gap"))
+            print(json.dumps({"status": status, "reason": str(error), **nothing}, indent=2))
+        return int(status == "failed")
+
+    folder = open_workspace(plan.config.workspace).root / "explanations"
+    page, table = write_explanation(about, folder / f"{file_name(about.dataset)}-{svm.info.id[:8]}")
+    if options.format == "json":
+        print(json.dumps(_as_json(about) | {"page": str(page), "rows": str(table)}, indent=2))
+        return 0
+    out.print(headline(about))
+    for problem in about.problems[:_MOST_PRINTED]:
+        out.print()
+        print_table([problem.title, ""], [*number_rows(problem), *weight_rows(problem)])
+    if (more := len(about.problems) - _MOST_PRINTED) > 0:
+        out.print(f"\n... and {more} more binary problems; --format json has all.")
+    out.print(f"\nPage: {page}\nRows: {table}")
+    return 0
+
+
+def _as_json(about: Explanation) -> dict[str, Any]:
+    """The top level repeats a lone problem's numbers, or gives the extremes of several."""
+    problems = [
+        {"positive": each.positive, "negative": each.negative, **each.numbers}
+        for each in about.problems
+    ]
+    margins = [each["margin"] for each in problems]
+    return {
+        "status": "ok",
+        "dataset": about.dataset,
+        "label": about.learner,
+        "params": about.params,
+        "converged": about.converged,
+        **(problems[0] if len(problems) == 1 else {}),
+        "margin": None if None in margins else min(margins),
+        "n_support": about.n_support,
+        "duality_gap": max(each["duality_gap"] for each in problems),
+        "problems": problems,
+    }

@@ -1,0 +1,16 @@
+"""Sections as one self-contained HTML page."""
+
+import jinja2
+
+from harness.report.blocks import Section
+
+
+def render_page(title: str, subject: str, sections: list[Section]) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("harness.report"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("report.html")
+    return page.render(title=title, subject=subject, sections=sections)

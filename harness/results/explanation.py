@@ -1,0 +1,67 @@
+"""Why one fitted SVM decides as it does. Plain data, for the console and the page alike."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from harness.arrays import Floats, Ints, Params
+
+# A row's place relative to the indecision zone |f| < 1, seen from its own side.
+ROLES = ("outside", "edge", "inside", "beyond")
+
+
+@dataclass(frozen=True, eq=False)
+class ProblemGeometry:
+    """One binary problem. Arrays have an entry for each of its rows."""
+
+    negative: str
+    positive: str
+    places: Ints  # positions in the Dataset
+    labels: Floats  # ±1
+    values: Floats  # f(x)
+    alpha: Floats
+    slack: Floats
+    roles: Ints  # positions in ROLES
+    numbers: dict[str, Any]  # margin, objectives, counts and so on, ready for JSON
+
+    @property
+    def title(self) -> str:
+        return f"{self.positive} (+) against {self.negative} (−)"
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """Two-feature data, and what the models say on a mesh over it."""
+
+    x: Floats  # the mesh's coordinates
+    y: Floats
+    values: Floats  # (y, x, problems)
+    svm_classes: Ints  # (y, x)
+    tree_classes: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureSpace:
+    """The rows under an explicit map of two features, where the boundary is flat."""
+
+    axes: list[str]
+    points: Floats  # (rows, 2 or 3)
+    weights: Floats  # (2 or 3, problems)
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    dataset: str
+    learner: str
+    params: Params
+    classes: tuple[str, ...]
+    rows: Ints  # places in the source
+    y: Ints
+    n_support: int
+    converged: bool
+    problems: list[ProblemGeometry]
+    points: Floats | None  # (rows, 2): the two features, or a projection
+    axes: list[str]
+    plane: Plane | None
+    feature_space: FeatureSpace | None
+    tree_params: Params
+    tree_rules: list[str]

@@ -1,0 +1,98 @@
+"""search=path against search=libsvm."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from harness.analysis.summary import summarise
+from harness.evaluation.nested import score_inner_fold
+from harness.evaluation.selection import tabulate
+from tests.support import cell, compute, dataset, result, untimed
+
+SMALL_SETS = ["iris", "wine", "sonar", "glass", "zoo", "ionosphere", "house-votes-84"]
+SMALL_SETS += ["wdbc", "breast-w", "vehicle"]
+
+
+def inner_table(one, search):
+    tuning = replace(one.tuning, search=search)
+    return tabulate([score_inner_fold(tuning, one.dataset, s) for s in one.splits.inner[0]])
+
+
+def assert_same_scores(one):
+    """Within 0.01 or two rows, for each candidate that both converged on."""
+    ours, plain = inner_table(one, "path"), inner_table(one, "libsvm")
+    allowed = max(0.01, 2.1 / len(one.splits.outer[0].train))  # folds differ a little in size
+    compared = 0
+    for k, params in enumerate(one.info.candidates):
+        assert (ours.statuses[k] == "infeasible") == (plain.statuses[k] == "infeasible")
+        if plain.statuses[k] == "ok":
+            assert ours.statuses[k] == "ok", params
+            assert np.mean(ours.scores[k]) == pytest.approx(
+                np.mean(plain.scores[k]), abs=allowed
+            ), params
+            compared += 1
+    assert compared
+
+
+FEW = "C=[0.03,1,32] kernel.gamma=[0.001,0.06,2] nu=[0.5,0.2,0.05]"
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(
+    "line",
+    [
+        "dataset=iris",
+        *(
+            f"dataset=sonar kernel={name} {FEW}"
+            for name in ("linear", "quadratic", "laplace", "laplace_l1", "sigmoid", "squares")
+        ),
+        "dataset=wine kernel=auto C=[8,0.1] kernel.degree=3 kernel.gamma=0.1",
+        "dataset=promoters kernel=spectrum kernel.k=[3,6] C=[0.5,8]",
+        *(f"dataset=glass multiclass={name} {FEW}" for name in ("ovo_sum", "ova")),
+        f"dataset=wine multiclass=ova_prob {FEW} kernel=linear",
+        f"dataset=wine multiclass=ova_prob {FEW} kernel=linear learner=nu_svm",
+        f"dataset=glass learner=nu_svm {FEW}",
+        f"dataset=vehicle dataset.max_rows=500 learner=nu_svm {FEW}",
+        f"dataset=glass class_weight=balanced {FEW}",
+        f"dataset=vehicle dataset.max_rows=500 class_weight=balanced {FEW}",
+        f"dataset=wine class_weight=balanced multiclass=ova c_per_row=true {FEW}",
+        *(f"dataset=ionosphere metric={name} {FEW}" for name in ("auc", "macro_f1")),
+        f"dataset=ionosphere compute.memory=1MB compute.workers=8 {FEW}",
+        f"dataset=ionosphere compute.memory=1MB compute.workers=8 learner=nu_svm {FEW}",
+    ],
+)
+def test_each_candidate_scores_the_same(line):
+    assert_same_scores(cell(line))
+
+
+def test_far_from_the_origin_the_linear_path_keeps_its_digits():
+    near = dataset("wine")
+    tables = [
+        inner_table(cell("kernel=linear scale=none C=[0.001,0.1]", data), "path")
+        for data in (near, replace(near, X=near.X + 1e6))
+    ]
+    assert tables[0].scores == tables[1].scores
+
+
+def test_growing_the_tree_once_changes_nothing():
+    ours, plain = (result(f"dataset=glass learner=tree search={s}") for s in ("path", "libsvm"))
+    assert list(map(untimed, ours.folds)) == list(map(untimed, plain.folds))
+
+
+def test_a_result_records_the_search_that_ran():
+    path, plain, knn = (cell(line).info for line in ("", "search=libsvm", "learner=knn"))
+    assert (path.search, plain.search, knn.search) == ("path", "libsvm", "libsvm")
+    assert (path.id == plain.id, path.fingerprint == plain.fingerprint) == (True, False)
+
+
+@pytest.mark.slow
+def test_on_the_default_grid_every_small_set_agrees():
+    gaps = []
+    for name in SMALL_SETS:
+        ours, plain = compute([cell(f"dataset={name} search={s}") for s in ("path", "libsvm")])
+        gaps.append(abs(summarise(ours)["error"] - summarise(plain)["error"]))
+        for a, b in zip(ours.folds, plain.folds, strict=True):
+            apart = abs(np.mean(a.inner.scores, axis=1) - np.mean(b.inner.scores, axis=1))
+            assert apart.max() <= max(0.01, 2.1 / a.n_train), name
+    assert np.mean(gaps) <= 0.005

@@ -1,0 +1,126 @@
+"""Seeded properties of the dual solver, with LIBSVM as the oracle."""
+
+import numpy as np
+import pytest
+from sklearn.svm import SVC, NuSVC
+
+from harness.kernels.vectors import Laplace, Linear, Poly, Rbf
+from harness.learners.matrices import Matrices
+from harness.solvers.chunked import ChunkedMatrix
+from harness.solvers.paths import c_path, nu_path
+from harness.solvers.stopping import Stop
+
+STOP = Stop(1e-3, 10**7)
+KERNELS = {"linear": Linear, "rbf": Rbf, "laplace": Laplace, "poly": Poly}
+PARAMS = {"gamma": 0.3, "degree": 2, "coef0": 1.0}
+CS = np.array([0.01, 0.1, 0.7, 8.0, 300.0])
+
+
+def problem(shape, seed):
+    """Negative rows first."""
+    rng = np.random.default_rng(seed)
+    counts = {"two rows": (1, 1), "1:100": (200, 2)}.get(shape, rng.integers(20, 70, 2))
+    y = np.repeat([-1.0, 1.0], counts)
+    X = rng.standard_normal((len(y), 4)) + 0.6 * y[:, None]
+    if shape == "repeated rows":
+        X[1:10], X[-6:] = X[0], X[-1]
+    elif shape == "opposite twins":
+        X[-10:] = X[:10]
+    elif shape == "constant features":
+        X[:, 1:] = 3.0
+    elif shape == "all rows equal":
+        X[:] = 1.0
+    return X, y
+
+
+def matrices(name, X, memory=10**9):
+    kernel = KERNELS[name](name, {}, [])
+    return kernel.gram(X, X, PARAMS), Matrices(kernel, X, memory).at(PARAMS)
+
+
+def assert_optimal(K, y, beta, b, bound, slack=1.001e-3):
+    alpha, margins = beta * y, y * (K @ beta + b)
+    assert alpha.min() >= 0
+    assert (alpha <= bound * (1 + 1e-12)).all()
+    assert abs(beta.sum()) <= 1e-9 * max(alpha.sum(), 1e-12)
+    assert (margins[alpha < bound * (1 - 1e-9)] >= 1 - slack).all()
+    assert (margins[alpha > 1e-9 * alpha.max()] <= 1 + slack).all()
+
+
+def libsvm_beta(estimator, K, y):
+    beta = np.zeros(len(y))
+    estimator.fit(K, y)
+    beta[estimator.support_] = estimator.dual_coef_[0]
+    return beta
+
+
+def dual_objective(K, beta):
+    return abs(beta).sum() - beta @ K @ beta / 2
+
+
+SHAPES = ["plain", "repeated rows", "opposite twins", "two rows", "1:100", "constant features"]
+
+
+@pytest.mark.parametrize("shape", [*SHAPES, "all rows equal"])
+@pytest.mark.parametrize("name", KERNELS)
+def test_the_c_path_is_optimal_at_every_c(name, shape):
+    for seed in range(3):
+        X, y = problem(shape, seed)
+        K, matrix = matrices(name, X)
+        weights = {-1: 1.0, 1: 1.0 + seed}
+        limits = np.where(y < 0, -1.0, weights[1])
+        path = c_path(matrix, limits, CS, STOP)
+        assert path.converged.all()
+        for C, beta, b in zip(CS, path.beta, path.b, strict=True):
+            assert_optimal(K, y, beta, b, C * abs(limits))
+            oracle = SVC(kernel="precomputed", C=C, class_weight=weights, max_iter=10**5)
+            theirs = dual_objective(K, libsvm_beta(oracle, K, y))
+            assert dual_objective(K, beta) >= theirs * (1 - 1e-4)
+
+
+@pytest.mark.parametrize("shape", ["plain", "repeated rows", "opposite twins"])
+@pytest.mark.parametrize("name", KERNELS)
+def test_the_nu_path_is_optimal_until_it_is_ill_conditioned(name, shape):
+    X, y = problem(shape, 1)
+    K, matrix = matrices(name, X)
+    nus = np.array([0.8, 0.6, 0.5, 0.3, 0.01])
+    path = nu_path(matrix, y, nus, STOP, least=0.03)
+    settled = path.signal >= 0.03
+    assert (settled[0], settled[-1]) == (True, False)
+    for k in np.flatnonzero(settled):
+        beta, rho = path.beta[k], path.signal[k]
+        assert_optimal(K, y, beta, path.b[k], 1 / rho, slack=1.001e-3 / rho)
+        assert abs(beta).sum() * rho == pytest.approx(nus[k] * len(y))
+        theirs = libsvm_beta(NuSVC(kernel="precomputed", nu=nus[k], tol=1e-6), K, y)
+        np.testing.assert_allclose(K @ beta, K @ theirs, atol=0.01 / rho)
+
+
+@pytest.mark.parametrize("name", ["linear", "rbf"])
+def test_a_matrix_past_the_budget_gives_the_same_optimum(name):
+    X, y = problem("opposite twins", 0)
+    K, chunked = matrices(name, X, memory=30_000)
+    assert isinstance(chunked, ChunkedMatrix)
+    path = c_path(chunked, y, CS[:4], STOP)
+    for C, beta, b in zip(CS, path.beta, path.b, strict=False):
+        assert_optimal(K, y, beta, b, C)
+    by_nu = nu_path(chunked, y, np.array([0.6]), STOP, least=0.0)
+    assert_optimal(K, y, by_nu.beta[0], by_nu.b[0], 1 / by_nu.signal[0], 1e-3 / by_nu.signal[0])
+
+
+def test_values_near_a_million_need_double_precision():
+    X, y = problem("plain", 0)
+    K, matrix = matrices("linear", X * 1e6)
+    Cs = np.array([1e-12, 1e-8, 1e-4])
+    path = c_path(matrix, y, Cs, STOP)
+    for C, beta, b in zip(Cs, path.beta, path.b, strict=True):
+        assert_optimal(K, y, beta, b, C)
+    with pytest.raises(AssertionError):
+        assert_optimal(K.astype(np.float32), y, beta, b, C)
+
+
+@pytest.mark.parametrize("memory", [10**9, 30_000])
+def test_a_solve_stops_at_its_cap_and_says_so(memory):
+    X, y = problem("plain", 0)
+    path = c_path(matrices("rbf", X, memory)[1], y, CS[3:], Stop(1e-3, 5))
+    assert not path.converged.any()
+    assert np.count_nonzero(path.beta[0]) <= 10
