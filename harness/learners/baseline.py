@@ -71,7 +71,7 @@ class Baseline(Learner):
         estimator.set_params(**dict.fromkeys(unseeded, training.seed))
         if self.options.class_weight and "class_weight" in known:
             estimator.set_params(class_weight=self.options.class_weight)
-        estimator.set_params(**{key: params[key] for key in self.grid})
+        estimator.set_params(**{key: clone(params[key], safe=False) for key in self.grid})
         estimator.fit(_as_accepted(estimator, training.X), training.y)
         stopped = self.capped and np.max(estimator.n_iter_) >= estimator.max_iter
         return BaselineModel(estimator, params, converged=not stopped)
