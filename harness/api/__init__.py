@@ -1,0 +1,1 @@
+"""The Python API. Only what `harness` itself exports is public."""

@@ -1,0 +1,123 @@
+"""`benchmark`: the command's sweep, on data in memory and without files."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from itertools import product
+from typing import Any, TypeAlias
+
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone, is_classifier
+
+from harness.analysis.labels import cell_label
+from harness.api.jobs import Job, compose, plain
+from harness.api.sources import dataset_node
+from harness.api.study import Study
+from harness.errors import InputError
+from harness.grids import listed
+from harness.running.catalog import Catalog, flattened
+from harness.running.execution import Observer, execute
+from harness.running.plan import learner_keys, plan
+from harness.running.pool import ThreadPool
+
+Names: TypeAlias = str | Sequence[str]
+
+
+def benchmark(
+    X: Any,
+    y: ArrayLike | None = None,
+    *,
+    target: str | int | None = None,
+    groups: ArrayLike | None = None,
+    kernel: Names = "rbf",
+    learner: Names = "c_svm",
+    multiclass: Names = "ovo",
+    C: ArrayLike | None = None,
+    nu: ArrayLike | None = None,
+    gamma: ArrayLike | None = None,
+    baselines: Names = ("tree",),
+    estimators: Mapping[str, Any] | None = None,
+    **keys: Any,
+) -> Study:
+    """Compares SVMs with a tuned tree under nested cross-validation. No file is written.
+
+    Args:
+        X: Features, (rows, columns), with their labels in `y`. Or a DataFrame with its labels in
+            the column `target`. Or the name of a dataset, such as "iris", or a list of names.
+        groups: One value per row. Rows that share it stay on one side of every split.
+        kernel, learner, multiclass: A list is swept: each combination is a row of the table.
+        C, nu, gamma: A list is tuned on inner folds, and a number is fixed. None takes the
+            default grid.
+        baselines: Learners that are added on the same folds.
+        estimators: Further baselines by name: a scikit-learn classifier, or (classifier, grid).
+        keys: Any other key of the command, with __ for its dot, as in `cv__outer=10`.
+
+    Raises:
+        ValueError: For bad input, before anything is fitted.
+    """
+    if y is not None and target is not None:
+        raise InputError("y and target both give the labels. Use one of them.")
+    named = {"dataset.target": target, "C": C, "nu": nu, "kernel.gamma": gamma}
+    given = {key: value for key, value in named.items() if value is not None}
+    given |= flattened({key.replace("__", "."): value for key, value in keys.items()})
+    axes = {
+        "dataset": _datasets(X, y, groups),
+        "learner": listed("learner", plain(learner)),
+        "kernel": listed("kernel", plain(kernel)),
+        "reduce": listed("reduce", plain(given.pop("reduce", "none"))),
+    }
+    choices = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    swept = [
+        job | {"multiclass": strategy}
+        for job in compose(choices, given | {"baselines": baselines})
+        for strategy in listed("multiclass", plain(multiclass))
+    ]
+    further = [_estimator_node(*item) for item in (estimators or {}).items()]
+    planned = plan(
+        [*swept, *(job | {"learner": node} for node in further for job in swept)], Catalog()
+    )
+    unused = sorted((given.keys() & learner_keys()) - planned.used_keys)
+    for note in (*planned.notes, *(f"{key} has no effect: no Cell uses it." for key in unused)):
+        warnings.warn(note, stacklevel=2)
+
+    with closing(ThreadPool(planned.config.compute.n_workers())) as pool:
+        ended = {result.cell.id: result for result in execute(planned.cells, pool, Observer())}
+    results = [ended[cell.info.id] for cell in planned.cells]
+    for result in results:
+        if result.status == "failed":
+            warnings.warn(f"{cell_label(result.cell)} failed. {result.reason}", stacklevel=2)
+    return Study(planned.config.study or "benchmark", results)
+
+
+def _datasets(X: Any, y: Any, groups: Any) -> list[Any]:
+    names = X if isinstance(X, list | tuple) and y is None else [X]
+    if not all(isinstance(name, str) for name in names):
+        return [dataset_node(X, y, groups)]
+    if y is not None or groups is not None:
+        raise InputError("A dataset that is given by name has its own labels and groups.")
+    return listed("X", names)
+
+
+def _estimator_node(name: str, given: Any) -> Job:
+    estimator, grid = given if isinstance(given, tuple) and len(given) == 2 else (given, {})
+    is_estimator = isinstance(estimator, BaseEstimator)
+    if not (is_estimator and is_classifier(estimator) and isinstance(grid, Mapping)):
+        raise InputError(
+            f"estimators['{name}'] must be a scikit-learn classifier, or a pair of one and its "
+            "grid, as in (KNeighborsClassifier(), {'n_neighbors': [1, 5]})."
+        )
+    if name in Catalog().paths("learner"):
+        raise InputError(f"There is already a learner '{name}'. Give the estimator another name.")
+    return {
+        "_target_": "harness.learners.baseline.Baseline",
+        "name": name,
+        "estimator": clone(estimator),
+        "grid": {key: _grid_values(values) for key, values in grid.items()},
+    }
+
+
+def _grid_values(values: Any) -> list[Any]:
+    """A tuple among them, such as a network's layer sizes, stays a tuple."""
+    if isinstance(values, list | tuple):
+        return [each if isinstance(each, tuple) else plain(each) for each in values]
+    return listed("A grid", plain(values))

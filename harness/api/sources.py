@@ -1,0 +1,86 @@
+"""Data in memory as a Source, so that it gets the meaning and the checks that a file gets."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from harness.data.dataset import Dataset
+from harness.data.limits import check_limit
+from harness.data.tables.interpret import interpret
+from harness.data.tables.roles import Roles
+from harness.data.tables.table import Table, distinct_names
+from harness.data.tables.typed import frame_table
+from harness.errors import InputError
+
+
+@dataclass(frozen=True, repr=False)
+class _Held:
+    """Keeps the rows out of the config that a Result records."""
+
+    table: Table
+    keeps_all: bool  # every column is a feature, even one that looks like an id
+
+    def __repr__(self) -> str:
+        return "in memory"
+
+
+@dataclass(frozen=True, kw_only=True)
+class InMemory(Roles):
+    rows: Any  # a _Held
+    name: str
+
+    def load(self) -> list[Dataset]:
+        table = self.rows.table
+        roles = replace(self, keep=list(table.names)) if self.rows.keeps_all else self
+        return [interpret(table, roles, self.name, source="in memory")]
+
+
+def dataset_node(data: Any, y: Any, groups: Any) -> dict[str, Any]:
+    """The `dataset` config of features with their labels `y`, or of a DataFrame that has both."""
+    if y is None and not isinstance(data, pd.DataFrame):
+        raise InputError(
+            "The labels are missing. Call benchmark(X, y), benchmark(frame, target='column') or "
+            "benchmark('iris')."
+        )
+    table = _as_table(data)
+    check_limit("rows", len(table), "The data", "Pass a sample of it.")
+    node: dict[str, Any] = dict.fromkeys(field.name for field in fields(Roles))
+    for role, argument, values in (("target", "y", y), ("group", "groups", groups)):
+        if values is not None:
+            table = _with_column(table, argument, values)
+            node[role] = table.names[-1]
+    target = f"{InMemory.__module__}.{InMemory.__name__}"
+    return node | {"_target_": target, "rows": _Held(table, y is not None), "name": "data"}
+
+
+def _as_table(data: Any) -> Table:
+    if isinstance(data, pd.DataFrame):
+        return frame_table(data)
+    if sparse.issparse(data):
+        matrix = sparse.csr_matrix(data, dtype=float, copy=True)
+        matrix.sum_duplicates()
+        names = [f"x{i}" for i in range(matrix.shape[1])]
+        return Table("X", names, {}, np.arange(matrix.shape[0]), matrix, typed=True)
+    try:
+        frame = pd.DataFrame(data)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"X must be a table of rows and columns ({error}).") from None
+    named = frame.add_prefix("x") if isinstance(frame.columns, pd.RangeIndex) else frame
+    return frame_table(named, "X")
+
+
+def _with_column(table: Table, argument: str, values: Any) -> Table:
+    shape = np.shape(values)
+    if shape not in ((len(table),), (len(table), 1)):
+        raise InputError(
+            f"{argument} must have one value for each of the {len(table):,} rows, but its shape "
+            f"is {shape}."
+        )
+    (cells,) = frame_table(pd.DataFrame(values)).cells.values()
+    names = distinct_names([*table.names, argument])
+    if table.matrix is not None:
+        table.matrix.resize((len(table), len(names)))
+    return replace(table, names=names, cells=table.cells | {names[-1]: cells})

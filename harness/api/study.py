@@ -1,0 +1,54 @@
+"""What `benchmark` returns."""
+
+import html
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from harness.analysis.rows import LEVELS, rows
+from harness.analysis.verdict import verdict
+from harness.errors import unknown
+from harness.results import record
+from harness.results.files import write_atomically
+
+_GLANCE = ("dataset", "label", "status", "error", "error_low", "error_high")
+
+
+class Study:
+    """The Results of one `benchmark` call. It shows as the verdict and a short table."""
+
+    def __init__(self, name: str, results: list[record.Result]) -> None:
+        self._record = record.Study(name=name, cell_ids=[result.cell.id for result in results])
+        self._results = results
+
+    def table(self, level: Literal["cell", "fold", "prediction"] = "cell") -> pd.DataFrame:
+        """What `python -m harness results` prints: a row per Cell, outer fold or prediction."""
+        if level not in LEVELS:
+            raise unknown("level", level, LEVELS)
+        return pd.DataFrame(rows(self._results, level))
+
+    def verdict(self) -> str:
+        """Which SVM to use and whether it beats the tree, in a few sentences."""
+        return " ".join(verdict(self._results))
+
+    def report(self, path: str | PathLike[str]) -> Path:
+        """Writes the report, one self-contained HTML file, and returns its path."""
+        from harness.report.page import render_report  # seaborn takes a second to import
+
+        file = Path(path).expanduser()
+        write_atomically(file, render_report(self._record, self._results).encode())
+        return file
+
+    def __repr__(self) -> str:
+        return f"{self._glance().to_string(index=False, na_rep='')}\n\n{self.verdict()}"
+
+    def _repr_html_(self) -> str:
+        table = self._glance().to_html(index=False, na_rep="", border=0)
+        return f"<p>{html.escape(self.verdict())}</p>\n{table}"
+
+    def _glance(self) -> pd.DataFrame:
+        table = self.table()
+        columns = dict.fromkeys([*_GLANCE, *table["metric"], "n_support", "n_leaves"])
+        return table[list(columns)].dropna(axis="columns", how="all").round(3)

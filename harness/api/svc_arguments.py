@@ -1,0 +1,111 @@
+"""`TunedSVC`'s arguments in the harness's own terms."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn.model_selection import check_cv
+from sklearn.utils import check_random_state
+from sklearn.utils.class_weight import compute_class_weight
+
+from harness.api.jobs import compose, plain
+from harness.api.weighted import WeightedSvm
+from harness.arrays import Features, Ints
+from harness.data.dataset import Column, Dataset
+from harness.data.folds import Split, most_folds
+from harness.errors import InputError, unknown
+from harness.evaluation.nested import Tuning
+from harness.evaluation.searches import search_for
+from harness.grids import listed
+from harness.learners.learner import Learner
+from harness.running.building import build_learner, build_options, options_for
+from harness.running.catalog import Catalog
+from harness.running.config import Config, parse_config
+from harness.running.tuning import tuning_folds
+
+_METRICS = {
+    "accuracy": "error",
+    "balanced_accuracy": "balanced_error",
+    "f1_macro": "macro_f1",
+    "roc_auc": "auc",
+}
+_NOT_ON_VECTORS = ("spectrum", "wl", "precomputed")
+
+
+def as_dataset(X: Features, codes: Ints, groups: Any) -> Dataset:
+    """Its classes are named by their codes, which keeps scikit-learn's order."""
+    return Dataset(
+        "X",
+        X,
+        codes,
+        classes=tuple(map(str, range(codes.max() + 1))),
+        columns=tuple(Column(str(position)) for position in range(X.shape[1])),
+        rows=np.arange(len(codes)),
+        groups=None if groups is None else np.unique(groups, return_inverse=True)[1].ravel(),
+    )
+
+
+def as_tuning(arguments: dict[str, Any], dataset: Dataset, labels: Any) -> Tuning:
+    config, classes = _config(arguments), np.unique(labels)
+    options = options_for(dataset, build_options(config, Catalog()), config, Catalog())
+    learner = build_learner(config.learner, options, Catalog())
+    if isinstance(weights := arguments["class_weight"], Mapping):
+        learner = _weighted(learner, compute_class_weight(dict(weights), classes=classes, y=labels))
+    search, memory = search_for(learner, config.search), config.compute.bytes_per_worker()
+    return Tuning(learner, config.metric, search, config.seed, memory)
+
+
+def as_folds(cv: Any, dataset: Dataset, labels: Any, groups: Any, seed: int) -> list[Split]:
+    if not isinstance(cv, Integral):
+        pairs = check_cv(cv, labels, classifier=True).split(dataset.X, labels, groups)
+        folds = [Split(dataset.rows[train], dataset.rows[test]) for train, test in pairs]
+        if not folds:
+            raise InputError("cv gave no folds. A generator serves one fit only: pass a list.")
+        return folds
+    if (wanted := int(cv)) < 2:
+        raise InputError(f"cv must be at least 2, not {wanted}.")
+    most = most_folds(dataset.y, dataset.groups)
+    if most < 2:
+        raise InputError("Tuning needs two rows of one class, and two groups if there are groups.")
+    if most < wanted:
+        warnings.warn(f"The data allows only {most} folds, not cv={wanted}.", stacklevel=3)
+    return tuning_folds(dataset, min(wanted, most), seed)
+
+
+def _config(arguments: dict[str, Any]) -> Config:
+    kernel, scoring = plain(arguments["kernel"]), arguments["scoring"]
+    seed, class_weight = arguments["random_state"], arguments["class_weight"]
+    if scoring not in _METRICS:
+        raise unknown("scoring", scoring, _METRICS)
+    keys = {
+        **{key: arguments[key] for key in ("C", "multiclass", "scale")},
+        **{f"kernel.{key}": arguments[key] for key in ("gamma", "degree", "coef0")},
+        "class_weight": None if isinstance(class_weight, Mapping) else class_weight,
+        "metric": _METRICS[scoring],
+        "seed": seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
+        "compute.workers": effective_n_jobs(arguments["n_jobs"]),
+    }
+    if others := [name for name in listed("kernel", kernel) if name in _NOT_ON_VECTORS]:
+        raise InputError(f"TunedSVC takes kernels on vectors. For '{others[0]}', use benchmark.")
+    if isinstance(kernel, list):
+        kernel, keys["kernel.kernels"] = "auto", kernel
+    return parse_config(compose([{"kernel": kernel}], keys)[0])
+
+
+def _weighted(learner: Learner, weights: Any) -> Learner:
+    if not (weights > 0).all():
+        raise InputError("Every weight in class_weight must be above 0.")
+    by_class = {str(code): float(weight) for code, weight in enumerate(weights)}
+    # Any class_weight in the options tells the path search that the classes' bounds differ.
+    options = replace(learner.options, class_weight="given")
+    weighted = WeightedSvm(learner.name, learner.grid, options, by_class)
+    if not weighted.strategy.one_vs_one:
+        raise InputError(
+            "A weight per class needs multiclass='ovo' or 'ovo_sum'. One-vs-all takes only "
+            "class_weight='balanced'."
+        )
+    return weighted

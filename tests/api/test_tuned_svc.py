@@ -1,0 +1,116 @@
+"""TunedSVC against GridSearchCV over a scaled SVC, and as a citizen of scikit-learn."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.datasets import load_breast_cancer, load_iris, load_wine
+from sklearn.decomposition import PCA
+from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from sklearn.utils.estimator_checks import check_estimator
+
+from harness import TunedSVC
+from tests.support import result
+
+GRID = {"C": [0.1, 1, 10], "gamma": [0.01, 0.1, 1]}
+SHUFFLED = StratifiedKFold(5, shuffle=True, random_state=0)
+IRIS = load_iris(return_X_y=True)
+
+
+def first_of_the_best(results):
+    """GridSearchCV by itself lets the last bit of a sum break a tie."""
+    return int(results["mean_test_score"].round(12).argmax())
+
+
+def grid_search(cv=SHUFFLED, scoring=None, scaler=None, **svc):
+    steps = make_pipeline(scaler or StandardScaler(), SVC(**svc))
+    grid = {f"svc__{key}": values for key, values in GRID.items()}
+    return GridSearchCV(steps, grid, cv=cv, scoring=scoring, refit=first_of_the_best)
+
+
+def assert_same_search(ours, theirs, X, y):
+    assert ours.best_params_ == {k[5:]: v for k, v in theirs.best_params_.items()}
+    assert (ours.best_index_, ours.n_splits_) == (theirs.best_index_, theirs.n_splits_)
+    assert ours.best_score_ == pytest.approx(theirs.cv_results_["mean_test_score"].max(), abs=1e-3)
+    for key in ("mean_test_score", "std_test_score", "split1_test_score"):
+        np.testing.assert_allclose(ours.cv_results_[key], theirs.cv_results_[key], atol=1e-3)
+    np.testing.assert_array_equal(ours.cv_results_["param_C"], theirs.cv_results_["param_svc__C"])
+    assert ours.cv_results_["rank_test_score"][ours.best_index_] == 1
+    np.testing.assert_array_equal(ours.predict(X), theirs.predict(X))
+    np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-8)
+    assert ours.score(X, y) == theirs.score(X, y)
+
+
+@pytest.mark.parametrize(
+    ("load", "scoring", "class_weight"),
+    [
+        (load_iris, "accuracy", None),
+        (load_wine, "f1_macro", "balanced"),
+        (load_iris, "balanced_accuracy", {"class 1": 0.2, "class 2": 3}),
+        (load_breast_cancer, "roc_auc", None),
+    ],
+)
+def test_it_equals_grid_search(load, scoring, class_weight):
+    X, y = load(return_X_y=True)
+    X, y = X[:300], np.char.add("class ", y[:300].astype(str))
+    ours = TunedSVC(**GRID, scoring=scoring, class_weight=class_weight, n_jobs=2).fit(X, y)
+    theirs = grid_search(scoring=scoring, class_weight=class_weight).fit(X, y)
+    assert_same_search(ours, theirs, X, y)
+
+
+def test_a_splitter_with_groups_and_sparse_rows():
+    X, y, groups = sparse.csr_array(IRIS[0]), IRIS[1], np.arange(150) % 7
+    ours = TunedSVC(**GRID, cv=GroupKFold(3)).fit(X, y, groups)
+    theirs = grid_search(GroupKFold(3), scaler=StandardScaler(with_mean=False))
+    assert_same_search(ours, theirs.fit(X, y, groups=groups), X, y)
+    np.testing.assert_array_equal(ours.predict(X.toarray()), ours.predict(X))
+
+
+def test_cross_validating_it_gives_the_commands_folds():
+    accuracies = cross_val_score(TunedSVC(), *IRIS, cv=SHUFFLED)
+    errors = [fold.scores["error"] for fold in result("dataset=iris").folds]
+    np.testing.assert_allclose(1 - accuracies, errors, atol=1e-12)
+    assert 1 - accuracies.mean() == pytest.approx(0.04667, abs=1e-5)  # scikit-learn's own
+
+
+def test_a_list_of_kernels_is_tuned_within_a_pipeline():
+    steps = make_pipeline(PCA(3), TunedSVC(["linear", "poly"], C=np.logspace(0, 1, 2), degree=2))
+    svc = clone(steps).fit(*IRIS)[-1]
+    assert svc.cv_results_["param_kernel"].tolist() == ["linear"] * 2 + ["poly"] * 4
+    assert svc.cv_results_["param_gamma"].tolist() == [None] * 2 + [1 / 3] * 4
+    plain = make_pipeline(PCA(3), StandardScaler(), SVC(**svc.best_params_))
+    assert svc.best_score_ == pytest.approx(cross_val_score(plain, *IRIS, cv=SHUFFLED).mean())
+
+
+@pytest.mark.filterwarnings("ignore:The data allows only")
+def test_it_passes_scikit_learns_estimator_checks():
+    checks = check_estimator(TunedSVC(C=[1, 10], gamma=0.5), on_fail=None, on_skip=None)
+    assert [(c["check_name"], c["exception"]) for c in checks if c["status"] == "failed"] == []
+    assert sum(check["status"] == "passed" for check in checks) > 45
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:The data allows only")
+def test_it_passes_them_with_its_default_grid():
+    assert len(check_estimator(TunedSVC(), on_skip=None)) > 45
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"kernel": "rfb"}, "Did you mean 'rbf'"),
+        ({"kernel": ["rbf", "spectrum"]}, "takes kernels on vectors"),
+        ({"C": [1, -1]}, "C must be a number above 0"),
+        ({"scoring": "f1"}, "Choose from: accuracy"),
+        ({"cv": 1}, "at least 2"),
+        ({"cv": iter([])}, "no folds"),
+        ({"class_weight": {0: 2}, "multiclass": "ova"}, "needs multiclass='ovo'"),
+        ({"kernel": "poly", "degree": 40, "gamma": 1e4}, "No candidate"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        TunedSVC(**arguments).fit(*IRIS)
