@@ -9,6 +9,8 @@ COMMANDS = {
     "describe": "show what a dataset holds and how it was read",
     "explain": "fit one SVM on all rows and show its margins and support vectors",
     "check": "recompute a study and compare it with reference numbers",
+    "fit": "tune and fit on all rows, and save the model",
+    "predict": "predict the rows of a file with a saved model",
     "results": "print the results as a table, CSV or JSON",
     "report": "write the report again",
     "sync": "publish to MLflow what it lacks",

@@ -1,0 +1,120 @@
+"""The `predict` command."""
+
+import argparse
+import re
+import sys
+import tempfile
+import uuid
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+from harness.cli.arguments import open_workspace, workspace_parser
+from harness.cli.console import note
+from harness.data.files.dialect import Dialect
+from harness.errors import InputError, unknown
+from harness.results.secrets import redact
+
+if TYPE_CHECKING:
+    from harness.models.classifier import Classifier
+
+
+def main(arguments: list[str]) -> int:
+    options = _parse(arguments)
+
+    from harness.data.files.new_rows import read_new_rows
+    from harness.data.files.opening import find_file
+    from harness.data.tables.roles import items
+    from harness.models.predictions import write_predictions
+    from harness.report.spreadsheet import inert
+    from harness.running.config import typed
+
+    keys = _reading_keys(options.keys)
+    missing, dialect = items(keys.pop("missing", None)), typed(keys, Dialect, "dataset.")
+    path = find_file(options.file, "FILE")
+    if options.out and options.out.exists() and options.out.samefile(path):
+        raise InputError("--out is the file to predict. Name another file.")
+    model = _open_model(options)
+    if formulas := [name for name in model.classes if inert(name) != name]:
+        note(f"A spreadsheet would run the label {formulas[0]}, so it gets a ' in front.")
+    chunks = read_new_rows(path, model.columns, dialect, [*model.missing, *missing], model.kind)
+    with _output(options.out) as file:
+        write_predictions(
+            model, chunks, file, scores=options.scores, probabilities=options.probabilities
+        )
+    return 0
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser = workspace_parser("predict")
+    parser.add_argument("model", metavar="MODEL", help="a folder, or a URI such as models:/NAME/1")
+    parser.add_argument("file", metavar="FILE", help="any file that dataset=file reads")
+    parser.add_argument(
+        "keys", nargs="*", default=[], metavar="dataset.key=value", help="how FILE is written"
+    )
+    parser.add_argument(
+        "--out", type=lambda text: Path(text).expanduser(), metavar="FILE", help="default: stdout"
+    )
+    parser.add_argument("--scores", action="store_true", help="add each class's score")
+    parser.add_argument("--probabilities", action="store_true", help="add each one's probability")
+    parser.add_argument("--tracking-uri", metavar="URI", help="where a model's URI is looked up")
+    return parser.parse_intermixed_args(arguments)
+
+
+def _reading_keys(given: list[str]) -> dict[str, Any]:
+    """Values stay text, as they do for `dataset=file`, until the Dialect gives them types."""
+    known = [f"dataset.{name}" for name in ("missing", *(field.name for field in fields(Dialect)))]
+    keys = {}
+    for text in given:
+        key, equals, value = text.partition("=")
+        if not equals:
+            raise InputError(f"predict takes one FILE, and '{text}' is not of the form key=value.")
+        if key not in known:
+            raise unknown("key for predict", key, known)
+        keys[key.removeprefix("dataset.")] = value
+    return {key: value for key, value in keys.items() if value != "null"}
+
+
+def _open_model(options: argparse.Namespace) -> "Classifier":
+    from sklearn.exceptions import InconsistentVersionWarning
+
+    from harness.models.stored_form import load
+    from harness.results.mlflow_models import download_model
+    from harness.results.mlflow_store import server_uri
+
+    folder = Path(options.model).expanduser()
+    with tempfile.TemporaryDirectory() as scratch:
+        if not folder.exists():
+            if not re.match(r"[a-z][a-z0-9+-]+:/", options.model):
+                raise InputError(f"MODEL: no such folder '{folder}'. `fit --model DIR` makes one.")
+            workspace, uri = open_workspace(options.workspace), server_uri(options.tracking_uri)
+            folder = download_model(options.model, workspace, uri, Path(scratch))
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            model = load(folder, f"'{redact(options.model)}'")
+    if any(issubclass(each.category, InconsistentVersionWarning) for each in caught):
+        note("Another version of scikit-learn fitted this model. Its requirements.txt names it.")
+    return model
+
+
+@contextmanager
+def _output(path: Path | None) -> Iterator[TextIO]:
+    """A file appears only once it is complete."""
+    if path is None:
+        yield sys.stdout
+        return
+    if path.exists() and not path.is_file():  # a pipe or a device, or an error for a folder
+        with path.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with temporary.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -1,0 +1,98 @@
+"""What a saved model holds: all that leads from a table of raw rows to labels."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from harness.arrays import Features, Floats, Ints
+from harness.data.dataset import Column, Kind
+from harness.data.files.new_rows import new_rows
+from harness.data.tables.typed import frame_table
+from harness.errors import InputError
+from harness.kernels.kernel import row_blocks
+from harness.learners.pipeline import Pipeline
+from harness.models.calibration import Calibration
+
+_LARGEST = float(np.finfo(np.float32).max)  # scikit-learn's trees compute in single precision
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """MLflow calls `predict`. It and its siblings take a DataFrame, whose columns are matched by
+    name, or a matrix that has exactly `columns`."""
+
+    pipeline: Pipeline
+    columns: tuple[Column, ...]
+    classes: tuple[str, ...]
+    kind: Kind
+    is_sparse: bool  # it was trained on sparse rows, which are neither shifted nor imputed
+    missing: tuple[str, ...]  # the `dataset.missing` of its training data
+    calibration: Calibration | None
+
+    def predict(self, data: Any) -> NDArray[Any]:
+        return self.labels(self.decide(self._encoded(data))[0])
+
+    def decision_function(self, data: Any) -> Floats:
+        """Class scores, (rows, classes)."""
+        return self.decide(self._encoded(data))[1]
+
+    def predict_proba(self, data: Any) -> Floats:
+        return self.require_calibration().probabilities(self.decision_function(data))
+
+    def require_calibration(self) -> Calibration:
+        if self.calibration is None:
+            raise InputError("This model has no probabilities. Fit it again with --probabilities.")
+        return self.calibration
+
+    def labels(self, codes: Ints) -> NDArray[Any]:
+        return np.array(self.classes, dtype=object)[codes]
+
+    def decide(self, X: Features) -> tuple[Ints, Floats]:
+        """Predictions and class scores for rows as `encode` gives them, in bounded memory."""
+        n_rows, n_classes = X.shape[0], len(self.classes)
+        codes, scores = np.empty(n_rows, dtype=np.int64), np.empty((n_rows, n_classes))
+        one_hot = sum(len(column.categories or "1") for column in self.columns)
+        with np.errstate(over="ignore", invalid="ignore"):
+            for rows in row_blocks(n_rows, one_hot + n_classes**2):
+                codes[rows], scores[rows] = self.pipeline.decide(X[rows])
+        if not np.isfinite(scores).all():
+            raise InputError("A row's values are so large that the kernel overflows. Check them.")
+        return codes, scores
+
+    def encode(self, rows: pd.DataFrame) -> Features:
+        """A Dataset's X, from rows as `read_new_rows` gives them."""
+        if self.kind == "strings":
+            return rows.to_numpy(dtype=object, na_value="")
+        # An unseen category gets −1, which no training row has, and a missing one stays NaN.
+        codes = {
+            name: np.where(rows[name].isna(), np.nan, pd.Index(known).get_indexer(rows[name]))
+            for name, known in ((column.name, column.categories) for column in self.columns)
+            if known is not None
+        }
+        X = pd.DataFrame(dict(rows.items()) | codes) if codes else rows
+        values = X.to_numpy(dtype=float)
+        if len(huge := np.argwhere(abs(values) > _LARGEST)):
+            row, column = huge[0]
+            raise InputError(
+                f"Column '{self.columns[column].name}' has {values[row, column]:g} in row "
+                f"{rows.index[row] + 1}, past the limit of {_LARGEST:.1e}. Correct it."
+            )
+        return sparse.csr_matrix(np.nan_to_num(values)) if self.is_sparse else values
+
+    def _encoded(self, data: Any) -> Features:
+        if not isinstance(data, pd.DataFrame):
+            if np.ndim(data) != 2 or np.shape(data)[1] != len(self.columns):
+                raise InputError(
+                    f"The model takes a DataFrame, or a matrix with {len(self.columns):,} columns, "
+                    f"not one of shape {np.shape(data)}."
+                )
+            if self.is_sparse:
+                X = sparse.csr_matrix(data, dtype=float, copy=True)
+                X.data[np.isnan(X.data)] = 0
+                return X
+            data = pd.DataFrame(data, columns=[column.name for column in self.columns])
+        return self.encode(new_rows(frame_table(data), self.columns, [*self.missing], self.kind))

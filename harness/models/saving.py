@@ -1,0 +1,109 @@
+"""Writes a model's folder whole or not at all."""
+
+import re
+import shutil
+import tempfile
+from importlib.metadata import requires, version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harness.data.dataset import Dataset
+from harness.errors import InputError
+from harness.locations import CONF, EXPERIMENTS, PACKAGE
+from harness.models.classifier import Classifier
+from harness.models.stored_form import (
+    FORMAT,
+    FORMAT_KEY,
+    TRUSTED_TYPES,
+    read_description,
+    require_trusted,
+)
+from harness.results.mlflow_models import write_model
+
+_EXAMPLE_ROWS = 3
+_WRITTEN = {
+    *("MLmodel", "model.skops", "code", "conda.yaml", "python_env.yaml", "requirements.txt"),
+    *("input_example.json", "serving_input_example.json"),
+}
+
+
+def require_replaceable(folder: Path) -> None:
+    """Only an earlier model is ever replaced."""
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise InputError(f"--model {folder} is a file. Name a folder.")
+    names = {path.name for path in folder.iterdir()} - {".DS_Store"}
+    if others := sorted(names - _WRITTEN if read_description(folder) else names):
+        raise InputError(
+            f"--model {folder} holds '{others[0]}', which is no part of a model that fit saved. "
+            "Name a new or empty folder."
+        )
+
+
+def save(model: Classifier, dataset: Dataset, facts: dict[str, Any], folder: Path) -> None:
+    """`facts` go into MLmodel's metadata."""
+    require_trusted(model)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".model-", dir=folder.parent) as name:
+        scratch = Path(name)
+        write_model(
+            model,
+            scratch / "new",
+            inputs=None if model.is_sparse else _input_types(dataset),
+            example=_example(dataset) if not model.is_sparse else dataset.X[:_EXAMPLE_ROWS],
+            trusted_types=TRUSTED_TYPES,
+            requirements=_requirements(),
+            package=_copy_package(scratch / "harness"),
+            metadata={FORMAT_KEY: FORMAT, **facts},
+        )
+        require_replaceable(folder)
+        if folder.exists():
+            folder.rename(scratch / "old")
+        (scratch / "new").rename(folder)
+
+
+def _input_types(dataset: Dataset) -> dict[str, str]:
+    """MLflow's type for each column: `any` where it would refuse or garble what pandas reads.
+
+    It takes no 64-bit integers for a `double`, and no codes or missing cells for a `string`.
+    """
+    if dataset.kind == "strings":
+        return {dataset.columns[0].name: "any"}
+    has_fractions = (dataset.X % 1 > 0).any(axis=0)
+    return {
+        column.name: "double" if fractional else "any"
+        for column, fractional in zip(dataset.columns, has_fractions, strict=True)
+    }
+
+
+def _example(dataset: Dataset) -> pd.DataFrame:
+    """The first training rows, as a user would give them."""
+    columns = {}
+    for column, values in zip(dataset.columns, dataset.X[:_EXAMPLE_ROWS].T, strict=True):
+        if column.categories is None:
+            columns[column.name] = values
+        else:
+            columns[column.name] = [
+                None if np.isnan(v) else column.categories[int(v)] for v in values
+            ]
+    return pd.DataFrame(columns)
+
+
+def _requirements() -> list[str]:
+    """The package's dependencies as they are installed. No index has the package itself."""
+    lines = (line for line in requires("svm-harness") or () if ";" not in line)  # without extras
+    names = (re.split(r"[^\w.-]", line)[0] for line in lines)
+    return [f"{name}=={version(name)}" for name in names]
+
+
+def _copy_package(target: Path) -> Path:
+    """Laid out as a wheel installs it, and whole, since MLflow puts it first on the import path."""
+    shutil.copytree(PACKAGE, target, ignore=shutil.ignore_patterns("__pycache__", "_data"))
+    shutil.copytree(CONF, target / "_data" / "conf")
+    presets = shutil.ignore_patterns("__pycache__", "*.py", "*.R", "reference")
+    shutil.copytree(EXPERIMENTS, target / "_data" / "experiments", ignore=presets)
+    return target

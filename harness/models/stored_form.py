@@ -1,0 +1,127 @@
+"""A model's stored form: a skops archive of a Classifier, in an MLflow model's folder.
+
+The archive names each class below by its module and keeps its fields by name. So none of them
+may move or lose a field, and a new field needs a plain default, unless FORMAT rises and the old
+form is converted on loading.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import skops.io
+
+from harness.errors import InputError
+from harness.evaluation.cell import Cell
+from harness.kernels.precomputed import Precomputed
+from harness.learners.baseline import Baseline
+from harness.models.classifier import Classifier
+from harness.results.files import NewerFormat
+from harness.running.catalog import read_yaml
+
+FORMAT = 1
+FORMAT_KEY = "svm_harness_format"  # in MLmodel's metadata
+
+_OURS = {
+    "data.dataset": ["Column"],
+    "kernels.counting": ["Spectrum"],
+    "kernels.vectors": [
+        *("Laplace", "LaplaceL1", "Linear", "Paraboloid", "Poly", "Quadratic", "Rbf", "Sigmoid"),
+        "Squares",
+    ],
+    "learners.baseline": ["BaselineModel"],
+    "learners.machines": ["Machine", "SvmModel"],
+    "learners.multiclass": ["Problem"],
+    "learners.pipeline": ["ClassMap", "Pipeline"],
+    "learners.platt": ["Sigmoids"],
+    "learners.preprocessing": ["BestColumns", "Components", "Counts", "Encoder", "Preprocessor"],
+    "learners.tree": ["PrunedTree"],
+    "models.calibration": ["Calibration"],
+    "models.classifier": ["Classifier"],
+}
+# Beside what skops trusts by itself: scikit-learn's estimators, dense arrays and containers.
+TRUSTED_TYPES = [
+    *(f"harness.{module}.{name}" for module, names in _OURS.items() for name in names),
+    "numpy.dtype",
+    "scipy.sparse._csr.csr_array",
+    "scipy.sparse._csr.csr_matrix",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.metrics._dist_metrics.EuclideanDistance64",
+    "sklearn.metrics._dist_metrics.ManhattanDistance64",
+    "sklearn.neighbors._kd_tree.KDTree",
+    "sklearn.tree._tree.Tree",
+]
+
+
+def require_storable(cell: Cell) -> None:
+    """Refuses, before anything is fitted, a Cell whose model could not be loaded again."""
+    learner = cell.tuning.learner
+    if cell.dataset.kind == "graphs":
+        raise InputError(
+            f"fit saves models that predict the rows of a table, and '{cell.dataset.name}' holds "
+            "graphs. Without `fit`, the same keys benchmark it."
+        )
+    kernels = learner.options.kernels if learner.family == "svm" else ()
+    if any(isinstance(kernel, Precomputed) for kernel in kernels):
+        raise InputError(
+            "fit cannot save kernel=precomputed: its matrix has no values for new rows. Choose a "
+            "kernel that is computed from the columns."
+        )
+    foreign = [f"kernel={each.name}" for each in kernels if _type_name(each) not in TRUSTED_TYPES]
+    made_by = learner.estimator if isinstance(learner, Baseline) else learner
+    if not _type_name(made_by).startswith(("harness.", "sklearn.")):
+        foreign.append(f"learner={learner.name}")
+    if foreign:
+        raise InputError(
+            f"fit cannot save {foreign[0]}: loading a model runs no code but svm-harness's and "
+            "scikit-learn's. Choose a built-in one."
+        )
+
+
+def require_trusted(model: Classifier) -> None:
+    _require_known(skops.io.get_untrusted_types(data=skops.io.dumps(model)), "The model")
+
+
+def load(folder: Path, origin: str) -> Classifier:
+    """Nothing is unpickled, and neither the folder's code nor its list of types is used."""
+    description = read_description(folder)
+    if description is None:
+        raise InputError(f"{origin} is not a model that `python -m harness fit` saved.")
+    if (found := description["metadata"][FORMAT_KEY]) > FORMAT:
+        raise NewerFormat(
+            f"{origin} has format {found}, and this version reads up to {FORMAT}. "
+            "Upgrade svm-harness."
+        )
+    try:
+        content = (folder / "model.skops").read_bytes()
+        _require_known(skops.io.get_untrusted_types(data=content), origin)
+        model = skops.io.loads(content, trusted=TRUSTED_TYPES)
+    except InputError:
+        raise
+    except Exception as error:  # a damaged archive fails in many ways
+        raise InputError(f"{origin} is damaged ({error}). Copy it or fit it again.") from error
+    if not isinstance(model, Classifier):
+        raise InputError(f"{origin} holds no model of svm-harness. Copy it or fit it again.")
+    return model
+
+
+def read_description(folder: Path) -> dict[str, Any] | None:
+    """The folder's MLmodel file, if `fit` wrote it."""
+    try:
+        description = read_yaml(folder / "MLmodel")
+    except (FileNotFoundError, NotADirectoryError, InputError):
+        return None
+    metadata = description.get("metadata")
+    is_ours = isinstance(metadata, dict) and isinstance(metadata.get(FORMAT_KEY), int)
+    return description if is_ours else None
+
+
+def _require_known(types: list[str], origin: str) -> None:
+    if others := [name for name in types if name not in TRUSTED_TYPES]:
+        raise InputError(
+            f"{origin} holds types that svm-harness does not trust: {', '.join(others)}. Only "
+            "the built-in learners and kernels are sure to be saved and loaded."
+        )
+
+
+def _type_name(instance: object) -> str:
+    return f"{type(instance).__module__}.{type(instance).__name__}"

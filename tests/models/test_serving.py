@@ -1,0 +1,116 @@
+"""A saved model under MLflow's own loader and server."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import mlflow.pyfunc
+import numpy as np
+import pandas as pd
+import pytest
+import requests
+
+from harness.models.stored_form import load
+from tests.models.made import FEATURES, mixed_table, read_csv
+
+IN_A_NEW_PROCESS = """
+import json, sys, mlflow.pyfunc, pandas
+model = mlflow.pyfunc.load_model(sys.argv[1])
+labels = model.predict(pandas.read_csv(sys.argv[2], dtype={"zip": str}))
+from harness import TunedSVC
+import harness.locations
+print(json.dumps([labels.tolist(), str(harness.locations.CONF / "config.yaml")]))
+"""
+
+
+@pytest.fixture
+def expected(harness, mixed_model, training_file):
+    return read_csv(harness("predict", mixed_model, training_file).out)["prediction"].tolist()
+
+
+@pytest.mark.slow
+def test_a_new_process_predicts_with_the_folders_own_code(mixed_model, training_file, expected):
+    finished = subprocess.run(
+        [sys.executable, "-c", IN_A_NEW_PROCESS, mixed_model, training_file],
+        cwd=training_file.parent,
+        stdout=subprocess.PIPE,
+        check=True,
+    )
+    labels, config = json.loads(finished.stdout)
+    assert labels == expected
+    assert Path(config).is_relative_to(mixed_model)
+    assert Path(config).is_file()
+
+
+def test_pip_is_asked_only_for_the_dependencies(mixed_model):
+    for name in ("requirements.txt", "conda.yaml"):
+        text = (mixed_model / name).read_text()
+        assert "harness" not in text
+        assert f"numpy=={np.__version__}" in text
+
+
+def test_the_signature_admits_what_pandas_reads(mixed_model):
+    served, model = mlflow.pyfunc.load_model(str(mixed_model)), load(mixed_model, "it")
+    assert served.metadata.get_input_schema().input_names() == FEATURES
+    assert (
+        served.predict(served.input_example).tolist() == model.predict(mixed_table()[:3]).tolist()
+    )
+    guessed = pd.DataFrame({"size": [None], "count": [5], "zip": [20], "colour": [np.nan]})
+    meant = pd.DataFrame({"size": [np.nan], "count": [5.0], "zip": ["20"], "colour": [None]})
+    assert served.predict(guessed).tolist() == model.predict(meant).tolist()
+    np.testing.assert_array_equal(model.decision_function(guessed), model.decision_function(meant))
+
+
+@pytest.fixture
+def server(mixed_model, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options = f"--env-manager local --host 127.0.0.1 --port {port}".split()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "mlflow", "models", "serve", "-m", mixed_model, *options],
+        env=os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"},
+        cwd=tmp_path,
+        start_new_session=True,
+    )
+    try:
+        with requests.Session() as session:
+            session.trust_env = False  # no proxy
+            for _ in range(240):
+                assert process.poll() is None
+                try:
+                    session.get(f"http://127.0.0.1:{port}/ping", timeout=60)
+                    break
+                except requests.ConnectionError:
+                    time.sleep(0.5)
+            yield lambda body, kind: session.post(
+                f"http://127.0.0.1:{port}/invocations",
+                body.encode(),
+                headers={"Content-Type": kind},
+                timeout=120,
+            )
+    finally:
+        os.killpg(process.pid, signal.SIGTERM)
+        process.wait()
+
+
+@pytest.mark.slow
+def test_the_server_gives_the_same_labels(server, mixed_model, training_file, expected):
+    def as_json(frame):
+        return f'{{"dataframe_records": {frame.to_json(orient="records")}}}'
+
+    table, example = mixed_table(), (mixed_model / "serving_input_example.json").read_text("utf-8")
+    gaps = table["colour"].isna().to_numpy()
+    for body, kind, labels in (
+        (as_json(table), "application/json", expected),
+        (as_json(table[gaps]), "application/json", np.array(expected)[gaps].tolist()),
+        (training_file.read_text("utf-8"), "text/csv", expected),
+        (example, "application/json", expected[:3]),
+    ):
+        assert server(body, kind).json() == {"predictions": labels}
+    refused = server(as_json(table.drop(columns="zip")), "application/json")
+    assert (refused.status_code, "missing inputs ['zip']" in refused.text) == (400, True)

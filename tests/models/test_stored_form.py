@@ -1,0 +1,115 @@
+"""Every model that conf/ can make survives saving, and nothing else is loaded."""
+
+import dataclasses
+import shutil
+from contextlib import closing
+from pathlib import Path
+from pydoc import locate
+
+import mlflow.pyfunc
+import numpy as np
+import pandas as pd
+import pytest
+import skops.io
+import yaml
+
+from harness.errors import InputError
+from harness.learners.multiclass import STRATEGIES
+from harness.locations import PACKAGE
+from harness.models.stored_form import FORMAT, FORMAT_KEY, TRUSTED_TYPES, load, require_storable
+from harness.running.catalog import Catalog
+from harness.running.pool import ThreadPool
+from harness.running.tuning import tune
+from tests.models.made import file_keys, mixed_table, read_csv, saved, trained
+
+FIXTURE = Path(__file__).with_name("format_1")
+NO_TABLE_OF_VECTORS = {"spectrum", "wl", "precomputed"}
+LINES = [
+    *(f"learner={name}" for name in Catalog().paths("learner")),
+    *(f"kernel={name}" for name in Catalog().paths("kernel") if name not in NO_TABLE_OF_VECTORS),
+    "kernel=linear solver=primal",
+    *(f"multiclass={name}" for name in STRATEGIES),
+    *(f"reduce={name} reduce.k=3 scale=minmax" for name in Catalog().paths("reduce")),
+]
+
+
+def assert_survives(line, rows, folder):
+    """The loaded model, on raw rows, decides as the Cell's tuning does on its encoded ones."""
+    model, cell = trained(f"{line} cv.inner=2", probabilities=True)
+    require_storable(cell)
+    skops.io.dump(model, folder / "model.skops")
+    (folder / "MLmodel").write_text(yaml.safe_dump({"metadata": {FORMAT_KEY: FORMAT}}))
+    loaded = load(folder, "it")
+    with closing(ThreadPool(1)) as pool:
+        codes, scores = tune(cell.tuning, cell.dataset, 2, pool).pipeline.decide(cell.dataset.X)
+    assert loaded.predict(rows).tolist() == [cell.dataset.classes[code] for code in codes]
+    np.testing.assert_allclose(loaded.decision_function(rows), scores, atol=1e-8)
+    np.testing.assert_array_equal(loaded.predict_proba(rows), model.predict_proba(rows))
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_every_model_of_vectors_survives(line, training_file, tmp_path):
+    fewer = {"forest": "n_estimators=5", "boosting": "max_leaf_nodes=2"}.get(line[8:])
+    line = f"{file_keys(training_file)} C=2 kernel.gamma=0.5 {line}"
+    assert_survives(line + f" learner.grid.{fewer}" * bool(fewer), mixed_table(), tmp_path)
+
+
+@pytest.mark.parametrize("learner", ["c_svm", "tree"])
+def test_a_model_of_strings_survives_and_reads_a_file(harness, learner, tmp_path):
+    line = f"dataset=promoters kernel=spectrum learner={learner} kernel.k=[2,3] C=1"
+    rows = pd.read_csv(PACKAGE / "data" / "bundle" / "promoters.csv.gz")
+    assert_survives(line, rows, tmp_path)
+    rows.iloc[0, 0], rows.iloc[1, 0] = None, "unseen"
+    rows.to_csv(tmp_path / "new.csv")
+    folder = saved(tmp_path / "model", line)
+    labels = read_csv(harness("predict", folder, tmp_path / "new.csv").out)["prediction"]
+    assert labels.tolist() == mlflow.pyfunc.load_model(str(folder)).predict(rows).tolist()
+    assert (labels == rows["class"]).mean() > 0.8
+
+
+def test_a_model_of_the_first_format_predicts_as_it_did(harness):
+    finished = harness("predict --scores --probabilities", FIXTURE, FIXTURE / "rows.csv")
+    expected = read_csv((FIXTURE / "predictions.csv").read_text("utf-8"))
+    pd.testing.assert_frame_equal(read_csv(finished.out), expected, atol=1e-9)
+
+
+def test_the_first_formats_classes_keep_their_names_and_fields():
+    pinned = yaml.safe_load((FIXTURE / "fields.yaml").read_text("utf-8"))
+    assert set(pinned) <= set(TRUSTED_TYPES)
+    for name in (name for name in TRUSTED_TYPES if name.startswith("harness.")):
+        assert name in pinned, "Add it to fields.yaml."
+        kind = locate(name)
+        fields = {field.name for field in dataclasses.fields(kind)}
+        assert set(pinned[name]) <= fields, f"{name} lost a field that saved models have."
+        assert all(hasattr(kind, new) for new in fields - set(pinned[name])), f"{name}: no default"
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return shutil.copytree(FIXTURE, tmp_path / "model")
+
+
+def test_the_folders_own_list_of_types_is_not_believed(copy):
+    skops.io.dump(Catalog(), copy / "model.skops")
+    description = yaml.safe_load((copy / "MLmodel").read_text())
+    description["flavors"]["sklearn"]["skops_trusted_types"] += ["harness.running.catalog.Catalog"]
+    (copy / "MLmodel").write_text(yaml.safe_dump(description))
+    with pytest.raises(InputError, match=r"does not trust: harness\.running\.catalog\.Catalog"):
+        load(copy, "it")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("MLmodel", b"flavors: {sklearn: {pickled_model: model.pkl}}", "is not a model that"),
+        ("MLmodel", b"metadata: {svm_harness_format: 2}", "Upgrade svm-harness"),
+        ("model.skops", b"\x80\x04K\x01.", "is damaged"),  # the number 1, pickled
+        ("model.skops", skops.io.dumps([1]), "holds no model"),
+    ],
+    ids=["foreign", "newer", "pickle", "other content"],
+)
+def test_what_is_not_our_model_is_refused(harness, copy, name, content, message):
+    (copy / name).write_bytes(content)
+    code, out, err = harness("predict", copy, copy / "rows.csv")
+    assert (code, out) == (2, "")
+    assert message in err
