@@ -71,7 +71,7 @@ def linearly_separable(X: Features, labels: Floats, seconds: float) -> bool | No
 
 def primal_is_faster(n_rows: int, n_features: int) -> bool:
     """The crossover that experiments/primal_dual.py measures."""
-    return n_rows >= max(2000, 50 * n_features)
+    return n_rows >= max(2000, 20 * n_features)
 
 
 def _signed_rows(X: Features, labels: Floats) -> Features:
