@@ -20,3 +20,5 @@ sweeps:
   - dataset=iris learner=hard_svm kernel=linear
   - dataset=wdbc kernel=linear solver=primal C=[0.05,1]
   - search=libsvm,path dataset=promoters learner=c_svm,tree kernel=spectrum kernel.k=[3,4] C=[1,8]
+  - search=libsvm,path dataset=file dataset.path=$PRESET_DIR/data/chains kernel=wl kernel.depth=[1,2] C=[1,8]
+  - search=libsvm,path dataset=zoo kernel=precomputed kernel.path=$PRESET_DIR/data/zoo-matches.npy C=[0.05,1]

@@ -34,10 +34,14 @@ KINDS = {
         "It beat every other value in most outer folds, so a better one may lie beyond. The "
         "override widens the grid."
     ),
+    "Indefinite kernels": (
+        "They are no inner product in any feature space, so margins lose their meaning. The "
+        "scores still stand."
+    ),
     "Tiny classes": "Their recall and precision say little. Merge them, or get more rows.",
     "Skipped candidates": "Tuning chose among the others.",
 }
-FAILED, INFEASIBLE, MAJORITY, UNCONVERGED, UNSTABLE, EDGE, TINY, SKIPPED = KINDS
+FAILED, INFEASIBLE, MAJORITY, UNCONVERGED, UNSTABLE, EDGE, INDEFINITE, TINY, SKIPPED = KINDS
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,7 @@ def _of_cell(result: Result) -> Iterator[Caution]:
     if cell.learner != "majority" and worst >= loss(metric, majority):
         text = f"not clearly better than the majority class's {METRIC_NAMES[metric]}"
         yield Caution(MAJORITY, result, f"{text}, {majority:.3f}")
+    yield from (Caution(INDEFINITE, result, note) for note in cell.notes)
     if stopped := sum(not fold.converged for fold in folds):
         text = f"{stopped} of the {len(folds)} tested models stopped at the iteration cap"
         yield Caution(UNCONVERGED, result, text)

@@ -5,6 +5,7 @@ import argparse
 from harness.cli.console import err, note
 from harness.cli.sweep import compose_sweep
 from harness.running.plan import Plan, learner_keys, plan
+from harness.solvers.compilation import is_compiled
 
 
 def plan_command(options: argparse.Namespace) -> Plan:
@@ -17,4 +18,11 @@ def plan_command(options: argparse.Namespace) -> Plan:
         is_ours = key in learner_keys() - planned.used_keys and key != "reduce"
         if is_ours or key.startswith("hydra."):
             note(f"{key} has no effect: no Cell here uses it.")
+    solving = (
+        cell.info.family == "svm"
+        and (cell.info.search == "path" or cell.info.learner == "hard_svm")
+        for cell in planned.cells
+    )
+    if any(solving) and not is_compiled() and not getattr(options, "dry_run", False):
+        note("Compiling the solver. That takes about 15 seconds, and happens once.")
     return planned

@@ -97,7 +97,9 @@ class _Composer:
         params = OmegaConf.select(preset, "hydra.sweeper.params", default={})
         hydras = [f"{key}={value}" for key, value in params.items()]
         lines = OmegaConf.select(preset, "sweeps", default=None) or [""]
-        return [[*hydras, *shlex.split(line)] for line in lines]
+        folder = str(self.catalog.path("experiment", name).parent)
+        sweeps = [[*hydras, *shlex.split(line)] for line in lines]
+        return [[word.replace("$PRESET_DIR", folder) for word in words] for words in sweeps]
 
     def _compose(self, overrides: list[str]) -> dict[str, Any]:
         try:

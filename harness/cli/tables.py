@@ -1,7 +1,7 @@
 """What a finished run prints: a table and a verdict per dataset, and one across datasets."""
 
 from harness.analysis.across import panels
-from harness.analysis.cautions import cautions
+from harness.analysis.cautions import INDEFINITE, cautions
 from harness.analysis.comparison import Comparison, comparisons
 from harness.analysis.labels import counted
 from harness.analysis.leaderboard import Entry, leaderboard
@@ -41,10 +41,10 @@ def _print_comparison(group: Comparison, ours: set[str]) -> None:
     )
     if others := sum(result.cell.id not in ours for result in group.results):
         remarks.append(f"The verdict also counts {counted(others, 'earlier Cell')} of this study.")
-    # A tiny class has had its note already, and one line serves all Cells with the same caution.
+    # Tiny classes and indefinite kernels have had their notes. Like cautions share a line.
     alike: dict[str, list[str]] = {}
     for caution in cautions(group):
-        if (result := caution.result) and result.cell.id in ours:
+        if (result := caution.result) and result.cell.id in ours and caution.kind != INDEFINITE:
             status = "" if result.status == "ok" else f"{result.status}. "
             advice = f"; try '{caution.override}'" if caution.override else ""
             alike.setdefault(status + caution.text + advice, []).append(group.label(result))

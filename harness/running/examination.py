@@ -26,8 +26,8 @@ def examine(learner: Svm, dataset: Dataset) -> tuple[Svm, list[str]]:
             smallest, n_rows = _smallest_eigenvalue(learner, kernel, dataset)
             if smallest < 0:
                 warnings.append(
-                    f"The {kernel.name} kernel is indefinite here (smallest eigenvalue "
-                    f"{smallest:.3g} on {n_rows} rows), so its solution can depend on the solver."
+                    f"the {kernel.name} kernel is indefinite here, with smallest eigenvalue "
+                    f"{smallest:.3g} on {n_rows} rows"
                 )
             if isinstance(kernel, Unproven):
                 kernel = replace(kernel, found_indefinite=smallest < 0)
