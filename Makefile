@@ -26,7 +26,7 @@ test: setup ## Run the tests that need nothing but Python
 	$(BIN)/python -m pytest -q -n auto -m "not slow"
 
 test-all: setup ## Run every test, the slow ones too
-	$(BIN)/python -m pytest -q -n auto
+	$(BIN)/python -m pytest -q -n auto $(PYTEST_ARGS)
 
 lint: setup ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .

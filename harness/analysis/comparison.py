@@ -128,7 +128,9 @@ def _suffixes(cells: list[CellInfo]) -> dict[str, str]:
         for cell in cells
     ]
     names = [axes_label(cell, "") + suffix for cell, suffix in zip(cells, suffixes, strict=True)]
-    facts = [{k: v for k, v in cell.settings.items() if k != "multiclass"} for cell in cells]
+    # These apply to some datasets only, and a learner keeps one name across them.
+    by_dataset = ("multiclass", "kernel.k", "kernel.depth")
+    facts = [{k: v for k, v in cell.settings.items() if k not in by_dataset} for cell in cells]
     suffixes = list(map(add, suffixes, distinctions(names, facts)))
     places = [
         (cell.dataset.hash, cell.splits.hash, cell.metric, axes_label(cell) + suffix)
