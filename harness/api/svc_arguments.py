@@ -1,8 +1,6 @@
 """`TunedSVC`'s arguments in the harness's own terms."""
 
 import warnings
-from collections.abc import Mapping
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -10,10 +8,8 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
-from sklearn.utils.class_weight import compute_class_weight
 
 from harness.api.jobs import compose, plain
-from harness.api.weighted import WeightedSvm
 from harness.arrays import Features, Ints
 from harness.data.dataset import Column, Dataset
 from harness.data.folds import Split, most_folds
@@ -21,7 +17,6 @@ from harness.errors import InputError, unknown
 from harness.evaluation.nested import Tuning
 from harness.evaluation.searches import search_for
 from harness.grids import listed
-from harness.learners.learner import Learner
 from harness.running.building import build_learner, build_options, options_for
 from harness.running.catalog import Catalog
 from harness.running.config import Config, parse_config
@@ -49,12 +44,10 @@ def as_dataset(X: Features, codes: Ints, groups: Any) -> Dataset:
     )
 
 
-def as_tuning(arguments: dict[str, Any], dataset: Dataset, labels: Any) -> Tuning:
-    config, classes = _config(arguments), np.unique(labels)
+def as_tuning(arguments: dict[str, Any], dataset: Dataset) -> Tuning:
+    config = _config(arguments)
     options = options_for(dataset, build_options(config, Catalog()), config, Catalog())
     learner = build_learner(config.learner, options, Catalog())
-    if isinstance(weights := arguments["class_weight"], Mapping):
-        learner = _weighted(learner, compute_class_weight(dict(weights), classes=classes, y=labels))
     search, memory = search_for(learner, config.search), config.compute.bytes_per_worker()
     return Tuning(learner, config.metric, search, config.seed, memory)
 
@@ -77,14 +70,14 @@ def as_folds(cv: Any, dataset: Dataset, labels: Any, groups: Any, seed: int) -> 
 
 
 def _config(arguments: dict[str, Any]) -> Config:
-    kernel, scoring = plain(arguments["kernel"]), arguments["scoring"]
-    seed, class_weight = arguments["random_state"], arguments["class_weight"]
+    kernel = plain(arguments["kernel"])
+    scoring, seed = arguments["scoring"], arguments["random_state"]
     if scoring not in _METRICS:
         raise unknown("scoring", scoring, _METRICS)
     keys = {
         **{key: arguments[key] for key in ("C", "multiclass", "scale")},
         **{f"kernel.{key}": arguments[key] for key in ("gamma", "degree", "coef0")},
-        "class_weight": None if isinstance(class_weight, Mapping) else class_weight,
+        "class_weight": "balanced" if arguments["balanced"] else None,
         "metric": _METRICS[scoring],
         "seed": seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
         "compute.workers": effective_n_jobs(arguments["n_jobs"]),
@@ -94,18 +87,3 @@ def _config(arguments: dict[str, Any]) -> Config:
     if isinstance(kernel, list):
         kernel, keys["kernel.kernels"] = "auto", kernel
     return parse_config(compose([{"kernel": kernel}], keys)[0])
-
-
-def _weighted(learner: Learner, weights: Any) -> Learner:
-    if not (weights > 0).all():
-        raise InputError("Every weight in class_weight must be above 0.")
-    by_class = {str(code): float(weight) for code, weight in enumerate(weights)}
-    # Any class_weight in the options tells the path search that the classes' bounds differ.
-    options = replace(learner.options, class_weight="given")
-    weighted = WeightedSvm(learner.name, learner.grid, options, by_class)
-    if not weighted.strategy.one_vs_one:
-        raise InputError(
-            "A weight per class needs multiclass='ovo' or 'ovo_sum'. One-vs-all takes only "
-            "class_weight='balanced'."
-        )
-    return weighted

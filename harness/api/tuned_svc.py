@@ -1,6 +1,6 @@
 """`TunedSVC`: a Cell's tuning as a scikit-learn classifier."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from typing import Any, Self
 
@@ -41,7 +41,7 @@ class TunedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             default grid.
         multiclass: "ovo", "ovo_sum", "ova" or "ova_prob".
         scale: "standard", "minmax" or "none". It is fitted inside each fold.
-        class_weight: None, "balanced", or for one-vs-one a weight per label.
+        balanced: Weighs classes inversely to their size, as `class_weight="balanced"` does.
         scoring: "accuracy", "balanced_accuracy", "f1_macro" or "roc_auc".
         cv: The number of shuffled stratified folds, a splitter, or (train, test) pairs.
         n_jobs: Threads, each on one fold. -1 is all cores.
@@ -61,7 +61,7 @@ class TunedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         coef0: ArrayLike | None = None,
         multiclass: str = "ovo",
         scale: str = "standard",
-        class_weight: str | Mapping[Any, float] | None = None,
+        balanced: bool = False,
         scoring: str = "accuracy",
         cv: Any = 5,
         n_jobs: int | None = None,
@@ -74,7 +74,7 @@ class TunedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.coef0 = coef0
         self.multiclass = multiclass
         self.scale = scale
-        self.class_weight = class_weight
+        self.balanced = balanced
         self.scoring = scoring
         self.cv = cv
         self.n_jobs = n_jobs
@@ -89,7 +89,7 @@ class TunedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if len(classes) < 2:
             raise InputError("y has only one class, and classification needs at least two.")
         dataset = as_dataset(_without_gaps_if_sparse(X), codes, groups)
-        tuning = as_tuning(self.get_params(), dataset, labels)
+        tuning = as_tuning(self.get_params(), dataset)
         tuning.learner.require_suitable(dataset, len(dataset), tuning.memory)
         folds = as_folds(self.cv, dataset, labels, groups, tuning.seed)
         with closing(ThreadPool(effective_n_jobs(self.n_jobs))) as pool:

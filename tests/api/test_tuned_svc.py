@@ -49,14 +49,14 @@ def assert_same_search(ours, theirs, X, y):
     [
         (load_iris, "accuracy", None),
         (load_wine, "f1_macro", "balanced"),
-        (load_iris, "balanced_accuracy", {"class 1": 0.2, "class 2": 3}),
+        (load_wine, "balanced_accuracy", None),
         (load_breast_cancer, "roc_auc", None),
     ],
 )
 def test_it_equals_grid_search(load, scoring, class_weight):
     X, y = load(return_X_y=True)
     X, y = X[:300], np.char.add("class ", y[:300].astype(str))
-    ours = TunedSVC(**GRID, scoring=scoring, class_weight=class_weight, n_jobs=2).fit(X, y)
+    ours = TunedSVC(**GRID, scoring=scoring, balanced=bool(class_weight), n_jobs=2).fit(X, y)
     theirs = grid_search(scoring=scoring, class_weight=class_weight).fit(X, y)
     assert_same_search(ours, theirs, X, y)
 
@@ -107,7 +107,6 @@ def test_it_passes_them_with_its_default_grid():
         ({"scoring": "f1"}, "Choose from: accuracy"),
         ({"cv": 1}, "at least 2"),
         ({"cv": iter([])}, "no folds"),
-        ({"class_weight": {0: 2}, "multiclass": "ova"}, "needs multiclass='ovo'"),
         ({"kernel": "poly", "degree": 40, "gamma": 1e4}, "No candidate"),
     ],
 )
