@@ -67,7 +67,7 @@ def save(model: Classifier, dataset: Dataset, facts: dict[str, Any], folder: Pat
 
 
 def _input_types(dataset: Dataset) -> dict[str, str]:
-    """MLflow's type for each column: `any` where it would refuse or garble what pandas reads.
+    """MLflow's type for each column: `any` where it would refuse what pandas reads.
 
     It takes no 64-bit integers for a `double`, and no codes or missing cells for a `string`.
     """

@@ -11,6 +11,7 @@ from harness.models.saving import save
 from harness.models.stored_form import load
 from tests.models.made import read_csv, trained
 from tests.models.pages import blocks
+from tests.running.services import HOST, free_port, mlflow_server
 from tests.support import mlflow_runs
 
 
@@ -45,7 +46,13 @@ def test_the_examples_run_and_log_beside_the_cells_run(harness, workspace, tmp_p
         assert facts[f"nested_{key}"] == metrics[f"nested_{key}"] == pytest.approx(error[key])
     assert f"{error['error']:.3f}" in fit.out
 
-    for uri in ("iris-model", version.source, f"runs:/{run.info.run_id}/model"):
+    client.set_registered_model_alias("iris", "best", 2)
+    for uri in (
+        "iris-model",
+        "models:/iris@best",
+        version.source,
+        f"runs:/{run.info.run_id}/model",
+    ):
         assert harness("predict", uri, "flowers.csv").out == predicts[0].out
         assert "has no probabilities" in harness("predict --probabilities", uri, "flowers.csv").err
     assert harness("predict models:/iris/3 flowers.csv").code == 2
@@ -123,3 +130,17 @@ def test_a_store_that_cannot_be_opened_costs_no_model(harness, tmp_path):
     assert (code, "could not be logged" in err) == (0, True)
     assert load(tmp_path / "model", "it").classes == ("setosa", "versicolor", "virginica")
     assert harness(line, "--register", "name").code == 1
+
+
+@pytest.mark.slow
+def test_a_server_keeps_and_registers_the_model(harness, tmp_path):
+    port, rows = free_port(), tmp_path / "flowers.csv"
+    uri = f"http://{HOST}:{port}"
+    rows.write_text(blocks("models.md", "csv")[0])
+    with mlflow_server(f"sqlite:///{tmp_path}/server.db", tmp_path / "server", port):
+        fit = harness(f"fit learner=tree tracking.uri={uri} --model {tmp_path}/model --register t")
+        assert fit.code == 0, fit.err
+        shutil.rmtree(tmp_path / "model")
+        elsewhere = f"--tracking-uri {uri} --workspace {tmp_path}/other"
+        predicted = harness(f"predict models:/t/1 {rows} {elsewhere}")
+    assert predicted == (0, "prediction\nsetosa\nvirginica\n", "")

@@ -2,11 +2,8 @@
 
 import json
 import os
-import signal
-import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import mlflow.pyfunc
@@ -17,6 +14,8 @@ import requests
 
 from harness.models.stored_form import load
 from tests.models.made import FEATURES, mixed_table, read_csv
+from tests.running.checks import until
+from tests.running.services import HOST, free_port, healthy, running
 
 IN_A_NEW_PROCESS = """
 import json, sys, mlflow.pyfunc, pandas
@@ -56,7 +55,8 @@ def test_pip_is_asked_only_for_the_dependencies(mixed_model):
 
 def test_the_signature_admits_what_pandas_reads(mixed_model):
     served, model = mlflow.pyfunc.load_model(str(mixed_model)), load(mixed_model, "it")
-    assert served.metadata.get_input_schema().input_names() == FEATURES
+    types = {spec["name"]: spec["type"] for spec in served.metadata.get_input_schema().to_dict()}
+    assert types == dict(zip(FEATURES, ["double", "any", "any", "any"], strict=True))
     assert (
         served.predict(served.input_example).tolist() == model.predict(mixed_table()[:3]).tolist()
     )
@@ -68,49 +68,34 @@ def test_the_signature_admits_what_pandas_reads(mixed_model):
 
 @pytest.fixture
 def server(mixed_model, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    options = f"--env-manager local --host 127.0.0.1 --port {port}".split()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "mlflow", "models", "serve", "-m", mixed_model, *options],
-        env=os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"},
-        cwd=tmp_path,
-        start_new_session=True,
-    )
-    try:
-        with requests.Session() as session:
-            session.trust_env = False  # no proxy
-            for _ in range(240):
-                assert process.poll() is None
-                try:
-                    session.get(f"http://127.0.0.1:{port}/ping", timeout=60)
-                    break
-                except requests.ConnectionError:
-                    time.sleep(0.5)
-            yield lambda body, kind: session.post(
-                f"http://127.0.0.1:{port}/invocations",
-                body.encode(),
-                headers={"Content-Type": kind},
-                timeout=120,
-            )
-    finally:
-        os.killpg(process.pid, signal.SIGTERM)
-        process.wait()
+    """Posts JSON to the served model."""
+    port = free_port()
+    serve = [sys.executable, "-m", "mlflow", "models", "serve", "-m", mixed_model]
+    serve += ["--env-manager", "local", "--host", HOST, "--port", port]
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # it calls uvicorn
+    with running(serve, tmp_path / "server", {"PATH": path}) as process:
+        until(lambda: healthy(port), process)
+        yield lambda body: requests.post(
+            f"http://{HOST}:{port}/invocations",
+            body.encode(),
+            headers={"Content-Type": "application/json"},
+            timeout=120,
+        )
 
 
 @pytest.mark.slow
-def test_the_server_gives_the_same_labels(server, mixed_model, training_file, expected):
-    def as_json(frame):
-        return f'{{"dataframe_records": {frame.to_json(orient="records")}}}'
+def test_the_server_gives_the_same_labels(server, mixed_model, expected):
+    def as_json(frame, key="dataframe_records"):
+        return f'{{"{key}": {frame.to_json(orient="records")}}}'
 
     table, example = mixed_table(), (mixed_model / "serving_input_example.json").read_text("utf-8")
     gaps = table["colour"].isna().to_numpy()
-    for body, kind, labels in (
-        (as_json(table), "application/json", expected),
-        (as_json(table[gaps]), "application/json", np.array(expected)[gaps].tolist()),
-        (training_file.read_text("utf-8"), "text/csv", expected),
-        (example, "application/json", expected[:3]),
+    for body, labels in (
+        (as_json(table), expected),
+        (as_json(table[gaps]), np.array(expected)[gaps].tolist()),
+        (as_json(table, "instances"), expected),
+        (example, expected[:3]),
     ):
-        assert server(body, kind).json() == {"predictions": labels}
-    refused = server(as_json(table.drop(columns="zip")), "application/json")
+        assert server(body).json() == {"predictions": labels}
+    refused = server(as_json(table.drop(columns="zip")))
     assert (refused.status_code, "missing inputs ['zip']" in refused.text) == (400, True)
