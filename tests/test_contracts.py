@@ -136,8 +136,11 @@ def test_compute_is_no_part_of_a_cells_identity(name):
     assert (ours.id, ours.fingerprint) == (default.id, default.fingerprint)
 
 
-@pytest.mark.parametrize("name", CATALOG.paths("experiment"))
+@pytest.mark.parametrize("name", sorted(set(CATALOG.paths("experiment")) - {"ci"}))
 def test_experiment(name):
-    planned = cells(f"experiment={name}" + " dataset=iris" * (name == "uci"))
+    # The gate's tests plan all of ci, and the report's the large presets.
+    planned = cells(
+        f"experiment={name}" + " dataset=iris kernel=rbf" * (name in ("uci", "multiclass"))
+    )
     assert {each.config["study"] for each in planned} == {name}
     assert "svm" in {each.info.family for each in planned}

@@ -16,7 +16,7 @@ from harness.learners.tree import Tree
 from harness.locations import EXPERIMENTS
 from harness.running.catalog import Catalog
 from harness.running.pool import ThreadPool
-from tests.support import cells
+from tests.support import ROOT, cells
 
 STUDY = (
     "dataset=glass kernel=laplace,quadratic multiclass=ova C=[1,16] kernel.gamma=0.5 "
@@ -181,3 +181,10 @@ def test_the_ci_preset_covers_everything_and_the_reference_covers_the_preset():
     assert {each.settings.get("multiclass") for each in planned} > set(STRATEGIES)
     stored = json.loads((EXPERIMENTS / "reference/ci.json").read_text())["cells"].values()
     assert {(c["cell_id"], c["search"]) for c in stored} == {(c.id, c.search) for c in planned}
+
+
+def test_a_reference_in_format_1_still_gates_its_study(harness, monkeypatch):
+    monkeypatch.setattr(check_command, "open_pool", lambda *_: ThreadPool(1))
+    study = "dataset=wine kernel=linear,rbf C=[0.1,4] kernel.gamma=0.1 cp=0.01 cv.outer=3"
+    finished = harness(f"check {study} --reference", ROOT / "tests/reference-1.json")
+    assert (finished.code, "The gate passes: 3 unchanged." in finished.out) == (0, True)

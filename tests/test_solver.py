@@ -10,6 +10,9 @@ from harness.solvers.chunked import ChunkedMatrix
 from harness.solvers.paths import c_path, nu_path
 from harness.solvers.stopping import Stop
 
+# The oracle is capped too; its objective is then only a lower bound.
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
 STOP = Stop(1e-3, 10**7)
 KERNELS = {"linear": Linear, "rbf": Rbf, "laplace": Laplace, "poly": Poly}
 PARAMS = {"gamma": 0.3, "degree": 2, "coef0": 1.0}

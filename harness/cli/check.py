@@ -8,7 +8,7 @@ from pathlib import Path
 from harness.analysis.gate.reference import Reference, read_reference, write_reference
 from harness.analysis.gate.verdicts import Judgement, judge
 from harness.cli.arguments import config_parser
-from harness.cli.console import complain, out, print_table
+from harness.cli.console import complain, note, out, print_table
 from harness.cli.overrides import key_of
 from harness.cli.planning import plan_command
 from harness.cli.progress import progress_bar
@@ -32,7 +32,7 @@ def main(arguments: list[str]) -> int:
     path = _choose_study(options)
     old = _old_reference(path) if options.update else read_reference(path)
     plan = plan_command(options)
-    with closing(open_pool(plan.config.compute)) as pool, progress_bar() as observer:
+    with closing(open_pool(plan.config.compute, note)) as pool, progress_bar() as observer:
         new = recompute(plan.cells, pool, observer)
 
     judgement = judge(old, new, plan.config.tolerance)

@@ -55,7 +55,9 @@ def main(arguments: list[str]) -> int:
         while server.poll() is None and not _answers(options.port):
             time.sleep(0.2)
     if server.poll() is None:
-        err.print(f"MLflow is at http://{HOST}:{options.port}. Ctrl-C stops it.")
+        # Without this it opens on its view of language models, which shows no runs.
+        page = "#/experiments?workflowType=machine_learning"
+        err.print(f"MLflow is at http://{HOST}:{options.port}/{page} (Ctrl-C stops it).")
     if code := server.wait():
         raise InputError(f"MLflow's server ended with exit code {code}. See {log}.")
     return 0

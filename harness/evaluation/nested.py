@@ -35,6 +35,11 @@ class Tuning:
     seed: int
     memory: int  # bytes for kernel values, per worker
 
+    def load(self) -> None:
+        """Compiles or reads all compiled code that this needs, so that no timing includes it."""
+        self.learner.load()
+        SEARCHES[self.search](self.learner, self.metric)
+
     def prepare(
         self, dataset: Dataset, split: Split, params: Params
     ) -> tuple[Preprocessor, Training, ClassMap]:

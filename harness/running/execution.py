@@ -11,7 +11,7 @@ from typing import Any
 
 from harness.errors import Infeasible
 from harness.evaluation.cell import Cell
-from harness.evaluation.nested import assess_outer_fold, score_inner_fold
+from harness.evaluation.nested import Tuning, assess_outer_fold, score_inner_fold
 from harness.evaluation.selection import InnerFold, NoCandidate
 from harness.results.record import FoldResult, Result, Status
 from harness.results.secrets import redact
@@ -98,6 +98,8 @@ class _Execution:
     def run(self) -> Iterator[Result]:
         self.observer.progress(0, self.total)
         yield from (self._end(work, "ok") for work in self.works if not work.remaining)
+        if self.pool.timeout:
+            self._compile_first()
         while self._fill_pool():
             finished = wait(self.running, _TICK_SECONDS, FIRST_COMPLETED).done
             self._count_time()
@@ -107,6 +109,12 @@ class _Execution:
                     yield result
             yield from self._stop_overdue()
             self.observer.progress(self.done, self.total)
+
+    def _compile_first(self) -> None:
+        """A first compile must not count against a Cell's time limit."""
+        tunings = (work.cell.tuning for work in self.works if work.cell.info.family == "svm")
+        for tuning in {(each.search, each.learner.name): each for each in tunings}.values():
+            wait([self.pool.submit(Tuning.load, tuning) for _ in range(self.pool.workers)])
 
     def _resumed(self, cell: Cell) -> _CellWork:
         if self.pool.memory:
