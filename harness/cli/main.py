@@ -1,6 +1,7 @@
 """Picks the command, and turns errors into messages and exit codes."""
 
 import errno
+import gc
 import importlib
 import os
 import sys
@@ -57,4 +58,5 @@ def _run_command(arguments: list[str]) -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(200_000)  # at the default, collections take a fifth of the start-up
     run_to_exit(lambda: dispatch(sys.argv[1:]))

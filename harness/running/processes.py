@@ -43,7 +43,7 @@ def shielded_from_ctrl_c() -> Iterator[None]:
 def warm_up() -> None:
     """Starts importing the workers' libraries on another core, while the sweep is planned."""
     if _HAS_FORKSERVER:
-        multiprocessing.set_forkserver_preload(["harness.running.worker"])
+        multiprocessing.set_forkserver_preload(["harness.running.preload"])
         with shielded_from_ctrl_c():
             multiprocessing.forkserver.ensure_running()
 
