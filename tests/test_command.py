@@ -134,3 +134,9 @@ def test_help_lists_the_choices_without_loading_the_stack():
     shown = subprocess.run(arguments, capture_output=True, text=True, cwd=ROOT, check=True)
     assert all(word in shown.stdout for word in ("results", "spambase", "laplace_l1", "Examples"))
     assert not any(library in shown.stderr for library in ("numpy", "hydra", "mlflow"))
+
+
+def test_a_reader_that_leaves_early_is_no_failure():
+    process = start("describe dataset=iris")
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == ("", 0)

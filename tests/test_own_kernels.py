@@ -183,7 +183,9 @@ def test_a_users_kernel_is_examined_on_the_data(name, code, says, own, tmp_path,
 @pytest.mark.parametrize(("separator", "decimal"), [(",", "."), (" ", "."), (";", ",")])
 def test_a_precomputed_matrix_equals_its_kernel_on_a_sample_too(separator, decimal, tmp_path):
     X, path = dataset("iris").X, tmp_path / "gram.csv"
-    pd.DataFrame(X @ X.T).to_csv(path, sep=separator, decimal=decimal, header=False, index=False)
+    pd.DataFrame(X @ X.T).to_csv(
+        path, sep=separator, decimal=decimal, header=False, index=False, quoting=separator == ","
+    )
     line = "dataset.max_rows=100 C=[0.1,1] scale=none"
     given = result(f"{line} kernel=precomputed kernel.path={path}")
     assert outcomes(given) == outcomes(result(f"{line} kernel=linear"))

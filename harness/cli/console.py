@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from typing import Any
 
 from rich import box
 from rich.cells import cell_len
@@ -9,9 +10,19 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-# Without markup, brackets and colons in users' names stay as they are.
-out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+class _Console(Console):
+    def __init__(self, **options: Any) -> None:
+        # Without markup, brackets and colons in users' names stay as they are.
+        super().__init__(markup=False, emoji=False, highlight=False, **options)
+
+    def on_broken_pipe(self) -> None:
+        """Left to rich, `| head` would give the exit code of a failed Cell."""
+        raise BrokenPipeError
+
+
+out = _Console(soft_wrap=True)
+err = _Console(soft_wrap=True, stderr=True)
 
 _MOST_RICH_ROWS = 300  # rich takes over a millisecond for each
 
@@ -42,7 +53,7 @@ def print_table(headings: Iterable[str], rows: Iterable[Iterable[str]], n_text: 
     unbounded = out.options.update_width(sys.maxsize)
     needed = out.measure(table, options=unbounded)
     width = max(out.width, needed.minimum) if out.is_terminal else needed.maximum
-    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+    _Console(width=width).print(table)
 
 
 def _print_plainly(lines: list[list[str]], n_text: int) -> None:

@@ -48,12 +48,12 @@ def _read_matrix(path: Path, modified: int) -> Floats:
             matrix = np.load(path, allow_pickle=False)
         else:
             with path.open(encoding="utf-8-sig") as lines, warnings.catch_warnings(action="ignore"):
-                matrix = np.loadtxt((_spaced(line) for line in lines), ndmin=2)
+                matrix = np.loadtxt((_spaced(line) for line in lines), ndmin=2, quotechar='"')
         matrix = np.ascontiguousarray(matrix, dtype=float)
     except (ValueError, EOFError) as error:
         raise InputError(
-            f"Cannot read {path} as a matrix: {error}. It must be a .npy file, or text with "
-            "numbers only: no header and no row names."
+            f"{path} must be a .npy file, or text with numbers only: no header and no row names. "
+            f"NumPy says: {error}"
         ) from error
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"The matrix in {path} has shape {matrix.shape}, and must be square.")
