@@ -188,3 +188,9 @@ def test_a_reference_in_format_1_still_gates_its_study(harness, monkeypatch):
     study = "dataset=wine kernel=linear,rbf C=[0.1,4] kernel.gamma=0.1 cp=0.01 cv.outer=3"
     finished = harness(f"check {study} --reference", ROOT / "tests/reference-1.json")
     assert (finished.code, "The gate passes: 3 unchanged." in finished.out) == (0, True)
+
+
+def test_an_update_never_replaces_another_kind_of_file(harness, tmp_path):
+    (tmp_path / "data.csv").write_text("a,b\n")
+    assert harness("check dataset=iris --update --reference", tmp_path / "data.csv").code == 2
+    assert (tmp_path / "data.csv").read_text() == "a,b\n"

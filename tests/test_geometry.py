@@ -118,8 +118,9 @@ def test_the_linear_programme_and_the_hard_margin_agree_on_separability(name, ov
         assert (problem.labels * problem.values).min() > 0.99
 
 
-def test_an_indefinite_kernel_has_no_hard_margin(harness):
-    assert "semi-definite" in harness("learner=hard_svm kernel=sigmoid").err
+@pytest.mark.parametrize("kernel", ["sigmoid", "poly kernel.coef0=-1"])
+def test_an_indefinite_kernel_has_no_hard_margin(kernel, harness):
+    assert "semi-definite" in harness(f"learner=hard_svm kernel={kernel}").err
 
 
 @pytest.mark.parametrize(
@@ -143,3 +144,11 @@ def test_explain_writes_a_page_and_a_table_that_match_its_numbers(line, n_pictur
 def test_explain_covers_each_binary_problem_and_refuses_a_tree(harness):
     assert harness("explain dataset=iris multiclass=ova C=1").out.count("against the rest") == 3
     assert harness("explain learner=tree").code == 2
+
+
+def test_explain_takes_a_textbook_example_and_gives_rules_in_its_units(tmp_path, harness):
+    (tmp_path / "four.csv").write_text("a,b,class\n0,0,no\n-1,0,no\n2,0,yes\n3,1,yes\n")
+    line = "learner=hard_svm kernel=linear scale=none min_leaf=1 --format json"
+    about = harness(f"explain dataset=file dataset.path={tmp_path}/four.csv {line}").json()
+    assert [*about["w"], about["b"], about["margin"]] == pytest.approx([1, 0, -1, 1], abs=1e-3)
+    assert "a ≤ 1\n" in Path(about["page"]).read_text()

@@ -216,3 +216,21 @@ def test_a_sample_is_stratified_seeded_and_knows_its_rows():
     assert len(sample) == 100
     assert (whole.X[sample.rows] == sample.X).all()
     assert sample.hash == whole.sample(100, 0).hash != whole.sample(100, 1).hash
+
+
+@pytest.mark.parametrize(
+    "line", ["kernel=linear C=1", "kernel.gamma=0.5 C=1", "learner=nu_svm nu=0.3 kernel=linear"]
+)
+def test_an_offset_changes_no_prediction_of_unscaled_rows(line):
+    near = dataset("iris")
+    a, b = (result(f"{line} scale=none", each) for each in (near, replace(near, X=near.X + 1e8)))
+    assert [fold.predictions for fold in a.folds] == [fold.predictions for fold in b.folds]
+
+
+@pytest.mark.parametrize("search", ["path", "libsvm"])
+def test_platt_copes_with_a_class_that_is_one_group(search):
+    data = replace(dataset("iris"), groups=np.arange(150) // 10)
+    found = result(
+        f"multiclass=ova_prob C=1 kernel.gamma=1 cv.outer=2 cv.inner=2 search={search}", data
+    )
+    assert max(max(fold.inner_score, fold.scores["error"]) for fold in found.folds) < 0.2

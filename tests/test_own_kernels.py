@@ -184,7 +184,12 @@ def test_a_users_kernel_is_examined_on_the_data(name, code, says, own, tmp_path,
 def test_a_precomputed_matrix_equals_its_kernel_on_a_sample_too(separator, decimal, tmp_path):
     X, path = dataset("iris").X, tmp_path / "gram.csv"
     pd.DataFrame(X @ X.T).to_csv(
-        path, sep=separator, decimal=decimal, header=False, index=False, quoting=separator == ","
+        path,
+        sep=separator,
+        decimal=decimal,
+        header=False,
+        index=False,
+        quoting=int(separator == ","),
     )
     line = "dataset.max_rows=100 C=[0.1,1] scale=none"
     given = result(f"{line} kernel=precomputed kernel.path={path}")
@@ -201,3 +206,28 @@ def test_a_precomputed_matrix_must_match_and_is_fingerprinted(tmp_path, harness)
     assert (seen[0].id == seen[1].id, seen[0].fingerprint == seen[1].fingerprint) == (True, False)
     np.save(tmp_path / "gram.npy", np.eye(151))
     assert "has 151 rows and 'iris' has 150" in harness(line).err
+
+
+def test_a_matrix_counts_unlabelled_rows_and_needs_a_name_of_its_own(tmp_path, harness):
+    lines = [f"{k % 7},{'ab'[k % 2]}" for k in range(30)]
+    (tmp_path / "rows.csv").write_text("\n".join(["x,class", *lines, "3,"]))
+    for scale, folder in enumerate(["experiment", "other"], 1):
+        (tmp_path / folder).mkdir()
+        np.save(tmp_path / folder / "K.npy", scale * np.eye(31))
+    sweeps = "[kernel.path=$PRESET_DIR/K.npy, kernel.path=$PRESET_DIR/../other/K.npy]"
+    (tmp_path / "experiment/two.yaml").write_text(f"sweeps: {sweeps}")
+    line = f"dataset=file dataset.path={tmp_path}/rows.csv kernel=precomputed experiment=two"
+    assert "Rename one" in harness(f"{line} --dry-run --config-dir", tmp_path).err
+
+
+def test_the_class_and_the_keys_that_a_yaml_names_count(tmp_path):
+    (tmp_path / "kernel").mkdir()
+
+    def info(target, keys="grid: {gamma: 1}"):
+        (tmp_path / "kernel/mine.yaml").write_text(f"_target_: {target}\nname: mine\n{keys}")
+        return cell("kernel=mine", config_dirs=[tmp_path]).info
+
+    rbf, laplace = (info(f"harness.kernels.vectors.{name}") for name in ("Rbf", "Laplace"))
+    assert rbf.fingerprint != laplace.fingerprint
+    general = info("sklearn.metrics.pairwise.pairwise_kernels", "metric: rbf\ngamma: 50")
+    assert general.candidates[0]["gamma"] == 50

@@ -27,6 +27,8 @@ from tests.support import cell, cells
         ("metric=accuracy", "Unknown metric"),
         ("cv.outer=1", "cv.outer=1 is not allowed"),
         ("cv.inner=41", "cv.inner=40 or less"),
+        ("reduce.name=lda", "reduce.name=lda"),
+        ("kernel=auto kernel.kernels=[spectrum,rbf]", "different inputs"),
         ("seed=-1", "seed=-1"),
         ("compute.memory=lots", "such as 4GB"),
         ("dataset=moons dataset.n_rows=1", "at least two classes"),
@@ -102,3 +104,23 @@ def test_a_baseline_and_a_preset_are_one_yaml_each(tmp_path, harness):
 
     (tmp_path / "learner/bayes.yaml").rename(tmp_path / "learner/knn.yaml")
     assert "already a learner 'knn'" in harness("--config-dir", tmp_path).err
+
+
+BASELINE = "_target_: harness.learners.baseline.Baseline\n"
+
+
+@pytest.mark.parametrize(
+    ("group", "text", "says"),
+    [
+        ("learner", BASELINE, "learner.estimator"),
+        ("learner", BASELINE + "estimator: sklearn.linear_model.Ridge", "classifier"),
+        ("learner", BASELINE + "estimator: sklearn.multiclass.OneVsRestClassifier", "no arguments"),
+        ("learner", "_target_: harness.learners.tree.Tree\ngrid: {cp: 0}", "min_leaf"),
+        ("kernel", "_target_: harness.kernels.vectors.Poly\ngrid: {degree: 2}", "gamma, coef0"),
+    ],
+)
+def test_an_incomplete_yaml_names_what_it_lacks(group, text, says, tmp_path, harness):
+    (tmp_path / group).mkdir()
+    (tmp_path / group / "mine.yaml").write_text(f"name: mine\n{text}\n")
+    finished = harness(f"{group}=mine --dry-run --config-dir", tmp_path)
+    assert (finished.code, says in finished.err) == (2, True)

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from harness.learners.tree import prune
-from tests.support import fitted
+from tests.support import dataset, fitted
 
 
 def all_prunings(nodes, node=0):
@@ -29,3 +31,13 @@ def test_pruning_keeps_the_smallest_subtree_of_least_cost(name):
 
 def test_a_stump_has_depth_one():
     assert fitted("dataset=wdbc learner=tree cp=0.3")[0].size() == {"n_leaves": 2, "depth": 1}
+
+
+@pytest.mark.parametrize("learner", ["tree", "forest learner.grid.n_estimators=10"])
+@pytest.mark.parametrize(("factor", "shift"), [(2.0**-30, 0), (1, 1.7e9)])
+def test_tiny_units_and_timestamps_change_no_split(learner, factor, shift):
+    plain = dataset("iris")
+    plain = replace(plain, X=(plain.X * 10).round())
+    moved = replace(plain, X=plain.X * factor + shift)
+    (a, rows_a), (b, rows_b) = (fitted(f"learner={learner} cp=0", each) for each in (plain, moved))
+    assert (a.decide(rows_a.X)[0] == b.decide(rows_b.X)[0]).all()

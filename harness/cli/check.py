@@ -38,12 +38,12 @@ def main(arguments: list[str]) -> int:
     judgement = judge(old, new, plan.config.tolerance)
     if (rows := gate.moved_rows(judgement)) and old.cells:
         print_table(gate.HEADINGS, rows, n_text=len(gate.HEADINGS))
+    _export(judgement, options)
     if options.update:
         return _update(path, new)
     out.print("\n".join(gate.summary_lines(judgement)))
     if not judgement.passes:
         out.print("If every move is meant, run this again with --update and commit the reference.")
-    _export(judgement, options)
     return int(not judgement.passes)
 
 
@@ -65,6 +65,8 @@ def _old_reference(path: Path) -> Reference:
     except NewerFormat:
         raise
     except InputError:
+        if path.exists() and path.stat().st_size and path.suffix != ".json":
+            raise InputError(f"{path} is not a reference, so it is not replaced.") from None
         return Reference(versions={}, cells={}, relative_time={})
 
 

@@ -9,6 +9,7 @@ from harness.cli.console import complain, err, out, print_table
 from harness.cli.planning import plan_command
 from harness.errors import Infeasible, InputError
 from harness.evaluation.selection import NoCandidate
+from harness.evaluation.splits import whole_split
 from harness.report.explanation import headline, number_rows, weight_rows, write_explanation
 from harness.results.explanation import Explanation
 from harness.results.files import file_name
@@ -23,7 +24,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--format", choices=["table", "json"], default="table")
     options = parser.parse_intermixed_args(arguments)
     options.overrides.append("baselines=[tree]")
-    plan = plan_command(options)
+    plan = plan_command(options, whole_split)
     if [cell.info.family for cell in plan.cells] != ["svm", "tree"]:
         raise InputError(
             "explain takes one SVM on one dataset: no sweep, and learner=c_svm, nu_svm or hard_svm."

@@ -1,17 +1,19 @@
 """From parsed arguments to a Plan, with its notes shown."""
 
 import argparse
+from collections.abc import Callable
 
 from harness.cli.console import err, note
 from harness.cli.sweep import compose_sweep
+from harness.evaluation.splits import Splits, draw_splits
 from harness.running.plan import Plan, learner_keys, plan
 from harness.solvers.compilation import is_compiled
 
 
-def plan_command(options: argparse.Namespace) -> Plan:
+def plan_command(options: argparse.Namespace, draw: Callable[..., Splits] = draw_splits) -> Plan:
     with err.status("Planning"):
         sweep = compose_sweep(options.overrides, options.multirun, options.config_dir)
-    planned = plan(sweep.jobs, sweep.catalog)
+    planned = plan(sweep.jobs, sweep.catalog, draw)
     for text in planned.notes:
         note(text)
     for key in sweep.typed_keys:

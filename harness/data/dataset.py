@@ -42,7 +42,7 @@ class Dataset:
     source: str = ""
     credit: str = ""
     notes: tuple[str, ...] = ()  # what the user should know about how the source was read
-    sampled_from: int | None = None  # the source's rows, where these are a sample
+    n_source_rows: int | None = None  # before any was dropped or sampled; None if none was
     bayes_error: float | None = None
     left_out: tuple[tuple[str, str], ...] = ()  # (column, reason) for each column that is not used
 
@@ -98,7 +98,7 @@ class Dataset:
             X=self.X[kept],
             y=self.y[kept],
             rows=self.rows[kept],
-            sampled_from=int(self.rows.max()) + 1,
+            n_source_rows=self.n_source_rows or len(self),
             groups=None if self.groups is None else self.groups[kept],
             splits=self.splits and tuple(_within(split, kept) for split in self.splits),
         )

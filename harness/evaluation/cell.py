@@ -1,11 +1,13 @@
 """A Cell: Dataset x Learner x splits x metric, and the two hashes that identify its Result."""
 
 import hashlib
+import inspect
 import json
 import platform
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,9 @@ from harness.data.dataset import Dataset
 from harness.errors import InputError
 from harness.evaluation.nested import Tuning
 from harness.evaluation.splits import Splits
+from harness.kernels.custom import Custom
+from harness.learners.baseline import Baseline
+from harness.learners.learner import Learner
 from harness.locations import PACKAGE
 from harness.results.record import CellInfo, DatasetInfo
 
@@ -48,6 +53,21 @@ def _digest(*parts: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+def _named_code(learner: Learner) -> list[object]:
+    """The classes and functions that the YAML files name, with the source of the user's own."""
+    kernels = learner.options.kernels if learner.family == "svm" else ()
+    named: list[Any] = [type(learner), *map(type, kernels)]
+    named += [kernel.function for kernel in kernels if isinstance(kernel, Custom)]
+    named += [type(learner.estimator)] if isinstance(learner, Baseline) else []
+    parts: list[object] = [kernel.identity() for kernel in kernels]
+    for each in named:
+        # The whole module counts, since a function may call its neighbours.
+        file = Path(getattr(inspect.getmodule(each), "__file__", None) or "")
+        is_users = each.__module__.split(".")[0] not in ("harness", "sklearn") and file.is_file()
+        parts += [each.__name__, hashlib.sha256(file.read_bytes()).hexdigest() if is_users else ""]
+    return parts
+
+
 @dataclass(frozen=True, eq=False)
 class Cell:
     dataset: Dataset
@@ -72,12 +92,9 @@ class Cell:
     def info(self) -> CellInfo:
         dataset, tuning, learner = self.dataset, self.tuning, self.tuning.learner
         what = (dataset.hash, self.splits.info.hash, tuning.metric, tuning.seed)
-        kernels = learner.options.kernels if learner.family == "svm" else ()
         return CellInfo(
             id=_digest(what, learner.name, learner.settings, learner.candidates),
-            fingerprint=_digest(
-                code_digest(), tuning.search, [each.identity() for each in kernels]
-            ),
+            fingerprint=_digest(code_digest(), tuning.search, _named_code(learner)),
             dataset=DatasetInfo(
                 name=dataset.name,
                 hash=dataset.hash,

@@ -46,6 +46,17 @@ def draw_splits(dataset: Dataset, n_outer: int, n_inner: int, repeats: int, seed
     return Splits(outer, inner, info, _tiny_class_notes(dataset, n_outer))
 
 
+def whole_split(dataset: Dataset, n_outer: int, n_inner: int, repeats: int, seed: int) -> Splits:
+    """In place of `draw_splits`, for fitting on all rows. Tiny data gets fewer inner folds."""
+    whole = Split(np.arange(len(dataset)), np.arange(len(dataset)))
+    n_inner = min(n_inner, most_folds(dataset.y, dataset.groups))
+    inner = inner_folds(dataset, whole, n_inner, seed) if n_inner > 1 else [whole]
+    info = SplitsInfo(
+        hash=f"whole-{n_inner}", outer=1, inner=n_inner, repeats=1, seed=seed, given=False
+    )
+    return Splits([whole], [inner], info, ())
+
+
 def seed_within(dataset: Dataset, split: Split, seed: int) -> int:
     """The seed for all that is drawn from a split's training rows."""
     return seed if dataset.groups is None else seed + split.repeat

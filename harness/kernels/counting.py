@@ -21,6 +21,8 @@ class Counting(Linear):
 class Spectrum(Counting):
     """The substrings of length k (Leslie, Eskin and Noble 2002)."""
 
+    parameters = ("k",)
+
     @property
     def takes(self) -> str:
         return "strings"
@@ -32,6 +34,8 @@ class Spectrum(Counting):
 
 class WeisfeilerLehman(Counting):
     """The subtrees of height 0 to `depth` around each node (Shervashidze et al. 2011)."""
+
+    parameters = ("depth",)
 
     @property
     def takes(self) -> str:

@@ -1,10 +1,8 @@
 """A kernel that the user wrote."""
 
-import hashlib
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -57,8 +55,3 @@ class Custom(Unproven):
 
     def settings(self) -> dict[str, Any]:
         return {"kernel.function": f"{self.function.__module__}.{self.function.__name__}"}
-
-    def identity(self) -> str:
-        """The whole module counts, since the function may call its neighbours."""
-        file = getattr(inspect.getmodule(self.function), "__file__", None)
-        return hashlib.sha256(Path(file).read_bytes()).hexdigest() if file else ""

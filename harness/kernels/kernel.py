@@ -28,6 +28,7 @@ class Kernel(ABC):
     grid: Grid  # its own parameters, in the order of the candidates
     C: list[float]  # the default grid of C that suits it
 
+    parameters: ClassVar[tuple[str, ...]] = ()  # what its grid must hold
     base_depends_on_params: ClassVar[bool] = False
 
     @property
@@ -59,7 +60,7 @@ class Kernel(ABC):
         return {}
 
     def identity(self) -> str:
-        """A digest of whatever outside the package decides the values."""
+        """A digest of any data of its own."""
         return ""
 
     def gram(self, A: Features, B: Features, params: Params) -> Floats:

@@ -1,7 +1,7 @@
 """The kernels on feature vectors. `loops` is imported late, so that planning needs no numba."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -18,6 +18,8 @@ class _OfProducts(Kernel):
 
 class _Decaying(Kernel):
     """exp(−gamma · base)"""
+
+    parameters = ("gamma",)
 
     def apply(self, base: Floats, params: Params, out: Floats) -> Floats:
         from harness.kernels.loops import decay
@@ -64,8 +66,14 @@ class Paraboloid(Mapped):
 class Poly(_OfProducts):
     """(gamma · ⟨x, z⟩ + coef0) ^ degree"""
 
+    parameters: ClassVar[tuple[str, ...]] = ("degree", "gamma", "coef0")
+
+    @property
+    def positive_semidefinite(self) -> bool:
+        return all(coef0 >= 0 for coef0 in self.grid["coef0"])
+
     def libsvm_arguments(self, params: Params) -> dict[str, Any]:
-        return {"kernel": "poly", **{key: params[key] for key in ("degree", "gamma", "coef0")}}
+        return {"kernel": "poly", **{key: params[key] for key in self.parameters}}
 
     def apply(self, base: Floats, params: Params, out: Floats) -> Floats:
         from harness.kernels.loops import polynomial
@@ -87,12 +95,16 @@ class Poly(_OfProducts):
 class Quadratic(Poly):
     """(⟨x, z⟩ + coef0)²"""
 
+    parameters = ("coef0",)
+
     def libsvm_arguments(self, params: Params) -> dict[str, Any]:
         return {"kernel": "poly", "degree": 2, "gamma": 1.0, "coef0": params["coef0"]}
 
 
 class Sigmoid(_OfProducts):
     """tanh(gamma · ⟨x, z⟩ + coef0)"""
+
+    parameters = ("gamma", "coef0")
 
     @property
     def positive_semidefinite(self) -> bool:

@@ -54,6 +54,10 @@ class Baseline(Learner):
     def needs_scaling(self) -> bool:
         return self.scaled
 
+    def grows_trees(self) -> bool:
+        # Only scikit-learn's single-precision trees and their ensembles have this parameter.
+        return any(key.endswith("ccp_alpha") for key in self.estimator.get_params())
+
     def model_settings(self) -> dict[str, Any]:
         settings = {"learner.estimator": " ".join(self.estimator.__repr__(10**9).split())}
         settings |= as_settings(self.grid, "learner.grid.")

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
 from scipy import sparse
 
 from harness.arrays import Features, Floats, Params
@@ -13,7 +12,7 @@ from harness.grids import Grid
 from harness.kernels.kernel import Kernel, row_blocks
 from harness.kernels.vectors import Linear
 from harness.learners.learner import Training
-from harness.learners.machines import Solved, constant_machine
+from harness.learners.machines import Solved
 from harness.learners.multiclass import Problem
 from harness.learners.svm import Svm
 
@@ -48,26 +47,22 @@ class HardSvm(Svm):
         from harness.learners.matrices import Matrices
         from harness.solvers.paths import hard_margin
 
-        kernel, solved = self.kernel_of(params), Solved()
+        kernel, solved, X, centre = self.kernel_of(params), Solved(), training.X, None
+        # Centred, so that distance from the origin does not pass for a narrow margin.
+        if isinstance(kernel, Linear) and not sparse.issparse(X):
+            centre = X.mean(axis=0)
+            X = X - centre
         for problem in self.strategy.problems(len(training.classes)):
             rows, labels = problem.labelled(training.y)
-            if np.ptp(labels) == 0:
-                solved.machines.append(constant_machine(problem, labels[0] > 0))
-                continue
-            # Centred, so that distance from the origin does not pass for a narrow margin.
-            X, centre = training.X[rows], None
-            if isinstance(kernel, Linear) and not sparse.issparse(X):
-                centre = X.mean(axis=0)
-                X = X - centre
-            radius = _radius(kernel, X, params)
-            matrix = Matrices(kernel, X, training.memory).at(params)
+            radius = _radius(kernel, X[rows], params)
+            matrix = Matrices(kernel, X[rows], training.memory).at(params)
             found = hard_margin(matrix, labels, radius, self.stop(training)) if radius else None
             if found is None:
                 raise self.inseparable(training, problem)
-            beta, b = found.beta[0], found.b[0]
-            if centre is not None:
-                b -= beta @ X @ centre
-            solved.add(problem, rows, beta, b, (math.inf, math.inf), found.converged[0])
+            unbounded = (math.inf, math.inf)
+            solved.add(problem, rows, found.beta[0], found.b[0], unbounded, found.converged[0])
+        if centre is not None:
+            solved.shift_back(X, centre)
         return solved
 
 

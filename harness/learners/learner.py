@@ -69,6 +69,7 @@ class Learner(ABC):
     options: Options
 
     family: ClassVar[Family]
+    parameters: ClassVar[tuple[str, ...]] = ()  # what its grid must hold
 
     @abstractmethod
     def model_settings(self) -> dict[str, Any]:
@@ -84,6 +85,10 @@ class Learner(ABC):
 
     def needs_scaling(self) -> bool:
         return True
+
+    def grows_trees(self) -> bool:
+        """If so, unscaled features are still brought into single precision's range."""
+        return self.family == "tree"
 
     def load(self) -> None:  # noqa: B027
         """Loads whatever compiled code its models need, so that no timing includes that."""
@@ -136,7 +141,8 @@ class Learner(ABC):
         steps: list[Any] = [counter] if (counter := self.counter(params)) else []
         if self.takes_vectors():
             categorical = np.array([column.categories is not None for column in dataset.columns])
-            steps.append(Encoder(categorical, self.options.scale if self._scaled() else "none"))
+            unscaled = "exact" if self.grows_trees() else "none"
+            steps.append(Encoder(categorical, self.options.scale if self._scaled() else unscaled))
         if "reduce.k" in params:
             k = params["reduce.k"]
             steps.append(Components(k, seed) if self.options.reduce == "pca" else BestColumns(k))

@@ -1,6 +1,6 @@
 """A fitted SVM: one binary machine per problem, and the rule that combines them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -27,11 +27,6 @@ class Machine:
         return self.support[abs(self.beta) >= limit * (1 - 1e-9)]
 
 
-def constant_machine(problem: Problem, positive: bool) -> Machine:
-    """For a problem with an empty side, as when one of Platt's folds lacks a tiny class."""
-    return Machine(problem, np.empty(0, np.int64), np.empty(0), 1.0 if positive else -1.0, (1, 1))
-
-
 @dataclass(eq=False)
 class Solved:
     """What a solver found. See `SvmModel` for the fields."""
@@ -53,6 +48,14 @@ class Solved:
         self.machines.append(Machine(problem, rows[beta != 0], beta[beta != 0], float(b), bounds))
         self.converged &= bool(converged)
 
+    def shift_back(self, centred: Floats, centre: Floats) -> None:
+        """Makes linear machines that were fitted on centred rows take the rows as given."""
+        self.weights = np.column_stack(
+            [each.beta @ centred[each.support] for each in self.machines]
+        )
+        shifts = (centre @ self.weights).tolist()
+        self.machines = [replace(m, b=m.b - s) for m, s in zip(self.machines, shifts, strict=True)]
+
 
 @dataclass(eq=False)
 class SvmModel:
@@ -69,7 +72,7 @@ class SvmModel:
     # predictions and timings exactly scikit-learn's.
     estimators: list[Any] = field(default_factory=list)
     sigmoids: Sigmoids | None = None
-    weights: Floats | None = None  # w, as (features, problems), where the primal was solved
+    weights: Floats | None = None  # w, as (features, problems), where it was found directly
 
     def decide(self, X: Features) -> tuple[Ints, Floats]:
         values = self.values(X)

@@ -27,11 +27,21 @@ class Sigmoids:
 
 
 def calibration_splits(training: Training) -> list[Split]:
+    """Every training side holds every class."""
+    everything = np.arange(len(training.y))
     n_folds = min(N_FOLDS, most_folds(training.y, training.groups))
     if n_folds < 2:  # no row can be held out
-        return [Split(np.arange(len(training.y)), np.arange(len(training.y)))]
+        return [Split(everything, everything)]
     folds = stratified_folds(training.y, training.groups, n_folds, training.seed)
-    return [split for split in folds if len(split.test) and len(split.train)]
+    # A fold that holds all of a class would teach its sigmoid the opposite of the truth, so its
+    # rows are not held out.
+    return [
+        split
+        if len(set(training.y[split.train])) == len(training.classes)
+        else Split(everything, split.test)
+        for split in folds
+        if len(split.test)
+    ]
 
 
 def calibrate(training: Training, held_out_values: Callable[[Split], Floats]) -> Sigmoids:

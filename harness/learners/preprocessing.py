@@ -30,7 +30,7 @@ class Encoder:
     """
 
     categorical: Bools
-    scale: str
+    scale: str  # standard, minmax, none, or exact: for models that scaling should not change
     medians: Floats = field(init=False)
     scaler: Any = None
     one_hot: Any = None
@@ -44,7 +44,9 @@ class Encoder:
             self.medians = _medians(X[:, ~self.categorical])
             numeric = self._imputed(X)
         if self.scale != "none" and numeric.shape[1]:
-            self.scaler = scalers[self.scale].fit(numeric)
+            self.scaler = scalers.get(self.scale, scalers["standard"]).fit(numeric)
+            if self.scale == "exact":
+                _make_exact(self.scaler)
         if self.categorical.any():
             self.one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
             self.one_hot.fit(X[:, self.categorical])
@@ -65,9 +67,27 @@ class Encoder:
             columns += [Column(f"{column.name}={names.get(code, 'missing')}") for code in codes]
         return columns
 
+    def units(self, inputs: Sequence[Column]) -> dict[str, tuple[float, float]]:
+        """For the scale `exact`: each numeric column's factor and shift back to its own units."""
+        if self.scale != "exact" or self.scaler is None:
+            return {}
+        names = [column.name for column in inputs if column.categories is None]
+        shifts = self.scaler.mean_ * self.scaler.with_mean
+        return dict(zip(names, zip(self.scaler.scale_, shifts, strict=True), strict=True))
+
     def _imputed(self, X: Floats) -> Floats:
         numeric = np.ascontiguousarray(X[:, ~self.categorical])
         return np.where(np.isnan(numeric), self.medians, numeric)
+
+
+def _make_exact(scaler: Any) -> None:
+    """Leaves a scaling that rounds nothing, but suits single precision.
+
+    scikit-learn's trees cast to float32 and take gaps under 1e-7 for ties, so they are blind to
+    tiny units and to small differences between large values, such as timestamps.
+    """
+    scaler.mean_ = np.where(abs(scaler.mean_) > 1024 * scaler.scale_, scaler.mean_, 0.0)
+    scaler.scale_ = np.exp2(np.round(np.log2(scaler.scale_)) - 16)
 
 
 def _medians(numeric: Floats) -> Floats:

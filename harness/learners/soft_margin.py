@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.svm import SVC, NuSVC
 
-from harness.arrays import Floats, Params
+from harness.arrays import Features, Floats, Params
 from harness.data.dataset import Dataset
 from harness.errors import Infeasible, InputError
 from harness.grids import Grid, points
 from harness.kernels.kernel import Kernel
+from harness.kernels.vectors import Linear, Rbf
 from harness.learners.learner import Training
 from harness.learners.libsvm import solutions
-from harness.learners.machines import Machine, Solved, constant_machine
+from harness.learners.machines import Machine, Solved
 from harness.learners.multiclass import Problem
 from harness.learners.svm import Svm
 
@@ -49,6 +51,9 @@ class SoftMargin(Svm):
     def solve_dual(self, training: Training, params: Params) -> Solved:
         kernel, X, y = self.kernel_of(params), training.X, training.y
         native = kernel.libsvm_arguments(params)
+        centre = _far_centre(X) if isinstance(kernel, Linear | Rbf) else None
+        if centre is not None:
+            X = X - centre
         data = X if native else kernel.gram(X, X, params)
         arguments = (native or {"kernel": "precomputed"}) | self.libsvm_options(training)
         problems = self.strategy.problems(len(training.classes))
@@ -59,17 +64,24 @@ class SoftMargin(Svm):
 
         solved, estimators = Solved(), []
         for labels, own in calls:
-            if labels.min() == labels.max():
-                solved.machines.append(constant_machine(own[0], labels[0]))
-                continue
             estimators.append(self.estimator(training, params, **arguments).fit(data, labels))
             solved.converged &= not estimators[-1].fit_status_
             for problem, (rows, beta, b) in zip(own, solutions(estimators[-1]), strict=True):
                 bounds = self.bounds(training, params, problem, beta)
                 solved.machines.append(Machine(problem, rows, beta, b, bounds))
-        if native and len(estimators) == len(calls):
-            solved.estimators = estimators
+        if centre is None:
+            solved.estimators = estimators if native else []
+        elif isinstance(kernel, Linear):
+            solved.shift_back(X, centre)
         return solved
+
+
+def _far_centre(X: Features) -> Floats | None:
+    """The rows' mean, if it is so far out that LIBSVM's kernel values would lose their digits."""
+    if sparse.issparse(X):
+        return None
+    centre: Floats = X.mean(axis=0)
+    return centre if centre @ centre > 100 * X.var(axis=0).sum() else None
 
 
 @dataclass(frozen=True)
@@ -102,7 +114,7 @@ class CSvm(SoftMargin):
             return 1.0, 1.0
         # scikit-learn balances all the classes of one call: every class, or one and the rest.
         n, n_classes = len(training.y), len(training.classes) if self.strategy.one_vs_one else 2
-        negative, positive = (max(len(side), 1) for side in problem.sides(training.y))
+        negative, positive = map(len, problem.sides(training.y))
         return n / (n_classes * negative), n / (n_classes * positive)
 
     def _divisor(self, training: Training) -> int:
@@ -112,6 +124,8 @@ class CSvm(SoftMargin):
 @dataclass(frozen=True)
 class NuSvm(SoftMargin):
     """ν bounds the share of margin errors from above and that of support vectors from below."""
+
+    parameters = ("nu",)
 
     def __post_init__(self) -> None:
         if self.options.class_weight:
@@ -145,11 +159,10 @@ class NuSvm(SoftMargin):
             negative = (
                 counts.sum() - positive if problem.negative is None else counts[problem.negative]
             )
-            if positive and negative:
-                limits[problem] = 2 * min(positive, negative) / (positive + negative)
-        tightest = min(limits, key=limits.__getitem__, default=None)
+            limits[problem] = 2 * min(positive, negative) / (positive + negative)
+        tightest = min(limits, key=limits.__getitem__)
         # At the limit itself every α of the smaller class is bounded, which leaves b undefined.
-        if tightest is not None and params["nu"] >= limits[tightest] - 1e-12:
+        if params["nu"] >= limits[tightest] - 1e-12:
             raise Infeasible(
                 f"ν must be below {limits[tightest]:.3g} for {tightest.describe(training.classes)}"
             )

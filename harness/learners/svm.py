@@ -14,7 +14,7 @@ from harness.grids import Grid, as_settings, points
 from harness.kernels.counting import Counting
 from harness.kernels.kernel import Kernel, resolve
 from harness.learners.learner import Learner, Training
-from harness.learners.machines import Solved, SvmModel, constant_machine
+from harness.learners.machines import Solved, SvmModel
 from harness.learners.multiclass import STRATEGIES, Problem, Strategy
 from harness.learners.platt import calibrate
 from harness.learners.preprocessing import Counts
@@ -147,10 +147,6 @@ class Svm(Learner):
         solved, weights = Solved(), []
         for problem in self.strategy.problems(len(training.classes)):
             rows, labels = problem.labelled(training.y)
-            if np.ptp(labels) == 0:
-                solved.machines.append(constant_machine(problem, labels[0] > 0))
-                weights.append(np.zeros(training.X.shape[1]))
-                continue
             bounds = self.bounds(training, params, problem, np.empty(0))
             found = solve_primal(training.X[rows], labels, np.where(labels < 0, *bounds))
             if found is None:

@@ -32,18 +32,26 @@ class PrunedTree:
             "depth": int(nodes.compute_node_depths()[leaves].max()) - 1,
         }
 
-    def rules(self, features: list[str], classes: tuple[str, ...], node: int = 0) -> list[str]:
-        """The pruned tree as indented lines."""
+    def rules(
+        self,
+        features: list[str],
+        units: dict[str, tuple[float, float]],
+        classes: tuple[str, ...],
+        node: int = 0,
+    ) -> list[str]:
+        """The pruned tree as indented lines. See `Encoder.units`."""
         nodes = self.grown.tree_
         left, right = nodes.children_left[node], nodes.children_right[node]
         if left < 0 or self.leaf_of[left] != left:
             shares = nodes.value[node, 0]
             rows = nodes.n_node_samples[node]
             return [f"class {classes[shares.argmax()]} ({shares.max():.0%} of {rows} rows)"]
-        lines = []
+        lines, name = [], features[nodes.feature[node]]
+        factor, shift = units.get(name, (1.0, 0.0))
+        threshold = f"{nodes.threshold[node] * factor + shift:.{12 if shift else 5}g}"
         for sign, child in (("≤", left), (">", right)):
-            lines.append(f"{features[nodes.feature[node]]} {sign} {nodes.threshold[node]:.5g}")
-            lines += [f"    {line}" for line in self.rules(features, classes, child)]
+            lines.append(f"{name} {sign} {threshold}")
+            lines += [f"    {line}" for line in self.rules(features, units, classes, child)]
         return lines
 
 
@@ -74,6 +82,7 @@ def prune(grown: Any, params: Params) -> PrunedTree:
 @dataclass(frozen=True)
 class Tree(Learner):
     family = "tree"
+    parameters = ("cp", "min_leaf")
 
     def needs_scaling(self) -> bool:
         return False
@@ -97,4 +106,4 @@ class Tree(Learner):
         ).fit(training.X, training.y)
 
     def _grid(self) -> Grid:
-        return {key: self.options.grids.get(key) or self.grid[key] for key in ("cp", "min_leaf")}
+        return {key: self.options.grids.get(key) or self.grid[key] for key in self.parameters}

@@ -2,7 +2,10 @@
 
 import dataclasses
 import inspect
+from contextlib import suppress
 from typing import Any, get_args
+
+from sklearn.base import BaseEstimator, is_classifier
 
 from harness.data.dataset import Dataset, Kind, Source
 from harness.errors import InputError, unknown
@@ -10,6 +13,7 @@ from harness.grids import Grid, checked, listed
 from harness.kernels.counting import Counting
 from harness.kernels.kernel import Kernel
 from harness.kernels.vectors import Rbf
+from harness.learners.baseline import Baseline
 from harness.learners.learner import Learner, Options
 from harness.learners.multiclass import STRATEGIES
 from harness.running.catalog import Catalog
@@ -39,6 +43,8 @@ def build_options(config: Config, catalog: Catalog) -> Options:
         names = dict.fromkeys(listed("kernel.kernels", config.kernel["kernels"]))
         nodes = [catalog.load("kernel", name) for name in names]
     kernels = tuple(_build_kernel(node, given, catalog) for node in nodes)
+    if len({kernel.takes for kernel in kernels}) > 1:
+        raise InputError("The kernels in kernel.kernels take different inputs. Sweep them instead.")
     reduce_k = config.reduce.k
     return Options(
         kernel="auto" if is_auto else kernels[0].name,
@@ -87,17 +93,28 @@ def kernels_taking(kind: str) -> list[str]:
 
 
 def build_learner(node: dict[str, Any], options: Options, catalog: Catalog) -> Learner:
-    node = {"grid": {}, **node}
+    node = dict(node)
     kind = _target(node, "learner", catalog)
-    if "estimator" in node:
+    grid = _mapping(node.pop("grid", None), "learner")
+    if issubclass(kind, Baseline):
+        node["estimator"] = _classifier(node.get("estimator"), catalog)
         # The names in its grid are the estimator's own, so our rules for them do not apply.
-        node["grid"] = {k: listed(f"learner.grid.{k}", v) for k, v in node["grid"].items()}
-        if isinstance(node["estimator"], str):
-            node["estimator"] = catalog.locate(node["estimator"])()
+        grid = {key: listed(f"learner.grid.{key}", values) for key, values in grid.items()}
     else:
-        node["grid"] = _checked_grid(node["grid"], "learner")
-    learner: Learner = kind(**node, options=options)
+        grid = _checked_grid(grid, "learner", kind.parameters)
+    learner: Learner = kind(**node, grid=grid, options=options)
     return learner
+
+
+def _classifier(given: Any, catalog: Catalog) -> Any:
+    with suppress(TypeError):  # it cannot be made without arguments
+        given = catalog.locate(given)() if isinstance(given, str) else given
+    if not (isinstance(given, BaseEstimator) and is_classifier(given)):
+        raise InputError(
+            "learner.estimator must name a scikit-learn classifier that needs no arguments, such "
+            f"as sklearn.naive_bayes.GaussianNB, not {given}. Its parameters go under grid."
+        )
+    return given
 
 
 def _given_kernel_grids(config: Config) -> Grid:
@@ -111,8 +128,9 @@ def _given_kernel_grids(config: Config) -> Grid:
 def _as_custom(node: dict[str, Any], function: Any, given: Grid) -> dict[str, Any]:
     """The node of a user's function or class. Its other keys are the function's parameters."""
     parameters = inspect.signature(function).parameters
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
     own = {key: node[key] for key in node if key not in ("_target_", "name", "takes", "grid")}
-    own |= {key: values for key, values in given.items() if key in parameters}
+    own |= {key: values for key, values in given.items() if key in parameters or takes_any}
     if (kind := node.get("takes", "vectors")) not in get_args(Kind):
         raise unknown("value of kernel.takes", kind, get_args(Kind))
     return {
@@ -129,7 +147,7 @@ def _build_kernel(node: dict[str, Any], given: Grid, catalog: Catalog) -> Kernel
     if callable(named) and not (inspect.isclass(named) and issubclass(named, Kernel)):
         node = _as_custom(node, named, given)
     kind = _target(node, "kernel", catalog)
-    grid = _checked_grid(node.pop("grid", None) or {}, "kernel")
+    grid = _checked_grid(_mapping(node.pop("grid", None), "kernel"), "kernel", kind.parameters)
     C = grid.pop("C", None) or _checked_grid(catalog.load("kernel", "linear")["grid"], "")["C"]
     grid |= {key: values for key, values in given.items() if key in grid}
     if "sigma" in given and kind is Rbf:
@@ -140,7 +158,15 @@ def _build_kernel(node: dict[str, Any], given: Grid, catalog: Catalog) -> Kernel
     return kernel
 
 
-def _checked_grid(grid: dict[str, Any], group: str) -> Grid:
+def _mapping(grid: Any, group: str) -> dict[str, Any]:
+    if not isinstance(grid or {}, dict):
+        raise InputError(f"{group}.grid must hold parameters and their values, not {grid!r}.")
+    return grid or {}
+
+
+def _checked_grid(grid: dict[str, Any], group: str, required: tuple[str, ...] = ()) -> Grid:
+    if absent := [key for key in required if key not in grid]:
+        raise InputError(f"The YAML of this {group} needs {', '.join(absent)} under grid.")
     return {key: checked(f"{group}.grid.{key}", values) for key, values in grid.items()}
 
 

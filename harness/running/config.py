@@ -42,7 +42,7 @@ class CrossValidation(_Section):
 
 
 class Reduce(_Section):
-    name: str
+    name: Literal["none", "pca", "anova"]
     k: Any
 
 

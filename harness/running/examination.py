@@ -76,7 +76,7 @@ def _require_matching(kernel: Precomputed, dataset: Dataset) -> None:
             "kernel=precomputed cannot take dataset.test_path. Put all rows in one file, and "
             "mark the folds with dataset.fold."
         )
-    n_rows = dataset.sampled_from or int(dataset.rows.max()) + 1
+    n_rows = dataset.n_source_rows or len(dataset)
     if len(kernel.matrix) != n_rows:
         raise InputError(
             f"The matrix in {kernel.path} has {len(kernel.matrix)} rows and '{dataset.name}' has "

@@ -13,10 +13,11 @@ from harness.kernels.vectors import Linear, Mapped, Paraboloid
 from harness.learners.geometry import mapped_weights, problem_geometries
 from harness.learners.machines import SvmModel
 from harness.learners.pipeline import Pipeline
+from harness.learners.preprocessing import Encoder
 from harness.learners.tree import PrunedTree
 from harness.results.explanation import Explanation, FeatureSpace, Plane
 from harness.running.pool import Pool
-from harness.running.tuning import tune
+from harness.running.tuning import tune_on
 
 _MESH = 160
 
@@ -24,8 +25,7 @@ _MESH = 160
 def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
     dataset, rows = svm_cell.dataset, np.arange(len(svm_cell.dataset))
     svm, tree = (
-        tune(cell.tuning, dataset, cell.splits.info.inner, pool).pipeline
-        for cell in (svm_cell, tree_cell)
+        tune_on(cell.tuning, dataset, _folds(cell), pool).pipeline for cell in (svm_cell, tree_cell)
     )
     model = svm.model
     assert isinstance(model, SvmModel)
@@ -46,6 +46,8 @@ def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
         lifted = isinstance(model.kernel, Paraboloid)
         axes = [a, b, f"{a}² + {b}²"] if lifted else [f"{a}²", f"{b}²"]
         feature_space = FeatureSpace(axes, _dense(model.kernel.features(training.X)), weights)
+    first = tree.preprocessor.steps[0]
+    units = first.units(dataset.columns) if isinstance(first, Encoder) else {}
     return Explanation(
         dataset=dataset.name,
         learner=learner_label(svm_cell.info),
@@ -62,9 +64,15 @@ def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
         feature_space=feature_space,
         tree_params=tree.model.params,
         tree_rules=tree.model.rules(
-            tree.preprocessor.feature_names(dataset.columns), dataset.classes
+            tree.preprocessor.feature_names(dataset.columns), units, dataset.classes
         ),
     )
+
+
+def _folds(cell: Cell) -> list[Split]:
+    """With one candidate there is nothing to tune, so no row is held out."""
+    rows = np.arange(len(cell.dataset))
+    return cell.splits.inner[0] if len(cell.info.candidates) > 1 else [Split(rows, rows)]
 
 
 def _is_planar(dataset: Dataset) -> bool:

@@ -1,9 +1,11 @@
 """From the configs of a sweep to its distinct Cells, all checked before anything is fitted."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from harness.analysis.labels import learner_label
 from harness.data.dataset import Dataset
 from harness.errors import InputError
 from harness.evaluation.cell import Cell
@@ -43,12 +45,14 @@ class Plan:
         return list(dict.fromkeys(cell for cells in self.studies.values() for cell in cells))
 
 
-def plan(jobs: list[dict[str, Any]], catalog: Catalog) -> Plan:
+def plan(
+    jobs: list[dict[str, Any]], catalog: Catalog, draw: Callable[..., Splits] = draw_splits
+) -> Plan:
     configs = [parse_config(job) for job in jobs]
     for key in _WHOLE_COMMAND:
         if any(getattr(config, key) != getattr(configs[0], key) for config in configs):
             raise InputError(f"{key} holds for the whole command and cannot be swept.")
-    planner = _Planner(Plan(configs[0]), catalog)
+    planner = _Planner(Plan(configs[0]), catalog, draw)
     for job, config in zip(jobs, configs, strict=True):
         planner.add(job, config)
     if not planner.cells:
@@ -70,8 +74,8 @@ def _mismatch(learners: list[Learner], dataset: Dataset) -> str | None:
 
 
 class _Planner:
-    def __init__(self, plan: Plan, catalog: Catalog) -> None:
-        self.plan, self.catalog = plan, catalog
+    def __init__(self, plan: Plan, catalog: Catalog, draw: Callable[..., Splits]) -> None:
+        self.plan, self.catalog, self.draw = plan, catalog, draw
         self.defaults = flattened(read_yaml(CONF / "config.yaml"))
         self.datasets: dict[str, list[Dataset]] = {}
         self.splits: dict[tuple[Any, ...], Splits] = {}
@@ -91,9 +95,14 @@ class _Planner:
                 continue
             for node, learner in zip(nodes, learners, strict=True):
                 cell = self._cell(dataset, learner, job | {"learner": node}, config)
-                cell = self.cells.setdefault((cell.info.id, cell.info.search), cell)
-                if cell not in members:
-                    members.append(cell)
+                first = self.cells.setdefault((cell.info.id, cell.info.search), cell)
+                if first.info.fingerprint != cell.info.fingerprint:
+                    raise InputError(
+                        "Two different matrices, kernels or learners of this sweep have the same "
+                        f"name, in '{learner_label(cell.info)}'. Rename one of them."
+                    )
+                if first not in members:
+                    members.append(first)
 
     def _datasets(self, config: Config) -> list[Dataset]:
         key = json.dumps([config.dataset, config.dataset["max_rows"] and config.seed], default=id)
@@ -106,7 +115,7 @@ class _Planner:
     ) -> Cell:
         cv = (config.cv.outer, config.cv.inner, config.cv.repeats, config.seed)
         if (dataset, cv) not in self.splits:
-            self.splits[dataset, cv] = draw_splits(dataset, *cv)
+            self.splits[dataset, cv] = self.draw(dataset, *cv)
         splits = self.splits[dataset, cv]
         warnings: list[str] = []
         if isinstance(learner, Svm):

@@ -40,7 +40,7 @@ def interpret(
     if target in taken:
         raise InputError(f"Column '{target}' cannot be both the label and {taken[target]}.")
     labels = read_labels(table, target, roles)
-    notes = [*table.notes, *target_notes]
+    notes, n_source_rows = [*table.notes, *target_notes], int(table.rows.max()) + 1
     if labels.null_count == len(table):
         raise InputError(f"The label column '{target}' of {table.origin} is empty.")
     if labels.null_count:
@@ -66,6 +66,7 @@ def interpret(
         groups=read_parts(table, group, "group")[0] if group else None,
         splits=_outer_splits(table, fold, splits),
         left_out=tuple((taken | features.left_out).items()),
+        n_source_rows=n_source_rows,
         **provenance,
     )
     notes += _left_out_notes(features.left_out) + features.notes

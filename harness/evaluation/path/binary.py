@@ -46,11 +46,6 @@ class BinaryProblem:
         negative, positive = self.learner.weights(self.training, self.problem)
         return np.where(self.training.y[self.rows] == self.problem.positive, positive, -negative)
 
-    @cached_property
-    def _one_sided(self) -> bool:
-        """As when one of Platt's folds lacks a tiny class."""
-        return bool(self._limits.min() * self._limits.max() > 0)
-
     def warm_started(
         self, matrix: DenseMatrix | ChunkedMatrix, candidates: list[Params]
     ) -> tuple[Path, Bools]:
@@ -62,10 +57,6 @@ class BinaryProblem:
         by_nu = "nu" in candidates[0]
         values = np.array([params["nu" if by_nu else "C"] for params in candidates])
         least = stop.tol * (LEAST_RHO if by_nu else 0 if self.only_signs_count else LEAST_RANGE)
-        if self._one_sided:
-            path = Path(len(values), len(limits))
-            path.b[:] = np.sign(limits[0])
-            return path, np.zeros(len(values), dtype=bool)
         if not self.kernel.positive_semidefinite:  # which optimum is found depends on the route
             path, least = Path(len(values), len(limits)), np.inf
         elif by_nu:
