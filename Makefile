@@ -40,5 +40,5 @@ check: setup ## Recompute the CI benchmark and compare it with its reference
 peers: setup ## Compare with R's e1071, kernlab and rpart on the same folds
 	$(BIN)/python experiments/peers.py
 
-bench: setup ## Time the harness beside GridSearchCV and its other peers (about 15 minutes)
+bench: setup ## Time the harness beside GridSearchCV and its other peers (about 12 minutes)
 	$(BIN)/python experiments/bench.py

@@ -14,12 +14,17 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness.results.workspace import Workspace
 
 HARNESS = [sys.executable, "-m", "harness"]
 DATASETS = "iris,wine,wdbc,sonar,glass,vehicle,ionosphere,breast-w,moons,circles"
 TINY_CELLS = "dataset.max_rows=100 kernel=linear baselines=[] cv.outer=2 cv.inner=2"
-MINUTE_SWEEP = "dataset=vehicle search=libsvm -m"
+DASK_SWEEP = "dataset=vehicle search=libsvm -m"
 
 
 def measure(arguments: list[str], workspace: Path) -> tuple[float, float]:
@@ -50,12 +55,23 @@ def served(workspace: Path) -> Iterator[str]:
             server.terminate()
 
 
+def fill(workspace: Path, n_cells: int) -> None:
+    """Ten real Results, one per dataset, copied under other values of C."""
+    real = workspace.with_name("real")
+    measure([f"dataset={DATASETS}", "C=1", *TINY_CELLS.split(), "-m"], real)
+    source, home, ids = Workspace(real, print), Workspace(workspace, print), []
+    for C, result in product(range(1, n_cells // 10 + 1), source.results(source.study(None))):
+        ids.append(f"{len(ids):016x}")
+        settings = result.cell.settings | {"C": C}
+        cell = replace(result.cell, id=ids[-1], settings=settings, overrides={"C": C})
+        home.save_result(replace(result, cell=cell))
+    home.extend_study("default", ids, "python -m harness")
+
+
 def costs(n_cells: int, folder: Path) -> dict[str, tuple[float, float]]:
     workspace = folder / str(n_cells)
-    sweep = [f"dataset={DATASETS}", f"C=range(1,{n_cells // 10 + 1})", *TINY_CELLS.split(), "-m"]
-    commands = {"sweep": sweep, "sweep again": sweep, "results": ["results"], "report": ["report"]}
-    found = {name: measure(arguments, workspace) for name, arguments in commands.items()}
-    assert len(list(workspace.glob("results/*.json"))) == n_cells, "use a multiple of 10"
+    fill(workspace, n_cells)
+    found = {name: measure([name], workspace) for name in ("results", "sync")}
     with served(workspace) as uri:
         remote = ["report", "--tracking-uri", uri]
         return found | {"report --tracking-uri": measure(remote, folder / f"empty-{n_cells}")}
@@ -96,7 +112,7 @@ def main() -> None:
         if options.what == "cells":
             cells(options.small, options.large, folder)
         else:
-            sweep = [*options.sweep, "-m"] if options.sweep else MINUTE_SWEEP.split()
+            sweep = [*options.sweep, "-m"] if options.sweep else DASK_SWEEP.split()
             dask(sweep, options.repeats, folder)
 
 
