@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.analysis.labels import learner_label
 from harness.cli.sweep import compose_sweep
 from tests.support import cell, cells
 
@@ -69,6 +70,21 @@ def test_cells_that_differ_in_an_axis_that_does_not_apply_are_one(line, count):
     assert len(cells(line)) == count
 
 
+@pytest.mark.parametrize(
+    ("line", "labels"),
+    [
+        ("learner=knn learner.grid.n_neighbors=1,3", "knn learner.grid.n_neighbors={}|1|3"),
+        ("kernel.grid.gamma=1,2", "c_svm rbf ovo kernel.grid.gamma={}|1|2"),
+        ("kernel=auto kernel.kernels=[rbf],[poly]", "c_svm auto ovo kernel.kernels=[{}]|rbf|poly"),
+        ("learner=tree kernel.grid.gamma=1,2", "{}|tree"),
+    ],
+)
+def test_a_swept_key_of_a_yaml_names_its_cells(line, labels):
+    pattern, *values = labels.split("|")
+    found = [learner_label(each.info) for each in cells(f"baselines=[] {line}")]
+    assert found == [pattern.format(value) for value in values]
+
+
 @pytest.mark.parametrize("change", ["seed=1", "cv.inner=4", "metric=auc", "dataset.max_rows=149"])
 def test_whatever_changes_a_result_changes_the_id(change):
     assert cell(change).info.id != cell("").info.id
@@ -107,6 +123,16 @@ def test_a_baseline_and_a_preset_are_one_yaml_each(tmp_path, harness):
 
 
 BASELINE = "_target_: harness.learners.baseline.Baseline\n"
+
+
+def test_a_yaml_means_the_same_as_a_learner_and_as_a_baseline(tmp_path):
+    (tmp_path / "learner").mkdir()
+    (tmp_path / "learner/bayes.yaml").write_text(
+        f"{BASELINE}name: bayes\nestimator: sklearn.naive_bayes.GaussianNB\n"
+        "grid: {var_smoothing: [1e-3, 1.5e2, 2E+1, 1.0e-9]}"
+    )
+    (only,) = cells("learner=bayes baselines=[bayes]", [tmp_path])
+    assert [each["var_smoothing"] for each in only.info.candidates] == [0.001, 150, 20, 1e-9]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from harness.errors import InputError
 from harness.grids import listed
 from harness.running.catalog import Catalog, flattened
 from harness.running.execution import Observer, execute
-from harness.running.plan import learner_keys, plan
+from harness.running.plan import plan
 from harness.running.pool import ThreadPool
 
 Names: TypeAlias = str | Sequence[str]
@@ -73,11 +73,9 @@ def benchmark(
         for strategy in listed("multiclass", plain(multiclass))
     ]
     further = [_estimator_node(*item) for item in (estimators or {}).items()]
-    planned = plan(
-        [*swept, *(job | {"learner": node} for node in further for job in swept)], Catalog()
-    )
-    unused = sorted((given.keys() & learner_keys()) - planned.used_keys)
-    for note in (*planned.notes, *(f"{key} has no effect: no Cell uses it." for key in unused)):
+    jobs = [*swept, *(job | {"learner": node} for node in further for job in swept)]
+    planned = plan(jobs, Catalog(), given)
+    for note in planned.notes:
         warnings.warn(note, stacklevel=2)
 
     with closing(ThreadPool(planned.config.compute.n_workers())) as pool:

@@ -12,8 +12,16 @@ from harness.running.catalog import Catalog, flattened, read_yaml
 
 Job = dict[str, Any]
 
-# They concern files, servers and presets, which the Python API does without.
-_COMMAND_ONLY = ("workspace", "tracking", "tolerance", "sweeps", "experiment", "compute.name")
+# They concern files, servers, presets and killable workers, which the Python API does without.
+_COMMAND_ONLY = (
+    "workspace",
+    "tracking",
+    "tolerance",
+    "sweeps",
+    "experiment",
+    "compute.name",
+    "compute.timeout",
+)
 
 
 def plain(value: Any) -> Any:

@@ -51,6 +51,11 @@ def _run_command(arguments: list[str]) -> int:
     elif {"-h", "--help", "help"} & set(arguments):
         print(usage())
         return 0
+    elif first == "--version":
+        from importlib.metadata import version
+
+        print(f"svm-harness {version('svm-harness')}")
+        return 0
     else:
         name = "run"
     # Imported by name, so that a command loads only its own libraries.

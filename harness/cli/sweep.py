@@ -18,7 +18,7 @@ from omegaconf.errors import OmegaConfBaseException
 from harness.cli.overrides import choices, key_of, quoted
 from harness.errors import InputError, unknown
 from harness.locations import CONF
-from harness.running.catalog import GROUPS, Catalog, flattened, read_yaml
+from harness.running.catalog import GROUPS, Catalog, flattened, root_defaults
 
 MAX_JOBS = 20_000
 
@@ -127,7 +127,7 @@ class _Composer:
 
     def _known_keys(self, near: str) -> set[str]:
         group = near.split(".")[0]
-        known = {*GROUPS, *flattened(read_yaml(CONF / "config.yaml"))} - {"defaults", "sweeps"}
+        known = {*GROUPS, *root_defaults()} - {"defaults", "sweeps"}
         if group in GROUPS:
             known = {key for key in known if key.startswith(f"{group}.")}
             known.update(key for keys in self._group_keys(group).values() for key in keys)

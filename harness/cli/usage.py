@@ -23,6 +23,7 @@ svm-harness: which SVM suits your data, how well will it generalise, does it bea
 Usage
   python -m harness [key=value ...] [-m] [--dry-run]   run a Cell or a sweep, then report
   python -m harness COMMAND [--help]
+  python -m harness --version
 
 Commands
 {commands}

@@ -35,6 +35,12 @@ class Tuning:
     seed: int
     memory: int  # bytes for kernel values, per worker
 
+    @property
+    def needs_solver(self) -> bool:
+        """Whether it runs our own solver, which is compiled on first use."""
+        has_path = self.search == "path" and self.learner.family == "svm"
+        return has_path or self.learner.needs_solver()
+
     def load(self) -> None:
         """Compiles or reads all compiled code that this needs, so that no timing includes it."""
         self.learner.load()

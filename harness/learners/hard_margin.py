@@ -29,11 +29,15 @@ class HardSvm(Svm):
     ) -> tuple[float, float]:
         return math.inf, math.inf
 
+    def needs_solver(self) -> bool:
+        return self.solver != "primal"
+
     def load(self) -> None:
         from harness.solvers import paths
 
         super().load()
-        paths.load()
+        if self.needs_solver():
+            paths.load()
 
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
         for kernel in self.options.kernels:

@@ -90,6 +90,10 @@ class Learner(ABC):
         """If so, unscaled features are still brought into single precision's range."""
         return self.family == "tree"
 
+    def needs_solver(self) -> bool:
+        """Whether its fits take our own solver."""
+        return False
+
     def load(self) -> None:  # noqa: B027
         """Loads whatever compiled code its models need, so that no timing includes that."""
 

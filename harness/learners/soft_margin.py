@@ -51,7 +51,7 @@ class SoftMargin(Svm):
     def solve_dual(self, training: Training, params: Params) -> Solved:
         kernel, X, y = self.kernel_of(params), training.X, training.y
         native = kernel.libsvm_arguments(params)
-        centre = _far_centre(X) if isinstance(kernel, Linear | Rbf) else None
+        centre = far_centre(kernel, X)
         if centre is not None:
             X = X - centre
         data = X if native else kernel.gram(X, X, params)
@@ -76,9 +76,12 @@ class SoftMargin(Svm):
         return solved
 
 
-def _far_centre(X: Features) -> Floats | None:
-    """The rows' mean, if it is so far out that LIBSVM's kernel values would lose their digits."""
-    if sparse.issparse(X):
+def far_centre(kernel: Kernel, X: Features) -> Floats | None:
+    """The rows' mean, if it is so far out that inner products would lose their digits.
+
+    Only for the kernels that LIBSVM computes that way, and whose model a shift leaves the same.
+    """
+    if sparse.issparse(X) or not isinstance(kernel, Linear | Rbf):
         return None
     centre: Floats = X.mean(axis=0)
     return centre if centre @ centre > 100 * X.var(axis=0).sum() else None

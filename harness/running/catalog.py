@@ -1,8 +1,11 @@
 """The YAML files in conf/ and in the user's own folders, read without Hydra."""
 
 import importlib
+import re
 import sys
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,15 @@ from harness.errors import InputError, unknown
 from harness.locations import CONF, EXPERIMENTS
 
 GROUPS = ("dataset", "learner", "kernel", "reduce", "compute", "experiment")
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads 1e-3 as a number, as Hydra does. PyYAML alone wants a point and a signed exponent."""
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), list("-+0123456789")
+)
 
 
 @dataclass(frozen=True)
@@ -52,12 +64,23 @@ class Catalog:
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        content = deepcopy(_parsed(path.read_bytes()))
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold keys and their values.")
     return content
+
+
+@cache
+def _parsed(text: bytes) -> Any:
+    """A sweep reads the same few files for every job."""
+    return yaml.load(text, _Loader)
+
+
+def root_defaults() -> dict[str, Any]:
+    """The keys of config.yaml as they are typed, with their defaults."""
+    return flattened(read_yaml(CONF / "config.yaml"))
 
 
 def flattened(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -19,6 +19,7 @@ T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**31 - 1)]
 Folds = Annotated[int, msgspec.Meta(ge=2)]
 
+ROOT_GRIDS = ("C", "nu", "cp", "min_leaf")
 MEMORY_SHARE = 0.5
 _BYTES = {"K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "KI": 2**10, "MI": 2**20, "GI": 2**30}
 _CHOICES = {

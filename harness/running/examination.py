@@ -18,21 +18,34 @@ _PRECOMPUTED_ROWS = 2000
 _ROUNDING = 1e-6  # relative; a matrix may have been saved with a few digits only
 
 
-def examine(learner: Svm, dataset: Dataset) -> tuple[Svm, list[str]]:
-    """The Learner with what was found of its kernels, and a warning for each indefinite one."""
-    kernels, warnings = [], []
-    for kernel in learner.options.kernels:
-        if isinstance(kernel, Unproven) or not kernel.positive_semidefinite:
-            smallest, n_rows = _smallest_eigenvalue(learner, kernel, dataset)
-            if smallest < 0:
-                warnings.append(
-                    f"the {kernel.name} kernel is indefinite here, with smallest eigenvalue "
-                    f"{smallest:.3g} on {n_rows} rows"
-                )
-            if isinstance(kernel, Unproven):
-                kernel = replace(kernel, found_indefinite=smallest < 0)
-        kernels.append(kernel)
-    return replace(learner, options=replace(learner.options, kernels=tuple(kernels))), warnings
+class Examiner:
+    """Remembers what it found, since the Cells of a sweep share their kernels."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[Dataset, str], tuple[float, int]] = {}
+
+    def examine(self, learner: Svm, dataset: Dataset) -> tuple[Svm, list[str]]:
+        """The Learner with what was found of its kernels, and a warning for each indefinite one."""
+        kernels, warnings = [], []
+        for kernel in learner.options.kernels:
+            if isinstance(kernel, Unproven) or not kernel.positive_semidefinite:
+                smallest, n_rows = self._finding(learner, kernel, dataset)
+                if smallest < 0:
+                    warnings.append(
+                        f"the {kernel.name} kernel is indefinite here, with smallest eigenvalue "
+                        f"{smallest:.3g} on {n_rows} rows"
+                    )
+                if isinstance(kernel, Unproven):
+                    kernel = replace(kernel, found_indefinite=smallest < 0)
+            kernels.append(kernel)
+        return replace(learner, options=replace(learner.options, kernels=tuple(kernels))), warnings
+
+    def _finding(self, learner: Svm, kernel: Kernel, dataset: Dataset) -> tuple[float, int]:
+        options = learner.options
+        key = dataset, repr((kernel, options.scale, options.reduce, options.reduce_k))
+        if key not in self._found:
+            self._found[key] = _smallest_eigenvalue(learner, kernel, dataset)
+        return self._found[key]
 
 
 def _smallest_eigenvalue(learner: Svm, kernel: Kernel, dataset: Dataset) -> tuple[float, int]:

@@ -1,7 +1,7 @@
 """From the configs of a sweep to its distinct Cells, all checked before anything is fitted."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,29 +15,26 @@ from harness.evaluation.splits import Splits, draw_splits
 from harness.grids import listed
 from harness.learners.learner import Learner
 from harness.learners.svm import Svm
-from harness.locations import CONF
 from harness.results.secrets import redact
 from harness.running.building import (
-    KERNEL_GRIDS,
     build_learner,
     build_options,
-    kernels_taking,
     load_datasets,
     options_for,
 )
-from harness.running.catalog import Catalog, flattened, read_yaml
+from harness.running.catalog import Catalog
 from harness.running.config import Config, parse_config
-from harness.running.examination import examine
+from harness.running.examination import Examiner
+from harness.running.kernels import kernels_taking
+from harness.running.overridden import overrides, unused, used_settings
 
 _WHOLE_COMMAND = ("workspace", "tracking", "compute", "tolerance")
-_AXES = ("kernel", "multiclass")  # always part of a Cell's name, so never an override
 
 
 @dataclass
 class Plan:
     config: Config  # of the first job, for the keys that hold for the whole command
     studies: dict[str, list[Cell]] = field(default_factory=dict)
-    used_keys: set[str] = field(default_factory=set)  # the Learners' keys that reached a Cell
     notes: dict[str, None] = field(default_factory=dict)  # an ordered set
 
     @property
@@ -46,8 +43,12 @@ class Plan:
 
 
 def plan(
-    jobs: list[dict[str, Any]], catalog: Catalog, draw: Callable[..., Splits] = draw_splits
+    jobs: list[dict[str, Any]],
+    catalog: Catalog,
+    typed_keys: Iterable[str] = (),
+    draw: Callable[..., Splits] = draw_splits,
 ) -> Plan:
+    """Those of the `typed_keys` that reach no Cell get a note."""
     configs = [parse_config(job) for job in jobs]
     for key in _WHOLE_COMMAND:
         if any(getattr(config, key) != getattr(configs[0], key) for config in configs):
@@ -58,6 +59,8 @@ def plan(
     if not planner.cells:
         raise InputError(next(iter(planner.mismatches)))
     planner.plan.notes |= {f"Skipped. {text}": None for text in planner.mismatches}
+    for key in unused(typed_keys, planner.used_keys):
+        planner.plan.notes[f"{key} has no effect: no Cell here uses it."] = None
     return planner.plan
 
 
@@ -76,7 +79,8 @@ def _mismatch(learners: list[Learner], dataset: Dataset) -> str | None:
 class _Planner:
     def __init__(self, plan: Plan, catalog: Catalog, draw: Callable[..., Splits]) -> None:
         self.plan, self.catalog, self.draw = plan, catalog, draw
-        self.defaults = flattened(read_yaml(CONF / "config.yaml"))
+        self.used_keys: set[str] = set()
+        self.examiner = Examiner()
         self.datasets: dict[str, list[Dataset]] = {}
         self.splits: dict[tuple[Any, ...], Splits] = {}
         self.cells: dict[tuple[str, str], Cell] = {}
@@ -119,7 +123,7 @@ class _Planner:
         splits = self.splits[dataset, cv]
         warnings: list[str] = []
         if isinstance(learner, Svm):
-            learner, warnings = examine(learner, dataset)
+            learner, warnings = self.examiner.examine(learner, dataset)
         for note in (*dataset.notes, *splits.notes, *warnings):
             self.plan.notes[f"{dataset.name}: {note}"] = None
         tuning = Tuning(
@@ -130,33 +134,6 @@ class _Planner:
             config.compute.bytes_per_worker(),
         )
         stored = json.loads(redact(json.dumps(job, default=repr)))
-        return Cell(dataset, splits, tuning, self._overrides(learner, job), stored, tuple(warnings))
-
-    def _overrides(self, learner: Learner, job: dict[str, Any]) -> dict[str, Any]:
-        """The settings that the user changed. Also records which keys were used."""
-        given, settings = flattened(job), dict(learner.settings)
-        kernels = settings.get("kernel.kernels", [settings.get("kernel")])
-        if "rbf" in kernels and given.get("kernel.sigma") is not None:
-            settings["kernel.sigma"] = given["kernel.sigma"]
-        self.plan.used_keys |= settings.keys()
-        overrides = {key: value for key, value in settings.items() if key.startswith("reduce")}
-        for key, value in settings.items():
-            is_default = self.defaults.get(key, value) in (given.get(key), value)
-            if key == "kernel.matrix" or (key not in _AXES and not is_default):
-                overrides[key] = given[key] if isinstance(value, dict) else value
-        return overrides
-
-
-def learner_keys() -> set[str]:
-    """The keys that apply to some Learners and not to others."""
-    options = (
-        "c_per_row",
-        "scale",
-        "reduce",
-        "reduce.k",
-        "class_weight",
-        "solver",
-        "tol",
-        "max_iter",
-    )
-    return {*_AXES, *options, "C", "nu", "cp", "min_leaf", *(f"kernel.{k}" for k in KERNEL_GRIDS)}
+        self.used_keys |= used_settings(learner, job).keys()
+        changed = overrides(learner, job, self.catalog)
+        return Cell(dataset, splits, tuning, changed, stored, tuple(warnings))

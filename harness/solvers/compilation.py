@@ -16,6 +16,8 @@ from harness.locations import cache_dir
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+COMPILING = "Compiling the solver. That takes about 15 seconds, and happens once."
+
 # Sums may be reordered so that they vectorise; infinities must keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from harness.arrays import Features, Floats, Params
 from harness.data.folds import Split
@@ -12,11 +11,10 @@ from harness.evaluation.path.binary import path_order
 from harness.evaluation.path.grid import FittedGrid
 from harness.evaluation.search import CANDIDATE_ERRORS, Trial, libsvm_search, plain_trial, ruled_out
 from harness.kernels.kernel import Kernel, resolve
-from harness.kernels.vectors import Linear
 from harness.learners.learner import Learner, Training
 from harness.learners.multiclass import STRATEGIES
 from harness.learners.platt import calibrate, calibration_splits
-from harness.learners.soft_margin import SoftMargin
+from harness.learners.soft_margin import SoftMargin, far_centre
 from harness.results.record import CandidateStatus
 
 _COEFFICIENTS_AT_ONCE = 40_000_000
@@ -69,9 +67,9 @@ def _trials(
     paths: list[_Path],
     metric: str,
 ) -> Iterator[tuple[int, Trial]]:
-    centred, shifted = (
-        _centred(training, held_out) if isinstance(kernel, Linear) else (training, held_out)
-    )
+    centred, shifted = training, held_out
+    if (centre := far_centre(kernel, training.X)) is not None:
+        centred, shifted = replace(training, X=training.X - centre), held_out - centre
     runs = [list(path.values()) for path in paths]
     # Balanced weights put a nearly constant f at 0, where its sign too depends on the route.
     by_votes = learner.strategy is STRATEGIES["ovo"] and not learner.options.class_weight
@@ -97,11 +95,3 @@ def _trials(
         else:
             status: CandidateStatus = "ok" if grid.converged[k] else "unconverged"
             yield position, Trial(status, predictions[k], scores[k], size)
-
-
-def _centred(training: Training, held_out: Features) -> tuple[Training, Features]:
-    """For the linear kernel a shift changes only b, and keeps inner products' digits."""
-    if sparse.issparse(held_out):
-        return training, held_out
-    centre = training.X.mean(axis=0)
-    return replace(training, X=training.X - centre), held_out - centre
