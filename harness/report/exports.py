@@ -5,6 +5,7 @@ import re
 
 from harness.analysis.comparison import Comparison
 from harness.report.blocks import Table
+from harness.report.markdown import escaped, one_line, pipe_table
 from harness.report.scoreboard import Scoreboard, scoreboard
 from harness.report.spreadsheet import write_csv
 
@@ -21,6 +22,9 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        "'": r"\textquotesingle{}",
+        '"': r"\texttt{\char34}",  # the default text font has no straight one
     }
 )
 
@@ -46,33 +50,23 @@ def _csv(board: Scoreboard) -> str:
 
 
 def _markdown(table: Table) -> str:
-    def escaped(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|$~&@:]", r"\\\g<0>", _one_line(text))
-
     rows = [
-        [escaped(heading) for heading in table.headings],
-        [":--", *["--:"] * (len(table.headings) - 1)],
-        *(
-            [f"**{x.text}**" if x.style == "best" else escaped(x.text) for x in row]
-            for row in table.values()
-        ),
+        [f"**{x.text}**" if x.style == "best" else escaped(x.text) for x in row]
+        for row in table.values()
     ]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{table.caption}\n"
+    return pipe_table([*map(escaped, table.headings)], rows, table.n_text) + f"\n{table.caption}\n"
 
 
 def _latex(table: Table) -> str:
-    def escaped(text: str) -> str:
-        return _one_line(text).translate(_LATEX)
-
     body = (
-        " & ".join(rf"\textbf{{{x.text}}}" if x.style == "best" else escaped(x.text) for x in row)
+        " & ".join(rf"\textbf{{{x.text}}}" if x.style == "best" else _tex(x.text) for x in row)
         for row in table.values()
     )
     lines = [
         rf"% {table.caption} Needs \usepackage{{booktabs}}.",
         rf"\begin{{tabular}}{{l{'r' * (len(table.headings) - 1)}}}",
         r"\toprule",
-        " & ".join(map(escaped, table.headings)) + r" \\",
+        " & ".join(map(_tex, table.headings)) + r" \\",
         r"\midrule",
         *(row + r" \\" for row in body),
         r"\bottomrule",
@@ -81,5 +75,6 @@ def _latex(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _one_line(text: str) -> str:
-    return re.sub(r"[\x00-\x1f\x7f]+", " ", text)
+def _tex(text: str) -> str:
+    # TeX would join -- into a dash, ,, into a quotation mark and so on.
+    return re.sub(r"([-,])(?=\1)", r"\1{}", one_line(text).translate(_LATEX))

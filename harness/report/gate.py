@@ -5,6 +5,7 @@ from collections import Counter
 from xml.etree import ElementTree
 
 from harness.analysis.gate.verdicts import Judgement, Move
+from harness.report.markdown import escaped, pipe_table
 
 HEADINGS = ["Cell", "verdict", "what", "old", "new"]
 
@@ -34,8 +35,7 @@ def summary_lines(judgement: Judgement) -> list[str]:
 def markdown(judgement: Judgement) -> str:
     text = "\n\n".join(["### svm-harness", *summary_lines(judgement)]) + "\n"
     if rows := moved_rows(judgement):
-        table = [HEADINGS, ["---"] * len(HEADINGS), *([*map(_escaped, row)] for row in rows)]
-        text += "\n" + "".join(f"| {' | '.join(row)} |\n" for row in table)
+        text += "\n" + pipe_table(HEADINGS, [[*map(escaped, row)] for row in rows], len(HEADINGS))
     return text
 
 
@@ -65,10 +65,6 @@ def junit(judgement: Judgement) -> bytes:
 def _time_line(judgement: Judgement) -> str:
     limit = f"the limit is {judgement.time_limit:g}" if judgement.time_limit else "advisory"
     return f"Time: {judgement.slowdown:.2f} times the reference's, after calibration ({limit})."
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&$~@#!])", r"\\\1", " ".join(text.split()))
 
 
 def _printable(text: str) -> str:

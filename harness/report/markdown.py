@@ -1,0 +1,18 @@
+"""Markdown tables in which users' text stays text."""
+
+import re
+
+
+def escaped(text: str) -> str:
+    """On one line. GitHub also gives a meaning to $, ~, @, # and :name:."""
+    return re.sub(r"[\\`*_\[\]<>|&$~@#]|:(?=\S)", r"\\\g<0>", one_line(text))
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
+
+
+def pipe_table(headings: list[str], rows: list[list[str]], n_text: int) -> str:
+    """Of text that is Markdown already. The columns after the first `n_text` hold numbers."""
+    rule = [":--" if position < n_text else "--:" for position in range(len(headings))]
+    return "".join(f"| {' | '.join(row)} |\n" for row in (headings, rule, *rows))
