@@ -190,7 +190,8 @@ def test_a_reference_in_format_1_still_gates_its_study(harness, monkeypatch):
     assert (finished.code, "The gate passes: 3 unchanged." in finished.out) == (0, True)
 
 
-def test_an_update_never_replaces_another_kind_of_file(harness, tmp_path):
-    (tmp_path / "data.csv").write_text("a,b\n")
-    assert harness("check dataset=iris --update --reference", tmp_path / "data.csv").code == 2
-    assert (tmp_path / "data.csv").read_text() == "a,b\n"
+@pytest.mark.parametrize(("name", "text"), [("data.csv", "a,b\n"), ("package.json", '{"a": 1}')])
+def test_an_update_never_replaces_another_kind_of_file(harness, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert harness("check dataset=iris --update --reference", tmp_path / name).code == 2
+    assert (tmp_path / name).read_text() == text

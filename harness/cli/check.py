@@ -15,7 +15,7 @@ from harness.cli.progress import progress_bar
 from harness.errors import InputError
 from harness.locations import EXPERIMENTS
 from harness.report import gate
-from harness.results.files import NewerFormat, write_atomically
+from harness.results.files import write_atomically
 from harness.running.pool import open_pool
 from harness.running.recomputation import recompute
 
@@ -60,14 +60,9 @@ def _choose_study(options: argparse.Namespace) -> Path:
 
 def _old_reference(path: Path) -> Reference:
     """What an update replaces, so that it can show what moved."""
-    try:
-        return read_reference(path)
-    except NewerFormat:
-        raise
-    except InputError:
-        if path.exists() and path.stat().st_size and path.suffix != ".json":
-            raise InputError(f"{path} is not a reference, so it is not replaced.") from None
-        return Reference(versions={}, cells={}, relative_time={})
+    if path.exists() and path.stat().st_size:
+        return read_reference(path)  # so a file that is no reference is never replaced
+    return Reference(versions={}, cells={}, relative_time={})
 
 
 def _update(path: Path, new: Reference) -> int:

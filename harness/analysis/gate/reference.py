@@ -64,7 +64,7 @@ def read_reference(path: Path) -> Reference:
         raise InputError(f"There is no reference at {path}. Add --update to write it.") from None
     except Damaged as error:
         raise InputError(
-            f"{error} Restore it from version control, or add --update to write it anew."
+            f"{error} Restore it from version control, or delete it and write it with --update."
         ) from None
 
 

@@ -130,11 +130,11 @@ def _moves(old: Numbers, new: Numbers, tolerance: Tolerance) -> Iterator[Move]:
     }
     for what, (before, after, allowed) in means.items():
         if abs((before or 0) - (after or 0)) > allowed + _ROUNDING:
-            yield Move(what, f"{before or 0:.4g}", f"{after or 0:.4g}")
+            yield Move(what, f"{before or 0:.6g}", f"{after or 0:.6g}")
     if old.splits != new.splits:
         return
     errors = [
-        Move(f"error of fold {fold}", f"{before:.4g}", f"{after:.4g}")
+        Move(f"error of fold {fold}", f"{before:.6g}", f"{after:.6g}")
         for fold, (before, after) in enumerate(zip(old.fold_errors, new.fold_errors, strict=False))
         if abs(before - after) > tolerance.fold_error + _ROUNDING
     ]
