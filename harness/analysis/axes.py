@@ -24,17 +24,17 @@ class Effect:
     axis: str
     metric: str
     n_sets: int  # of like Cells
-    means: dict[str, dict[str, Numbers]]  # by dataset, then by level
+    means: list[dict[str, Numbers]]  # for each dataset, by level
     left_out: list[str]  # levels that too few sets have
     n_incomplete: int  # sets that lack a level
 
     @property
     def levels(self) -> list[str]:
-        return list(next(iter(self.means.values())))
+        return list(self.means[0])
 
     def overall(self, level: str) -> Numbers:
         """Each dataset weighs the same."""
-        return _mean([by_level[level] for by_level in self.means.values()])
+        return _mean([by_level[level] for by_level in self.means])
 
 
 def effects(groups: list[Comparison]) -> list[Effect]:
@@ -54,16 +54,17 @@ def _effect(axis: str, groups: list[Comparison]) -> Effect | None:
     complete, levels = complete_block(sets)
     if not complete:
         return None
-    by_dataset: dict[str, list[dict[str, list[Result]]]] = {}
+    by_dataset: dict[tuple[str, str], list[dict[str, list[Result]]]] = {}
     for key in complete:
-        by_dataset.setdefault(key[0].cell.dataset.name, []).append(sets[key])
-    means = {
-        name: {
+        dataset = key[0].cell.dataset
+        by_dataset.setdefault((dataset.name, dataset.source), []).append(sets[key])
+    means = [
+        {
             level: _mean([_mean([summarise(r) for r in like[level]]) for like in members])
             for level in levels
         }
-        for name, members in by_dataset.items()
-    }
+        for members in by_dataset.values()
+    ]
     left_out = sorted({level for like in sets.values() for level in like} - set(levels))
     return Effect(axis, groups[0].metric, len(complete), means, left_out, len(sets) - len(complete))
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from harness.analysis.comparison import Comparison
 from harness.analysis.edges import edges
 from harness.analysis.intervals import score_interval
-from harness.analysis.labels import METRIC_NAMES, shown
+from harness.analysis.labels import METRIC_NAMES, listed, shown
 from harness.results.metrics import loss
 from harness.results.record import Result
 
@@ -18,7 +18,7 @@ _COLLAPSE = 0.15  # training error above the inner error; a sound model's lies b
 KINDS = {
     "Failed Cells": "They have no score. Remove the cause and run the command again.",
     "Infeasible Cells": "The problem has no solution with these settings, so they have no score.",
-    "No better than the majority class": (
+    "Not clearly better than the majority class": (
         "Always predicting the commonest class scores within their interval, or better. Check the "
         "target and the features; with unequal classes, try metric=balanced_error."
     ),
@@ -91,16 +91,24 @@ def _of_cell(result: Result) -> Iterator[Caution]:
     collapsed = sum(fold.training_error > fold.inner_score + _COLLAPSE for fold in folds)
     if collapsed and metric == "error":
         yield Caution(UNSTABLE, result, f"{collapsed} of the {len(folds)} refits were unstable")
-    for status in ("infeasible", "failed", "unconverged"):
-        table = max((fold.inner for fold in folds), key=lambda inner: inner.statuses.count(status))
-        if count := table.statuses.count(status):
-            text = f"{count} of {len(cell.candidates)} candidates {status}"
-            if status == "unconverged":
-                yield Caution(UNCONVERGED, result, text)
-            else:
-                yield Caution(SKIPPED, result, f"{text} and skipped ({table.reasons[0]})")
+    yield from _of_candidates(result)
     for edge in edges(result):
         side = "largest" if edge.is_top else "smallest"
         text = f"the {side} {edge.column}, {shown(edge.value)}, was best"
         share = f" in {edge.n_folds} of {len(folds)} folds" * (len(folds) > 1)
         yield Caution(EDGE, result, text + share, edge.override)
+
+
+def _of_candidates(result: Result) -> Iterator[Caution]:
+    """Counts are of the outer fold with the most."""
+    tables, total = [fold.inner for fold in result.folds], len(result.cell.candidates)
+    if count := max(table.statuses.count("unconverged") for table in tables):
+        yield Caution(UNCONVERGED, result, f"{count} of {total} candidates unconverged")
+    # A table does not say which reason belongs to which status, so the two are told together.
+    skipped, table = max(
+        (([x for x in table.statuses if x in ("infeasible", "failed")], table) for table in tables),
+        key=lambda pair: len(pair[0]),
+    )
+    if skipped:
+        text = f"{len(skipped)} of {total} candidates {listed(skipped, 'or')} and skipped"
+        yield Caution(SKIPPED, result, f"{text} ({table.reasons[0]})")

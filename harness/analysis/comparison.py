@@ -1,10 +1,10 @@
 """Results that can be compared: those with the same data, splits and metric."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from operator import add, is_
 
+from harness.analysis.candidates import first_best
 from harness.analysis.intervals import Interval, score_interval
 from harness.analysis.labels import (
     axes_label,
@@ -16,7 +16,7 @@ from harness.analysis.labels import (
     shown,
 )
 from harness.analysis.paired import Difference, difference
-from harness.results.metrics import TIE, loss
+from harness.arrays import Params
 from harness.results.record import CellInfo, Family, FoldResult, Result
 
 SELECTED = "selected SVM"
@@ -35,11 +35,10 @@ class Selection:
         return score_interval(self.folds, self.members[0].cell.metric)
 
     @property
-    def favourite(self) -> tuple[Result, int]:
-        """The Cell chosen most often, and in how many folds. The inner score settles a tie."""
-        wins = Counter(winner.cell.id for winner in self.winners)
-        best = min(self.members, key=lambda member: (-wins[member.cell.id], _inner_loss(member)))
-        return best, wins[best.cell.id]
+    def choices(self) -> list[tuple[CellInfo, Params]]:
+        """Each outer fold's Cell and candidate."""
+        pairs = zip(self.winners, self.folds, strict=True)
+        return [(winner.cell, winner.cell.candidates[fold.chosen]) for winner, fold in pairs]
 
 
 def select(results: list[Result]) -> Selection:
@@ -47,9 +46,7 @@ def select(results: list[Result]) -> Selection:
     members = sorted(results, key=_simplicity)
     metric, winners = members[0].cell.metric, []
     for folds in zip(*(member.folds for member in members), strict=True):
-        losses = [loss(metric, fold.inner_score) for fold in folds]
-        good_enough = min(losses) + TIE
-        winners.append(next(m for m, x in zip(members, losses, strict=True) if x <= good_enough))
+        winners.append(members[first_best([fold.inner_score for fold in folds], metric)])
     return Selection(members, winners, [winner.folds[i] for i, winner in enumerate(winners)])
 
 
@@ -110,7 +107,8 @@ def comparisons(results: list[Result]) -> list[Comparison]:
 
 
 def _titles(cells: list[CellInfo]) -> list[str]:
-    titles = [cell.dataset.name for cell in cells]
+    mixed = len({cell.metric for cell in cells}) > 1  # then a table's heading cannot name it
+    titles = [cell.dataset.name + f" metric={cell.metric}" * mixed for cell in cells]
     for facts in (
         [design(cell) | dataset_options(cell) for cell in cells],
         [{"data": cell.dataset.hash[:8]} for cell in cells],
@@ -138,10 +136,6 @@ def _suffixes(cells: list[CellInfo]) -> dict[str, str]:
     ]
     ids = distinctions(places, [{"id": cell.id[:8]} for cell in cells])
     return {cell.id: a + b for cell, a, b in zip(cells, suffixes, ids, strict=True)}
-
-
-def _inner_loss(result: Result) -> float:
-    return round(sum(loss(result.cell.metric, fold.inner_score) for fold in result.folds), 12)
 
 
 def _simplicity(result: Result) -> tuple[int, bool, str, str]:

@@ -1,22 +1,24 @@
 """Grids that end too soon: the best value lies on their edge."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from statistics import fmean
 
+from harness.analysis.candidates import config_key
 from harness.results.metrics import TIE, loss
 from harness.results.record import CellInfo, FoldResult, Result
 
-# A candidate's column, its config key, and the least and most that make sense.
+# The least and the most that make sense for a column of the candidates.
 _RANGES = {
-    "C": ("C", 0, float("inf")),
-    "nu": ("nu", 0, 0.99),
-    "cp": ("cp", 0, 0.1),  # a tree that wants more pruning than this is no straw man
-    "gamma": ("kernel.gamma", 0, float("inf")),
-    "degree": ("kernel.degree", 2, float("inf")),
-    "k": ("kernel.k", 1, float("inf")),
-    "depth": ("kernel.depth", 0, float("inf")),
-    "reduce.k": ("reduce.k", 1, float("inf")),
+    "C": (0, math.inf),
+    "nu": (0, 0.99),
+    "cp": (0, 0.1),  # a tree that wants more pruning than this is no straw man
+    "gamma": (0, math.inf),
+    "degree": (2, math.inf),
+    "k": (1, math.inf),
+    "depth": (0, math.inf),
+    "reduce.k": (1, math.inf),
 }
 
 
@@ -71,7 +73,7 @@ def _winning_edge(
 
 
 def _widened(cell: CellInfo, column: str, edge: float, grid: list[float]) -> str:
-    key, least, most = _RANGES[column]
+    key, (least, most) = config_key(column), _RANGES[column]
     neighbour = grid[1] if edge == grid[0] else grid[-2]
     if isinstance(edge, int) and column != "reduce.k":
         beyond = [edge + steps * (edge - neighbour) for steps in (1, 2)]

@@ -1,6 +1,6 @@
 """Readable names for Cells, and for the numbers that are said of them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from harness.results.record import CellInfo
@@ -31,6 +31,12 @@ def assignments(settings: dict[str, Any]) -> list[str]:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[str], conjunction: str = "and") -> str:
+    """As in "a, b and c", without repeats."""
+    *others, last = dict.fromkeys(items)
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def p_text(p: float) -> str:

@@ -5,6 +5,7 @@ from statistics import fmean
 
 from harness.analysis.comparison import SELECTED, Comparison
 from harness.analysis.intervals import Interval, score_interval
+from harness.analysis.labels import counted
 from harness.analysis.paired import Difference, Outcome, holm
 from harness.results.metrics import loss
 from harness.results.record import FoldResult, Result
@@ -30,8 +31,10 @@ class Entry:
         return fmean(values) if values else None
 
     def size_text(self) -> str:
-        sizes = {"SVs": self.size("n_support"), "leaves": self.size("n_leaves")}
-        return "".join(f"{size:.0f} {unit}" for unit, size in sizes.items() if size is not None)
+        if (n_support := self.size("n_support")) is not None:
+            return counted(round(n_support), "SV")
+        n_leaves = self.size("n_leaves")
+        return "" if n_leaves is None else counted(round(n_leaves), "leaf", "leaves")
 
 
 def leaderboard(comparison: Comparison) -> list[Entry]:
@@ -44,6 +47,8 @@ def leaderboard(comparison: Comparison) -> list[Entry]:
     )
     gaps = [comparison.difference_from_tree(result.folds) for result in ranked]
     adjusted = iter(holm([gap.p for gap in gaps if gap]))
+    # One Cell beside the tree is the planned comparison, and no choice.
+    has_rivals = len(ranked) > 1 + bool(comparison.tree and len(comparison.tree.members) == 1)
     entries = [
         Entry(
             comparison.label(result),
@@ -53,7 +58,7 @@ def leaderboard(comparison: Comparison) -> list[Entry]:
             gap,
             next(adjusted) if gap else None,
             _seconds(result.folds),
-            optimistic=result is ranked[0] and len(ranked) > 2,
+            optimistic=result is ranked[0] and has_rivals,
         )
         for result, gap in zip(ranked, gaps, strict=True)
     ]

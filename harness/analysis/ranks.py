@@ -14,6 +14,8 @@ from harness.arrays import Floats
 Row = TypeVar("Row")
 
 _DIGITS = 12  # scores that agree this far are tied
+# On few datasets F is too eager: with 3 x 3 it would find a difference in 19% of pure noise.
+_MOST_SHUFFLED = 20
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Friedman:
     chi_square: float
     f: float  # Iman and Davenport's
     p: float
+    by_permutation: bool  # whether p is a permutation test's, which was larger than F's
 
 
 @dataclass(frozen=True)
@@ -40,14 +43,27 @@ class Record:
 def friedman(losses: Floats) -> Friedman:
     """`losses` is datasets x learners, complete, and lower is better."""
     n, k = losses.shape
-    ranks = stats.rankdata(losses.round(_DIGITS), axis=1).mean(axis=0)
-    chi_square = float(12 * n / (k * (k + 1)) * np.square(ranks - (k + 1) / 2).sum())
+    ranks = stats.rankdata(losses.round(_DIGITS), axis=1)
+    means = ranks.mean(axis=0)
+    chi_square = float(12 * n / (k * (k + 1)) * np.square(means - (k + 1) / 2).sum())
     room = n * (k - 1) - chi_square
     f = (n - 1) * chi_square / room if room > 1e-9 else math.inf
-    # Where all datasets agree F is infinite, yet chance alone gives that this often.
-    unanimous = math.exp((1 - n) * math.lgamma(k + 1))
-    p = max(float(stats.f.sf(f, k - 1, (k - 1) * (n - 1))), unanimous)
-    return Friedman(ranks.tolist(), chi_square, f, p)
+    p = float(stats.f.sf(f, k - 1, (k - 1) * (n - 1)))
+    shuffled = _shuffled_p(ranks) if n <= _MOST_SHUFFLED else 0.0
+    return Friedman(means.tolist(), chi_square, f, max(p, shuffled), shuffled > p)
+
+
+def _shuffled_p(ranks: Floats) -> float:
+    """How often shuffling each dataset's ranks spreads their sums as far. Exact on small tables."""
+    test = stats.permutation_test(
+        ranks.T,
+        lambda *learners, axis: sum(each.sum(axis) ** 2 for each in learners),
+        permutation_type="samples",
+        alternative="greater",
+        batch=1000,
+        rng=0,
+    )
+    return float(test.pvalue)
 
 
 def critical_difference(n_datasets: int, n_learners: int, alpha: float = ALPHA) -> float:

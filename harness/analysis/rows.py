@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from harness.analysis.labels import learner_label
+from harness.analysis.labels import dataset_options, design, distinctions, learner_label
 from harness.analysis.summary import summarise
 from harness.results.metrics import METRICS
-from harness.results.record import Result
+from harness.results.record import CellInfo, Result
 
 Row = dict[str, Any]
 
@@ -18,7 +18,7 @@ _NUMBERS = (
 )
 
 
-def _cell_rows(result: Result) -> Iterator[Row]:
+def _cell_rows(result: Result, label: str) -> Iterator[Row]:
     cell, numbers = result.cell, summarise(result)
     yield {
         "cell_id": cell.id,
@@ -26,7 +26,9 @@ def _cell_rows(result: Result) -> Iterator[Row]:
         "learner": cell.learner,
         "kernel": cell.settings.get("kernel"),
         "multiclass": cell.settings.get("multiclass"),
-        "label": learner_label(cell),
+        "label": label,
+        "n_rows": cell.dataset.n_rows,
+        "seed": cell.splits.seed,
         "metric": cell.metric,
         "search": cell.search,
         "status": result.status,
@@ -35,12 +37,12 @@ def _cell_rows(result: Result) -> Iterator[Row]:
     }
 
 
-def _fold_rows(result: Result) -> Iterator[Row]:
+def _fold_rows(result: Result, label: str) -> Iterator[Row]:
     for fold in result.folds:
         yield {
             "cell_id": result.cell.id,
             "dataset": result.cell.dataset.name,
-            "label": learner_label(result.cell),
+            "label": label,
             "repeat": fold.repeat,
             "fold": fold.fold,
             "params": fold.params,
@@ -52,7 +54,7 @@ def _fold_rows(result: Result) -> Iterator[Row]:
         }
 
 
-def _prediction_rows(result: Result) -> Iterator[Row]:
+def _prediction_rows(result: Result, label: str) -> Iterator[Row]:
     classes = result.cell.dataset.classes
     for fold in result.folds:
         for row, truth, prediction in zip(fold.rows, fold.truth, fold.predictions, strict=True):
@@ -66,7 +68,7 @@ def _prediction_rows(result: Result) -> Iterator[Row]:
             }
 
 
-LEVELS: dict[str, Callable[[Result], Iterator[Row]]] = {
+LEVELS: dict[str, Callable[[Result, str], Iterator[Row]]] = {
     "cell": _cell_rows,
     "fold": _fold_rows,
     "prediction": _prediction_rows,
@@ -74,4 +76,12 @@ LEVELS: dict[str, Callable[[Result], Iterator[Row]]] = {
 
 
 def rows(results: list[Result], level: str) -> list[Row]:
-    return [row for result in results for row in LEVELS[level](result)]
+    labels = _labels([result.cell for result in results])
+    return [row for pair in zip(results, labels, strict=True) for row in LEVELS[level](*pair)]
+
+
+def _labels(cells: list[CellInfo]) -> list[str]:
+    """With the seed, the sample's size or whatever else tells a dataset's like Cells apart."""
+    names = [(cell.dataset.name, learner_label(cell)) for cell in cells]
+    more = distinctions(names, [design(cell) | dataset_options(cell) for cell in cells])
+    return [label + suffix for (_, label), suffix in zip(names, more, strict=True)]

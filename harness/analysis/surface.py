@@ -1,22 +1,13 @@
-"""The inner scores over an SVM's grid, averaged over all inner and outer folds."""
+"""The inner scores over one kernel's grid, as the heat map and the curves show them."""
 
 from dataclasses import dataclass
 
+from harness.analysis.candidates import Point, first_best, off_grid, points
 from harness.analysis.comparison import Comparison, select
 from harness.analysis.labels import assignments
-from harness.analysis.summary import mean_of_all
 from harness.arrays import Params
 from harness.results.metrics import loss
 from harness.results.record import CellInfo, Result
-
-_GRID_KEYS = ("C", "nu", "kernel.", "reduce.k")
-
-
-@dataclass(frozen=True)
-class Point:
-    params: Params
-    score: float
-    n_support: float | None
 
 
 @dataclass(frozen=True)
@@ -31,7 +22,7 @@ class Surface:
 
     @property
     def best(self) -> Point:
-        return min(self.points, key=lambda point: loss(self.metric, point.score))
+        return self.points[first_best([point.score for point in self.points], self.metric)]
 
     def values(self, key: str) -> list[float]:
         found = {point.params.get(key) for point in self.points}
@@ -40,8 +31,8 @@ class Surface:
     def path(self) -> list[Point]:
         """Along the penalty, with the other parameters at their best."""
         others = self.best.params | {self.penalty: None}
-        points = [point for point in self.points if point.params | {self.penalty: None} == others]
-        return sorted(points, key=lambda point: point.params[self.penalty])
+        along = [point for point in self.points if point.params | {self.penalty: None} == others]
+        return sorted(along, key=lambda point: point.params[self.penalty])
 
 
 def surfaces(group: Comparison) -> list[Surface]:
@@ -57,23 +48,16 @@ def surfaces(group: Comparison) -> list[Surface]:
 
 
 def _surface(label: str, kernel: str, members: list[Result]) -> Surface:
-    points = {}
-    for result in members:
-        for position, params in enumerate(result.cell.candidates):
-            if _kernel(result.cell, params) != kernel:
-                continue
-            rows = (fold.inner.scores[position] for fold in result.folds)
-            if (score := mean_of_all([score for row in rows for score in row])) is not None:
-                size = mean_of_all([fold.inner.sizes[position] for fold in result.folds])
-                points[repr(params)] = Point(params, score, size)
-    selection, cell = select(members), members[0].cell
-    chosen = [
-        winner.cell.candidates[fold.chosen]
-        for winner, fold in zip(selection.winners, selection.folds, strict=True)
-    ]
-    choices = [params for params in chosen if _kernel(cell, params) == kernel]
+    cell = members[0].cell
+    found = {
+        repr(point.params): point
+        for result in members
+        for point in points(result)
+        if _kernel(cell, point.params) == kernel
+    }
+    choices = [params for _, params in select(members).choices if _kernel(cell, params) == kernel]
     penalty = "nu" if "nu" in cell.settings else "C"
-    return Surface(label, cell.metric, penalty, list(points.values()), choices)
+    return Surface(label, cell.metric, penalty, list(found.values()), choices)
 
 
 def _kernel(cell: CellInfo, params: Params) -> str:
@@ -82,6 +66,5 @@ def _kernel(cell: CellInfo, params: Params) -> str:
 
 def _label(cell: CellInfo, kernel: str) -> str:
     own = cell.settings["kernel"]
-    others = {key: value for key, value in cell.overrides.items() if not key.startswith(_GRID_KEYS)}
     axes = [cell.learner, own, f"({kernel})" * (own != kernel), cell.settings.get("multiclass")]
-    return " ".join([*filter(None, axes), *assignments(others)])
+    return " ".join([*filter(None, axes), *assignments(off_grid(cell))])

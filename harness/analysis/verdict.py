@@ -6,11 +6,15 @@ from statistics import fmean
 from harness.analysis.across import Panel, panels
 from harness.analysis.comparison import SELECTED, Comparison, Selection, comparisons
 from harness.analysis.intervals import Interval
-from harness.analysis.labels import METRIC_NAMES, assignments, counted, p_phrase
+from harness.analysis.labels import METRIC_NAMES, counted, listed, p_phrase
 from harness.analysis.paired import ALPHA, EQUIVALENCE, Difference
+from harness.analysis.recommendation import recommendation
 from harness.results.record import Result
 
 _FEWEST_DATASETS = 6  # with fewer, not even a clean sweep gives Wilcoxon's test p < 0.05
+_CLOSE = (
+    f"with a probability of at least {1 - ALPHA:.0%} they are within ±{EQUIVALENCE} of each other"
+)
 
 
 def verdict(results: list[Result]) -> list[str]:
@@ -32,12 +36,12 @@ def dataset_verdict(group: Comparison) -> list[str]:
         return sentences + ([f"The tree {having} {_with_interval(tree.score)}."] if tree else [])
     first = f"On {group.title}, {_subject(group, svm)} {having} {_with_interval(svm.score)}."
     if not tree or not gap:
-        return [first, "There is no tree on the same folds to compare it with."]
+        return [first, "There is no tree on the same folds to compare it with.", *_advice(group)]
     second = (
         f"The tree's is {tree.score.mean:.3f}, so the SVM minus the tree is "
         f"{_with_interval(gap, '+')}."
     )
-    return [first, second, _conclusion(gap)]
+    return [first, second, _conclusion(gap), *_advice(group)]
 
 
 def panel_verdict(panel: Panel) -> list[str]:
@@ -54,7 +58,7 @@ def panel_verdict(panel: Panel) -> list[str]:
     )
     test = f"Wilcoxon's signed-rank test, {p_phrase(tally.p)}"
     if all(g.headline.outcome() == "tie" for g in panel.members if g.headline):
-        second = f"That is a practical tie: on each they are within ±{EQUIVALENCE} of each other."
+        second = f"That is a practical tie: on each, {_CLOSE}."
     elif tally.p < ALPHA:
         order = "the SVM beats the tree" if tally.favourable else "the tree beats the SVM"
         second = f"That is a real difference: across these datasets {order} ({test})."
@@ -69,31 +73,18 @@ def panel_verdict(panel: Panel) -> list[str]:
 
 
 def _subject(group: Comparison, svm: Selection) -> str:
-    (favourite, count), n_folds = svm.favourite, len(svm.folds)
-    name = group.label(favourite)
     if len(svm.members) == 1:
-        return f"the SVM ({name}{_usual_params(svm)})"
-    share = f" in {count} of {n_folds} folds" if n_folds > 1 else ""
-    among = f"selected by inner score among {len(svm.members)}"
-    if 2 * count <= n_folds:
-        return f"the SVM {among} (no clear favourite: {name} leads,{share})"
-    return f"the SVM {among} ({name}{share}{_usual_params(svm)})"
+        return f"the SVM ({group.label(svm.members[0])})"
+    return f"the SVM selected by inner score among {len(svm.members)}"
 
 
-def _usual_params(svm: Selection) -> str:
-    """The favourite's tuned values, if most of its folds agree on them."""
-    favourite, n_won = svm.favourite
-    candidates = favourite.cell.candidates
-    won = (fold for fold, cell in zip(svm.folds, svm.winners, strict=True) if cell is favourite)
-    ((position, count),) = Counter(fold.chosen for fold in won).most_common(1)
-    tuned = {
-        key: value
-        for key, value in candidates[position].items()
-        if any(other.get(key, value) != value for other in candidates)
-    }
-    if not tuned or 2 * count <= n_won:
-        return ""
-    return f", {'mostly ' * (count < n_won)}with {' '.join(assignments(tuned))}"
+def _advice(group: Comparison) -> list[str]:
+    if not (best := recommendation(group)):
+        return []
+    if best.n_folds == 1:
+        return [f"For an SVM, use {best.keys} (the best inner score)."]
+    share = f"{best.n_chosen or 'none'} of the {best.n_folds} outer folds chose exactly this"
+    return [f"For an SVM, use {best.keys} (the best mean inner score; {share})."]
 
 
 def _with_interval(interval: Interval, sign: str = "") -> str:
@@ -106,10 +97,7 @@ def _conclusion(gap: Difference) -> str:
     return {
         "better": f"That is a real difference: the SVM beats the tree ({test}).",
         "worse": f"That is a real difference: the tree beats the SVM ({test}).",
-        "tie": (
-            f"That is a practical tie: with a probability of at least {1 - ALPHA:.0%} they are "
-            f"within ±{EQUIVALENCE} of each other ({test})."
-        ),
+        "tie": f"That is a practical tie: {_CLOSE} ({test}).",
         "undecided": (
             f"Which is better is undecided: the data show neither a difference nor a tie ({test})."
         ),
@@ -127,7 +115,8 @@ def _most_selected(panel: Panel) -> list[str]:
     if not wins:
         return []
     most = max(wins.values())
-    names = " and ".join(sorted(name for name in wins if wins[name] == most))
-    each = " each" * (list(wins.values()).count(most) > 1)
-    folds = counted(wins.total(), "outer fold")
-    return [f"The inner scores most often selected {names}, in {most}{each} of {folds}."]
+    names = sorted(name for name in wins if wins[name] == most)
+    share = f"{most} of {counted(wins.total(), 'outer fold')}"
+    if len(names) == 1:
+        return [f"The inner scores most often selected {names[0]}, in {share}."]
+    return [f"No SVM was selected most often: {listed(names)} share the lead, each with {share}."]

@@ -4,7 +4,7 @@ import json
 import sys
 from typing import Any
 
-from harness.analysis.labels import shown
+from harness.analysis.labels import assignments
 from harness.analysis.rows import LEVELS, rows
 from harness.cli.arguments import open_workspace, workspace_parser
 from harness.cli.console import note, print_table
@@ -39,14 +39,15 @@ def main(arguments: list[str]) -> int:
         write_csv(sys.stdout, [*table[:1], *(row.values() for row in table)])
     else:
         texts, numbers = _TABLE_COLUMNS[options.level]
-        keys = [*texts, *numbers]
+        tuned_for = [result.cell.metric for result in results if "error" in numbers]
+        keys = list(dict.fromkeys([*texts, *numbers, *tuned_for]))
         print_table(keys, ([_text(row[key]) for key in keys] for row in table), len(texts))
     return 0
 
 
 def _text(value: Any) -> str:
     if isinstance(value, dict):
-        return " ".join(f"{key}={shown(each)}" for key, each in value.items())
+        return " ".join(assignments(value))
     if isinstance(value, float):
         return f"{value:.4f}" if value < 1 else f"{value:.1f}"
     return "" if value is None else str(value)

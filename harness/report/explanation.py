@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.analysis.labels import shown
+from harness.analysis.labels import assignments
 from harness.arrays import Params
 from harness.report.blocks import Block, Code, Group, Heading, Picture, Section, Table, Text
 from harness.report.figures import geometry
@@ -126,7 +126,7 @@ def _tree(about: Explanation) -> Section:
 
 
 def _with(params: Params) -> str:
-    typed = " ".join(f"{key}={shown(value)}" for key, value in params.items())
+    typed = " ".join(assignments(params))
     return f" with {typed}" if typed else ""
 
 

@@ -1,10 +1,8 @@
 """A methods paragraph that says what this Study did, and nothing that it did not."""
 
-from collections.abc import Iterable
-
 from harness.analysis.across import panels
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import METRIC_NAMES, counted
+from harness.analysis.labels import METRIC_NAMES, counted, listed
 from harness.analysis.paired import ALPHA, EQUIVALENCE
 from harness.analysis.ranks import complete_block
 from harness.results.record import CellInfo
@@ -38,24 +36,26 @@ def _learners(cells: list[CellInfo]) -> list[str]:
             for params in cell.candidates
         }
         sentences.append(
-            f"We fitted {_listed(_PHRASES.get(cell.learner, cell.learner) for cell in svms)} with "
-            f"the {_listed(sorted(kernels))} kernel{'s' * (len(kernels) > 1)}."
+            f"We fitted {listed(_PHRASES.get(cell.learner, cell.learner) for cell in svms)} with "
+            f"the {listed(sorted(kernels))} kernel{'s' * (len(kernels) > 1)}."
         )
         if strategies := _phrases(svms, "multiclass"):
-            sentences.append(f"More than two classes were handled by {_listed(strategies)}.")
+            sentences.append(f"More than two classes were handled by {listed(strategies)}.")
     if any(cell.family == "tree" for cell in cells):
         sentences.append("The tree was CART, pruned on misclassification counts as in rpart.")
     if others := [cell.learner for cell in cells if cell.family == "baseline"]:
-        sentences.append(f"The baselines from scikit-learn were {_listed(others)}.")
+        sentences.append(
+            f"We also fitted the baseline{'s' * (len({*others}) > 1)} {listed(others)}."
+        )
     return sentences
 
 
 def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
-    designs = _listed((_design(group.cell) for group in groups), "or")
-    metrics = _listed((METRIC_NAMES[group.metric] for group in groups), "or")
+    designs = listed((_design(group.cell) for group in groups), "or")
+    metrics = listed((METRIC_NAMES[group.metric] for group in groups), "or")
     sentences = [f"Each learner was tested {designs}."]
     if any(len(cell.candidates) > 1 for cell in cells):
-        inner = _listed((str(cell.splits.inner) for cell in cells), "or")
+        inner = listed((str(cell.splits.inner) for cell in cells), "or")
         sentences.append(
             f"Its parameters were tuned for {metrics} by {inner}-fold cross-validation on the "
             "training rows alone, and the best candidate was refitted on them."
@@ -100,9 +100,9 @@ def _statistics(groups: list[Comparison]) -> list[str]:
     if tests := [gap.test if gap.test[0].isupper() else f"a {gap.test}" for gap in gaps if gap]:
         adjusted = ", Holm-adjusted over the learners" * any(len(g.scored) > 2 for g in scored)
         sentences.append(
-            f"Learners were compared with the tree by {_listed(tests, 'or')} at the {ALPHA:.0%} "
-            f"level{adjusted}; a tie is a posterior probability of {1 - ALPHA:.0%} for a "
-            f"difference within ±{EQUIVALENCE}."
+            f"Learners were compared with the tree by {listed(tests, 'or')} at the {ALPHA:.0%} "
+            f"level{adjusted}; a tie is a posterior probability of at least {1 - ALPHA:.0%} "
+            f"for a difference within ±{EQUIVALENCE}."
         )
     for panel in panels(groups):
         datasets, learners = complete_block(panel.scores)
@@ -110,14 +110,9 @@ def _statistics(groups: list[Comparison]) -> list[str]:
         used += ["Friedman's test", "Nemenyi's critical difference"] * (len(learners) > 2)
         if len(datasets) > 1 and used:
             over = counted(len(panel.members), "dataset")
-            sentences.append(f"Across {over} we used {_listed(used)}, after Demšar (2006).")
+            sentences.append(f"Across {over} we used {listed(used)}, after Demšar (2006).")
     return list(dict.fromkeys(sentences))
 
 
 def _phrases(cells: list[CellInfo], key: str) -> list[str]:
     return [_PHRASES[cell.settings[key]] for cell in cells if cell.settings.get(key) in _PHRASES]
-
-
-def _listed(items: Iterable[str], conjunction: str = "and") -> str:
-    *others, last = dict.fromkeys(items)
-    return f"{', '.join(others)} {conjunction} {last}" if others else last

@@ -21,11 +21,7 @@ class Scoreboard:
     def table(self) -> Table:
         """The longer side runs down the page."""
         metrics = " or ".join(dict.fromkeys(METRIC_NAMES[group.metric] for group in self.scores))
-        mixed = len({group.metric for group in self.scores}) > 1
-        titles = [
-            g.title + f" metric={g.metric}" * (mixed and f"metric={g.metric}" not in g.title)
-            for g in self.scores
-        ]
+        titles = [group.title for group in self.scores]
         lines = [self._line(group) for group in self.scores]
         caption = f"Mean {metrics} over the outer folds. Each dataset's best Cell is in bold."
         corner, across, down = "dataset", self.learners, titles

@@ -9,6 +9,7 @@ from harness.analysis.comparison import comparisons
 from harness.analysis.edges import edges
 from harness.analysis.surface import surfaces
 from harness.results.metrics import METRICS
+from harness.results.record import InnerTable
 from tests.analysis.made import erring, made
 from tests.support import cell, cells, compute, result
 
@@ -54,6 +55,15 @@ def test_an_edge_that_wins_by_a_tie_is_none():
 )
 def test_each_kind(line, kind, text):
     assert text in found(line)[kind]
+
+
+def test_a_failed_candidate_is_not_given_an_infeasible_ones_reason():
+    statuses, reasons = ["infeasible", "failed"], ["ν is too large", "overflow"]
+    table = InnerTable(scores=[[None]] * 2, statuses=statuses, sizes=[None] * 2, reasons=reasons)
+    mixed = made("nu_svm linear", [replace(fold, inner=table) for fold in erring([])])
+    mixed = replace(mixed, cell=replace(mixed.cell, candidates=[{}] * 3))
+    (only,) = cautions(*comparisons([mixed]))
+    assert only.text.startswith("2 of 3 candidates infeasible or failed")
 
 
 def test_a_sound_cell_has_none():

@@ -1,5 +1,7 @@
 """Demšar's (2006) worked example, and what counts as a dataset."""
 
+from itertools import permutations, product
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -51,6 +53,17 @@ def test_wilcoxons_p_is_scipys_with_and_without_ties(seed):
 
 def test_two_datasets_that_agree_prove_nothing():
     assert friedman(np.array([[1.0, 2, 3], [1, 2, 3]])).p == pytest.approx(1 / 6)
+
+
+@pytest.mark.parametrize(("n_datasets", "n_learners"), [(3, 3), (4, 3), (2, 4)])
+def test_friedman_keeps_its_level_on_few_datasets(n_datasets, n_learners):
+    """Under the null all orders are equally likely, and the first dataset's may be fixed."""
+    orders = list(permutations(range(n_learners)))
+    tables = [np.array([orders[0], *rest]) for rest in product(orders, repeat=n_datasets - 1)]
+    spreads = [np.square(table.sum(axis=0)).sum() for table in tables]
+    for spread in sorted(set(spreads))[-3:]:
+        chance = np.mean(np.array(spreads) >= spread)
+        assert friedman(tables[spreads.index(spread)]).p >= chance - 1e-12
 
 
 def test_a_complete_block_drops_whichever_loses_less():

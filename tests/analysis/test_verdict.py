@@ -1,5 +1,6 @@
 """The selected SVM, and what the sentences may claim."""
 
+import re
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import pytest
 
 from harness.analysis.comparison import comparisons
 from harness.analysis.leaderboard import leaderboard
+from harness.analysis.rows import LEVELS, rows
 from harness.analysis.verdict import verdict
 from tests.analysis.made import erring, made, mean_error, spread, with_errors
 from tests.support import ROOT
@@ -18,7 +20,9 @@ def test_the_inner_score_selects_fold_by_fold_and_the_outer_one_never():
     (group,) = comparisons([lucky, sound, with_errors("tree", 300)])
     assert group.svm.winners == [sound] * 4 + [lucky]
     assert mean_error(group.svm.folds) == pytest.approx(0.08)
-    assert "(c_svm rbf in 4 of 5 folds) has an error of 0.080" in verdict(group.results)[0]
+    first, *_, advice = verdict(group.results)
+    assert "among 2 has an error of 0.080" in first
+    assert "kernel=rbf C=1 (the best mean inner score; 4 of the 5 outer folds" in advice
     selected, top, second, _ = leaderboard(group)
     assert (selected.label, top.label) == ("selected SVM", "c_svm linear")
     assert [entry.optimistic for entry in (selected, top, second)] == [False, True, False]
@@ -31,8 +35,9 @@ def test_a_metric_that_rises_is_selected_and_judged_that_way():
         made("c_svm rbf", erring(spread(50), inner=0.95), metric="auc"),
         made("tree", erring(spread(300), inner=0.7), metric="auc"),
     ]
-    first, second, third = verdict(results)
-    assert "c_svm rbf in 5 of 5 folds) has an AUC of 0.950" in first
+    first, second, third, advice = verdict(results)
+    assert "has an AUC of 0.950" in first
+    assert "kernel=rbf" in advice
     assert "+0.250" in second
     assert "the SVM beats the tree" in third
 
@@ -75,6 +80,34 @@ def test_only_a_choice_counts_as_a_selection():
     assert len(verdict(alone)) == 2
     third = verdict([*alone, with_errors("c_svm rbf", 50, dataset="a")])[2]
     assert "selected c_svm rbf, in 5 of 5 outer folds" in third
+
+
+def test_a_shared_lead_is_said_to_be_one():
+    results = [
+        with_errors(f"c_svm {kernel}", 100 if kernel == name else 200, dataset=name)
+        for name in "xyz"
+        for kernel in "xyz"
+    ] + [with_errors("tree", 300, dataset=name) for name in "xyz"]
+    assert "c_svm x, c_svm y and c_svm z share the lead, each with 5 of 15" in verdict(results)[2]
+
+
+@pytest.mark.parametrize(("other", "marked"), [("tree", False), ("c_svm linear", True)])
+def test_the_better_of_two_is_optimistic_unless_the_other_is_the_tree(other, marked):
+    entries = leaderboard(*comparisons([with_errors("c_svm rbf", 100), with_errors(other, 200)]))
+    assert any(entry.optimistic for entry in entries) == marked
+
+
+def test_rows_tell_a_sweep_over_seeds_apart():
+    found = rows([with_errors("tree", 100, seed=seed) for seed in (0, 1)], "cell")
+    assert [(x["label"], x["seed"]) for x in found] == [("tree seed=0", 0), ("tree seed=1", 1)]
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_the_keys_of_rows_are_those_that_the_manual_promises(level):
+    manual = (ROOT / "docs/report.md").read_text().split("## The numbers as rows")[1]
+    lines = re.findall(r"^\| (`.*?) \| (.*?) \|", manual.split("\n## ")[0], re.MULTILINE)
+    promised = {key for keys, at in lines if level in at for key in re.findall(r"\w+", keys)}
+    assert set(rows([with_errors("tree", 100)], level)[0]) == promised
 
 
 def test_what_is_missing_is_said():

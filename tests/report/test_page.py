@@ -3,6 +3,8 @@
 import csv
 import html
 import re
+import shutil
+import subprocess
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -13,7 +15,9 @@ import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
+from harness.analysis.comparison import comparisons
 from harness.analysis.verdict import verdict
+from harness.report.exports import table_files
 from harness.report.page import render_report, write_report
 from tests.analysis.made import erring, made, mean_error, spread, study_of, with_errors
 from tests.support import cells, compute
@@ -98,6 +102,23 @@ def test_names_stay_text(tmp_path):
         assert "\n" + escaped in files["table.tex"]
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
+def test_latex_sets_the_table(tmp_path):
+    names = [*NAMES[:5], "[1cm]", "*", "^^41 ~ # &", "größe\n\x01", "a--b ,, !` \"c\" 'd'"]
+    table = table_files(comparisons([with_errors("tree", 9, dataset=x) for x in names]))
+    (tmp_path / "table.tex").write_text(table["table.tex"])
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
+    )
+    subprocess.run(["pdflatex", "-interaction=batchmode", "paper"], cwd=tmp_path, check=True)
+
+
+def test_latex_joins_no_characters_of_a_name():
+    table = table_files(comparisons([with_errors("tree", 9, dataset="a---b !`")]))["table.tex"]
+    assert r"a-{}-{}-b !\textasciigrave{} &" in table
+
+
 def _second_tree():
     other = with_errors("tree", 150)
     return replace(other, cell=replace(other.cell, id="other", settings={"cp": 0.5}))
@@ -120,6 +141,10 @@ def _changed_data():
         ([with_errors(name, 9, dataset=d) for name in ("tree", "knn") for d in "ab"], "no SVM"),
         ([with_errors("tree", 200), _second_tree()], "selected by inner score among 2"),
         ([with_errors("c_svm rbf", 9, metric=m) for m in ("error", "auc")], "data metric=auc"),
+        (
+            [with_errors("tree", 9, dataset="a"), with_errors("tree", 9, metric="auc")],
+            "a metric=error",
+        ),
         ([with_errors("c_svm rbf", 9), _changed_data()], "data data=b"),
         (
             [with_errors("tree", 9, dataset=d, seed=s) for d in "ab" for s in (0, 1)],

@@ -78,7 +78,7 @@ def svm_against_tree(panel: Panel) -> Figure:
 @drawn
 def axis_effect(effect: Effect, levels: list[str]) -> Figure:
     scores = pd.DataFrame(
-        [[means[level][effect.metric] for level in levels] for means in effect.means.values()]
+        [[means[level][effect.metric] for level in levels] for means in effect.means]
     )
     centred = scores.sub(scores.mean(axis=1), axis=0)
     figure = Figure((WIDTH, 0.75 + 0.3 * len(levels)))

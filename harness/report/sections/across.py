@@ -53,9 +53,10 @@ def _ranking(panel: Panel) -> list[Block]:
         differ, critical = test.p < ALPHA, critical_difference(len(datasets), len(learners))
         finding = "differ in rank" if differ else "are not shown to differ in rank"
         f = "infinite" if np.isinf(test.f) else f"= {test.f:.2f}"
+        p = p_phrase(test.p) + " by permutation" * test.by_permutation
         text = (
             f"Over {len(datasets)} datasets, the {len(learners)} learners {finding} (Friedman's "
-            f"χ² = {test.chi_square:.2f}, Iman and Davenport's F {f}, {p_phrase(test.p)})."
+            f"χ² = {test.chi_square:.2f}, Iman and Davenport's F {f}, {p})."
         )
         blocks.append(Text(text))
         if len(learners) <= _MOST_IN_DIAGRAM:

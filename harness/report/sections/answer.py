@@ -1,10 +1,11 @@
 """The answer, before anything else."""
 
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import counted, p_text
+from harness.analysis.labels import METRIC_NAMES, counted, listed, p_text
 from harness.analysis.paired import Outcome, holm
+from harness.analysis.recommendation import recommendation
 from harness.analysis.verdict import verdict
-from harness.report.blocks import Block, Section, Table, Text, Value, number
+from harness.report.blocks import Block, Heading, Section, Table, Text, Value, number
 from harness.results.record import Result, Study
 
 _WORDS = {"better": "SVM better", "worse": "tree better", "tie": "tie", "undecided": "undecided"}
@@ -20,7 +21,7 @@ def answer_section(study: Study, results: list[Result], groups: list[Comparison]
     if gaps:
         blocks.append(Text(f"This leaves out {' and '.join(gaps)}.", "note"))
     if len(groups) > 1 and any(group.svm for group in groups):
-        blocks.append(_by_dataset(groups))
+        blocks += [_by_dataset(groups), *_recommendations(groups)]
     return Section("The answer", blocks)
 
 
@@ -37,7 +38,6 @@ def _by_dataset(groups: list[Comparison]) -> Table:
             [
                 group.title,
                 badge(gap.outcome(), _WORDS[gap.outcome()]) if gap else "",
-                group.label(svm.favourite[0]) if svm else "",
                 svm.score.text() if svm else "",
                 number(group.tree.score.mean if group.tree else None),
                 gap.text("+") if gap else "",
@@ -45,10 +45,25 @@ def _by_dataset(groups: list[Comparison]) -> Table:
                 p_text(next(adjusted)) if gap else "",
             ]
         )
-    headings = ["dataset", "verdict", "most selected", "selected SVM [95%]", "tree"]
+    headings = ["dataset", "verdict", "selected SVM [95%]", "tree"]
     headings += ["SVM minus tree [95%]", "p", "Holm p"]
+    metrics = listed((METRIC_NAMES[group.metric] for group in groups), "or")
     caption = (
-        "Each verdict is about its own dataset. To single out some of these datasets, go by "
-        "Holm's p, which allows for having looked at them all."
+        f"Mean {metrics} over the outer folds. Each verdict is about its own dataset. To single "
+        "out some of these datasets, go by Holm's p, which allows for having looked at them all."
     )
-    return Table(headings, rows, caption, 3).without_empty_columns()
+    return Table(headings, rows, caption, 2).without_empty_columns()
+
+
+def _recommendations(groups: list[Comparison]) -> list[Block]:
+    rows: list[list[str | Value]] = [
+        [group.title, Value(best.keys, "code"), f"{best.n_chosen} of {best.n_folds}"]
+        for group in groups
+        if (best := recommendation(group))
+    ]
+    caption = (
+        "The candidate with the best mean inner score. Where few outer folds chose exactly this "
+        "one, the data do not single it out."
+    )
+    table = Table(["dataset", "keys", "outer folds"], rows, caption, n_text=2)
+    return [Heading("Which SVM to use"), table] if rows else []

@@ -66,6 +66,6 @@ def _times_best(effect: Effect, level: str) -> int:
     """Datasets on which no other level is better."""
     losses = [
         {name: loss(effect.metric, means[effect.metric]) for name, means in by_level.items()}
-        for by_level in effect.means.values()
+        for by_level in effect.means
     ]
     return sum(each[level] <= min(each.values()) + TIE for each in losses)

@@ -131,8 +131,9 @@ def _tuning_pictures(group: Comparison) -> list[Block]:
     planes = [each for each in found if len(each.values("gamma")) > 1]
     if surface := min(planes, key=lambda each: each.penalty != "C", default=None):
         caption = (
-            "The mean inner score over the grid, for the best grid that has gamma. A circle "
-            "counts the outer folds that chose that point; a blank could not be fitted."
+            f"The mean inner score over the best grid of {surface.penalty} and gamma, at the best "
+            "of any other parameters. A circle counts the outer folds that chose that point among "
+            "these; a blank was not tried or could not be fitted."
         )
         blocks.append(Picture(f"{file_name(group.title)}-grid", heat_map(surface), caption))
     best = {each.penalty: each for each in reversed(found) if len(each.path()) > 1}

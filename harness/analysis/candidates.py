@@ -1,0 +1,46 @@
+"""An SVM's candidates with their inner scores, averaged over all inner and outer folds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from harness.analysis.summary import mean_of_all
+from harness.arrays import Params
+from harness.results.metrics import TIE, loss
+from harness.results.record import CellInfo, Result
+
+
+@dataclass(frozen=True)
+class Point:
+    params: Params
+    score: float
+    n_support: float | None
+
+
+def points(result: Result) -> list[Point]:
+    """The candidates that every fold could score, simplest first."""
+    found = []
+    for position, params in enumerate(result.cell.candidates):
+        score = mean_of_all(x for fold in result.folds for x in fold.inner.scores[position])
+        if score is not None:
+            size = mean_of_all(fold.inner.sizes[position] for fold in result.folds)
+            found.append(Point(params, score, size))
+    return found
+
+
+def first_best(scores: list[float], metric: str) -> int:
+    """The position that tuning would choose: the first of those that tie for the best."""
+    losses = [loss(metric, score) for score in scores]
+    good_enough = min(losses) + TIE
+    return next(position for position, each in enumerate(losses) if each <= good_enough)
+
+
+def config_key(column: str) -> str:
+    """The key that sets a column of the candidates."""
+    return column if column in ("kernel", "C", "nu", "cp", "reduce.k") else f"kernel.{column}"
+
+
+def off_grid(cell: CellInfo) -> dict[str, Any]:
+    """The overrides that are no part of the Cell's grid, such as `scale`."""
+    columns = {column for params in cell.candidates for column in params}
+    of_grid = {*map(config_key, columns), "kernel.sigma", "kernel.kernels"}
+    return {key: value for key, value in cell.overrides.items() if key not in of_grid}

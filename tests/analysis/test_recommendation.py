@@ -1,0 +1,64 @@
+"""The keys that the verdict tells a user to type."""
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from harness.analysis.comparison import comparisons
+from harness.analysis.recommendation import recommendation
+from harness.analysis.surface import surfaces
+from harness.analysis.verdict import verdict
+from harness.results.record import InnerTable
+from tests.analysis.made import erring, made, spread, with_errors
+from tests.support import cells, compute, dataset, result
+
+FAST = "cv.outer=2 cv.inner=2 search=libsvm"
+
+
+def inner_scores(result):
+    return np.array([fold.inner.scores for fold in result.folds], dtype=float).mean(axis=(0, 2))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "kernel=linear,rbf multiclass=ova C=0.01,1 kernel.gamma=[0.1,1] class_weight=balanced",
+        "kernel=auto kernel.sigma=[1,2] kernel.degree=2 C=[1,8] reduce=pca reduce.k=[1,2]",
+        "learner=nu_svm kernel=poly multiclass=ova nu=[0.9,0.5,0.1] scale=minmax",
+    ],
+)
+def test_the_keys_give_the_candidate_with_the_best_mean_inner_score(line):
+    results = compute(cells(f"{FAST} baselines=[] {line}"))
+    again = result(f"{FAST} {recommendation(*comparisons(results)).keys}")
+    best = min(np.nanmin(inner_scores(each)) for each in results)
+    assert inner_scores(again) == pytest.approx([best])
+
+
+def test_it_need_be_no_folds_choice_and_the_outer_score_has_no_say():
+    def tuned(fold, scores):
+        table = InnerTable(scores=[[x] for x in scores], statuses=["ok"] * 3, sizes=[1.0] * 3)
+        return replace(fold, inner=table, chosen=int(np.argmin(scores)), inner_score=min(scores))
+
+    folds = map(tuned, erring(spread(200), n_folds=2), ([0.1, 0.15, 0.4], [0.4, 0.15, 0.1]))
+    rbf = made("c_svm rbf", list(folds))
+    rbf = replace(rbf, cell=replace(rbf.cell, candidates=[{"C": C} for C in (1.0, 2.0, 4.0)]))
+    lucky = made("c_svm linear", erring([], n_folds=2, inner=0.3))
+    assert verdict([rbf, lucky])[-1] == (
+        "For an SVM, use learner=c_svm kernel=rbf C=2 (the best mean inner score; none of the 2 "
+        "outer folds chose exactly this)."
+    )
+
+
+def test_without_a_choice_there_is_none():
+    assert recommendation(*comparisons([with_errors("c_svm rbf", 100)])) is None
+
+
+def test_two_gram_matrices_stay_apart(tmp_path):
+    X = np.asarray(dataset("iris").X, dtype=float)
+    np.save(tmp_path / "good.npy", X @ X.T)
+    np.save(tmp_path / "poor.npy", X[:, [1]] @ X[:, [1]].T)
+    line = f"{FAST} kernel=precomputed C=[1,2] kernel.path={tmp_path}"
+    (group,) = comparisons([result(f"{line}/{name}.npy") for name in ("good", "poor")])
+    assert f"kernel.path={tmp_path}/good.npy" in recommendation(group).keys
+    good, poor = surfaces(group)
+    assert good.best.score < 0.1 < 0.3 < poor.best.score
