@@ -84,7 +84,8 @@ def _advice(group: Comparison) -> list[str]:
     if best.n_folds == 1:
         return [f"For an SVM, use {best.keys} (the best inner score)."]
     share = f"{best.n_chosen or 'none'} of the {best.n_folds} outer folds chose exactly this"
-    return [f"For an SVM, use {best.keys} (the best mean inner score; {share})."]
+    doubt = ", but no clear winner" * (2 * best.n_chosen <= best.n_folds)
+    return [f"For an SVM, use {best.keys} (the best mean inner score{doubt}: {share})."]
 
 
 def _with_interval(interval: Interval, sign: str = "") -> str:

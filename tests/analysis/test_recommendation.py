@@ -44,8 +44,8 @@ def test_it_need_be_no_folds_choice_and_the_outer_score_has_no_say():
     rbf = replace(rbf, cell=replace(rbf.cell, candidates=[{"C": C} for C in (1.0, 2.0, 4.0)]))
     lucky = made("c_svm linear", erring([], n_folds=2, inner=0.3))
     assert verdict([rbf, lucky])[-1] == (
-        "For an SVM, use learner=c_svm kernel=rbf C=2 (the best mean inner score; none of the 2 "
-        "outer folds chose exactly this)."
+        "For an SVM, use learner=c_svm kernel=rbf C=2 (the best mean inner score, but no clear "
+        "winner: none of the 2 outer folds chose exactly this)."
     )
 
 

@@ -19,6 +19,8 @@ from harness.analysis.comparison import comparisons
 from harness.analysis.verdict import verdict
 from harness.report.exports import table_files
 from harness.report.page import render_report, write_report
+from harness.report.sections.across import across_section
+from harness.report.sections.answer import answer_section
 from tests.analysis.made import erring, made, mean_error, spread, study_of, with_errors
 from tests.support import cells, compute
 
@@ -80,6 +82,22 @@ def test_the_confusion_matrix_has_true_classes_down():
     words = " ".join(text_of(render_report(study_of(results), results)).split())
     assert "a 500 0.800 1.000 b 500 1.000 0.833" in words
     assert "a 400 100 b 0 500" in words
+
+
+def test_each_family_of_tests_across_datasets_is_holm_adjusted():
+    results = [
+        with_errors(label, count, dataset=f"set{i}")
+        for i in range(6)
+        for label, count in (("c_svm rbf", 100), ("c_svm linear", 105), ("tree", 130))
+    ]
+    groups = comparisons(results)
+    by_dataset = answer_section(study_of(results), results, groups).blocks[1]
+    p = groups[0].headline.p
+    assert by_dataset.rows[0][-2:] == [f"{p:.3f}", f"{min(1, 6 * p):.3f}"]
+    # Six wins give 2/64, and twice that is no longer significant.
+    selected, rbf, *_ = across_section(groups).blocks[-1].values()
+    assert [value.text for value in selected[-3:]] == ["0.031", "", "better"]
+    assert [value.text for value in rbf[-3:]] == ["0.031", "0.062", "undecided"]
 
 
 def test_names_stay_text(tmp_path):

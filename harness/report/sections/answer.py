@@ -65,5 +65,5 @@ def _recommendations(groups: list[Comparison]) -> list[Block]:
         "The candidate with the best mean inner score. Where few outer folds chose exactly this "
         "one, the data do not single it out."
     )
-    table = Table(["dataset", "keys", "outer folds"], rows, caption, n_text=2)
+    table = Table(["dataset", "keys", "chosen in folds"], rows, caption, n_text=2)
     return [Heading("Which SVM to use"), table] if rows else []
