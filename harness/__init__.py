@@ -1,4 +1,7 @@
-"""Which SVM suits your data, how well will it generalise, and does it beat a tree?"""
+"""Which SVM suits your data, how well will it generalise, and does it beat a tree?
+
+Only `__version__` and the names in `__all__` are public. Every submodule is internal.
+"""
 
 import importlib
 from typing import TYPE_CHECKING
@@ -8,6 +11,8 @@ if TYPE_CHECKING:
     from harness.api.study import Study
     from harness.api.tuned_svc import TunedSVC
 
+    __version__: str
+
 __all__ = ["Study", "TunedSVC", "benchmark"]
 
 # Each is imported on first use, since scikit-learn and pandas take seconds.
@@ -15,12 +20,14 @@ _MODULES = {"Study": "study", "TunedSVC": "tuned_svc", "benchmark": "benchmarkin
 
 
 def __dir__() -> list[str]:
-    return [*globals(), *__all__]
+    return [*__all__, "__version__"]
 
 
 if not TYPE_CHECKING:  # a type checker would take it as leave to import any name
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return importlib.import_module("importlib.metadata").version("svm-harness")
         if name not in _MODULES:
             raise AttributeError(f"module 'harness' has no attribute '{name}'")
         return getattr(importlib.import_module(f"harness.api.{_MODULES[name]}"), name)

@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+_MOST_LISTED = 50
+
 
 class InputError(ValueError):
     """Bad input. The message names the cause and the fix; commands show it and exit 2."""
@@ -16,7 +18,11 @@ def unknown(what: str, given: object, known: Iterable[str]) -> InputError:
     """An error for a name outside `known`, with the nearest name and the choices."""
     choices = sorted(known)
     by_lower = {choice.lower(): choice for choice in choices}
-    near = difflib.get_close_matches(str(given).lower(), by_lower, n=1)
+    wanted = str(given).lower()
+    # A key without its section, as in gamma for kernel.gamma.
+    near = [name for name in by_lower if name.endswith((f".{wanted}", f"__{wanted}"))]
+    near = sorted(near, key=len) or difflib.get_close_matches(wanted, by_lower, n=1)
     hint = f" Did you mean '{by_lower[near[0]]}'?" if near else ""
-    listed = ", ".join(choices[:40]) + (", ..." if len(choices) > 40 else "")
+    more = f" and {len(choices) - _MOST_LISTED} more" if len(choices) > _MOST_LISTED else ""
+    listed = ", ".join(choices[:_MOST_LISTED]) + more
     return InputError(f"Unknown {what} '{given}'.{hint} Choose from: {listed}.")

@@ -18,7 +18,7 @@ _POSITIVE: _Rule = (float, lambda value: value > 0, "a number above 0")
 _COUNT: _Rule = (int, lambda value: value >= 1, "a whole number, at least 1")
 _RULES: dict[str, _Rule] = {
     "C": _POSITIVE,
-    "gamma": _POSITIVE,
+    "gamma": (float, lambda value: value > 0, f"a number above 0, {ONE_OVER_P}"),
     "sigma": _POSITIVE,
     "nu": (float, lambda value: 0 < value <= 1, "a number above 0 and at most 1"),
     "cp": (float, lambda value: 0 <= value <= 1, "a number from 0 to 1"),

@@ -1,6 +1,7 @@
 """The hard margin, the primal and `explain`."""
 
 import csv
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,10 @@ import pytest
 from sklearn.svm import SVC
 
 from harness.learners.geometry import mapped_weights, problem_geometries
+from harness.running.explaining import explain
+from harness.running.pool import ThreadPool
 from harness.running.separability import is_linearly_separable
-from tests.support import cell, dataset, fitted, from_arrays, result
+from tests.support import cell, cells, dataset, fitted, from_arrays, result
 
 # The nearest rows are (0, 0) and (2, 2), so w = (½, ½), b = −1, α = ¼ and the margin is √2.
 BY_HAND = from_arrays(
@@ -139,6 +142,19 @@ def test_explain_writes_a_page_and_a_table_that_match_its_numbers(line, n_pictur
     if "w" in about:
         assert 1 / np.linalg.norm(about["w"]) == pytest.approx(about["margin"])
         assert about["features"][np.abs(about["w"]).argmax()] in ("V4=y", "V4=n")
+
+
+@pytest.mark.parametrize("reduce", ["pca", "anova"])
+def test_two_reduced_columns_are_drawn_as_each_model_decides(reduce):
+    line = f"dataset=wine reduce={reduce} reduce.k=2 C=1 kernel.gamma=1 cp=0.01 min_leaf=7"
+    svm, tree = cells(line)
+    with closing(ThreadPool(1)) as pool:
+        about = explain(svm, tree, pool)
+    plane, (x, y) = about.plane, about.points.T
+    nearest = abs(plane.y[:, None] - y).argmin(axis=0), abs(plane.x[:, None] - x).argmin(axis=0)
+    for regions, more in ((plane.svm_classes, ""), (plane.tree_classes, "learner=tree")):
+        model, training = fitted(f"{line} {more}")
+        assert np.mean(regions[nearest] == model.decide(training.X)[0]) > 0.98
 
 
 def test_explain_covers_each_binary_problem_and_refuses_a_tree(harness):

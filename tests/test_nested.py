@@ -21,7 +21,10 @@ from sklearn.svm import SVC, NuSVC
 
 from harness.analysis.summary import summarise
 from harness.data.dataset import Column
-from tests.support import cell, dataset, from_arrays, result, untimed
+from harness.evaluation.selection import best_first
+from harness.learners.platt import calibration_splits
+from harness.results.record import InnerTable
+from tests.support import cell, dataset, fitted, from_arrays, result, untimed
 
 
 def first_best(cv_results):
@@ -203,6 +206,22 @@ def test_an_infeasible_nu_is_skipped_with_its_limit():
     assert ours.folds[0].inner.statuses == ["infeasible", "ok"]
     assert "below 0.667" in ours.folds[0].inner.reasons[0]
     assert {fold.params["nu"] for fold in ours.folds} == {0.3}
+
+
+def test_rounding_breaks_no_tie_and_a_candidate_needs_every_fold():
+    scores = [[0.1 + 0.2, 0.3], [0.3, 0.3 - 1e-15], [0.0, None], [0.2, 0.39]]
+    table = InnerTable(scores=scores, statuses=["ok", "ok", "failed", "ok"], sizes=[], reasons=[])
+    assert [position for position, _ in best_first(table, "error")] == [3, 0, 1]
+    assert [position for position, _ in best_first(table, "auc")] == [0, 1, 3]
+
+
+def test_platts_folds_keep_groups_together():
+    data = replace(dataset("wine"), groups=np.arange(178) % 23)
+    training = fitted("multiclass=ova_prob", data)[1]
+    splits = calibration_splits(training)
+    assert len(splits) == 5
+    for split in splits:
+        assert not set(data.groups[split.train]) & set(data.groups[split.test])
 
 
 def test_a_fit_that_reaches_the_cap_is_counted():

@@ -57,6 +57,7 @@ FEW = "C=[0.03,1,32] kernel.gamma=[0.001,0.06,2] nu=[0.5,0.2,0.05]"
         f"dataset=glass class_weight=balanced {FEW}",
         f"dataset=vehicle dataset.max_rows=500 class_weight=balanced {FEW}",
         f"dataset=wine class_weight=balanced multiclass=ova c_per_row=true {FEW}",
+        f"dataset=sonar c_per_row=true {FEW}",
         *(f"dataset=ionosphere metric={name} {FEW}" for name in ("auc", "macro_f1")),
         f"dataset=ionosphere compute.memory=1MB compute.workers=8 {FEW}",
         f"dataset=ionosphere compute.memory=1MB compute.workers=8 learner=nu_svm {FEW}",

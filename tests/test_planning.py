@@ -1,5 +1,7 @@
 """From a command line to Cells, or to one clear message."""
 
+from dataclasses import replace
+
 import pytest
 
 from harness.analysis.labels import learner_label
@@ -13,6 +15,10 @@ from tests.support import cell, cells
         ("dataset=irs", "Did you mean 'iris'"),
         ("kernel=gauss", "Unknown kernel 'gauss'"),
         ("kernel.gama=1", "Did you mean 'kernel.gamma'"),
+        ("gamma=1", "Did you mean 'kernel.gamma'"),
+        ("kernel.gamma=scale", "1/p"),
+        (f"describe {__file__}", "dataset=file dataset.path="),
+        ("experiment=mine", "--config-dir"),
         ("c=1", "Did you mean 'C'"),
         ("+colour=red", "colour"),
         ("C=-1", "C must be a number above 0"),
@@ -88,6 +94,24 @@ def test_a_swept_key_of_a_yaml_names_its_cells(line, labels):
 @pytest.mark.parametrize("change", ["seed=1", "cv.inner=4", "metric=auc", "dataset.max_rows=149"])
 def test_whatever_changes_a_result_changes_the_id(change):
     assert cell(change).info.id != cell("").info.id
+
+
+def test_the_seed_counts_where_it_changes_no_split():
+    forest = cell("learner=forest")
+    reseeded = replace(forest, tuning=replace(forest.tuning, seed=1))
+    assert reseeded.info.id != forest.info.id
+
+
+def test_the_search_is_in_the_fingerprint_and_not_in_the_id():
+    path, plain = cell("search=path").info, cell("search=libsvm").info
+    assert path.id == plain.id
+    assert path.fingerprint != plain.fingerprint
+
+
+def test_a_repeated_key_gets_a_note(harness):
+    finished = harness("C=1 kernel=linear C=[1,2] kernel=linear baselines=[] --dry-run")
+    assert "C=[1,2]" in finished.out
+    assert finished.err == "Note: C is given more than once, and only the last counts.\n"
 
 
 def test_a_dry_run_counts_fits_and_notes_unused_keys(harness, workspace):

@@ -1,5 +1,6 @@
 """`benchmark`: the command's sweep, on data in memory and without files."""
 
+import os
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -28,7 +29,7 @@ def benchmark(
     y: ArrayLike | None = None,
     *,
     target: str | int | None = None,
-    groups: ArrayLike | None = None,
+    groups: ArrayLike | str | None = None,
     kernel: Names = "rbf",
     learner: Names = "c_svm",
     multiclass: Names = "ovo",
@@ -44,7 +45,8 @@ def benchmark(
     Args:
         X: Features, (rows, columns), with their labels in `y`. Or a DataFrame with its labels in
             the column `target`. Or the name of a dataset, such as "iris", or a list of names.
-        groups: One value per row. Rows that share it stay on one side of every split.
+        groups: One value per row, or a DataFrame's column by name. Rows that share it stay on
+            one side of every split.
         kernel, learner, multiclass: A list is swept: each combination is a row of the table.
         C, nu, gamma: A list is tuned on inner folds, and a number is fixed. None takes the
             default grid.
@@ -55,6 +57,8 @@ def benchmark(
     Raises:
         ValueError: For bad input, before anything is fitted.
     """
+    if isinstance(y, str):
+        raise InputError(f"y takes the labels themselves. For a column, write target='{y}'.")
     if y is not None and target is not None:
         raise InputError("y and target both give the labels. Use one of them.")
     named = {"dataset.target": target, "C": C, "nu": nu, "kernel.gamma": gamma}
@@ -91,6 +95,11 @@ def _datasets(X: Any, y: Any, groups: Any) -> list[Any]:
     names = X if isinstance(X, list | tuple) and y is None else [X]
     if not all(isinstance(name, str) for name in names):
         return [dataset_node(X, y, groups)]
+    for name in names:
+        if name not in Catalog().paths("dataset") and os.path.lexists(name):
+            raise InputError(
+                f"To read a file, call benchmark('file', dataset__path={name!r}, target=...)."
+            )
     if y is not None or groups is not None:
         raise InputError("A dataset that is given by name has its own labels and groups.")
     return listed("X", names)

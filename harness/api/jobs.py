@@ -1,5 +1,6 @@
 """From keyword arguments to the configs that Hydra would compose for the same command."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import reduce
 from typing import Any
@@ -22,6 +23,13 @@ _COMMAND_ONLY = (
     "compute.name",
     "compute.timeout",
 )
+_OTHER_NAMES = {  # scikit-learn's, which TunedSVC keeps
+    "n_jobs": "compute__workers",
+    "random_state": "seed",
+    "scoring": "metric",
+    "cv": "cv__outer and cv__inner",
+}
+_UNLISTED = re.compile(r"\._|\.grid\.|^dataset\.rows$|^(kernel|learner|reduce)\.name$")
 
 
 def plain(value: Any) -> Any:
@@ -44,6 +52,8 @@ def compose(choices: Iterable[Mapping[str, Any]], keys: Mapping[str, Any]) -> li
         if key.startswith(_COMMAND_ONLY):
             raise InputError(f"{key} is a key of the command, and has no meaning in Python.")
         having = [job for job, its_keys in zip(jobs, known, strict=True) if key in its_keys]
+        if key in _OTHER_NAMES:
+            raise InputError(f"{key} is called {_OTHER_NAMES[key]} here, as in the command.")
         if not having:
             raise unknown("key", key.replace(".", "__"), _keywords(set().union(*known), key))
         *sections, last = key.split(".")
@@ -64,6 +74,8 @@ def _with_groups(choice: Mapping[str, Any]) -> Job:
 
 def _keywords(known: set[str], near: str) -> list[str]:
     """The keys as Python spells them: those of `near`'s section, if there is such a section."""
-    usable = [key for key in known if not key.startswith(_COMMAND_ONLY) and "._" not in key]
+    usable = [
+        key for key in known if not key.startswith(_COMMAND_ONLY) and not _UNLISTED.search(key)
+    ]
     section = [key for key in usable if key.startswith(near.partition(".")[0] + ".")]
     return [key.replace(".", "__") for key in section or usable]

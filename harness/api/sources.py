@@ -49,11 +49,20 @@ def dataset_node(data: Any, y: Any, groups: Any) -> dict[str, Any]:
     check_limit("rows", len(table), "The data", "Pass a sample of it.")
     node: dict[str, Any] = dict.fromkeys(field.name for field in fields(Roles))
     for role, argument, values in (("target", "y", y), ("group", "groups", groups)):
-        if values is not None:
+        if isinstance(values, str):
+            node[role] = values
+        elif _is_column_of(data, values) and role == "group":  # or it would be a feature too
+            node[role] = table.names[data.columns.get_loc(values.name)]
+        elif values is not None:
             table = _with_column(table, argument, values)
             node[role] = table.names[-1]
     target = f"{InMemory.__module__}.{InMemory.__name__}"
     return node | {"_target_": target, "rows": _Held(table, y is not None), "name": "data"}
+
+
+def _is_column_of(data: Any, values: Any) -> bool:
+    is_named = isinstance(data, pd.DataFrame) and isinstance(values, pd.Series)
+    return is_named and values.name in data and values.equals(data[values.name])
 
 
 def _as_table(data: Any) -> Table:

@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from harness.cli.console import note
 from harness.cli.usage import COMMANDS
@@ -22,10 +22,18 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
 
 
+class _Overrides(argparse.Action):
+    def __call__(self, _: Any, options: Any, overrides: Any, __: Any = None) -> None:
+        last = {each.partition("=")[0]: each for each in overrides}
+        for key in dict.fromkeys(e.partition("=")[0] for e in overrides if e not in last.values()):
+            note(f"{key} is given more than once, and only the last counts.")
+        options.overrides = list(overrides)
+
+
 def config_parser(command: str) -> Parser:
     """Parse with `parse_intermixed_args`, so that flags may stand anywhere."""
     parser = Parser(command)
-    parser.add_argument("overrides", nargs="*", metavar="key=value")
+    parser.add_argument("overrides", nargs="*", metavar="key=value", action=_Overrides)
     parser.add_argument("-m", "--multirun", action="store_true", help="let commas sweep")
     parser.add_argument(
         "--config-dir",

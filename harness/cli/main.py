@@ -5,8 +5,10 @@ import gc
 import importlib
 import os
 import sys
+import warnings
 from typing import NoReturn
 
+import harness
 from harness.cli.interrupts import INTERRUPTED, run_to_exit
 from harness.cli.usage import COMMANDS, usage
 from harness.errors import InputError, unknown
@@ -52,9 +54,7 @@ def _run_command(arguments: list[str]) -> int:
         print(usage())
         return 0
     elif first == "--version":
-        from importlib.metadata import version
-
-        print(f"svm-harness {version('svm-harness')}")
+        print(f"svm-harness {harness.__version__}")
         return 0
     else:
         name = "run"
@@ -64,4 +64,6 @@ def _run_command(arguments: list[str]) -> int:
 
 def main() -> NoReturn:
     gc.set_threshold(200_000)  # at the default, collections take a fifth of the start-up
+    # requests silences this as it loads, but MLflow loads it on a thread, where that can be undone.
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")
     run_to_exit(lambda: dispatch(sys.argv[1:]))

@@ -1,7 +1,9 @@
 """Turns `key=value` as people type it into the choices that Hydra will sweep."""
 
 import csv
+import os
 import re
+import shlex
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Glob, Quote, QuotedString
@@ -41,6 +43,8 @@ def choices(override: str, catalog: Catalog) -> list[str]:
     """One override in Hydra's grammar for each value that `override` sweeps."""
     written, equals, value = override.partition("=")
     key = key_of(override)
+    if not equals and os.path.lexists(override):
+        raise InputError(f"To read a file, write dataset=file dataset.path={shlex.quote(override)}")
     if not equals or not key:
         raise InputError(f"'{override}' is not of the form key=value. Quote a value with spaces.")
     if key in TEXT_LIST_KEYS and value.startswith("[") and value.endswith("]"):

@@ -46,9 +46,14 @@ def draw_splits(dataset: Dataset, n_outer: int, n_inner: int, repeats: int, seed
     return Splits(outer, inner, info, _tiny_class_notes(dataset, n_outer))
 
 
+def all_rows(dataset: Dataset) -> Split:
+    """For a final fit. With no row held out, its test rows are its training rows."""
+    return Split(np.arange(len(dataset)), np.arange(len(dataset)))
+
+
 def whole_split(dataset: Dataset, n_outer: int, n_inner: int, repeats: int, seed: int) -> Splits:
     """In place of `draw_splits`, for fitting on all rows. Tiny data gets fewer inner folds."""
-    whole = Split(np.arange(len(dataset)), np.arange(len(dataset)))
+    whole = all_rows(dataset)
     n_inner = min(n_inner, most_folds(dataset.y, dataset.groups))
     inner = inner_folds(dataset, whole, n_inner, seed) if n_inner > 1 else [whole]
     info = SplitsInfo(

@@ -43,7 +43,8 @@ class Catalog:
     def path(self, group: str, name: str) -> Path:
         paths = self.paths(group)
         if name not in paths:
-            raise unknown(group, name, paths)
+            own = f" Your own {group}/{name}.yaml needs --config-dir." * (group == "experiment")
+            raise InputError(f"{unknown(group, name, paths)}{own}")
         return paths[name]
 
     def load(self, group: str, name: str) -> dict[str, Any]:

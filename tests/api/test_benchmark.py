@@ -72,6 +72,15 @@ def test_labels_and_groups_go_by_position():
     assert (predictions.groupby(predictions["row"] % 10)["fold"].nunique() == 1).all()
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_column_that_gives_the_groups_is_no_feature():
+    frame = pd.DataFrame(X).assign(kind=NAMES, site=np.arange(150) % 10)
+    expected = benchmark(X, NAMES, groups=np.arange(150) % 10, **QUICK).table()["cell_id"]
+    for groups in ("site", frame["site"]):
+        study = benchmark(frame, target="kind", groups=groups, **QUICK)
+        assert study.table()["cell_id"].equals(expected)
+
+
 def test_a_classifier_with_a_grid_is_tuned_on_the_same_folds():
     knn = make_pipeline(StandardScaler(), KNeighborsClassifier())
     grid = {"kneighborsclassifier__n_neighbors": np.array([15, 1])}
@@ -114,7 +123,11 @@ def test_an_unused_key_and_a_failed_cell_each_warn():
         ({"X": "irsi", "y": None}, "Did you mean 'iris'"),
         ({"target": "kind"}, "Use one of them"),
         ({"kernel": []}, "nothing to try"),
-        ({"cv": 3}, "Choose from: cv__inner, cv__outer"),
+        ({"cv": 3}, "called cv__outer and cv__inner"),
+        ({"cv__folds": 3}, "Choose from: cv__inner, cv__outer"),
+        ({"y": "kind"}, "target='kind'"),
+        ({"X": __file__, "y": None}, "dataset__path="),
+        ({"compute__timeout": 1}, "no meaning in Python"),
         ({"workspace": "out"}, "no meaning in Python"),
         ({"estimators": {"line": LinearRegression()}}, "must be a scikit-learn classifier"),
         ({"estimators": {"nb": (GaussianNB(), {"C": [1]})}}, "Unknown parameter of nb 'C'"),
