@@ -4,18 +4,17 @@ import argparse
 import re
 import sys
 import tempfile
-import uuid
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import IO, TYPE_CHECKING, Any
 
 from harness.cli.arguments import open_workspace, workspace_parser
 from harness.cli.console import note
 from harness.data.files.dialect import Dialect
 from harness.errors import InputError, unknown
+from harness.results.files import open_atomically
 from harness.results.secrets import redact
 
 if TYPE_CHECKING:
@@ -60,7 +59,11 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--scores", action="store_true", help="add each class's score")
     parser.add_argument("--probabilities", action="store_true", help="add each one's probability")
-    parser.add_argument("--tracking-uri", metavar="URI", help="where a model's URI is looked up")
+    parser.add_argument(
+        "--tracking-uri",
+        metavar="URI",
+        help="where MODEL is looked up; default: $MLFLOW_TRACKING_URI, else the workspace's store",
+    )
     return parser.parse_intermixed_args(arguments)
 
 
@@ -99,22 +102,9 @@ def _open_model(options: argparse.Namespace) -> "Classifier":
     return model
 
 
-@contextmanager
-def _output(path: Path | None) -> Iterator[TextIO]:
-    """A file appears only once it is complete."""
+def _output(path: Path | None) -> AbstractContextManager[IO[str]]:
     if path is None:
-        yield sys.stdout
-        return
+        return nullcontext(sys.stdout)
     if path.exists() and not path.is_file():  # a pipe or a device, or an error for a folder
-        with path.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with temporary.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+        return path.open("w", encoding="utf-8", newline="")
+    return open_atomically(path.resolve(), "w", encoding="utf-8", newline="")

@@ -23,7 +23,7 @@ _SERVER_DEFAULTS = {
 
 def main(arguments: list[str]) -> int:
     parser = workspace_parser("ui")
-    parser.add_argument("--port", type=int, default=5000, metavar="N")
+    parser.add_argument("--port", type=int, default=5000, metavar="N", help="default: 5000")
     options = parser.parse_args(arguments)
     workspace = open_workspace(options.workspace)
     workspace.study(None)  # refuses an empty workspace

@@ -16,6 +16,8 @@ from harness.errors import InputError
 from harness.kernels.kernel import row_blocks
 from harness.learners.pipeline import Pipeline
 from harness.models.calibration import Calibration
+from harness.models.parts import FORMAT, plain, restored
+from harness.results.files import require_readable
 
 _LARGEST = float(np.finfo(np.float32).max)  # scikit-learn's trees compute in single precision
 
@@ -23,7 +25,10 @@ _LARGEST = float(np.finfo(np.float32).max)  # scikit-learn's trees compute in si
 @dataclass(frozen=True, eq=False)
 class Classifier:
     """MLflow calls `predict`. It and its siblings take a DataFrame, whose columns are matched by
-    name, or a matrix that has exactly `columns`."""
+    name, or a matrix that has exactly `columns`.
+
+    Saved models name this class by its module, so it can never move.
+    """
 
     pipeline: Pipeline
     columns: tuple[Column, ...]
@@ -32,6 +37,13 @@ class Classifier:
     is_sparse: bool  # it was trained on sparse rows, which are neither shifted nor imputed
     missing: tuple[str, ...]  # the `dataset.missing` of its training data
     calibration: Calibration | None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"format": FORMAT} | {name: plain(value) for name, value in vars(self).items()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        require_readable(state["format"], FORMAT, "The model")  # MLflow's loader comes here too
+        vars(self).update({key: restored(value) for key, value in state.items() if key != "format"})
 
     def predict(self, data: Any) -> NDArray[Any]:
         return self.labels(self.decide(self._encoded(data))[0])

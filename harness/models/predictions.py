@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable
-from typing import Any, TextIO
+from typing import IO, Any
 
 import pandas as pd
 
@@ -13,7 +13,7 @@ from harness.report.spreadsheet import inert
 def write_predictions(
     model: Classifier,
     chunks: Iterable[pd.DataFrame],
-    file: TextIO,
+    file: IO[str],
     *,
     scores: bool,
     probabilities: bool,

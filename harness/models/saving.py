@@ -14,13 +14,8 @@ from harness.data.dataset import Dataset
 from harness.errors import InputError
 from harness.locations import CONF, EXPERIMENTS, PACKAGE
 from harness.models.classifier import Classifier
-from harness.models.stored_form import (
-    FORMAT,
-    FORMAT_KEY,
-    TRUSTED_TYPES,
-    read_description,
-    require_trusted,
-)
+from harness.models.parts import FORMAT
+from harness.models.stored_form import FORMAT_KEY, TRUSTED_TYPES, read_description, require_trusted
 from harness.results.mlflow_models import write_model
 
 _EXAMPLE_ROWS = 3

@@ -1,46 +1,25 @@
-"""A model's stored form: a skops archive of a Classifier, in an MLflow model's folder.
-
-The archive names each class below by its module and keeps its fields by name. So none of them
-may move or lose a field, and a new field needs a plain default, unless FORMAT rises and the old
-form is converted on loading.
-"""
+"""A model's stored form: a skops archive of a Classifier, in an MLflow model's folder."""
 
 from pathlib import Path
 from typing import Any
 
 import skops.io
+from sklearn import __version__ as sklearn_version
 
 from harness.errors import InputError
 from harness.evaluation.cell import Cell
 from harness.kernels.precomputed import Precomputed
 from harness.learners.baseline import Baseline
 from harness.models.classifier import Classifier
-from harness.results.files import NewerFormat
+from harness.models.parts import FORMAT, is_part
+from harness.results.files import require_readable
 from harness.running.catalog import read_yaml
 
-FORMAT = 1
 FORMAT_KEY = "svm_harness_format"  # in MLmodel's metadata
 
-_OURS = {
-    "data.dataset": ["Column"],
-    "kernels.counting": ["Spectrum"],
-    "kernels.vectors": [
-        *("Laplace", "LaplaceL1", "Linear", "Paraboloid", "Poly", "Quadratic", "Rbf", "Sigmoid"),
-        "Squares",
-    ],
-    "learners.baseline": ["BaselineModel"],
-    "learners.machines": ["Machine", "SvmModel"],
-    "learners.multiclass": ["Problem"],
-    "learners.pipeline": ["ClassMap", "Pipeline"],
-    "learners.platt": ["Sigmoids"],
-    "learners.preprocessing": ["BestColumns", "Components", "Counts", "Encoder", "Preprocessor"],
-    "learners.tree": ["PrunedTree"],
-    "models.calibration": ["Calibration"],
-    "models.classifier": ["Classifier"],
-}
 # Beside what skops trusts by itself: scikit-learn's estimators, dense arrays and containers.
 TRUSTED_TYPES = [
-    *(f"harness.{module}.{name}" for module, names in _OURS.items() for name in names),
+    "harness.models.classifier.Classifier",
     "numpy.dtype",
     "scipy.sparse._csr.csr_array",
     "scipy.sparse._csr.csr_matrix",
@@ -66,9 +45,9 @@ def require_storable(cell: Cell) -> None:
             "fit cannot save kernel=precomputed: its matrix has no values for new rows. Choose a "
             "kernel that is computed from the columns."
         )
-    foreign = [f"kernel={each.name}" for each in kernels if _type_name(each) not in TRUSTED_TYPES]
+    foreign = [f"kernel={each.name}" for each in kernels if not is_part(each)]
     made_by = learner.estimator if isinstance(learner, Baseline) else learner
-    if not _type_name(made_by).startswith(("harness.", "sklearn.")):
+    if not type(made_by).__module__.startswith(("harness.", "sklearn.")):
         foreign.append(f"learner={learner.name}")
     if foreign:
         raise InputError(
@@ -86,11 +65,7 @@ def load(folder: Path, origin: str) -> Classifier:
     description = read_description(folder)
     if description is None:
         raise InputError(f"{origin} is not a model that `python -m harness fit` saved.")
-    if (found := description["metadata"][FORMAT_KEY]) > FORMAT:
-        raise NewerFormat(
-            f"{origin} has format {found}, and this version reads up to {FORMAT}. "
-            "Upgrade svm-harness."
-        )
+    require_readable(description["metadata"][FORMAT_KEY], FORMAT, origin)
     try:
         content = (folder / "model.skops").read_bytes()
         _require_known(skops.io.get_untrusted_types(data=content), origin)
@@ -98,7 +73,10 @@ def load(folder: Path, origin: str) -> Classifier:
     except InputError:
         raise
     except Exception as error:  # a damaged archive fails in many ways
-        raise InputError(f"{origin} is damaged ({error}). Copy it or fit it again.") from error
+        raise InputError(
+            f"{origin} is damaged, or scikit-learn {sklearn_version} cannot read it ({error}). "
+            "Copy it again, install the versions in its requirements.txt, or fit it again."
+        ) from error
     if not isinstance(model, Classifier):
         raise InputError(f"{origin} holds no model of svm-harness. Copy it or fit it again.")
     return model
@@ -121,7 +99,3 @@ def _require_known(types: list[str], origin: str) -> None:
             f"{origin} holds types that svm-harness does not trust: {', '.join(others)}. Only "
             "the built-in learners and kernels are sure to be saved and loaded."
         )
-
-
-def _type_name(instance: object) -> str:
-    return f"{type(instance).__module__}.{type(instance).__name__}"

@@ -4,9 +4,10 @@ import hashlib
 import os
 import re
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import IO, Any, TypeVar
 
 import msgspec
 
@@ -27,34 +28,47 @@ class _Versioned(msgspec.Struct):
     format: int
 
 
+def require_readable(found: int, newest_format: int, origin: object) -> None:
+    if found > newest_format:
+        raise NewerFormat(
+            f"{origin} has format {found}, and this version reads up to {newest_format}. "
+            "It is left untouched. Upgrade svm-harness."
+        )
+
+
 def decode(content: bytes, kind: type[T], newest_format: int, origin: object) -> T:
     try:
         found = msgspec.json.decode(content, type=_Versioned).format
-        if found > newest_format:
-            raise NewerFormat(
-                f"{origin} has format {found}, and this version reads up to {newest_format}. "
-                "It is left untouched. Upgrade svm-harness."
-            )
+        require_readable(found, newest_format, origin)
         return msgspec.json.decode(content, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise Damaged(f"{origin} is damaged or is not a file of svm-harness ({error}).") from error
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+@contextmanager
+def open_atomically(path: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
+    """A file for writing, which takes the place of `path` only once it is complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with temporary.open("wb") as file:
-            file.write(content)
+        with temporary.open(mode, **options) as file:
+            yield file
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(path)
     except OSError as error:
-        error.filename = str(path)  # a full disk names no file, and the temporary one means nothing
+        # A full disk names no file, and the temporary one means nothing.
+        if error.filename in (None, str(temporary)):
+            error.filename = str(path)
         raise
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with open_atomically(path, "wb") as file:
+        file.write(content)
 
 
 def file_name(name: str) -> str:

@@ -22,11 +22,6 @@ class Tuned:
     inner_score: float
 
 
-def tune(tuning: Tuning, dataset: Dataset, n_inner: int, pool: Pool) -> Tuned:
-    """Raises Infeasible or NoCandidate when no candidate can be fitted."""
-    return tune_on(tuning, dataset, tuning_folds(dataset, n_inner, tuning.seed), pool)
-
-
 def tuning_folds(dataset: Dataset, n_inner: int, seed: int) -> list[Split]:
     return inner_folds(dataset, _all_rows(dataset), n_inner, seed)
 

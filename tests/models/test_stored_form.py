@@ -1,10 +1,11 @@
 """Every model that conf/ can make survives saving, and nothing else is loaded."""
 
 import dataclasses
+import re
 import shutil
 from contextlib import closing
 from pathlib import Path
-from pydoc import locate
+from zipfile import ZipFile
 
 import mlflow.pyfunc
 import numpy as np
@@ -16,10 +17,12 @@ import yaml
 from harness.errors import InputError
 from harness.learners.multiclass import STRATEGIES
 from harness.locations import PACKAGE
-from harness.models.stored_form import FORMAT, FORMAT_KEY, TRUSTED_TYPES, load, require_storable
+from harness.models import classifier
+from harness.models.parts import FORMAT, parts
+from harness.models.stored_form import FORMAT_KEY, load, require_storable
 from harness.running.catalog import Catalog
 from harness.running.pool import ThreadPool
-from harness.running.tuning import tune
+from harness.running.tuning import tune_on, tuning_folds
 from tests.models.made import file_keys, mixed_table, read_csv, saved, trained
 
 FIXTURE = Path(__file__).with_name("format_1")
@@ -40,8 +43,12 @@ def assert_survives(line, rows, folder):
     skops.io.dump(model, folder / "model.skops")
     (folder / "MLmodel").write_text(yaml.safe_dump({"metadata": {FORMAT_KEY: FORMAT}}))
     loaded = load(folder, "it")
+    with ZipFile(folder / "model.skops") as archive:
+        named = set(re.findall(r"harness\.[\w.]+", archive.read("schema.json").decode()))
+    assert named == {"harness.models.classifier"}  # so all other modules are free to change
     with closing(ThreadPool(1)) as pool:
-        codes, scores = tune(cell.tuning, cell.dataset, 2, pool).pipeline.decide(cell.dataset.X)
+        tuned = tune_on(cell.tuning, cell.dataset, tuning_folds(cell.dataset, 2, 0), pool)
+    codes, scores = tuned.pipeline.decide(cell.dataset.X)
     assert loaded.predict(rows).tolist() == [cell.dataset.classes[code] for code in codes]
     np.testing.assert_allclose(loaded.decision_function(rows), scores, atol=1e-8)
     np.testing.assert_array_equal(loaded.predict_proba(rows), model.predict_proba(rows))
@@ -73,15 +80,21 @@ def test_a_model_of_the_first_format_predicts_as_it_did(harness):
     pd.testing.assert_frame_equal(read_csv(finished.out), expected, atol=1e-9)
 
 
-def test_the_first_formats_classes_keep_their_names_and_fields():
+def test_the_first_formats_parts_keep_their_fields():
     pinned = yaml.safe_load((FIXTURE / "fields.yaml").read_text("utf-8"))
-    assert set(pinned) <= set(TRUSTED_TYPES)
-    for name in (name for name in TRUSTED_TYPES if name.startswith("harness.")):
-        assert name in pinned, "Add it to fields.yaml."
-        kind = locate(name)
-        fields = {field.name for field in dataclasses.fields(kind)}
-        assert set(pinned[name]) <= fields, f"{name} lost a field that saved models have."
-        assert all(hasattr(kind, new) for new in fields - set(pinned[name])), f"{name}: no default"
+    kinds = parts() | {"classifier": classifier.Classifier}
+    assert set(pinned) <= set(kinds)
+    assert all(name in pinned or name.startswith("kernel.") for name in kinds), "Add it there."
+    for name, stored in pinned.items():
+        fields = {field.name for field in dataclasses.fields(kinds[name])}
+        assert set(stored) <= fields, f"{name} lost a field that saved models have."
+        assert all(hasattr(kinds[name], new) for new in fields - set(stored)), f"{name}: no default"
+
+
+def test_mlflows_loader_refuses_a_later_format_too(mixed_model, monkeypatch):
+    monkeypatch.setattr(classifier, "FORMAT", FORMAT - 1)
+    with pytest.raises(InputError, match="Upgrade svm-harness"):
+        mlflow.pyfunc.load_model(str(mixed_model))
 
 
 @pytest.fixture

@@ -1,0 +1,88 @@
+"""A model's parts as plain data, so that a saved model names none of their classes.
+
+A part is stored as a dict of its fields, with its name under `TAG`. Its class may move or be
+renamed freely, and may gain a field that has a plain default. After any other change to its fields,
+raise FORMAT and convert the older dicts in `restored`.
+"""
+
+from dataclasses import fields
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any
+
+from harness.data.dataset import Column
+from harness.errors import InputError
+from harness.learners.baseline import BaselineModel
+from harness.learners.machines import Machine, SvmModel
+from harness.learners.multiclass import Problem
+from harness.learners.pipeline import ClassMap, Pipeline
+from harness.learners.platt import Sigmoids
+from harness.learners.preprocessing import BestColumns, Components, Counts, Encoder, Preprocessor
+from harness.learners.tree import PrunedTree
+from harness.locations import CONF
+from harness.models.calibration import Calibration
+from harness.running.catalog import read_yaml
+
+FORMAT = 1
+TAG = "__part__"
+
+_PARTS = {
+    "anova": BestColumns,
+    "baseline": BaselineModel,
+    "calibration": Calibration,
+    "class_map": ClassMap,
+    "column": Column,
+    "counts": Counts,
+    "encoder": Encoder,
+    "machine": Machine,
+    "pca": Components,
+    "pipeline": Pipeline,
+    "preprocessor": Preprocessor,
+    "problem": Problem,
+    "sigmoids": Sigmoids,
+    "svm": SvmModel,
+    "tree": PrunedTree,
+}
+_WITHOUT_NEW_ROWS = ("precomputed", "wl")
+
+
+@cache
+def parts() -> dict[str, Any]:
+    """Each part's class by its stored name. A built-in kernel has the name of its YAML."""
+    nodes = {path.stem: read_yaml(path) for path in sorted(CONF.glob("kernel/*.yaml"))}
+    return _PARTS | {
+        f"kernel.{name}": resolve_name(node["_target_"])
+        for name, node in nodes.items()
+        if "_target_" in node and name not in _WITHOUT_NEW_ROWS
+    }
+
+
+@cache
+def _names() -> dict[type, str]:
+    return {kind: name for name, kind in parts().items()}
+
+
+def is_part(value: object) -> bool:
+    return type(value) in _names()
+
+
+def plain(value: Any) -> Any:
+    """Arrays, scikit-learn's objects and all else that is no part stay as they are."""
+    if type(value) in (list, tuple):
+        return type(value)(map(plain, value))
+    if not is_part(value):
+        return value
+    names = (field.name for field in fields(value) if hasattr(value, field.name))
+    return {TAG: _names()[type(value)]} | {name: plain(getattr(value, name)) for name in names}
+
+
+def restored(value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(map(restored, value))
+    if not (isinstance(value, dict) and TAG in value):
+        return value
+    if value[TAG] not in parts():
+        raise InputError(f"The model has the unknown part '{value[TAG]}'. Upgrade svm-harness.")
+    part = object.__new__(parts()[value[TAG]])
+    vars(part).update({name: restored(each) for name, each in value.items() if name != TAG})
+    return part
