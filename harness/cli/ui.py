@@ -9,7 +9,8 @@ import time
 from harness.cli.arguments import open_workspace, workspace_parser
 from harness.cli.console import err, note
 from harness.errors import InputError
-from harness.results.mlflow_store import QUIET_DEFAULTS, local_store
+from harness.results.mlflow_import import QUIET_DEFAULTS
+from harness.results.mlflow_sqlite import local_store
 from harness.running.processes import shielded_from_ctrl_c
 
 HOST = "127.0.0.1"
@@ -39,8 +40,10 @@ def main(arguments: list[str]) -> int:
     except OSError as error:
         raise InputError(f"Port {options.port} is not free. Choose another with --port.") from error
 
-    command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri"]
-    command += [local_store(workspace), "--host", HOST, "--port", str(options.port)]
+    with err.status("Opening the store"):
+        store = local_store(workspace)
+    command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", store]
+    command += ["--host", HOST, "--port", str(options.port)]
     command += ["--workers", "1", "--uvicorn-opts", "--log-level warning"]
     command += ["--artifacts-destination", (workspace.root / "artifacts").as_uri()]
     environment = {**QUIET_DEFAULTS, **_SERVER_DEFAULTS, **os.environ}

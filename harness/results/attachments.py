@@ -15,7 +15,8 @@ from harness.results.record import FORMAT, Study
 from harness.results.workspace import Workspace, merged
 
 RESULT_ARTIFACT = "result.json"
-PUBLISHED_TAG = "published"  # on the experiment: when its Study was last attached, in UTC
+# On the experiment: when its Study was last attached, in UTC. It marks an experiment as ours.
+PUBLISHED_TAG = "svm_harness_published"
 _STUDY_ARTIFACT = "study.json"
 _DESCRIPTION = "mlflow.note.content"
 _PROXY = "mlflow-artifacts:"
@@ -27,9 +28,17 @@ def repository(client: Any, artifact_uri: str) -> Any:
     return get_artifact_repository(artifact_uri, tracking_uri=client.tracking_uri)
 
 
-def download(source: Any, name: str, workspace: Workspace) -> bytes:
-    with workspace.scratch() as folder:
-        return Path(source.download_artifacts(name, str(folder))).read_bytes()
+def download(source: Any, name: str, workspace: Workspace) -> bytes | None:
+    """None if there is no such artifact. MLflow raises the same when the download fails."""
+    from mlflow import MlflowException
+
+    try:
+        with workspace.scratch() as folder:
+            return Path(source.download_artifacts(name, str(folder))).read_bytes()
+    except MlflowException:
+        if any(each.path == name for each in source.list_artifacts()):
+            raise
+        return None
 
 
 class Attachments:
@@ -39,12 +48,9 @@ class Attachments:
 
     def study(self) -> Study:
         """The Cells and commands of every workspace that has published here."""
-        # A listing of the folder would grow with the runs, so a missing file is found by asking.
-        from mlflow import MlflowException
-
-        with suppress(Damaged, MlflowException):
-            content = download(self._repository, _STUDY_ARTIFACT, self._workspace)
-            return decode(content, Study, FORMAT, f"MLflow's {_STUDY_ARTIFACT}")
+        if content := download(self._repository, _STUDY_ARTIFACT, self._workspace):
+            with suppress(Damaged):
+                return decode(content, Study, FORMAT, f"MLflow's {_STUDY_ARTIFACT}")
         return Study(name=self._experiment.name)
 
     def put(self, study: Study, report_folder: Path) -> None:

@@ -64,20 +64,15 @@ def _experiment(client: Any, name: str | None, last_run: str | None) -> Any:
 
 def _result(client: Any, run: Any, workspace: Workspace) -> Result | None:
     """One bad record is named and left out. A server that stops answering is an error."""
-    from mlflow import MlflowException
-
     origin = f"The record of run {run.info.run_id} ({run.info.run_name})"
-    source = repository(client, run.info.artifact_uri)
+    content = download(repository(client, run.info.artifact_uri), RESULT_ARTIFACT, workspace)
     try:
-        result = decode(download(source, RESULT_ARTIFACT, workspace), Result, FORMAT, origin)
-        if is_whole(result, run.data.tags["cell_id"]):
-            return result
-        problem = f"{origin} is incomplete or belongs to another Cell."
+        if content is None:
+            raise Damaged(f"{origin} is missing.")
+        result = decode(content, Result, FORMAT, origin)
+        if not is_whole(result, run.data.tags["cell_id"]):
+            raise Damaged(f"{origin} is incomplete or belongs to another Cell.")
     except (Damaged, NewerFormat) as error:
-        problem = str(error)
-    except MlflowException:
-        if any(each.path == RESULT_ARTIFACT for each in source.list_artifacts()):
-            raise
-        problem = f"{origin} is missing."
-    workspace.warn(f"{problem} The report leaves it out.")
-    return None
+        workspace.warn(f"{error} The report leaves it out.")
+        return None
+    return result

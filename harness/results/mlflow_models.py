@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from harness.errors import InputError
-from harness.results.mlflow_store import explained, import_mlflow, open_client
+from harness.results.mlflow_import import import_mlflow
+from harness.results.mlflow_store import explained, open_client
 from harness.results.record import Result
 from harness.results.secrets import redact
 from harness.results.tracking import Tracker

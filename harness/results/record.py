@@ -6,6 +6,8 @@ import msgspec
 
 from harness.arrays import Params
 
+# A new field with a default needs no new format. Any other change does, a new status or family
+# too: an earlier version would take the file for a damaged one, and replace it.
 FORMAT = 1
 
 Status = Literal["ok", "infeasible", "failed"]

@@ -11,7 +11,8 @@ import msgspec
 
 from harness.results.attachments import RESULT_ARTIFACT, Attachments
 from harness.results.files import file_name
-from harness.results.mlflow_store import import_mlflow, open_client, search_runs
+from harness.results.mlflow_import import import_mlflow
+from harness.results.mlflow_store import open_client, search_runs
 from harness.results.record import Result, Study
 from harness.results.workspace import Workspace
 

@@ -71,7 +71,9 @@ def _resume(cells: list[Cell], workspace: Workspace) -> dict[str, Result]:
     for cell in cells:
         if result := saved_result(cell, workspace):
             if result.cell.dataset != cell.info.dataset:  # the same data under another name
-                result = replace(result, cell=replace(result.cell, dataset=cell.info.dataset))
+                config = result.cell.config | {"dataset": cell.config["dataset"]}
+                renamed = replace(result.cell, dataset=cell.info.dataset, config=config)
+                result = replace(result, cell=renamed)
                 workspace.save_result(result)
             results[cell.info.id] = result
     return results

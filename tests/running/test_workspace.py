@@ -5,13 +5,16 @@ import os
 import resource
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 import requests
 
+from harness.results.record import Study
 from harness.results.tracking import Tracker
 from harness.results.workspace import Workspace
 from tests.running.checks import (
@@ -86,6 +89,18 @@ def test_a_deleted_experiment_run_or_artifact_comes_back(swept, harness, workspa
         assert client.get_run(tracker.run_id(result)).data.tags["cell_id"] == cell_id
 
 
+def test_the_same_data_in_another_file_is_resumed_under_its_name_and_path(
+    harness, workspace, tmp_path
+):
+    for name in ("first", "second"):
+        path = tmp_path / f"{name}.csv"
+        path.write_text("x,y\n" + "".join(f"{k / 7},{'ab'[k % 2]}\n" for k in range(30)))
+        finished = harness(f"{QUICK} dataset=file dataset.path={path} dataset.target=y")
+    assert "already finished" in finished.err
+    for cell in (result.cell for result in saved(workspace).values()):
+        assert (cell.dataset.name, cell.config["dataset"]["path"]) == ("second", str(path))
+
+
 def test_a_copy_leaves_the_original_alone(swept, harness, workspace, tmp_path):
     copy, before = shutil.copytree(workspace, tmp_path / "copy"), files(workspace)
     assert harness(f"{QUICK} dataset=wine", f"workspace={copy}").code == 0
@@ -126,6 +141,41 @@ def test_a_deleted_or_damaged_store_is_rebuilt(workspace):
     (workspace / "mlflow.db").unlink()
     assert command("sync").code == 0
     assert_one_run_each(workspace)
+
+
+@pytest.mark.slow
+def test_the_store_of_an_earlier_mlflow_is_upgraded_and_a_later_ones_left(swept, workspace):
+    from alembic.command import downgrade
+    from mlflow.store.db.utils import _get_alembic_config
+
+    store = workspace / "mlflow.db"
+    client, runs = mlflow_runs(workspace)
+    client.set_tag(runs[0].info.run_id, "mine", "kept")
+    downgrade(_get_alembic_config(f"sqlite:///{store}"), "-1")
+    finished = command("sync")
+    assert finished.code == 0, finished.err
+    assert client.get_run(runs[0].info.run_id).data.tags["mine"] == "kept"
+
+    with closing(sqlite3.connect(store)) as database, database:
+        database.execute("UPDATE alembic_version SET version_num = 'later'")
+    before = store.read_bytes()
+    assert "a later MLflow" in command("sync").err
+    assert store.read_bytes() == before
+
+
+def test_a_failed_download_does_not_drop_what_others_attached(swept, workspace, monkeypatch):
+    from mlflow import MlflowException
+    from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
+
+    def fail(*_):
+        raise MlflowException("busy")
+
+    record = workspace / "artifacts/default/study.json"
+    before, tracker = record.read_bytes(), Tracker(Workspace(workspace, print), "default", None)
+    monkeypatch.setattr(LocalArtifactRepository, "download_artifacts", fail)
+    with suppress(MlflowException):
+        tracker.attach(Study(name="default", commands=["another"]), workspace / "none")
+    assert record.read_bytes() == before
 
 
 @pytest.mark.slow
