@@ -24,7 +24,7 @@ from harness.results.workspace import Workspace
 HARNESS = [sys.executable, "-m", "harness"]
 DATASETS = "iris,wine,wdbc,sonar,glass,vehicle,ionosphere,breast-w,moons,circles"
 TINY_CELLS = "dataset.max_rows=100 kernel=linear baselines=[] cv.outer=2 cv.inner=2"
-DASK_SWEEP = "dataset=vehicle search=libsvm -m"
+DASK_SWEEP = "dataset=vehicle search=libsvm cv.outer=7 -m"  # about a minute on two cores
 
 
 def measure(arguments: list[str], workspace: Path) -> tuple[float, float]:

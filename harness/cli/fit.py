@@ -10,7 +10,8 @@ from harness.cli.arguments import config_parser, open_workspace
 from harness.cli.console import complain, err, note, out
 from harness.errors import Infeasible, InputError
 from harness.results.secrets import redact
-from harness.running.pool import open_pool, warm_up
+from harness.running.pool import open_pool
+from harness.running.processes import WorkerDied, warm_up
 
 if TYPE_CHECKING:
     from harness.models.provenance import Provenance
@@ -22,8 +23,7 @@ _ONE_MODEL = "fit makes one model, and this command names several."
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    if "compute=dask" not in options.overrides:
-        warm_up()  # before the slow imports, so that the workers' run beside them
+    warm_up()  # before the slow imports, so that the workers' run beside them
 
     from harness.cli.progress import progress_bar
     from harness.evaluation.selection import NoCandidate
@@ -46,10 +46,14 @@ def main(arguments: list[str]) -> int:
     try:
         if result.status != "ok":
             raise NoCandidate(result.reason)
-        with err.status("Fitting on all rows"), closing(open_pool(plan.config.compute)) as pool:
+        pool = open_pool(plan.config.compute, workspace.warn)
+        with closing(pool), err.status("Fitting on all rows"):
             model = train(cell, pool, options.probabilities)
     except (Infeasible, NoCandidate) as error:
         complain(f"No model was saved. {error}")
+        return 1
+    except WorkerDied as error:
+        complain(f"No model was saved. Its worker crashed, or ran out of memory ({error}).")
         return 1
     if not model.pipeline.model.converged:
         note("The fit stopped at its iteration cap, before it converged.")

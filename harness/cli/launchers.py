@@ -13,7 +13,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness.cli.launch import ORDERS, launcher_config, write_job
+from harness.cli.launcher_jobs import ORDERS, launcher_config, write_job
 from harness.cli.overrides import key_of
 from harness.errors import InputError
 from harness.evaluation.cell import Cell
@@ -45,7 +45,7 @@ class Launcher:
         costs = {cell: task_cost(cell) * len(cell.splits.outer) for cell in cells}
         total = sum(costs.values())
         with (folder / "launcher.log").open("wb") as log, shielded_from_ctrl_c():
-            command = [sys.executable, "-m", "harness.cli.launch", str(folder), *overrides]
+            command = [sys.executable, "-m", "harness.cli.launcher_jobs", str(folder), *overrides]
             process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         while waiting:
             observer.progress(total - sum(costs[cell] for cell in waiting), total)

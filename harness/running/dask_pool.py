@@ -9,18 +9,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import dask.config
 from distributed import Client, KilledWorker, LocalCluster
 
 from harness.data.dataset import Dataset
+from harness.evaluation.nested import Tuning
 from harness.locations import cache_dir
 from harness.running.config import MEMORY_SHARE, Compute
 from harness.running.dask_worker import offer, relay
 from harness.running.pool import Job, Pool, PoolBroken
-from harness.running.processes import WorkerDied, shielded_from_ctrl_c
-from harness.running.release import release
+from harness.running.processes import WorkerDied
+from harness.running.release import WithSameCode, release
 
 HOST = "127.0.0.1"
 _CONNECT_SECONDS = 10
@@ -34,6 +36,8 @@ class _DaskJob(Job):
 
 
 class DaskPool(Pool):
+    memory: int | None = None  # bytes for one task, on a cluster that the Plan could not know
+
     def __init__(self, compute: Compute, warn: Callable[[str], None]) -> None:
         self._address, self._warn = compute.address or HOST, warn
         self._release, self._topic = release(), f"svm-harness-{uuid.uuid4().hex}"
@@ -89,6 +93,8 @@ class DaskPool(Pool):
             self._undo.close()
 
     def _packed(self, part: Any) -> Any:
+        if isinstance(part, Tuning):
+            part = WithSameCode(replace(part, memory=self.memory or part.memory))
         if not isinstance(part, Dataset):
             return pickle.dumps(part)
         if part not in self._datasets:
@@ -150,18 +156,23 @@ def _settings() -> dict[str, Any]:
     return {
         "temporary-directory": str(cache_dir() / "dask"),
         "distributed.admin.large-graph-warning-threshold": "1TB",  # a dataset, sent once
+        "distributed.worker.profile.enabled": False,  # it would only see threads that wait
     }
 
 
 def _local_cluster(workers: int) -> Any:
-    """One Dask worker is enough, since each of its threads computes in a process of its own."""
-    with shielded_from_ctrl_c():
-        return LocalCluster(
-            n_workers=1,
-            threads_per_worker=workers,
-            processes=True,
-            host=HOST,
-            dashboard_address=f"{HOST}:0",
-            scheduler_kwargs={"dashboard": False},
-            silence_logs=logging.CRITICAL,
-        )
+    """One Dask worker in this process, since each of its threads computes in a child process.
+
+    Those are the local pool's, whose libraries load while the sweep is planned.
+    """
+    return LocalCluster(
+        n_workers=1,
+        threads_per_worker=workers,
+        processes=False,
+        protocol="tcp",  # the default within a process would probe an outside address
+        host=HOST,
+        dashboard_address=f"{HOST}:0",
+        scheduler_kwargs={"dashboard": False},
+        memory_limit=0,  # or this command's own memory could pause the worker
+        silence_logs=logging.CRITICAL,
+    )

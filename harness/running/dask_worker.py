@@ -32,7 +32,7 @@ def offer(expected: str, dask_worker: Worker) -> Offer:
 
 
 def relay(expected: str, topic: str, *call: bytes) -> bytes:
-    """Runs one task, and says under `topic` when it starts."""
+    """Runs one task, and says under `topic`, which is its command's own, when it starts."""
     worker = get_worker()
     _require_release(expected, worker)  # workers may join at any time
     key = worker.get_current_task()
@@ -41,6 +41,7 @@ def relay(expected: str, topic: str, *call: bytes) -> bytes:
         list(call),
         on_start=lambda: worker.log_event(topic, (key, worker.address)),
         is_abandoned=lambda: state.state == "cancelled",
+        command=topic,
     )
 
 

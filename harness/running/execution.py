@@ -117,8 +117,6 @@ class _Execution:
             wait([self.pool.submit(Tuning.load, tuning) for _ in range(self.pool.workers)])
 
     def _resumed(self, cell: Cell) -> _CellWork:
-        if self.pool.memory:
-            cell = replace(cell, tuning=replace(cell.tuning, memory=self.pool.memory))
         places = {(split.repeat, split.fold): i for i, split in enumerate(cell.splits.outer)}
         saved = self.workspace.load_folds(cell.info) if self.workspace else []
         return _CellWork(cell, {places[fold.repeat, fold.fold]: fold for fold in saved})

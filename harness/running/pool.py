@@ -23,7 +23,6 @@ class PoolBroken(InputError):
 class Pool(ABC):
     workers: int
     timeout: float | None = None  # seconds for one Cell
-    memory: int | None = None  # bytes per worker, where the pool knows better than the Plan
 
     @abstractmethod
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]: ...

@@ -69,12 +69,20 @@ class Processes:
         call: list[bytes],
         on_start: Callable[[], object] = lambda: None,
         is_abandoned: Callable[[], bool] = lambda: False,
+        command: str = "",
     ) -> bytes:
-        """`call` is a function and its arguments, each pickled. The reply is for `opened`."""
+        """`call` is a function and its arguments, each pickled. The reply is for `opened`.
+
+        A child serves one `command` only, since it keeps a user's module as it first read it.
+        """
         with self._lock:
+            self._idle.sort(key=lambda idle: idle.command == command)
             child = self._idle.pop() if self._idle else None
+        if child and child.command != command:
+            child.kill()
+            child = None
         try:
-            child = child or _Child()
+            child = child or _Child(command)
             on_start()
             child.pipe.send(call)
             while not child.pipe.poll(_POLL_SECONDS):
@@ -98,7 +106,8 @@ class Processes:
 
 
 class _Child:
-    def __init__(self) -> None:
+    def __init__(self, command: str) -> None:
+        self.command = command
         context: Any = multiprocessing.get_context("forkserver" if _HAS_FORKSERVER else "spawn")
         self.pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)

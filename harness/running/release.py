@@ -1,8 +1,14 @@
-"""Names the code that a process runs, so that two machines can tell whether they agree."""
+"""Whether another machine runs the same code, which a Result's fingerprint takes for granted."""
 
 import hashlib
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from harness.locations import PACKAGE
+from harness.running.pool import PoolBroken
+
+if TYPE_CHECKING:
+    from harness.evaluation.nested import Tuning
 
 
 def release() -> str:
@@ -15,3 +21,26 @@ def release() -> str:
     versions = library_versions()
     libraries = ", ".join(f"{name} {versions[name]}" for name in ("numpy", "scikit-learn"))
     return f"svm-harness {versions['svm-harness']} (code {digest.hexdigest()[:8]}, {libraries})"
+
+
+@dataclass(frozen=True)
+class WithSameCode:
+    """Unpickles as its Tuning, but only where the user's own modules are as they are here."""
+
+    tuning: "Tuning"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from harness.evaluation.cell import _named_code
+
+        return _checked, (self.tuning, _named_code(self.tuning.learner))
+
+
+def _checked(tuning: "Tuning", expected: list[object]) -> "Tuning":
+    from harness.evaluation.cell import _named_code
+
+    if _named_code(tuning.learner) != expected:
+        raise PoolBroken(
+            f"A worker has another version of your own code for learner={tuning.learner.name} or "
+            "its kernel. Copy the module to all workers, and run the same command again."
+        )
+    return tuning

@@ -1,6 +1,7 @@
 """A real scheduler and two workers, each in a folder of its own."""
 
 import shutil
+import sys
 from contextlib import ExitStack, closing
 from types import SimpleNamespace
 
@@ -37,10 +38,13 @@ def cluster(tmp_path, own_folder):
         )
 
 
-def test_a_local_cluster_gives_the_local_results(harness, workspace, own_folder):
+def test_a_local_cluster_gives_the_local_results(harness, workspace, own_folder, monkeypatch):
+    probed = set()  # Dask finds its own address by aiming a socket at another
+    monkeypatch.setattr("distributed.utils._get_ip", lambda to, *_, **__: probed.add(to) or HOST)
     line = f"dataset=iris,sonar learner=c_svm,waits {QUICK}"
     assert harness(f"{line} compute=dask -m --config-dir", own_folder).code == 0
     assert_undisturbed(workspace, line, [own_folder])
+    assert probed <= {HOST}
 
 
 def test_datasets_are_sent_once_and_both_workers_compute(cluster):
@@ -95,6 +99,39 @@ def test_a_lost_scheduler_ends_the_command_and_fails_no_cell(
     assert f"Cannot use the Dask cluster at {cluster.address}" in err
     assert "Traceback" not in err
     assert all(result.status == "ok" for result in saved(workspace).values())
+
+
+CONSTANT = """
+from sklearn.dummy import DummyClassifier
+
+class Constant(DummyClassifier):
+    def predict(self, X):
+        return super().predict(X) * 0 + {}
+"""
+
+
+def test_a_users_module_is_never_run_in_another_version(
+    cluster, harness, workspace, own_folder, tmp_path, monkeypatch
+):
+    mine = tmp_path / "mine"
+    (mine / "learner").mkdir(parents=True)
+    waits = (own_folder / "learner/waits.yaml").read_text()
+    text = waits.replace("faulty.Waits", "constant.Constant").replace("waits", "constant")
+    (mine / "learner/constant.yaml").write_text(text)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+
+    def sweep(here, there):
+        for folder, label in ((mine, here), (own_folder, there)):  # the workers see `own_folder`
+            (folder / "constant.py").write_text(CONSTANT.format(label) + "#" * label)
+        sys.path.insert(0, str(mine))
+        return harness(f"learner=constant baselines=[] {QUICK} {cluster.keys} --config-dir", mine)
+
+    for label in (0, 1):
+        assert sweep(label, label).code == 0
+        (result,) = saved(workspace).values()
+        assert {each for fold in result.folds for each in fold.predictions} == {label}
+    refused = sweep(2, 1)
+    assert (refused.code, "another version of your own" in refused.err) == (2, True)
 
 
 def test_a_worker_with_other_code_is_refused(cluster, harness, workspace, tmp_path):

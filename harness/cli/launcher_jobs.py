@@ -1,6 +1,6 @@
-"""Drives a Hydra launcher, as a program of its own whose output goes to a log.
+"""The jobs of a Hydra launcher, and the program that hands them to it, whose output is a log.
 
-    python -m harness.cli.launch FOLDER hydra/launcher=NAME [hydra.launcher.KEY=VALUE ...]
+    python -m harness.cli.launcher_jobs FOLDER hydra/launcher=NAME [hydra.launcher.KEY=VALUE ...]
 
 FOLDER lies in the workspace's logs and holds a file of orders for each job. Hydra's config is
 empty but for the job's number, so nothing that Hydra saves can hold a password.
@@ -22,6 +22,7 @@ from harness.cli.overrides import quoted
 from harness.errors import InputError
 from harness.results.files import write_atomically
 from harness.results.workspace import Workspace
+from harness.running.release import WithSameCode
 
 if TYPE_CHECKING:
     from harness.evaluation.cell import Cell
@@ -47,12 +48,13 @@ def write_job(folder: Path, number: int, cells: "list[Cell]", compute: "Compute"
     from harness.evaluation.cell import code_digest
 
     # Pickled twice, since the Cells' classes may be found only through the path.
-    orders = (sys.path, code_digest(), pickle.dumps((cells, compute)))
+    checks = [WithSameCode(cell.tuning) for cell in cells]  # a job may queue for days
+    orders = (sys.path, code_digest(), pickle.dumps((cells, compute, checks)))
     write_atomically(folder / f"{number}.orders", pickle.dumps(orders))
 
 
 def run_job(folder: Path, config: DictConfig) -> None:
-    from harness.running.pool import warm_up
+    from harness.running.processes import warm_up
 
     warm_up()
 
@@ -64,7 +66,7 @@ def run_job(folder: Path, config: DictConfig) -> None:
     if digest != code_digest():
         raise InputError("This job has other code or libraries than the command that launched it.")
     sys.path += [entry for entry in path if entry not in sys.path]
-    cells, compute = pickle.loads(content)
+    cells, compute, _ = pickle.loads(content)
     for result in on_pool(cells, compute, Workspace(folder.parents[1], print), Observer()):
         print(result.cell.id, result.status, result.reason)
 
@@ -79,6 +81,6 @@ def main(folder: Path, overrides: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    from harness.cli import launch  # under its own name, by which the jobs find `run_job`
+    from harness.cli import launcher_jobs  # under its own name, by which jobs find `run_job`
 
-    launch.main(Path(sys.argv[1]), sys.argv[2:])
+    launcher_jobs.main(Path(sys.argv[1]), sys.argv[2:])
