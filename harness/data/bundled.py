@@ -7,6 +7,7 @@ import pandas as pd
 import sklearn.datasets
 
 from harness.data.dataset import Dataset, Kind, from_frame
+from harness.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,13 @@ class Bundled:
     kind: Kind = "vectors"
 
     def load(self) -> list[Dataset]:
-        frame = pd.read_csv(
-            Path(__file__).with_name("bundle") / f"{self.name}.csv.gz",
-            dtype={"class": str},
-            keep_default_na=False,
-            na_values=[""],
-        )
+        path = Path(__file__).with_name("bundle") / f"{self.name}.csv.gz"
+        if not path.is_file():
+            raise InputError(
+                f"No bundled set is named '{self.name}'. Choose one with dataset=NAME, and leave "
+                "dataset.name unset."
+            )
+        frame = pd.read_csv(path, dtype={"class": str}, keep_default_na=False, na_values=[""])
         labels = frame.pop("class")
         provenance = {"source": "bundled", "credit": self.credit}
         return [from_frame(self.name, frame, labels, kind=self.kind, **provenance)]

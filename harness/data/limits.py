@@ -8,6 +8,7 @@ LIMITS = {
     "columns": 2_000_000,  # after encoding, which gives each category a column
     "cells": 500_000_000,  # rows times encoded columns, unless the data is sparse
     "classes": 1_000,
+    "folds": 1_000,  # from dataset.fold
 }
 
 

@@ -1,4 +1,4 @@
-"""Two-class problems in the plane, whose structure is known."""
+"""Two-class problems whose structure is known."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from sklearn.datasets import make_circles, make_moons
 
 from harness.arrays import Floats, Ints
 from harness.data.dataset import Dataset, from_frame
+from harness.data.limits import check_limit
 from harness.errors import InputError
 
 
@@ -22,11 +23,12 @@ class Simulated(ABC):
     seed: int
 
     def __post_init__(self) -> None:
-        if not 1 <= self.n_rows <= 10_000_000:
-            raise InputError(f"dataset.n_rows must be from 1 to 10,000,000, not {self.n_rows}.")
+        if self.n_rows < 1:
+            raise InputError(f"dataset.n_rows must be at least 1, not {self.n_rows}.")
+        check_limit("rows", self.n_rows, f"dataset.n_rows={self.n_rows}", "Lower it.")
         for key, value in vars(self).items():
-            if key != "name" and value < 0:
-                raise InputError(f"dataset.{key} must not be negative, but is {value}.")
+            if key != "name" and not 0 <= value < np.inf:
+                raise InputError(f"dataset.{key} must be finite and not negative, but is {value}.")
 
     @abstractmethod
     def draw(self, y: Ints, rng: np.random.Generator) -> tuple[Floats, Ints]:
@@ -65,6 +67,8 @@ class Gaussians(Simulated):
     def draw(self, y: Ints, rng: np.random.Generator) -> tuple[Floats, Ints]:
         if self.n_features < 1:
             raise InputError("dataset.n_features must be at least 1.")
+        subject = f"dataset.n_features={self.n_features} with {len(y):,} rows"
+        check_limit("cells", len(y) * self.n_features, subject, "Lower it.")
         shift = (y[:, None] - 0.5) * self.distance / np.sqrt(self.n_features)
         return rng.standard_normal((len(y), self.n_features)) + shift, y
 

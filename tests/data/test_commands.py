@@ -58,6 +58,20 @@ def test_paths_and_names_work_as_typed(harness, tmp_path, monkeypatch, name):
     assert about["columns"][0]["categories"] == ["3", "4"]
 
 
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ("dataset=sonar dataset.name=mine", "leave dataset.name unset"),
+        ("dataset=xor dataset.noise=nan", "must be finite"),
+        ("dataset=noise dataset.n_features=1000000000", "past the limit"),
+    ],
+)
+def test_bad_keys_of_built_in_sets(harness, keys, message):
+    done = harness(f"describe {keys}")
+    assert done.code == 2
+    assert message in " ".join(done.err.split())
+
+
 def test_dialect_keys_work_as_typed(harness, write):
     path = write("junk\n1,5;-999;a\n2,5;n.d.;b\n3;4;a\n")
     keys = "separator=; decimal=, header=false skip_lines=1 target=3 missing=[-999,n.d.]"

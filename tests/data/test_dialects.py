@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from harness.data.dataset import Column
-from harness.data.files import dialect
+from harness.data.files import dialect, opening
 from harness.data.files.source import File
 from harness.errors import InputError
 
@@ -42,6 +42,8 @@ SAME = {
     "minus sign": CLEAN.replace("-", "−"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-le"),
+    "utf-32": CLEAN.encode("utf-32"),
     "cp1252": CLEAN.encode("cp1252"),
     "decomposed accent": CLEAN.replace("é", "e\u0301", 1),
     "crlf": CLEAN.replace("\n", "\r\n"),
@@ -113,12 +115,8 @@ WHOLE = "a;kind\n1,234;x\n987;y\n2,500;x\n12;y\n"
         ("2020,kind\n" + "3,x\n1,y\n" * 9, "Line 1 .*dataset.header", {"header": True}, 3),
         ("a:kind\n3:x\n1:y\n", "dataset.separator", {"separator": ":"}, 3),
         ('a,kind\n3,"x\n1,y\n2,y\n', "Line 2 .*dataset.quote", {"quote": "none"}, 3),
-        (
-            "a,kind\n3,あ\x81\n1,y\n".encode("utf-16-le"),
-            "dataset.enc",
-            {"encoding": "utf-16-le"},
-            3,
-        ),
+        ('a,kind\n"1,234",x\n"2,500",y\n', "dataset.decimal", {"decimal": "point"}, 1234),
+        ("a;kind\n1.234;x\n2.500;y\n", "dataset.decimal", {"decimal": "comma"}, 1234),
         ("a,kind\n3,、\n1,y\n".encode("shift_jis"), "dataset.enc", {"encoding": "shift_jis"}, 3),
     ],
 )
@@ -140,6 +138,7 @@ def test_skip_lines_places_the_header(load):
         (HEADER, "no data rows"),
         (CLEAN + "1,2,red", "Line 8 .* should have 4 cells but has 3"),
         (CLEAN + "1,2,dark, red,a\n", "Line 8 .* but has 5"),
+        ("id,a,kind\n#1,1.5,x\n#2,2.5\n#3,3.5,y\n", "Line 3 .* but has 2"),
         ("a,kind\n1.5,2.5,x\n0.5,1.5,y\n", "2 names for 3 columns"),
         ("a,b,kind\n1,5,2,5,x\n0,5,1,5,y\n", "3 names for 5 columns"),
         ("a;kind\n" + "1;x\n2;y\n" * 600 + "1,234;x\n", "'1,234' in row 1201.*dataset.decimal"),
@@ -155,11 +154,33 @@ def test_a_broken_file_is_refused(load, content, message):
         load(content, target="kind")
 
 
-def test_an_accent_far_into_the_file(load):
-    text = "size,kind\n" + f"{'0' * 2000}1,tea\n" * 600 + "2,café\n"
-    assert load(text, target="kind").classes == ("café", "tea")
-    with pytest.raises(InputError, match=r"dataset\.encoding=cp1252"):
-        load(text.encode("cp1252"), target="kind")
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_into_the_file(load, monkeypatch, encoding):
+    content = ("size,kind\n" + f"{'0' * 2000}1,tea\n" * 600 + "2,café\n").encode(encoding)
+    assert load(content, target="kind").classes == ("café", "tea")
+    monkeypatch.setattr(opening, "_SAMPLE_BYTES", 1000)
+    with pytest.raises(InputError, match=f"dataset.encoding={encoding}"):
+        load(content, target="kind")
+    assert load(content, target="kind", encoding=encoding).classes == ("café", "tea")
+
+
+@pytest.mark.parametrize("word", ["°C", "a±b", "É", "€5"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_symbols_that_look_like_another_encoding(load, word, encoding):
+    assert word in load(f"a,kind\n1,{word}\n2,{word}\n4,x\n".encode(encoding), target=2).classes
+
+
+def test_padding_goes_but_spaces_inside_quotes_stay(load):
+    text = 'a,kind\n1.5,"say ""hi"" , ok" \n"2.5" ,"x\ny" \n'
+    assert load(text, target=2).classes == ('say "hi" , ok', "x\ny")
+
+
+def test_a_row_that_equals_a_header_of_numbers_is_data(load):
+    assert len(load("0,1,2\n5,3,0\n0,1,2\n4,4,2\n", header=True, target="2")) == 3
+
+
+def test_positions_are_not_looked_for_in_the_header(load):
+    assert len(load("1,2,3\n5,3,1\n7,1,3\n4,4,1\n", target=3, drop=1)) == 4
 
 
 def test_odd_characters_do_not_turn_utf8_into_something_else(load):
@@ -242,7 +263,7 @@ def test_random_text_tables_read_back(
     )
     content = gzip.compress(text.encode(encoding)) if zipped else text.encode(encoding)
     target = frame.columns.get_loc("kind") + 1 if top == "none" else "kind"
-    assert_reads_back(load(content, target=target), frame)
+    assert_reads_back(load(content, target=target, na_label="class"), frame)
 
 
 @seeded(30)
@@ -264,4 +285,4 @@ def test_random_tables_in_other_formats_read_back(load, monkeypatch, frame, form
         ]
         table = {"relation": "r", "attributes": attributes, "data": frame.to_numpy().tolist()}
         file.write(arff.dumps(table).encode())
-    assert_reads_back(load(file.getvalue(), target="kind"), frame)
+    assert_reads_back(load(file.getvalue(), target="kind", na_label="class"), frame)

@@ -37,6 +37,23 @@ def test_sheets(load):
         load(content, sheet="Secnd")
 
 
+@pytest.mark.parametrize("decimal", [None, "comma"])
+def test_number_cells_beside_text_with_a_decimal_comma(load, decimal):
+    content = workbook(Data={"x": ["1,5", 1.234, "2,5", 3], "class": list("abba")})
+    assert load(content, decimal=decimal).X.ravel().tolist() == [1.5, 1.234, 2.5, 3]
+
+
+def test_parquet_beside_a_test_file_with_a_decimal_comma(load, write):
+    content = pd.DataFrame({"x": [1.234, 2], "class": ["a", "b"]}).to_parquet()
+    with pytest.raises(InputError, match="decimal mark"):
+        load(content, test_path=write("x;class\n3,5;a\n4,5;b\n", "test"))
+
+
+def test_libsvm_files_that_count_from_0_and_from_1(load, write):
+    dataset = load("1 1:1 2:5\n0 1:2\n", test_path=write("1 0:1 1:5\n0 0:2\n", "test"))
+    assert any("only one file has a feature 0" in note for note in dataset.notes)
+
+
 def test_a_far_off_cell_is_refused_before_the_sheet_is_loaded(load):
     book, file = openpyxl.Workbook(), io.BytesIO()
     book.active["A1"] = book.active["XFD1048576"] = 1

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from harness.data.files.source import File
+from harness.data.tables.interpret import interpret
 from harness.data.tables.roles import Roles
-from harness.data.tables.typed import dataset_from_frame
+from harness.data.tables.typed import frame_table
 from harness.errors import InputError
 
 N = 40
@@ -41,6 +42,14 @@ def test_na_as_a_label_needs_a_decision(load):
         load(text, target="kind")
     assert load(text, target="kind", na_label="class").classes == ("AS", "EU", "NA")
     assert load(text, target="kind", na_label="missing").classes == ("AS", "EU")
+
+
+@pytest.mark.parametrize("mark", [".", "None"])
+def test_a_mark_among_numbered_classes_needs_a_decision(load, mark):
+    text = table(kind=["0", "1", mark])
+    with pytest.raises(InputError, match=r"row 3 .*dataset.na_label"):
+        load(text, target="kind")
+    assert load(text, target="kind", na_label="missing").classes == ("0", "1")
 
 
 def test_rows_without_a_label_are_counted_and_others_keep_their_place(load):
@@ -137,6 +146,16 @@ def test_dressed_numbers_are_never_categories(load, values):
         load(table(a=[0.5, 1.5], share=values), target="kind")
 
 
+def test_numbers_with_a_unit_are_pointed_out(load):
+    dataset = load(table(mass=["1.5 kg", "20 kg", "3kg"], rank=["1st", "2nd", "3rd"]), target=2)
+    (note,) = dataset.notes
+    assert "'mass' is read as categories, as its numbers end in 'kg'" in note
+
+
+def test_a_site_may_be_called_train(load):
+    assert len(load(table(by=["train", "bus", "car"]), target=2, fold="by").splits) == 3
+
+
 def test_a_frequent_word_among_numbers_is_reported_too(load):
     with pytest.raises(InputError, match="'-' in row 4"):
         load(table(score=["1", "2", "3", "-"]), target="kind")
@@ -194,9 +213,26 @@ def test_groups_and_leave_one_site_out(load):
     assert len(dataset.splits) == 3
 
 
-def test_a_train_or_test_column_is_one_split(load):
-    (split,) = load(table(part=["train"] * 30 + ["test"] * 10), target=2, fold="part").splits
-    assert split.test.tolist() == list(range(30, 40))
+@pytest.mark.parametrize(
+    ("train", "test"),
+    [(["train"], "test"), (["Training"], "Testing"), (["train", "Train"], "TEST")],
+)
+def test_a_train_or_test_column_is_one_split(load, train, test):
+    parts = [*np.resize(train, 30), *[test] * 10]
+    (split,) = load(table(part=parts), target=2, fold="part").splits
+    assert (split.train.tolist(), split.test.tolist()) == (list(range(30)), list(range(30, 40)))
+
+
+@pytest.mark.parametrize("key", ["group", "fold"])
+def test_doubtful_groups_and_folds_are_pointed_out(load, key):
+    said = notes(load(table(site=["P1", "p1", "NA"]), target="kind", **{key: "site"}))
+    assert f"separate {key}s: 'P1', 'p1'" in said
+    assert f"'NA' is a {key}" in said
+
+
+def test_a_column_of_the_test_file_stands_in_for_one_column_only(load, write):
+    with pytest.raises(InputError, match="lacks 'SIZE'"):
+        load(table(SIZE=[1, 5, 2]), target="kind", test_path=write(table(), "test"))
 
 
 @pytest.mark.parametrize(
@@ -204,6 +240,7 @@ def test_a_train_or_test_column_is_one_split(load):
     [
         ({"g": ["u", "", "v"]}, {"group": "g"}, "empty in 13 of 40 rows, first in row 2"),
         ({"f": [1]}, {"fold": "f"}, "at least two"),
+        ({"f": ["train", "val", "test"]}, {"fold": "f"}, "must say train or test"),
         ({"f": [1, 2]}, {"fold": "f"}, "two classes or more"),
         ({"f": [1, 2, 3], "g": list("uuvv")}, {"fold": "f", "group": "g"}, "group among both"),
     ],
@@ -251,7 +288,7 @@ def test_the_name_is_the_stem(write):
 def test_a_dataframe_means_what_its_file_means(load):
     data = frame(id=range(N), colour=["r", None, "b"], site=list("uuvvw"), n=[1, 5, np.nan])
     from_file = load(data.to_csv(index=False), target="kind", group="site")
-    direct = dataset_from_frame(data, Roles(target="kind", group="site"), "mine")
+    direct = interpret(frame_table(data), Roles(target="kind", group="site"), "mine")
     assert (direct.hash, direct.notes) == (from_file.hash, from_file.notes)
 
 
@@ -260,4 +297,4 @@ def test_a_dataframe_with_a_stray(stray):
     data = frame().astype({"size": type(stray) if stray == np.inf else object})
     data.loc[6, "size"] = stray
     with pytest.raises(InputError, match=f"'{stray}' in row 7"):
-        dataset_from_frame(data, Roles(target="kind"), "mine")
+        interpret(frame_table(data), Roles(target="kind"), "mine")

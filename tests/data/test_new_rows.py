@@ -40,6 +40,17 @@ def test_a_file_without_a_header_matches_by_generated_names(write):
         assert read(write(text), columns).to_numpy().tolist() == [[1, 2], [3, 4]]
 
 
+def test_a_header_of_numbers_is_no_row(write):
+    columns = [Column("400"), Column("410")]
+    for text in ("400,410\n1,2\n3,4\n", "410,400\n2,1\n4,3\n", "1,2\n3,4\n"):
+        assert read(write(text), columns).to_numpy().tolist() == [[1, 2], [3, 4]]
+
+
+def test_a_lone_number_with_a_comma_is_ambiguous(write):
+    with pytest.raises(InputError, match=r"dataset\.decimal"):
+        read(write('size,zip\n"1,234",01\n'))
+
+
 def test_one_row_and_no_rows(write):
     assert read(write("zip,size\n02,4\n")).to_numpy().tolist() == [[4, "02"]]
     assert list(read_new_rows(write("zip,size\n"), COLUMNS)) == []

@@ -30,10 +30,6 @@ def read_delimited(
             break
         sample.append(line)
         size += len(line)
-    if sample and sample[0].count("\0") > len(sample[0]) / 4:
-        raise InputError(
-            f"{origin} is not plain text. If it is UTF-16, set dataset.encoding=utf-16-le."
-        )
     separator = dialect.separator_mark
     if sample and (excel_line := re.fullmatch(r'"?sep=(.)"?\n', sample[0])):
         separator, sample[0] = separator or excel_line[1], "\n"
@@ -51,8 +47,9 @@ def _rows(
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     else:
         # Strict parsing finds a quote that never closes, but forbids padding after one that does.
-        padded = re.compile(f"{mark} +(?={re.escape(separator)}|$)")
-        lines = (padded.sub(mark, line) if mark + " " in line else line for line in lines)
+        quoted = f"{mark}(?:[^{mark}]|{mark}{mark})*+{mark}"
+        padded = re.compile(f"({quoted}|{mark})(?: +(?={re.escape(separator)}|$))?")
+        lines = (padded.sub(r"\1", line) if mark + " " in line else line for line in lines)
     reader = csv.reader(
         lines,
         delimiter=separator,

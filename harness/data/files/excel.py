@@ -6,6 +6,7 @@ import unicodedata
 import zipfile
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import python_calamine as calamine
@@ -32,15 +33,22 @@ def read_excel(
         raise InputError(
             f"{origin} is not a readable workbook ({error}). If it is a zip archive, unpack it."
         ) from None
-    first_line = (sheet.start or (0, 0))[0] + 1
-    rows = (
-        (line, [_text(value) for value in values])
-        for line, values in enumerate(sheet.to_python(), first_line)
-        if line > (dialect.skip_lines or 0)
-    )
     how = f"read from sheet '{sheet.name}' of {listed(workbook.sheet_names)} (dataset.sheet)"
     chosen = dialect.sheet is not None or len(workbook.sheet_names) == 1
-    for table in grid_tables(origin, rows, dialect, expected, how):
+    first_line, grid = (sheet.start or (0, 0))[0] + 1, sheet.to_python()
+
+    def tables(decimal: str) -> Iterator[Table]:
+        rows = (
+            (line, [_text(value, decimal) for value in values])
+            for line, values in enumerate(grid, first_line)
+            if line > (dialect.skip_lines or 0)
+        )
+        return grid_tables(origin, rows, dialect, expected, how)
+
+    # Number cells take the mark of the numbers that were typed as text, or 1.234 would be 1234.
+    found = tables(".")
+    first = next(found)
+    for table in tables(",") if first.decimal == "," else chain([first], found):
         yield table if chosen else replace(table, notes=(f"The file was {how}.", *table.notes))
 
 
@@ -76,7 +84,7 @@ def _choose_sheet(
     raise unknown("dataset.sheet", given, names)
 
 
-def _text(value: object) -> str:
+def _text(value: object, decimal: str) -> str:
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        return repr(value).removesuffix(".0").replace(".", decimal)
     return unicodedata.normalize("NFC", str(value))

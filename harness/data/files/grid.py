@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from harness.data.files.decimal_mark import find_decimal_mark
 from harness.data.files.dialect import Dialect, chunk_rows
-from harness.data.files.layout import Layout, Row, find_layout
+from harness.data.files.layout import Layout, Row, find_layout, is_number
 from harness.data.limits import check_limit
 from harness.data.tables.table import Table, distinct_names, listed
 from harness.errors import InputError
@@ -44,10 +44,17 @@ def grid_tables(
     )
     blank = _blank_table(origin, sample, layout, decimal, how)
     header = None if layout.header is None else raw[layout.header][1]
+    if header and all(is_number(name) for name in layout.names if name):
+        header = None  # a row that equals it is data
+    # Where rows begin with an id such as #12, an uneven one is a fault and no comment.
+    n_marked = sum(
+        cells[0].startswith("#") for _, cells in sample if len(cells) == len(blank.names)
+    )
+    comments = ("```",) if n_marked > len(sample) / 3 else ("```", "#")
     above = raw[layout.start - 1][0] if layout.start else 0
     full = len(blank.names) if dialect.keeps_empty_rows else None
     below = (row for row in rows if row[0] > above and (len(row[1]) == full or _is_filled(row)))
-    data = _even_rows(blank, below, header)
+    data = _even_rows(blank, below, header, comments)
     size = chunk_rows(len(blank.names))
     for start in count(0, size):
         table = _fill(blank, islice(data, size), start)
@@ -112,7 +119,9 @@ def _blank_table(
     )
 
 
-def _even_rows(table: Table, rows: Iterable[Row], header: list[str] | None) -> Iterator[Row]:
+def _even_rows(
+    table: Table, rows: Iterable[Row], header: list[str] | None, comments: tuple[str, ...]
+) -> Iterator[Row]:
     """The data rows, each with one cell for each column."""
     width = len(table.names)
     for line, cells in rows:
@@ -120,7 +129,7 @@ def _even_rows(table: Table, rows: Iterable[Row], header: list[str] | None) -> I
             continue
         if len(cells) != width:
             if len(cells) < width or any(cell.strip(_PADDING) for cell in cells[width:]):
-                if cells[0].startswith(("#", "```")):
+                if cells[0].startswith(comments):
                     continue
                 raise InputError(
                     f"Line {line} of {table.origin} should have {width} cells but has "

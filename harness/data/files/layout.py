@@ -93,6 +93,7 @@ class _Body:
         self.rows, self.width = rows, width
         self.expected = {name_key(name) for name in expected if not is_number(name)}
         self.expected |= set(LABEL_NAMES)
+        self.expected_numbers = set(filter(is_number, expected))  # such as wavelengths
         late = rows[len(rows) // 2 :][-20:]
         self.numeric = {
             column
@@ -127,6 +128,8 @@ class _Body:
     def is_header(self, cells: list[str]) -> bool | None:
         """None where the row could be either."""
         if self.n_expected(cells):
+            return True
+        if len(self.expected_numbers) > 1 and self.expected_numbers <= set(cells):
             return True
         words, numbers = self._in_numeric_columns(cells)
         recurring = self._recurring(cells)

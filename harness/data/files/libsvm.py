@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
-from sklearn.datasets import load_svmlight_file
 
 from harness.data.limits import check_limit
 from harness.data.tables.table import Table
@@ -45,9 +44,13 @@ def read_libsvm(origin: str, lines: Iterator[str]) -> Iterator[Table]:
         raise InputError(f"{origin} is empty.")
 
 
+def uses_index_zero(table: Table) -> bool:
+    return bool((table.matrix.indices == 1).any())
+
+
 def without_index_zero(table: Table) -> Table:
     """Most files count their features from 1."""
-    if (table.matrix.indices == 1).any():
+    if uses_index_zero(table):
         return table
     kept = [0, *range(2, len(table.names))]
     return replace(table, names=[table.names[i] for i in kept], matrix=table.matrix[:, kept])
@@ -60,6 +63,8 @@ def _split(text: str) -> tuple[str | None, str]:
 
 
 def _parse(pairs: tuple[str, ...]) -> Any:
+    from sklearn.datasets import load_svmlight_file  # slow to load, and other files need none
+
     text = "".join(f"0 {row}\n" for row in pairs)
     return load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)[0]
 

@@ -20,7 +20,7 @@ from harness.data.tables.cells import (
     spelling_key,
     stray_error,
 )
-from harness.data.tables.roles import Marks, items, match_name
+from harness.data.tables.roles import Marks, items, match_names
 from harness.data.tables.table import Table, listed
 from harness.errors import InputError
 
@@ -66,20 +66,13 @@ def _find_columns(table: Table, names: list[str]) -> list[str | None]:
         return [name if name in table.positions else None for name in names]
     if not table.named and len(table.names) == len(names):
         return list(table.names)
-    found = [match_name(table, name) for name in names]
-    # A name that is spelt exactly as one column's does not stand in for another's too.
-    exact = set(names)
-    absent = [
-        name
-        for name, match in zip(names, found, strict=True)
-        if match is None or (match != name and match in exact)
-    ]
-    if absent:
+    found = match_names(table, names)
+    if absent := [name for name in names if found[name] is None]:
         raise InputError(
             f"{table.origin} lacks {listed(absent)}, which the model needs. "
             f"Its columns are {listed(table.names)}. {table.hint}"
         )
-    return found
+    return [found[name] for name in names]
 
 
 def _frame(

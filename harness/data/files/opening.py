@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, cast
 
-import charset_normalizer
+import chardet
 
 from harness.data.limits import check_limit
 from harness.errors import InputError, unknown
 
-SAMPLE_BYTES = 2**20
 TOO_LARGE = "Use a sample of its rows."
+_SAMPLE_BYTES = 2**25  # bounded, so that `predict` reads any file in bounded memory
+# Other code pages cannot be told from cp1252 by the few words in a table.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def find_file(given: str | Path, key: str) -> Path:
@@ -43,7 +45,7 @@ def check_size(path: Path, is_text: bool) -> None:
     check_limit("bytes", path.stat().st_size, f"'{path}'", TOO_LARGE)
     lines = 0
     with open_bytes(path) as file:
-        while block := file.read(SAMPLE_BYTES):
+        while block := file.read(2**20):
             lines += block.count(b"\n") if is_text else 0
             check_limit("bytes", file.tell(), f"Decompressed, '{path}'", TOO_LARGE)
             check_limit("rows", lines - 1, f"'{path}'", TOO_LARGE)
@@ -51,19 +53,15 @@ def check_size(path: Path, is_text: bool) -> None:
 
 def find_encoding(path: Path) -> str:
     with open_bytes(path) as file:
-        sample = file.read(SAMPLE_BYTES)
-        if b"\0" not in sample:  # end on a whole character; UTF-16 already does
-            sample += file.readline(SAMPLE_BYTES)
-    # Other code pages cannot be told from cp1252 by the few words in a table.
-    known = ["utf_8", "utf_16", "utf_32", "cp1252"]
-    found = charset_normalizer.from_bytes(sample, cp_isolation=known, threshold=10)
-    if not found:
-        raise InputError(
-            f"'{path}' is not text in UTF-8, UTF-16 or cp1252. If it is a table, name its "
-            "encoding, as in dataset.encoding=shift_jis."
+        found = chardet.detect(
+            file.read(_SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS
         )
-    # Its own ranking is made for prose, and can put cp1252 above valid UTF-8.
-    return min((name for match in found for name in match.could_be_from_charset), key=known.index)
+    if found["encoding"] is None:
+        raise InputError(
+            f"'{path}' does not look like text. If it is a table, name its encoding, as in "
+            "dataset.encoding=utf-8."
+        )
+    return found["encoding"].lower()
 
 
 def text_lines(path: Path, encoding: str) -> Iterator[str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from harness.data.files.delimited import read_delimited
 from harness.data.files.dialect import Dialect
+from harness.data.files.libsvm import read_libsvm
 from harness.data.files.opening import TOO_LARGE, check_size, find_encoding, open_bytes, text_lines
 from harness.data.limits import check_limit
 from harness.data.tables.table import Table, stack
@@ -42,8 +43,8 @@ def read_tables(
         yield from _read(origin, path, dialect, expected)
     except UnicodeError as error:
         raise InputError(
-            f"{origin} is not all in one encoding, or not in the one given ({error}). Name the "
-            "right one, as in dataset.encoding=cp1252."
+            f"{origin} is not all in the encoding that was found or given ({error}). Name the "
+            "right one, as in dataset.encoding=utf-8 or dataset.encoding=cp1252."
         ) from None
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise InputError(f"{origin} is cut off or damaged ({error}). Get a new copy.") from None
@@ -52,7 +53,7 @@ def read_tables(
 
 
 def _read(origin: str, path: Path, dialect: Dialect, expected: Collection[str]) -> Iterator[Table]:
-    # Each reader is imported when it is needed, as some of their libraries are slow to load.
+    # Readers whose libraries are slow to load are imported when they are needed.
     with open_bytes(path) as file:
         start = file.read(8)
     if _UNSUPPORTED.match(start) and dialect.format is None:
@@ -76,12 +77,10 @@ def _read(origin: str, path: Path, dialect: Dialect, expected: Collection[str]) 
 
         tables = read_arff(origin, lines)
     elif kind == "libsvm":
-        from harness.data.files.libsvm import read_libsvm
-
         tables = read_libsvm(origin, lines)
     else:
         tables = read_delimited(origin, lines, dialect, expected)
-    if dialect.encoding or encoding.startswith("utf"):
+    if dialect.encoding or encoding.startswith(("ascii", "utf")):
         return tables
     note = f"The file is not UTF-8, and is read as {encoding} (dataset.encoding)."
     return (replace(t, notes=(note, *t.notes), hint=f"{t.hint} {note}") for t in tables)

@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 from harness.data.dataset import Dataset
 from harness.data.files.dialect import Dialect
 from harness.data.files.graphs import is_tu_folder, read_tu_folder
+from harness.data.files.libsvm import uses_index_zero, without_index_zero
 from harness.data.files.opening import find_file
 from harness.data.files.reading import read_table
 from harness.data.tables.cells import is_text
 from harness.data.tables.interpret import interpret
-from harness.data.tables.roles import Roles, items, match_name
+from harness.data.tables.roles import Roles, items, match_names
 from harness.data.tables.table import Table, listed, stack
 from harness.errors import InputError
 
@@ -33,8 +34,10 @@ class File(Roles, Dialect):
         if is_tu_folder(folder := Path(self.path).expanduser()):
             return [read_tu_folder(folder, self.name)]
         path = find_file(self.path, "dataset.path")
-        expected = [str(name) for name in (self.target, self.group, self.fold) if name is not None]
-        table = _without_totals(read_table(path, self, [*expected, *items(self.drop)]))
+        given = (self.target, self.group, self.fold, *items(self.drop))
+        # A number may be a position, which says nothing of the header.
+        expected = [str(name) for name in given if name is not None and not str(name).isdecimal()]
+        table = _without_totals(read_table(path, self, expected))
         if self.test_path:
             test_path = find_file(self.test_path, "dataset.test_path")
             if test_path.samefile(path):
@@ -43,8 +46,6 @@ class File(Roles, Dialect):
                 table, _without_totals(read_table(test_path, self, table.names))
             )
         if table.numbered:
-            from harness.data.files.libsvm import without_index_zero
-
             table = without_index_zero(table)
         stem = Path(path.name.removesuffix(".gz")).stem
         return [interpret(table, self, self.name or stem, source=f"file {path.name}")]
@@ -71,15 +72,19 @@ def _with_test_rows(train: Table, test: Table) -> Table:
             raise InputError(f"{table.origin} has no data rows. {table.hint}")
     if train.numbered != test.numbered:
         raise InputError(f"Only one of {train.origin} and {test.origin} is in LIBSVM's format.")
-    if train.decimal and test.decimal and train.decimal != test.decimal:
+    # Joined to a column of text, a typed file's numbers are written with a point.
+    marks = ["." if table.typed else table.decimal for table in (train, test)]
+    if set(marks) == {".", ","}:
         raise InputError(
-            f"{train.origin} has the decimal mark '{train.decimal}' but {test.origin} has "
-            f"'{test.decimal}'. Save both alike."
+            f"{train.origin} has the decimal mark '{marks[0]}' but {test.origin} has "
+            f"'{marks[1]}'. Save both alike."
         )
     same_matrix = train.names == test.names and train.cells.keys() == test.cells.keys()
     if not train.numbered and not same_matrix:
         train, test = train.dense(), _with_columns_of(train, test.dense())
     notes = [f"In the test file: {note}" for note in test.notes if note not in train.notes]
+    if train.numbered and uses_index_zero(train) != uses_index_zero(test):
+        notes.append("Warning: only one file has a feature 0. Both must number features alike.")
     return replace(
         stack([train, test]),
         test_start=len(train),
@@ -92,7 +97,7 @@ def _with_test_rows(train: Table, test: Table) -> Table:
 def _with_columns_of(train: Table, test: Table) -> Table:
     """The test file's columns under the training file's names."""
     if train.named and test.named:
-        found = {name: match_name(test, name) for name in train.names}
+        found = match_names(test, train.names)
     elif len(train.names) == len(test.names):
         found = dict(zip(train.names, test.names, strict=True))
     else:

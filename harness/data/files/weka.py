@@ -78,7 +78,7 @@ def _tables(
     names = distinct_names(name for name, _ in attributes)
     kinds = [kind for _, kind in attributes]
     nominal = [name for name, kind in zip(names, kinds, strict=True) if isinstance(kind, list)]
-    blank = Table(origin, names, {}, np.arange(0), typed=True, nominal=frozenset(nominal))
+    blank = Table(origin, names, {}, np.arange(0), typed=True, categorical=frozenset(nominal))
     if not plainly_named(names) and names[-1] in nominal:
         blank = replace(blank, target=names[-1])  # as in Weka
     size = 5_000 if is_sparse else chunk_rows(len(names))

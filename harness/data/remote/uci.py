@@ -70,8 +70,8 @@ class UCI(Roles):
         variables = about.variables
         targets = [v.name for v in variables if v.role == "Target"]
         ignored = {v.name: _NO_FEATURE[v.role] for v in variables if v.role in _NO_FEATURE}
-        nominal = (match_name(table, v.name) for v in variables if v.type == "Categorical")
-        table = replace(table, nominal=frozenset(filter(None, nominal)))
+        categorical = (match_name(table, v.name) for v in variables if v.type == "Categorical")
+        table = replace(table, categorical=frozenset(filter(None, categorical)))
         if about.num_instances not in (None, len(table)):
             note = f"Warning: UCI lists {about.num_instances:,} rows, but sent {len(table):,}."
             table = replace(table, notes=(*table.notes, note))

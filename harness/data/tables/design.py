@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from harness.arrays import Ints
 from harness.data.dataset import Dataset, encode_labels
 from harness.data.folds import Split
-from harness.data.tables.cells import BLANK, flags, without
+from harness.data.limits import check_limit
+from harness.data.tables.cells import BLANK, NOT_AVAILABLE, flags, lookalikes, without
 from harness.data.tables.table import Table, listed
 from harness.errors import InputError
 
@@ -31,17 +33,32 @@ def read_parts(table: Table, name: str, key: str) -> tuple[Ints, tuple[str, ...]
 def column_splits(table: Table, name: str) -> tuple[Split, ...]:
     """One fold for each value. A column that says `train` or `test` is a single split."""
     codes, names = read_parts(table, name, "fold")
-    lowered = [name.lower() for name in names]
-    tested = [lowered.index("test")] if sorted(lowered) == ["test", "train"] else range(len(names))
-    if len(tested) > 1_000:
-        raise InputError(
-            f"dataset.fold: column '{name}' would make {len(tested):,} folds, past the limit of "
-            "1,000. To keep its rows together, use dataset.group."
-        )
+    words = np.array([text.lower().removesuffix("ing") for text in names])
+    if "train" in words and set(words) & {"test", "val", "valid", "validation", "dev"}:
+        if set(words) != {"train", "test"}:
+            raise InputError(
+                f"dataset.fold: column '{name}' holds {listed(names)}. For a single split, every "
+                "row must say train or test. Tuning draws its own folds from the training rows."
+            )
+        is_test = (words == "test")[codes]
+        return (Split(np.flatnonzero(~is_test), np.flatnonzero(is_test)),)
+    subject = f"dataset.fold: column '{name}', with {len(names):,} values,"
+    check_limit("folds", len(names), subject, "To keep its rows together, use dataset.group.")
     return tuple(
-        Split(np.flatnonzero(codes != code), np.flatnonzero(codes == code), fold=fold)
-        for fold, code in enumerate(tested)
+        Split(np.flatnonzero(codes != fold), np.flatnonzero(codes == fold), fold=fold)
+        for fold in range(len(names))
     )
+
+
+def part_warnings(table: Table, name: str, key: str) -> list[str]:
+    """Values that may split one group or fold in two, or join unrelated rows."""
+    names = pc.unique(table.column(name).cast(pa.string())).to_pylist()
+    warnings = []
+    if alike := lookalikes(names):
+        warnings.append(f"Warning: in column '{name}' these are separate {key}s: {alike}.")
+    if marks := [text for text in names if text in NOT_AVAILABLE]:
+        warnings.append(f"Warning: in column '{name}', {listed(marks)} is a {key} like any other.")
+    return warnings
 
 
 def among_rows(split: Split, rows: Ints) -> Split:

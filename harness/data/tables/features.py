@@ -26,6 +26,7 @@ FREE_TEXT = "ids or free text"
 _ID_NAME = re.compile(
     r"(?i:(^|[ _.-])(id|uuid|identifier)$|^id[ _.-]|^(index|row.?(id|names?|number))$)|[a-z]I[dD]$"
 )
+_AMOUNT = r"^[-+]?\d[\d.,]* ?"
 _DATE = (
     r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
     r"|\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}|[A-Za-z]{3,9} \d\d?, \d{4})([ T]\d\d?:.*)?$"
@@ -33,7 +34,7 @@ _DATE = (
 
 
 @dataclass
-class Features:
+class FeatureSorter:
     """Sorts a table's columns into those used and those left out."""
 
     table: Table
@@ -53,7 +54,9 @@ class Features:
         training = slice(0, self.table.test_start or len(self.table))
         if numbers is None:
             texts = as_text(self.table, name, self.missing)
-            reason = _why_not_text(name, texts[training].drop_null(), name in self.table.nominal)
+            reason = _why_not_text(
+                name, texts[training].drop_null(), name in self.table.categorical
+            )
         else:
             reason = _why_not_numbers(name, numbers[training], self.table.rows[training])
         if reason and name not in self.keep and name not in self.categorical:
@@ -66,6 +69,11 @@ class Features:
             )
         if numbers is None and (alike := lookalikes(pc.unique(texts.drop_null()).to_pylist())):
             self.notes.append(f"Column '{name}' has categories that look alike: {alike}.")
+        if numbers is None and name not in self.categorical and (unit := _unit(texts)):
+            self.notes.append(
+                f"Warning: column '{name}' is read as categories, as its numbers end in '{unit}'. "
+                "If they are measurements, remove the unit."
+            )
         self.used[name] = pd.array(texts, dtype="str") if numbers is None else numbers
 
     def only_text(self) -> str | None:
@@ -86,7 +94,7 @@ class Features:
     def _numbers(self, name: str) -> Floats | None:
         """The column's numbers, or None if it is categorical."""
         table, cells = self.table, self.table.column(name)
-        if name in self.categorical or name in table.nominal:
+        if name in self.categorical or name in table.categorical:
             return None
         if table.typed and is_text(cells) and len(pc.unique(cells)) <= min(MANY, len(cells) / 2):
             return None
@@ -145,6 +153,15 @@ def _why_not_text(name: str, texts: Cells, declared: bool) -> str | None:
     if matches(distinct, _DATE).mean() > 0.9:
         return "dates"
     return FREE_TEXT if _is_free_text(texts) else None
+
+
+def _unit(texts: Cells) -> str | None:
+    """The word after every number, as in `12 kg`."""
+    distinct = pc.unique(texts.drop_null())
+    if len(distinct) < 3 or not matches(distinct, _AMOUNT + r"\D").all():
+        return None
+    units = pc.unique(pc.replace_substring_regex(distinct, _AMOUNT, "")).to_pylist()
+    return units[0] if len(units) == 1 else None
 
 
 def _is_free_text(texts: Cells) -> bool:

@@ -8,13 +8,19 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from harness.arrays import Features as Matrix
+from harness.arrays import Features
 from harness.data.dataset import Column, Dataset, Kind, encode_features, encode_labels
 from harness.data.folds import Split
 from harness.data.limits import check_limit
 from harness.data.tables.cells import as_text, flags, missing_numbers
-from harness.data.tables.design import among_rows, check_splits, column_splits, read_parts
-from harness.data.tables.features import Features
+from harness.data.tables.design import (
+    among_rows,
+    check_splits,
+    column_splits,
+    part_warnings,
+    read_parts,
+)
+from harness.data.tables.features import FeatureSorter
 from harness.data.tables.labels import check_classes, choose_target, label_notes, read_labels
 from harness.data.tables.leaks import leak_warnings
 from harness.data.tables.roles import Roles, find_column, find_columns, items
@@ -46,13 +52,13 @@ def interpret(
     if labels.null_count:
         notes.append(f"Left out {labels.null_count:,} of {len(table):,} rows that have no label.")
         table, labels = table.take(np.flatnonzero(flags(labels.is_valid()))), labels.drop_null()
-    check_classes(table, target, labels, declared=target in categorical | table.nominal)
+    check_classes(table, target, labels, declared=target in categorical | table.categorical)
     y, classes = encode_labels(labels.to_pylist())
     notes += label_notes(table, target, y, classes)
 
     names = [column for column in table.names if column != target and column not in taken]
     keep = find_columns(table, roles.keep, "keep")
-    features = Features(table, items(roles.missing), categorical, keep)
+    features = FeatureSorter(table, items(roles.missing), categorical, keep)
     kind, X, columns = _sparse_features(features, names) or _dense_features(features, names)
     dataset = Dataset(
         name,
@@ -70,6 +76,8 @@ def interpret(
         **provenance,
     )
     notes += _left_out_notes(features.left_out) + features.notes
+    for column, key in {fold: "fold", group: "group"}.items():
+        notes += part_warnings(table, column, key) if column else []
     return replace(dataset, notes=(*notes, *check_splits(dataset), *leak_warnings(dataset)))
 
 
@@ -86,8 +94,8 @@ def _outer_splits(
 
 
 def _sparse_features(
-    features: Features, names: list[str]
-) -> tuple[Kind, Matrix, tuple[Column, ...]] | None:
+    features: FeatureSorter, names: list[str]
+) -> tuple[Kind, Features, tuple[Column, ...]] | None:
     """None unless the data is wide, mostly zero, and all numbers."""
     table = features.table
     if table.matrix is None or len(names) <= WIDE:
@@ -109,8 +117,8 @@ def _sparse_features(
 
 
 def _dense_features(
-    features: Features, names: list[str]
-) -> tuple[Kind, Matrix, tuple[Column, ...]]:
+    features: FeatureSorter, names: list[str]
+) -> tuple[Kind, Features, tuple[Column, ...]]:
     table = features.table = features.table.dense()
     for name in names:
         features.add(name)

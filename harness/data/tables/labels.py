@@ -10,10 +10,13 @@ from harness.arrays import Ints
 from harness.data.limits import check_limit
 from harness.data.tables.cells import (
     BLANK,
+    NO_NUMBER,
     NOT_AVAILABLE,
     as_numbers,
     flags,
     lookalikes,
+    matches,
+    number_pattern,
     spelling_key,
     without,
 )
@@ -62,7 +65,7 @@ def read_labels(table: Table, target: str, roles: Roles) -> Cells:
     if table.numbered:
         labels = _one_spelling_each(labels)
     # A 0 that marks missing measurements may well be a class too.
-    marks = (*items(roles.missing), *(() if table.typed else NOT_AVAILABLE))
+    marks = (*items(roles.missing), *(() if table.typed else _missing_words(labels)))
     if roles.na_label == "missing":
         return without(labels, (*marks, *NOT_AVAILABLE))
     unclear = np.flatnonzero(flags(pc.is_in(labels, pa.array(marks, pa.string()))))
@@ -73,6 +76,12 @@ def read_labels(table: Table, target: str, roles: Roles) -> Cells:
             "class, or dataset.na_label=missing to leave these rows out."
         )
     return labels
+
+
+def _missing_words(labels: Cells) -> tuple[str, ...]:
+    """Among numbers there are more of them, such as the `.` of SAS and Stata."""
+    others = without(pc.unique(labels), NO_NUMBER).drop_null()
+    return NO_NUMBER if matches(others, number_pattern(".")).all() else NOT_AVAILABLE
 
 
 def _one_spelling_each(labels: Cells) -> Cells:

@@ -1,7 +1,7 @@
 """The keys that say what a table's columns are for, and how a user's words find a column."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -45,6 +45,15 @@ def match_name(table: Table, given: str) -> str | None:
     key = name_key(given)
     alike = [name for name in table.names if name_key(name) == key]
     return alike[0] if len(alike) == 1 else None
+
+
+def match_names(table: Table, names: Sequence[str]) -> dict[str, str | None]:
+    """The column for each name. One that is spelt exactly as a name stands in for no other."""
+    exact = set(names)
+    found = {name: match_name(table, name) for name in names}
+    return {
+        name: None if match != name and match in exact else match for name, match in found.items()
+    }
 
 
 def name_key(name: str) -> str:

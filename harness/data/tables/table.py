@@ -33,7 +33,7 @@ class Table:
     numbered: bool = False  # LIBSVM: labels are numbers, and an absent column is zero
     decimal: str | None = None  # the decimal mark, if any cell shows one
     target: str | None = None  # the label column that the source declares
-    nominal: frozenset[str] = frozenset()  # columns that the source declares categorical
+    categorical: frozenset[str] = frozenset()  # columns that the source declares categorical
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it is no feature
     notes: tuple[str, ...] = ()
     hint: str = ""  # how it was read and the keys that change that, for error messages

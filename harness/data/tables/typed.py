@@ -1,24 +1,13 @@
 """Tables whose columns come with types: Arrow batches and pandas DataFrames."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.data.dataset import Dataset
-from harness.data.limits import check_limit
-from harness.data.tables.interpret import interpret
-from harness.data.tables.roles import Roles
 from harness.data.tables.table import Cells, Table, distinct_names
-
-
-def dataset_from_frame(frame: pd.DataFrame, roles: Roles, name: str, **provenance: Any) -> Dataset:
-    """What `dataset=file` makes of a file, for a DataFrame that includes the label column."""
-    check_limit("rows", len(frame), "The DataFrame", "Pass a sample of it.")
-    return interpret(frame_table(frame), roles, name, **provenance)
 
 
 def frame_table(frame: pd.DataFrame, origin: str = "the DataFrame") -> Table:
@@ -38,11 +27,11 @@ def typed_table(
 ) -> Table:
     """Numbers stay numbers, and all else becomes text. `start` is the first row's place."""
     names = distinct_names(given)
-    cells, nominal, ignored = {}, set(), {}
+    cells, categorical, ignored = {}, set(), {}
     for name, array in zip(names, arrays, strict=True):
         kind = array.type
         if pa.types.is_dictionary(kind) or pa.types.is_boolean(kind):
-            nominal.add(name)
+            categorical.add(name)
         if name.startswith("__index_level_"):
             ignored[name] = "row names"
         try:
@@ -51,7 +40,7 @@ def typed_table(
             cells[name], ignored[name] = pa.nulls(n_rows, pa.string()), f"of type {kind}"
     rows = np.arange(start, start + n_rows)
     return Table(
-        origin, names, cells, rows, typed=True, nominal=frozenset(nominal), ignored=ignored
+        origin, names, cells, rows, typed=True, categorical=frozenset(categorical), ignored=ignored
     )
 
 
