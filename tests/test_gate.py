@@ -132,6 +132,7 @@ def test_other_inputs_are_named(check, change, says, does_not_say):
     [
         (lambda c: c.update(error=c["error"] - 0.003, score=c["score"] - 0.003), "worse", "error"),
         (lambda c: c["fold_errors"].append(c["fold_errors"].pop() + 0.02), "changed", "fold_error"),
+        (lambda c: c.update(inner_score=c["inner_score"] + 0.003), "changed", "error"),
         (lambda c: c.update(size=c["size"] * 1.02), "changed", "size"),
         (lambda c: c.update(params=[*c["params"][:2], "C=3"]), "changed", "params"),
     ],

@@ -97,6 +97,14 @@ def test_the_better_of_two_is_optimistic_unless_the_other_is_the_tree(other, mar
     assert any(entry.optimistic for entry in entries) == marked
 
 
+def test_a_cell_of_the_leaderboard_is_judged_by_holms_p():
+    results = [made(f"c_svm {k}", erring(range(0, 1000, 10))) for k in "xyz"]
+    tree = made("tree", erring([*range(0, 1000, 10), *spread(10, offset=1)]))
+    selected, cell, *_ = leaderboard(*comparisons([*results, tree]))
+    assert selected.p == cell.difference.p < 0.05 < cell.p
+    assert (selected.outcome, cell.outcome) == ("better", "undecided")
+
+
 def test_rows_tell_a_sweep_over_seeds_apart():
     found = rows([with_errors("tree", 100, seed=seed) for seed in (0, 1)], "cell")
     assert [(x["label"], x["seed"]) for x in found] == [("tree seed=0", 0), ("tree seed=1", 1)]
