@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable
 
+WARNING = "Warning: "  # begins a note that puts the numbers in doubt
 _MOST_LISTED = 50
 
 
@@ -12,6 +13,11 @@ class InputError(ValueError):
 
 class Infeasible(Exception):
     """The optimisation problem has no solution. That is a finding about the data, not a failure."""
+
+
+def note_on(subject: str, note: str) -> str:
+    """`note` after the name of what it is about. A warning still begins as one."""
+    return f"{WARNING * note.startswith(WARNING)}{subject}: {note.removeprefix(WARNING)}"
 
 
 def unknown(what: str, given: object, known: Iterable[str]) -> InputError:

@@ -174,6 +174,13 @@ def test_own_overrides_never_touch_the_built_in_reference(harness):
     assert "--reference FILE" in harness("check dataset=iris --update").err
 
 
+def test_a_forgotten_study_never_replaces_its_reference(check, harness, reference):
+    before = reference.read_bytes()
+    finished = harness("check --update --reference", reference)
+    assert (finished.code, "holds another study" in finished.err) == (2, True)
+    assert reference.read_bytes() == before
+
+
 def test_the_ci_preset_covers_everything_and_the_reference_covers_the_preset():
     planned = [each.info for each in cells("experiment=ci")]
     assert {each.learner for each in planned} == set(Catalog().paths("learner"))

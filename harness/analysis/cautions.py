@@ -8,7 +8,8 @@ from harness.analysis.comparison import Comparison
 from harness.analysis.edges import edges
 from harness.analysis.intervals import score_interval
 from harness.analysis.labels import METRIC_NAMES, listed, shown
-from harness.results.metrics import loss
+from harness.errors import WARNING
+from harness.results.metrics import AUC_CAVEAT, auc_misleads, loss
 from harness.results.record import Result
 
 TINY_CLASS = 10  # rows
@@ -18,6 +19,8 @@ _COLLAPSE = 0.15  # training error above the inner error; a sound model's lies b
 KINDS = {
     "Failed Cells": "They have no score. Remove the cause and run the command again.",
     "Infeasible Cells": "The problem has no solution with these settings, so they have no score.",
+    "Doubts about the data": "The scores may look better or worse than they are.",
+    "AUC with more than two classes": "Use metric=balanced_error or macro_f1.",
     "Not clearly better than the majority class": (
         "Always predicting the commonest class scores within their interval, or better. Check the "
         "target and the features; with unequal classes, try metric=balanced_error."
@@ -41,7 +44,9 @@ KINDS = {
     "Tiny classes": "Their recall and precision say little. Merge them, or get more rows.",
     "Skipped candidates": "Tuning chose among the others.",
 }
-FAILED, INFEASIBLE, MAJORITY, UNCONVERGED, UNSTABLE, EDGE, INDEFINITE, TINY, SKIPPED = KINDS
+FAILED, INFEASIBLE, DATA, AUC, MAJORITY, UNCONVERGED, UNSTABLE, EDGE, INDEFINITE, TINY, SKIPPED = (
+    KINDS
+)
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,10 @@ class Caution:
 def cautions(group: Comparison) -> list[Caution]:
     found = [caution for result in group.results for caution in _of_cell(result)]
     dataset = group.cell.dataset
+    doubts = [note for note in dataset.notes if note.startswith(WARNING)]
+    found += [Caution(DATA, None, note.removeprefix(WARNING)) for note in doubts]
+    if group.svm and auc_misleads(group.metric, len(dataset.classes)):
+        found.append(Caution(AUC, None, AUC_CAVEAT))
     least = max(TINY_CLASS, 0 if group.cell.splits.given else group.cell.splits.outer)
     sizes = zip(dataset.classes, dataset.class_counts, strict=True)
     if tiny := [f"'{name}' ({count})" for name, count in sizes if count < least]:

@@ -59,7 +59,8 @@ def dataset_options(cell: CellInfo) -> dict[str, Any]:
     return {
         f"dataset.{key}": value
         for key, value in cell.config.get("dataset", {}).items()
-        if value is not None and key not in ("_target_", "name", "credit", "loader")
+        if value is not None
+        and key not in ("_target_", "name", "credit", "loader", "server", "timeout")
     }
 
 

@@ -9,6 +9,7 @@ from harness.analysis.intervals import Interval
 from harness.analysis.labels import METRIC_NAMES, counted, listed, p_phrase
 from harness.analysis.paired import ALPHA, EQUIVALENCE, Difference
 from harness.analysis.recommendation import recommendation
+from harness.results.metrics import AUC_CAVEAT, auc_misleads
 from harness.results.record import Result
 
 _FEWEST_DATASETS = 6  # with fewer, not even a clean sweep gives Wilcoxon's test p < 0.05
@@ -41,7 +42,8 @@ def dataset_verdict(group: Comparison) -> list[str]:
         f"The tree's is {tree.score.mean:.3f}, so the SVM minus the tree is "
         f"{_with_interval(gap, '+')}."
     )
-    return [first, second, _conclusion(gap), *_advice(group)]
+    caveat = [f"Beware: {AUC_CAVEAT}"] * auc_misleads(group.metric, len(group.cell.dataset.classes))
+    return [first, second, _conclusion(gap), *caveat, *_advice(group)]
 
 
 def panel_verdict(panel: Panel) -> list[str]:
@@ -53,7 +55,7 @@ def panel_verdict(panel: Panel) -> list[str]:
     svm, tree = (fmean(scores) for scores in zip(*pairs, strict=True))
     first = (
         f"Over {len(pairs)} datasets, the selected SVM has a mean {METRIC_NAMES[panel.metric]} of "
-        f"{svm:.3f} and the tree of {tree:.3f}: the SVM is ahead on {tally.wins}, level on "
+        f"{svm:.3f}, against the tree's {tree:.3f}: the SVM is ahead on {tally.wins}, level on "
         f"{tally.ties} and behind on {tally.losses}."
     )
     test = f"Wilcoxon's signed-rank test, {p_phrase(tally.p)}"
@@ -75,7 +77,7 @@ def panel_verdict(panel: Panel) -> list[str]:
 def _subject(group: Comparison, svm: Selection) -> str:
     if len(svm.members) == 1:
         return f"the SVM ({group.label(svm.members[0])})"
-    return f"the SVM selected by inner score among {len(svm.members)}"
+    return f"the SVM selected by inner score among {len(svm.members)} Cells"
 
 
 def _advice(group: Comparison) -> list[str]:

@@ -14,7 +14,7 @@ from harness.analysis.labels import cell_label
 from harness.api.jobs import Job, compose, plain
 from harness.api.sources import dataset_node
 from harness.api.study import Study
-from harness.errors import InputError
+from harness.errors import WARNING, InputError
 from harness.grids import listed
 from harness.running.catalog import Catalog, flattened
 from harness.running.execution import Observer, execute
@@ -80,7 +80,7 @@ def benchmark(
     jobs = [*swept, *(job | {"learner": node} for node in further for job in swept)]
     planned = plan(jobs, Catalog(), given)
     for note in planned.notes:
-        warnings.warn(note, stacklevel=2)
+        warnings.warn(note.removeprefix(WARNING), stacklevel=2)
 
     with closing(ThreadPool(planned.config.compute.n_workers())) as pool:
         ended = {result.cell.id: result for result in execute(planned.cells, pool, Observer())}

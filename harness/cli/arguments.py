@@ -30,11 +30,17 @@ class _Overrides(argparse.Action):
         options.overrides = list(overrides)
 
 
-def config_parser(command: str) -> Parser:
+def config_parser(command: str, *, always_sweeps: bool = False) -> Parser:
     """Parse with `parse_intermixed_args`, so that flags may stand anywhere."""
     parser = Parser(command)
     parser.add_argument("overrides", nargs="*", metavar="key=value", action=_Overrides)
-    parser.add_argument("-m", "--multirun", action="store_true", help="let commas sweep")
+    parser.add_argument(
+        "-m",
+        "--multirun",
+        action="store_true",
+        default=always_sweeps,
+        help="changes nothing: commas always sweep" if always_sweeps else "let commas sweep",
+    )
     parser.add_argument(
         "--config-dir",
         "-cd",

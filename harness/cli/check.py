@@ -23,15 +23,18 @@ _NOT_OF_THE_STUDY = ("compute", "tolerance", "workspace", "tracking")
 
 
 def main(arguments: list[str]) -> int:
-    parser = config_parser("check")
+    parser = config_parser("check", always_sweeps=True)
     parser.add_argument("--reference", type=Path, metavar="FILE", help="your study's numbers")
     parser.add_argument("--update", action="store_true", help="write the reference anew")
     parser.add_argument("--markdown", type=Path, metavar="FILE", help="also write Markdown")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
     options = parser.parse_intermixed_args(arguments)
+    is_named = any(not key_of(each).startswith(_NOT_OF_THE_STUDY) for each in options.overrides)
     path = _choose_study(options)
     old = _old_reference(path) if options.update else read_reference(path)
     plan = plan_command(options)
+    if not is_named and old.cells and not old.shares_a_cell([cell.info for cell in plan.cells]):
+        raise InputError(f"{path} holds another study than experiment=ci. Add the keys of yours.")
     with closing(open_pool(plan.config.compute, note)) as pool, progress_bar() as observer:
         new = recompute(plan.cells, pool, observer)
 
@@ -49,7 +52,6 @@ def main(arguments: list[str]) -> int:
 
 def _choose_study(options: argparse.Namespace) -> Path:
     """Makes `experiment=ci` the default, and returns the reference's path."""
-    options.multirun = True
     own = [each for each in options.overrides if not key_of(each).startswith(_NOT_OF_THE_STUDY)]
     if not own:
         options.overrides.append("experiment=ci")

@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from harness.errors import WARNING
+
 
 class _Console(Console):
     def __init__(self, **options: Any) -> None:
@@ -28,7 +30,8 @@ _MOST_RICH_ROWS = 300  # rich takes over a millisecond for each
 
 
 def note(text: str) -> None:
-    err.print(Text.assemble(("Note: ", "yellow"), text))
+    lead = (WARNING, "bold red") if text.startswith(WARNING) else ("Note: ", "yellow")
+    err.print(Text.assemble(lead, text.removeprefix(WARNING)))
 
 
 def complain(text: str) -> None:

@@ -9,6 +9,7 @@ from harness.cli.arguments import config_parser
 from harness.cli.console import note, out, print_table
 from harness.cli.sweep import compose_sweep
 from harness.data.dataset import Dataset
+from harness.errors import note_on
 from harness.running.building import load_datasets
 from harness.running.config import parse_config
 from harness.running.separability import is_linearly_separable
@@ -29,7 +30,7 @@ def main(arguments: list[str]) -> int:
             if options.format == "table":
                 _print(descriptions[-1])
             for text in dataset.notes:
-                note(f"{dataset.name}: {text}")
+                note(note_on(dataset.name, text))
     if options.format == "json":
         is_suite = any(config.dataset["_target_"].endswith("Suite") for config in configs)
         as_list = options.multirun or is_suite or len(descriptions) > 1
@@ -41,6 +42,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
     X, is_vectors = dataset.X, dataset.kind == "vectors"
     is_dense = isinstance(X, np.ndarray)
     missing = np.isnan(X).sum(axis=0) if is_vectors and is_dense else [0] * len(dataset.columns)
+    ranges = _ranges(dataset)
     numeric = "numeric" if is_vectors else dataset.kind
     separable, overlapping = is_linearly_separable(dataset)
     return {
@@ -67,12 +69,29 @@ def describe(dataset: Dataset) -> dict[str, Any]:
                 "type": numeric if column.categories is None else "categorical",
                 "categories": column.categories,
                 "n_missing": int(n_missing),
+                "min": low,
+                "max": high,
             }
-            for column, n_missing in zip(dataset.columns, missing, strict=True)
+            for column, n_missing, (low, high) in zip(dataset.columns, missing, ranges, strict=True)
         ],
         "left_out": dict(dataset.left_out),
         "notes": dataset.notes,
     }
+
+
+def _ranges(dataset: Dataset) -> list[tuple[float | None, float | None]]:
+    """Of the numeric columns. They give away a mark such as -999, or a slip of units."""
+    X = dataset.X
+    if dataset.kind != "vectors":
+        return [(None, None)] * len(dataset.columns)
+    if isinstance(X, np.ndarray):
+        lows, highs = np.fmin.reduce(X), np.fmax.reduce(X)
+    else:
+        lows, highs = X.min(axis=0).toarray().ravel(), X.max(axis=0).toarray().ravel()
+    return [
+        (None, None) if column.categories is not None or np.isnan(low) else (low, high)
+        for column, low, high in zip(dataset.columns, lows.tolist(), highs.tolist(), strict=True)
+    ]
 
 
 def _print(about: dict[str, Any]) -> None:
@@ -114,7 +133,8 @@ def _separability(about: dict[str, Any]) -> str:
 
 def _type(column: dict[str, Any]) -> str:
     if not (categories := column["categories"]):
-        return str(column["type"])
+        span = "" if column["min"] is None else " from {min:.6g} to {max:.6g}".format(**column)
+        return f"{column['type']}{span}"
     shown = ", ".join(categories[:8])
     cut = len(categories) > 8 or len(shown) > 40
     return f"categorical ({len(categories)}): {shown[:40]}{'...' * cut}"

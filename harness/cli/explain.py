@@ -10,7 +10,13 @@ from harness.cli.planning import plan_command
 from harness.errors import Infeasible, InputError
 from harness.evaluation.selection import NoCandidate
 from harness.evaluation.splits import whole_split
-from harness.report.explanation import headline, number_rows, weight_rows, write_explanation
+from harness.report.explanation import (
+    gap_remark,
+    headline,
+    number_rows,
+    weight_rows,
+    write_explanation,
+)
 from harness.results.explanation import Explanation
 from harness.results.files import file_name
 from harness.running.explaining import explain
@@ -52,6 +58,8 @@ def main(arguments: list[str]) -> int:
         print_table([problem.title, ""], [*number_rows(problem), *weight_rows(problem)])
     if (more := len(about.problems) - _MOST_PRINTED) > 0:
         out.print(f"\n... and {more} more binary problems; --format json has all.")
+    if remark := gap_remark(about):
+        out.print(f"\n{remark}")
     out.print(f"\nPage: {page}\nRows: {table}")
     return 0
 

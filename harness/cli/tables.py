@@ -3,10 +3,10 @@
 from harness.analysis.across import panels
 from harness.analysis.cautions import INDEFINITE, cautions
 from harness.analysis.comparison import Comparison, comparisons
-from harness.analysis.labels import counted
+from harness.analysis.labels import counted, listed
 from harness.analysis.leaderboard import Entry, leaderboard
 from harness.analysis.verdict import dataset_verdict, panel_verdict
-from harness.cli.console import out, print_table
+from harness.cli.console import note, out, print_table
 from harness.results.record import Result
 
 
@@ -20,6 +20,12 @@ def print_results(results: list[Result], study: list[Result]) -> None:
         if sentences := panel_verdict(panel):
             out.print("\nAcross datasets", style="bold")
             out.print("\n".join(sentences))
+    names = {group.cell.dataset.name for group in touched}
+    if earlier := [g.title for g in groups if g not in touched and g.cell.dataset.name in names]:
+        note(
+            f"The study and its report also hold {listed(map(repr, earlier))}, with other rows, "
+            "folds or metric. For a report without them, add study=NAME: nothing is computed twice."
+        )
 
 
 def _print_comparison(group: Comparison, ours: set[str]) -> None:

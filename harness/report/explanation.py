@@ -42,6 +42,19 @@ def headline(about: Explanation) -> str:
     return f"{fitted}{_with(about.params)}, has {about.n_support:,} support vectors.{capped}"
 
 
+def gap_remark(about: Explanation) -> str:
+    """Empty unless a duality gap is large enough to puzzle."""
+    numbers = [problem.numbers for problem in about.problems]
+    if about.converged and any(
+        n["duality_gap"] > 0.01 * n["primal_objective"] > 0 for n in numbers
+    ):
+        return (
+            "A duality gap is over 1% of its objective, as the solver's tolerance counts C times "
+            "in the primal. A smaller one, such as tol=1e-6, narrows it."
+        )
+    return ""
+
+
 def number_rows(problem: ProblemGeometry) -> list[list[str]]:
     numbers = problem.numbers
     return [[name, _text(numbers[key])] for key, name in _NAMES.items() if key in numbers]
@@ -85,15 +98,20 @@ def _overview(about: Explanation) -> Section:
             "note",
         ),
     ]
+    if remark := gap_remark(about):
+        blocks.append(Text(remark, "note"))
     if about.plane:
-        caption = "Each model's regions, in the features' own units."
+        caption = "Each model's regions."
         blocks.append(
             Picture("boundary", geometry.boundary_beside_tree(about, about.plane), caption)
         )
     elif about.points is not None:
-        caption = "The preprocessed rows projected on two principal components."
+        caption = (
+            "The preprocessed rows projected on two principal components. To see a boundary and "
+            "its margins, fit on two columns: add reduce=pca reduce.k=2."
+        )
         blocks.append(Picture("projection", geometry.projection(about), caption))
-    return Section("The boundary", blocks)
+    return Section("The boundary" if about.plane else "The support vectors", blocks)
 
 
 def _problems(about: Explanation) -> Section:

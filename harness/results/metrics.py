@@ -12,6 +12,15 @@ from harness.arrays import Floats, Ints
 
 METRICS = ("error", "balanced_error", "macro_f1", "auc")
 TIE = 1e-12  # mean scores this close are equal, and the first in order wins
+AUC_CAVEAT = (
+    "with more than two classes, an SVM's AUC can be far below 1 where it makes no error, since "
+    "its class scores are not probabilities. That favours the tree: compare by another metric."
+)
+
+
+def auc_misleads(metric: str, n_classes: int) -> bool:
+    """Whether AUC_CAVEAT holds for an SVM."""
+    return metric == "auc" and n_classes > 2
 
 
 def higher_is_better(metric: str) -> bool:

@@ -1,6 +1,6 @@
 """Tunes an SVM and the tree on all rows, and gathers what shows how each decides."""
 
-from harness.analysis.labels import learner_label
+from harness.analysis.labels import assignments, axes_label
 from harness.data.folds import Split
 from harness.evaluation.cell import Cell
 from harness.evaluation.splits import all_rows
@@ -40,9 +40,13 @@ def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
         feature_space = FeatureSpace(axes, dense(model.kernel.features(training.X)), weights)
     first = tree.preprocessor.steps[0]
     units = first.units(dataset.columns) if isinstance(first, Encoder) else {}
+    info = svm_cell.info  # the headline gives the parameters, so the name need not
+    not_tuned = {
+        k: v for k, v in info.overrides.items() if k.removeprefix("kernel.") not in model.params
+    }
     return Explanation(
         dataset=dataset.name,
-        learner=learner_label(svm_cell.info),
+        learner=" ".join([axes_label(info), *assignments(not_tuned)]),
         params=model.params,
         classes=dataset.classes,
         rows=dataset.rows,

@@ -7,7 +7,7 @@ from typing import Any
 
 from harness.analysis.labels import learner_label
 from harness.data.dataset import Dataset
-from harness.errors import InputError
+from harness.errors import WARNING, InputError, note_on
 from harness.evaluation.cell import Cell
 from harness.evaluation.nested import Tuning
 from harness.evaluation.searches import search_for
@@ -15,6 +15,7 @@ from harness.evaluation.splits import Splits, draw_splits
 from harness.grids import listed
 from harness.learners.learner import Learner
 from harness.learners.svm import Svm
+from harness.results.metrics import AUC_CAVEAT, auc_misleads
 from harness.results.secrets import redact
 from harness.running.building import (
     build_learner,
@@ -125,7 +126,9 @@ class _Planner:
         if isinstance(learner, Svm):
             learner, warnings = self.examiner.examine(learner, dataset)
         for note in (*dataset.notes, *splits.notes, *warnings):
-            self.plan.notes[f"{dataset.name}: {note}"] = None
+            self.plan.notes[note_on(dataset.name, note)] = None
+        if learner.family == "svm" and auc_misleads(config.metric, len(dataset.classes)):
+            self.plan.notes[note_on(dataset.name, WARNING + AUC_CAVEAT)] = None
         tuning = Tuning(
             learner,
             config.metric,

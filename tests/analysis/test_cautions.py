@@ -8,6 +8,7 @@ from harness.analysis.cautions import cautions, majority_score
 from harness.analysis.comparison import comparisons
 from harness.analysis.edges import edges
 from harness.analysis.surface import surfaces
+from harness.analysis.verdict import dataset_verdict
 from harness.results.metrics import METRICS
 from harness.results.record import InnerTable
 from tests.analysis.made import erring, made
@@ -35,6 +36,25 @@ def test_an_edge_comes_with_an_override_that_works(line, override):
     narrow = result(f"{FAST} {line}")
     assert [edge.override for edge in edges(narrow)] == [override]
     assert len(cell(f"{line} {override}").info.candidates) > len(narrow.cell.candidates)
+
+
+@pytest.mark.parametrize(
+    ("line", "warned"),
+    [("dataset=iris", True), ("dataset=moons", False), ("dataset=iris learner=tree", False)],
+)
+def test_an_svms_multiclass_auc_is_not_left_to_mislead(line, warned):
+    (group,) = comparisons(compute(cells(f"{FAST} {line} kernel=linear C=1 cp=0.01 metric=auc")))
+    assert any(each.kind == kinds.AUC for each in cautions(group)) == warned
+    assert ("not probabilities" in " ".join(dataset_verdict(group))) == warned
+
+
+def test_a_leak_in_the_data_is_among_the_warnings(tmp_path):
+    (tmp_path / "leak.csv").write_text("copy,class\n" + "yes,a\nno,b\n" * 15)
+    line = f"{FAST} learner=majority dataset=file dataset.path={tmp_path}/leak.csv"
+    doubts = [
+        each.text for each in cautions(*comparisons([result(line)])) if each.kind == kinds.DATA
+    ]
+    assert doubts[0].startswith("the label is predicted perfectly by 'copy'")
 
 
 def test_an_edge_that_wins_by_a_tie_is_none():

@@ -21,7 +21,7 @@ def test_the_inner_score_selects_fold_by_fold_and_the_outer_one_never():
     assert group.svm.winners == [sound] * 4 + [lucky]
     assert mean_error(group.svm.folds) == pytest.approx(0.08)
     first, *_, advice = verdict(group.results)
-    assert "among 2 has an error of 0.080" in first
+    assert "among 2 Cells has an error of 0.080" in first
     assert "kernel=rbf C=1 (the best mean inner score: 4 of the 5 outer folds" in advice
     selected, top, second, _ = leaderboard(group)
     assert (selected.label, top.label) == ("selected SVM", "c_svm linear")

@@ -18,6 +18,10 @@ def test_describe_as_json(harness, write):
     ).json()
     counts = [about[key] for key in ("n_rows", "n_features", "n_classes", "n_missing")]
     assert (counts, about["target"], about["classes"]) == ([4, 2, 2, 2], "kind", {"a": 3, "b": 1})
+    assert [(each.pop("min"), each.pop("max")) for each in about["columns"]] == [
+        (0.5, 2.5),
+        (None, None),
+    ]
     assert about["columns"] == [
         {"name": "größe", "type": "numeric", "categories": None, "n_missing": 1},
         {"name": "colour", "type": "categorical", "categories": ["blue", "red"], "n_missing": 1},
@@ -30,7 +34,7 @@ def test_describe_as_text(harness, write, workspace):
     lines = [" ".join(line.split()) for line in done.out.splitlines()]
     assert lines[0] == "table: 4 rows, 2 features, 2 classes"
     assert {"Target: kind", "a 3 75.0%", "colour categorical (2): blue, red 1", "id ids"} < {*lines}
-    assert "1 of 5 rows that have no label" in done.err
+    assert "1 of the 5 rows, for lack of a label" in done.err
     assert not workspace.exists()
 
 

@@ -1,5 +1,7 @@
 """Labels, column types, columns left out, warnings, groups and folds."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -55,7 +57,7 @@ def test_a_mark_among_numbered_classes_needs_a_decision(load, mark):
 def test_rows_without_a_label_are_counted_and_others_keep_their_place(load):
     dataset = load(table(kind=["a", "", "b", "?"], n=range(N)), target="kind")
     assert dataset.rows.tolist() == list(range(0, N, 2))
-    assert "20 of 40 rows" in notes(dataset)
+    assert "20 of the 40 rows" in notes(dataset)
     assert names(dataset) == ["size"]
 
 
@@ -138,6 +140,15 @@ def test_strays_among_numbers_are_reported_with_their_rows(load, word):
     doses = load(text, target="kind", missing=word).X[:, 1]
     assert np.flatnonzero(np.isnan(doses)).tolist() == [4, 30]
     assert word in load(text, target="kind", categorical="dose").columns[1].categories
+
+
+def test_the_advice_on_strays_settles_all_columns_at_once(harness, write):
+    marks = {4: ("n.d.", "1"), 9: ("-", "it's <0,5"), 12: ("?!", 'a "b"')}
+    rows = [marks.get(i, (i % 9 / 2, i % 7 / 2)) for i in range(N)]
+    path = write("a\tb\tclass\n" + "".join(f"{a}\t{b}\t{i % 2}\n" for i, (a, b) in enumerate(rows)))
+    line = f"describe dataset=file dataset.path={path} dataset.quote=none --format json"
+    advice = re.search("as missing with (.*)", harness(line, "dataset.missing=?!").err)[1]
+    assert harness(f"{line} {advice}").json()["n_missing"] == 5
 
 
 @pytest.mark.parametrize("values", [["12%", "7.5%"], ["$1,200", "$5"], ["1,5", "2,25"]])
@@ -290,6 +301,12 @@ def test_a_dataframe_means_what_its_file_means(load):
     from_file = load(data.to_csv(index=False), target="kind", group="site")
     direct = interpret(frame_table(data), Roles(target="kind", group="site"), "mine")
     assert (direct.hash, direct.notes) == (from_file.hash, from_file.notes)
+
+
+def test_padding_in_a_dataframe_makes_no_class_or_category():
+    padded = pd.DataFrame({"colour": ["red", " red", "blue "] * 4, "kind": ["a", "a ", "b"] * 4})
+    dataset = interpret(frame_table(padded), Roles(target="kind"), "padded")
+    assert (dataset.classes, dataset.columns[0].categories) == (("a", "b"), ("blue", "red"))
 
 
 @pytest.mark.parametrize("stray", [np.inf, "oops"])

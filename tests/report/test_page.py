@@ -166,7 +166,7 @@ def _changed_data():
         ([with_errors("c_svm rbf", 9), _changed_data()], "data data=b"),
         (
             [with_errors("tree", 9, dataset=d, seed=s) for d in "ab" for s in (0, 1)],
-            "A dataset counts once",
+            "Each dataset counts once",
         ),
         (
             [made(n, erring(spread(9), n_folds=1)) for n in ("c_svm rbf", "tree")],

@@ -43,6 +43,9 @@ class Reference(msgspec.Struct, frozen=True, kw_only=True):
     cells: dict[str, Numbers]  # by name
     relative_time: dict[str, float]  # each Cell's seconds over the calibration job's
 
+    def shares_a_cell(self, cells: list[CellInfo]) -> bool:
+        return not self.cells.keys().isdisjoint(_names(cells))
+
 
 def measure(results: list[Result], calibration_seconds: float) -> Reference:
     named = dict(zip(_names([result.cell for result in results]), results, strict=True))

@@ -103,7 +103,10 @@ def _finding(name: str, old: Numbers | None, new: Numbers, tolerance: Tolerance)
     if new.status == "failed":
         return Finding(name, "failed", (Move("status", old.status if old else "", new.reason),))
     if old is None:
-        return Finding(name, "new")
+        found = (
+            (new.metric, f"{new.score:.6g}") if new.score is not None else ("status", new.status)
+        )
+        return Finding(name, "new", (Move(found[0], "", found[1]),))
     inputs = tuple(
         Move(f"{what} differ{ending}", getattr(old, what)[:8], getattr(new, what)[:8])
         for what, ending in (("data", "s"), ("splits", ""), ("grid", "s"))

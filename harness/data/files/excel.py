@@ -33,7 +33,7 @@ def read_excel(
         raise InputError(
             f"{origin} is not a readable workbook ({error}). If it is a zip archive, unpack it."
         ) from None
-    how = f"read from sheet '{sheet.name}' of {listed(workbook.sheet_names)} (dataset.sheet)"
+    how = f"read from sheet '{sheet.name}' (dataset.sheet; it has {listed(workbook.sheet_names)})"
     chosen = dialect.sheet is not None or len(workbook.sheet_names) == 1
     first_line, grid = (sheet.start or (0, 0))[0] + 1, sheet.to_python()
 

@@ -18,9 +18,9 @@ from harness.data.tables.cells import (
     as_text,
     missing_numbers,
     spelling_key,
-    stray_error,
 )
 from harness.data.tables.roles import Marks, items, match_names
+from harness.data.tables.strays import stray_error
 from harness.data.tables.table import Table, listed
 from harness.errors import InputError
 
@@ -93,7 +93,7 @@ def _frame(
         elif name in table.cells:
             numbers[:, position], strays = as_numbers(table, name, missing)
             if strays.any():
-                raise stray_error(table, name, strays)
+                raise stray_error(table, {name: strays}, missing)
         else:
             in_matrix[position] = name
     if in_matrix:
@@ -102,7 +102,7 @@ def _frame(
         values[np.isin(values, missing_numbers(missing))] = np.nan
         if (infinite := np.isinf(values)).any():
             first = infinite.any(axis=0).argmax()
-            raise stray_error(table, names[first], infinite[:, first])
+            raise stray_error(table, {names[first]: infinite[:, first]}, missing)
         numbers[:, list(in_matrix)] = values
     frame = pd.DataFrame(numbers, table.rows, [column.name for column in columns], copy=False)
     for name, values in texts.items():

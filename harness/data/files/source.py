@@ -17,7 +17,7 @@ from harness.data.tables.cells import is_text
 from harness.data.tables.interpret import interpret
 from harness.data.tables.roles import Roles, items, match_names
 from harness.data.tables.table import Table, listed, stack
-from harness.errors import InputError
+from harness.errors import WARNING, InputError
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 
@@ -84,7 +84,7 @@ def _with_test_rows(train: Table, test: Table) -> Table:
         train, test = train.dense(), _with_columns_of(train, test.dense())
     notes = [f"In the test file: {note}" for note in test.notes if note not in train.notes]
     if train.numbered and uses_index_zero(train) != uses_index_zero(test):
-        notes.append("Warning: only one file has a feature 0. Both must number features alike.")
+        notes.append(f"{WARNING}only one file has a feature 0. Both must number features alike.")
     return replace(
         stack([train, test]),
         test_start=len(train),

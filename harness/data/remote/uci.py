@@ -16,7 +16,7 @@ from harness.data.remote.network import Transient, ask, check_status, download
 from harness.data.tables.interpret import interpret
 from harness.data.tables.roles import Roles, match_name
 from harness.data.tables.table import Table
-from harness.errors import InputError
+from harness.errors import WARNING, InputError
 
 _CSV = Dialect(format="text", separator=",", decimal=".", header=True, skip_lines=0)
 _NO_FEATURE = {"ID": "an id, says UCI", "Other": "not a feature, says UCI"}
@@ -73,7 +73,7 @@ class UCI(Roles):
         categorical = (match_name(table, v.name) for v in variables if v.type == "Categorical")
         table = replace(table, categorical=frozenset(filter(None, categorical)))
         if about.num_instances not in (None, len(table)):
-            note = f"Warning: UCI lists {about.num_instances:,} rows, but sent {len(table):,}."
+            note = f"{WARNING}UCI lists {about.num_instances:,} rows, but sent {len(table):,}."
             table = replace(table, notes=(*table.notes, note))
         return with_declared(table, self, targets, ignored)
 

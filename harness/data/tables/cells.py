@@ -1,7 +1,6 @@
 """Reading a column's cells as numbers or as text, once it is known which they are."""
 
 import contextlib
-import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
@@ -11,7 +10,6 @@ import pyarrow.compute as pc
 
 from harness.arrays import Bools, Floats
 from harness.data.tables.table import Cells, Table, listed
-from harness.errors import InputError
 
 BLANK = ("", "?")
 # What R, pandas, databases and spreadsheets write for a missing value. Each could be a class too.
@@ -88,24 +86,6 @@ def _parse(texts: Cells, decimal: str | None, missing: Collection[str]) -> tuple
     plain = pc.replace_substring(pc.if_else(is_number, texts, None), "−", "-")
     plain = pc.replace_substring_regex(plain, f"[^-+0-9a-zA-Z{mark}]", "")
     return _floats(pc.replace_substring(plain, mark, ".")), flags(pc.invert(is_number))
-
-
-def stray_error(table: Table, name: str, strays: Bools, fix: str = "") -> InputError:
-    """The error for a numeric column with cells that are no finite numbers."""
-    rows = np.flatnonzero(strays)
-    first = str(table.column(name)[rows[0]].as_py())[:40]
-    decimal, other = (",", ".") if table.decimal == "," else (".", ",")
-    advice = f"Correct these cells, or read them as missing with dataset.missing='{first}'"
-    if other in first and re.match(number_pattern(other), first):
-        advice = (
-            f"The decimal mark is taken to be '{decimal}' (dataset.decimal). Set it, or use one"
-        )
-    elif re.match(DRESSED_NUMBER, first):
-        advice = "Write them as plain numbers, such as -12.5"
-    return InputError(
-        f"Column '{name}' of {table.origin} holds numbers, but also {table.quote(name, rows)}. "
-        f"{advice}{fix}."
-    )
 
 
 def spelling_key(text: str) -> str | float:

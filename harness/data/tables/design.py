@@ -12,7 +12,7 @@ from harness.data.folds import Split
 from harness.data.limits import check_limit
 from harness.data.tables.cells import BLANK, NOT_AVAILABLE, flags, lookalikes, without
 from harness.data.tables.table import Table, listed
-from harness.errors import InputError
+from harness.errors import WARNING, InputError
 
 
 def read_parts(table: Table, name: str, key: str) -> tuple[Ints, tuple[str, ...]]:
@@ -55,9 +55,9 @@ def part_warnings(table: Table, name: str, key: str) -> list[str]:
     names = pc.unique(table.column(name).cast(pa.string())).to_pylist()
     warnings = []
     if alike := lookalikes(names):
-        warnings.append(f"Warning: in column '{name}' these are separate {key}s: {alike}.")
+        warnings.append(f"{WARNING}in column '{name}' these are separate {key}s: {alike}.")
     if marks := [text for text in names if text in NOT_AVAILABLE]:
-        warnings.append(f"Warning: in column '{name}', {listed(marks)} is a {key} like any other.")
+        warnings.append(f"{WARNING}in column '{name}', {listed(marks)} is a {key} like any other.")
     return warnings
 
 
@@ -94,5 +94,5 @@ def check_splits(dataset: Dataset) -> list[str]:
             )
         unseen |= tested - trained
     names = listed(dataset.classes[code] for code in sorted(unseen))
-    warning = f"Warning: some test rows are of a class that their training rows lack: {names}."
+    warning = f"{WARNING}some test rows are of a class that their training rows lack: {names}."
     return [warning] if unseen else []

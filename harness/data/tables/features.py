@@ -17,10 +17,10 @@ from harness.data.tables.cells import (
     is_text,
     lookalikes,
     matches,
-    stray_error,
 )
 from harness.data.tables.labels import MANY
 from harness.data.tables.table import Cells, Table
+from harness.errors import WARNING
 
 FREE_TEXT = "ids or free text"
 _ID_NAME = re.compile(
@@ -44,6 +44,7 @@ class FeatureSorter:
     used: dict[str, Any] = field(default_factory=dict)  # floats, or a pandas array of text
     left_out: dict[str, str] = field(default_factory=dict)  # column: reason
     notes: list[str] = field(default_factory=list)
+    strays: dict[str, Bools] = field(default_factory=dict)  # cells that spoil a numeric column
 
     def add(self, name: str) -> None:
         if name in self.table.ignored and name not in self.keep:
@@ -71,7 +72,7 @@ class FeatureSorter:
             self.notes.append(f"Column '{name}' has categories that look alike: {alike}.")
         if numbers is None and name not in self.categorical and (unit := _unit(texts)):
             self.notes.append(
-                f"Warning: column '{name}' is read as categories, as its numbers end in '{unit}'. "
+                f"{WARNING}column '{name}' is read as categories, as its numbers end in '{unit}'. "
                 "If they are measurements, remove the unit."
             )
         self.used[name] = pd.array(texts, dtype="str") if numbers is None else numbers
@@ -102,8 +103,8 @@ class FeatureSorter:
         if not strays.any():
             return numbers
         if not is_text(cells) or _are_strays(cells, numbers, strays):
-            fix = f", or set dataset.categorical='{name}' or dataset.drop='{name}'"
-            raise stray_error(table, name, strays, fix)
+            self.strays[name] = strays
+            return np.where(strays, np.nan, numbers)
         if np.isfinite(numbers).any():
             self.notes.append(
                 f"Column '{name}' is not numeric: beside numbers it holds "

@@ -24,6 +24,7 @@ from harness.data.tables.features import FeatureSorter
 from harness.data.tables.labels import check_classes, choose_target, label_notes, read_labels
 from harness.data.tables.leaks import leak_warnings
 from harness.data.tables.roles import Roles, find_column, find_columns, items
+from harness.data.tables.strays import stray_error
 from harness.data.tables.table import WIDE, Table, listed
 from harness.errors import InputError
 
@@ -50,7 +51,9 @@ def interpret(
     if labels.null_count == len(table):
         raise InputError(f"The label column '{target}' of {table.origin} is empty.")
     if labels.null_count:
-        notes.append(f"Left out {labels.null_count:,} of {len(table):,} rows that have no label.")
+        notes.append(
+            f"Left out {labels.null_count:,} of the {len(table):,} rows, for lack of a label."
+        )
         table, labels = table.take(np.flatnonzero(flags(labels.is_valid()))), labels.drop_null()
     check_classes(table, target, labels, declared=target in categorical | table.categorical)
     y, classes = encode_labels(labels.to_pylist())
@@ -122,6 +125,9 @@ def _dense_features(
     table = features.table = features.table.dense()
     for name in names:
         features.add(name)
+    if features.strays:
+        other = "dataset.categorical reads a column as categories, and dataset.drop leaves it out."
+        raise stray_error(table, features.strays, features.missing, other)
     if text := features.only_text():
         features.left_out.pop(text, None)
         strings = as_text(table, text, features.missing).fill_null("").to_pylist()

@@ -22,7 +22,7 @@ from harness.data.tables.cells import (
 )
 from harness.data.tables.roles import Roles, find_column, items
 from harness.data.tables.table import Cells, Table, listed
-from harness.errors import InputError
+from harness.errors import WARNING, InputError
 
 LABEL_NAMES = ("class", "label", "target")
 # More distinct values than this are a measurement or an id, unless something says otherwise.
@@ -110,11 +110,14 @@ def check_classes(table: Table, target: str, labels: Cells, declared: bool) -> N
 def label_notes(table: Table, target: str, y: Ints, classes: Collection[str]) -> list[str]:
     notes = []
     if alike := lookalikes(classes):
-        notes.append(f"Labels that differ only in case or spelling are separate classes: {alike}.")
+        notes.append(
+            f"{WARNING}labels that differ only in case or spelling are separate classes: {alike}. "
+            "If they are one class, spell them alike in the data."
+        )
     alone = np.flatnonzero(np.bincount(y)[y] == 1)
     if len(alone) and len(y) > MANY:
         notes.append(
-            f"Warning: a label that occurs once may be a slip, a heading or a footnote: "
+            f"{WARNING}a label that occurs once may be a slip, a heading or a footnote: "
             f"{table.quote(target, alone)}."
         )
     return notes

@@ -6,19 +6,20 @@ from scipy import sparse
 from harness.arrays import Bools, Floats, Ints
 from harness.data.dataset import Dataset
 from harness.data.tables.table import listed
+from harness.errors import WARNING
 
 
 def leak_warnings(dataset: Dataset) -> list[str]:
     warnings = []
     if dataset.kind == "vectors" and (names := _perfect_columns(dataset)):
         warnings.append(
-            f"Warning: the label is predicted perfectly by {listed(names)} alone. If that is a "
+            f"{WARNING}the label is predicted perfectly by {listed(names)} alone. If that is a "
             "copy or a consequence of the label, leave it out with dataset.drop."
         )
     repeats = _repeated_rows(dataset)
     if repeats >= max(3, 0.05 * len(dataset)):
         warnings.append(
-            f"Warning: {repeats:,} of {len(dataset):,} rows are repeated: they equal an earlier "
+            f"{WARNING}{repeats:,} of {len(dataset):,} rows are repeated: they equal an earlier "
             "row. Copies on both sides of a split make the error look too small."
         )
     return warnings

@@ -52,4 +52,4 @@ def _plain(array: Cells) -> Cells:
         return pc.if_else(pc.is_nan(numbers), None, numbers)
     if pa.types.is_boolean(array.type):
         return pc.if_else(array, "True", "False")
-    return array.cast(pa.string())
+    return pc.utf8_trim_whitespace(array.cast(pa.string()))  # as the cells of a text file are

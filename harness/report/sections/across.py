@@ -4,7 +4,7 @@ import numpy as np
 
 from harness.analysis.across import Panel, learner_columns, panels
 from harness.analysis.comparison import SELECTED, Comparison
-from harness.analysis.labels import METRIC_NAMES, counted, p_phrase, p_text
+from harness.analysis.labels import METRIC_NAMES, counted, listed, p_phrase, p_text
 from harness.analysis.paired import ALPHA, holm
 from harness.analysis.ranks import Record, complete_block, critical_difference, friedman
 from harness.report.blocks import Block, Heading, Picture, Section, Table, Text, Value, number
@@ -26,8 +26,10 @@ def across_section(groups: list[Comparison]) -> Section:
     for panel in found:
         in_metric = f" in {METRIC_NAMES[panel.metric]}" * (len(found) > 1)
         if panel.repeated:
-            others = "; ".join(group.title for group in panel.repeated)
-            blocks.append(Text(f"A dataset counts once, so what follows omits {others}.", "note"))
+            others = listed(f"'{group.title}'" for group in panel.repeated)
+            blocks.append(
+                Text(f"Each dataset counts once, so this section omits {others}.", "note")
+            )
         if sum(bool(group.headline) for group in panel.members) > 1:
             caption = "Each point is a dataset. In the shaded half the SVM is the better."
             picture = Picture(f"svm-against-tree-{panel.metric}", svm_against_tree(panel), caption)

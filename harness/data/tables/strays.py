@@ -1,0 +1,52 @@
+"""The error for numeric columns with cells that are no finite numbers."""
+
+import re
+import shlex
+from collections.abc import Collection, Mapping
+
+import numpy as np
+import pyarrow.compute as pc
+
+from harness.arrays import Bools
+from harness.data.tables.cells import DRESSED_NUMBER, number_pattern
+from harness.data.tables.table import Table, listed
+from harness.errors import InputError
+
+_MOST_COLUMNS = 8
+_MOST_WORDS = 20
+
+
+def stray_error(
+    table: Table, strays: Mapping[str, Bools], missing: Collection[str], more: str = ""
+) -> InputError:
+    """Names all columns at once, with one value of dataset.missing that settles them."""
+    lines, words = [], list[str]()
+    for name, flags in strays.items():
+        rows = np.flatnonzero(flags)
+        found = [str(each) for each in pc.unique(table.column(name).take(rows)).to_pylist()]
+        advice = _rewriting_advice(table, found[0])
+        words += [] if advice else found
+        cells = table.quote(name, rows)
+        lines.append(f"Column '{name}' of {table.origin} holds numbers, but also {cells}.{advice}")
+    if len(lines) > _MOST_COLUMNS:
+        lines[_MOST_COLUMNS:] = [f"So do {listed(list(strays)[_MOST_COLUMNS:])}."]
+    if marks := list(dict.fromkeys(words))[:_MOST_WORDS]:
+        key = f"dataset.missing={_as_typed([*missing, *marks])}"
+        lines.append(f"Correct these cells, or read them as missing with {key}")
+    return InputError("\n".join(filter(None, [*lines, more])))
+
+
+def _rewriting_advice(table: Table, text: str) -> str:
+    """For a cell that is a number, written in another way. Empty for a word."""
+    decimal, other = (",", ".") if table.decimal == "," else (".", ",")
+    if other in text and re.match(number_pattern(other), text):
+        return (
+            f" The decimal mark is taken to be '{decimal}' (dataset.decimal). Set it, or use one."
+        )
+    return " Write them as plain numbers, such as -12.5." * bool(re.match(DRESSED_NUMBER, text))
+
+
+def _as_typed(marks: list[str]) -> str:
+    """A list as the command line takes it, quoted for the shell."""
+    quoted = ('"' + m.replace('"', '""') + '"' if re.search('[,"]', m) else m for m in marks)
+    return shlex.quote(f"[{','.join(quoted)}]")
