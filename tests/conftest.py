@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from harness.results.mlflow_store import QUIET_DEFAULTS
+from harness.results.mlflow_import import QUIET_DEFAULTS
 
 os.environ.update(QUIET_DEFAULTS)
 for name in ("MLFLOW_TRACKING_URI", "GITHUB_STEP_SUMMARY"):

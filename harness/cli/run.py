@@ -12,7 +12,7 @@ from harness.cli.console import err, out, print_table
 from harness.errors import InputError
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace, workspace_path
-from harness.running.pool import warm_up
+from harness.running.processes import warm_up
 
 if TYPE_CHECKING:
     from harness.running.plan import Plan
@@ -30,7 +30,7 @@ def main(arguments: list[str]) -> int:
         jobs = compose_sweep(options.overrides, options.multirun, options.config_dir).jobs
         print(redact(yaml.safe_dump_all(jobs, sort_keys=False, default_flow_style=None)), end="")
         return 0
-    has_pool = not any(re.match(r"compute=dask|hydra/launcher=(?!basic)", a) for a in arguments)
+    has_pool = not any(re.match(r"compute.address=|hydra/launcher=(?!basic)", a) for a in arguments)
     if has_pool and not options.dry_run:
         warm_up()  # before the slow imports, so that the workers' run beside them
 
@@ -71,9 +71,8 @@ def _take_launcher(overrides: list[str]) -> "Computer | None":
 
 def _print_plan(plan: "Plan", workspace: Workspace) -> None:
     from harness.analysis.labels import cell_label
-    from harness.running.runner import saved_result
 
-    fits = {cell: 0 if saved_result(cell, workspace) else cell.n_fits for cell in plan.cells}
+    fits = {cell: 0 if workspace.reusable_result(cell.info) else cell.n_fits for cell in plan.cells}
     rows = [
         [cell_label(cell.info), str(len(cell.info.candidates)), f"{n:,}" if n else "finished"]
         for cell, n in fits.items()

@@ -53,7 +53,7 @@ def _digest(*parts: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def _named_code(learner: Learner) -> list[object]:
+def named_code(learner: Learner) -> list[object]:
     """The classes and functions that the YAML files name, with the source of the user's own."""
     kernels = learner.options.kernels if learner.family == "svm" else ()
     named: list[Any] = [type(learner), *map(type, kernels)]
@@ -94,7 +94,7 @@ class Cell:
         what = (dataset.hash, self.splits.info.hash, tuning.metric, tuning.seed)
         return CellInfo(
             id=_digest(what, learner.name, learner.settings, learner.candidates),
-            fingerprint=_digest(code_digest(), tuning.search, _named_code(learner)),
+            fingerprint=_digest(code_digest(), tuning.search, named_code(learner)),
             dataset=DatasetInfo(
                 name=dataset.name,
                 hash=dataset.hash,

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from harness.errors import InputError
-from harness.results.mlflow_import import QUIET_DEFAULTS as QUIET_DEFAULTS
 from harness.results.mlflow_import import import_mlflow
 from harness.results.mlflow_sqlite import local_store
 from harness.results.secrets import HIDDEN, redact

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from harness.errors import InputError
 from harness.running.processes import Processes, opened
-from harness.running.processes import warm_up as warm_up
 
 if TYPE_CHECKING:
     from harness.running.config import Compute

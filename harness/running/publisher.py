@@ -10,7 +10,7 @@ from harness.results.record import Result, Study
 from harness.results.secrets import redact
 from harness.results.tracking import Tracker
 from harness.results.workspace import Workspace
-from harness.running.runs import as_runs
+from harness.running.mlflow_view import as_runs
 
 _PAUSE_SECONDS = 30  # after a failure, so that a dead server costs one wait and not one per Cell
 

@@ -30,15 +30,15 @@ class WithSameCode:
     tuning: "Tuning"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from harness.evaluation.cell import _named_code
+        from harness.evaluation.cell import named_code
 
-        return _checked, (self.tuning, _named_code(self.tuning.learner))
+        return _checked, (self.tuning, named_code(self.tuning.learner))
 
 
 def _checked(tuning: "Tuning", expected: list[object]) -> "Tuning":
-    from harness.evaluation.cell import _named_code
+    from harness.evaluation.cell import named_code
 
-    if _named_code(tuning.learner) != expected:
+    if named_code(tuning.learner) != expected:
         raise PoolBroken(
             f"A worker has another version of your own code for learner={tuning.learner.name} or "
             "its kernel. Copy the module to all workers, and run the same command again."

@@ -30,11 +30,6 @@ class Outcome:
     reports: list[Path]
 
 
-def saved_result(cell: Cell, workspace: Workspace) -> Result | None:
-    """The Cell's Result, if computing it again would give the same."""
-    return workspace.reusable_result(cell.info)
-
-
 def on_pool(
     cells: list[Cell], compute: Compute, workspace: Workspace, observer: Observer
 ) -> Iterator[Result]:
@@ -69,7 +64,7 @@ def run(
 def _resume(cells: list[Cell], workspace: Workspace) -> dict[str, Result]:
     results = {}
     for cell in cells:
-        if result := saved_result(cell, workspace):
+        if result := workspace.reusable_result(cell.info):
             if result.cell.dataset != cell.info.dataset:  # the same data under another name
                 config = result.cell.config | {"dataset": cell.config["dataset"]}
                 renamed = replace(result.cell, dataset=cell.info.dataset, config=config)

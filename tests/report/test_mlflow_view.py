@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from harness.running.runs import as_runs
+from harness.running.mlflow_view import as_runs
 from tests.analysis.made import mean_error
 from tests.support import cells, compute, mlflow_runs, start
 

@@ -13,7 +13,7 @@ from harness.results.fetching import fetch_study
 from harness.results.secrets import redact
 from harness.results.tracking import Tracker
 from harness.results.workspace import Workspace
-from harness.running.runs import as_runs
+from harness.running.mlflow_view import as_runs
 from tests.running.checks import (
     QUICK,
     assert_one_run_each,
