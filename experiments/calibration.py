@@ -21,8 +21,8 @@ from harness.data.simulated import Circles, Gaussians, Moons, Simulated, Xor
 from harness.evaluation.cell import Cell
 from harness.evaluation.nested import assess_outer_fold, refit, score_inner_fold
 from harness.evaluation.splits import draw_splits
+from harness.planning.plan import plan
 from harness.results.record import Result
-from harness.running.plan import plan
 
 FRESH_ROWS = 10_000
 INNER = 3

@@ -1,11 +1,12 @@
 # What `check` recomputes: every learner, kernel and multiclass strategy at least once on real data.
+# The globs take in a new kernel or baseline by themselves.
 # The grids are small and well conditioned, so that rounding cannot tip a choice.
 cv:
   outer: 3
   inner: 3
 baselines: []
 sweeps:
-  - search=libsvm,path dataset=sonar kernel=linear,quadratic,poly,rbf,laplace,laplace_l1,sigmoid,squares,paraboloid
+  - search=libsvm,path dataset=sonar kernel=glob(*,exclude=[auto,spectrum,wl,precomputed])
     C=[0.05,8] kernel.gamma=[0.005,0.05] kernel.degree=3
   - search=libsvm,path dataset=glass learner=c_svm,nu_svm multiclass=ovo,ovo_sum,ova,ova_prob
     C=[1,16] nu=[0.5,0.07] kernel.gamma=0.5
@@ -15,7 +16,7 @@ sweeps:
   - search=libsvm,path dataset=house-votes-84 kernel=laplace metric=macro_f1 C=[0.3,10] kernel.gamma=0.125
   - search=libsvm,path dataset=sonar reduce=pca,anova reduce.k=[5,20] C=4 kernel.gamma=0.03
   - search=libsvm,path dataset=vehicle,house-votes-84 learner=tree
-  - dataset=sonar learner=majority,logistic,knn,forest,boosting
+  - dataset=sonar learner=glob(*,exclude=[*_svm,tree])
   - dataset=sonar learner=hard_svm kernel=linear,rbf kernel.gamma=[0.005,0.05]
   - dataset=iris learner=hard_svm kernel=linear
   - dataset=wdbc kernel=linear solver=primal C=[0.05,1]

@@ -7,9 +7,9 @@ from joblib import cpu_count
 
 from harness.cli.sweep import compose_sweep
 from harness.evaluation.cell import Cell
+from harness.planning.plan import plan
 from harness.results.record import Result
 from harness.running.execution import Observer, execute
-from harness.running.plan import plan
 from harness.running.pool import ThreadPool
 
 

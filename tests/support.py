@@ -17,8 +17,8 @@ from harness.cli.sweep import compose_sweep
 from harness.data.dataset import from_frame
 from harness.data.folds import Split
 from harness.evaluation.splits import draw_splits
+from harness.planning.plan import plan
 from harness.running.execution import Observer, execute
-from harness.running.plan import plan
 from harness.running.pool import ThreadPool
 
 ROOT = Path(__file__).resolve().parents[1]

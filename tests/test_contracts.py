@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from harness.analysis.summary import summarise
+from harness.planning.catalog import Catalog
 from harness.results.record import Result
-from harness.running.catalog import Catalog
 from tests.graphs import write_rings_and_chains
 from tests.support import cell, cells, compute, dataset, fitted, result, untimed
 

@@ -14,7 +14,7 @@ from harness.kernels.pairwise import l1_distances
 from harness.learners.multiclass import STRATEGIES
 from harness.learners.tree import Tree
 from harness.locations import EXPERIMENTS
-from harness.running.catalog import Catalog
+from harness.planning.catalog import Catalog
 from harness.running.pool import ThreadPool
 from tests.support import ROOT, cells
 

@@ -219,6 +219,13 @@ def test_a_matrix_counts_unlabelled_rows_and_needs_a_name_of_its_own(tmp_path, h
     line = f"dataset=file dataset.path={tmp_path}/rows.csv kernel=precomputed experiment=two"
     assert "Rename one" in harness(f"{line} --dry-run --config-dir", tmp_path).err
 
+    line = line.replace("experiment=two", "C=1 baselines=[] cv.outer=2 cv.inner=2")
+    assert harness(f"{line} kernel.path={tmp_path}/experiment/K.npy").code == 0
+    assert (
+        "another matrix of the same name"
+        in harness(f"{line} kernel.path={tmp_path}/other/K.npy").err
+    )
+
 
 def test_the_class_and_the_keys_that_a_yaml_names_count(tmp_path):
     (tmp_path / "kernel").mkdir()

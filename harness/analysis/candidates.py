@@ -34,13 +34,16 @@ def first_best(scores: list[float], metric: str) -> int:
     return next(position for position, each in enumerate(losses) if each <= good_enough)
 
 
-def config_key(column: str) -> str:
+def config_key(cell: CellInfo, column: str) -> str:
     """The key that sets a column of the candidates."""
-    return column if column in ("kernel", "C", "nu", "cp", "reduce.k") else f"kernel.{column}"
+    if column in ("kernel", "C", "nu", "cp", "reduce.k"):
+        return column
+    has_own_key = column in cell.config.get("kernel", [column])  # unlike a user's own parameter
+    return f"kernel.{column}" if has_own_key else f"kernel.grid.{column}"
 
 
 def off_grid(cell: CellInfo) -> dict[str, Any]:
     """The overrides that are no part of the Cell's grid, such as `scale`."""
     columns = {column for params in cell.candidates for column in params}
-    of_grid = {*map(config_key, columns), "kernel.sigma", "kernel.kernels"}
-    return {key: value for key, value in cell.overrides.items() if key not in of_grid}
+    of_grid = {*(config_key(cell, each) for each in columns), "kernel.sigma", "kernel.kernels"}
+    return {k: v for k, v in cell.overrides.items() if k not in of_grid and ".grid." not in k}

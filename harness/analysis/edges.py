@@ -73,7 +73,7 @@ def _winning_edge(
 
 
 def _widened(cell: CellInfo, column: str, edge: float, grid: list[float]) -> str:
-    key, (least, most) = config_key(column), _RANGES[column]
+    key, (least, most) = config_key(cell, column), _RANGES[column]
     neighbour = grid[1] if edge == grid[0] else grid[-2]
     if isinstance(edge, int) and column != "reduce.k":
         beyond = [edge + steps * (edge - neighbour) for steps in (1, 2)]

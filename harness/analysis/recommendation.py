@@ -36,7 +36,7 @@ def _keys(cell: CellInfo, params: Params) -> str:
     keys |= {
         axis: cell.settings[axis] for axis in ("kernel", "multiclass") if axis in cell.settings
     }
-    keys |= off_grid(cell) | {config_key(column): value for column, value in params.items()}
-    if keys.pop("kernel.matrix", None):  # a hash of the file that the user named
+    keys |= off_grid(cell) | {config_key(cell, column): value for column, value in params.items()}
+    if keys.pop("kernel.matrix", None):  # only the stem of the file that the user named
         keys["kernel.path"] = cell.config["kernel"]["path"]
     return shlex.join(assignments(keys))

@@ -14,11 +14,12 @@ from harness.analysis.labels import cell_label
 from harness.api.jobs import Job, compose, plain
 from harness.api.sources import dataset_node
 from harness.api.study import Study
+from harness.api.waiting import announce_compiling, progress_bar
 from harness.errors import WARNING, InputError
 from harness.grids import listed
-from harness.running.catalog import Catalog, flattened
-from harness.running.execution import Observer, execute
-from harness.running.plan import plan
+from harness.planning.catalog import Catalog, flattened
+from harness.planning.plan import plan
+from harness.running.execution import execute
 from harness.running.pool import ThreadPool
 
 Names: TypeAlias = str | Sequence[str]
@@ -82,8 +83,9 @@ def benchmark(
     for note in planned.notes:
         warnings.warn(note.removeprefix(WARNING), stacklevel=2)
 
-    with closing(ThreadPool(planned.config.compute.n_workers())) as pool:
-        ended = {result.cell.id: result for result in execute(planned.cells, pool, Observer())}
+    announce_compiling(cell.tuning for cell in planned.cells)
+    with closing(ThreadPool(planned.config.compute.n_workers())) as pool, progress_bar() as bar:
+        ended = {result.cell.id: result for result in execute(planned.cells, pool, bar)}
     results = [ended[cell.info.id] for cell in planned.cells]
     for result in results:
         if result.status == "failed":

@@ -9,7 +9,7 @@ import numpy as np
 
 from harness.errors import InputError, unknown
 from harness.locations import CONF
-from harness.running.catalog import Catalog, flattened, read_yaml
+from harness.planning.catalog import Catalog, flattened, read_yaml
 
 Job = dict[str, Any]
 

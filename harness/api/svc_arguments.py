@@ -17,9 +17,9 @@ from harness.errors import InputError, unknown
 from harness.evaluation.nested import Tuning
 from harness.evaluation.searches import search_for
 from harness.grids import listed
-from harness.running.building import build_learner, build_options, options_for
-from harness.running.catalog import Catalog
-from harness.running.config import Config, parse_config
+from harness.planning.building import build_learner, build_options, options_for
+from harness.planning.catalog import Catalog
+from harness.planning.config import Config, parse_config
 from harness.running.tuning import tuning_folds
 
 _METRICS = {

@@ -16,13 +16,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from harness.api.search_results import cv_results
 from harness.api.svc_arguments import as_dataset, as_folds, as_tuning
+from harness.api.waiting import announce_compiling
 from harness.arrays import Features, Floats
 from harness.errors import InputError
 from harness.evaluation.selection import NoCandidate
 from harness.kernels.kernel import resolve
 from harness.learners.machines import SvmModel
 from harness.running.pool import ThreadPool
-from harness.running.tuning import tune_on
+from harness.running.tuning import tune
 
 _INPUT = {
     "accept_sparse": "csr",
@@ -92,9 +93,10 @@ class TunedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tuning = as_tuning(self.get_params(), dataset)
         tuning.learner.require_suitable(dataset, len(dataset), tuning.memory)
         folds = as_folds(self.cv, dataset, labels, groups, tuning.seed)
+        announce_compiling([tuning])
         with closing(ThreadPool(effective_n_jobs(self.n_jobs))) as pool:
             try:
-                tuned = tune_on(tuning, dataset, folds, pool)
+                tuned = tune(tuning, dataset, folds, pool)
             except NoCandidate as error:
                 raise ValueError(str(error)) from None
 

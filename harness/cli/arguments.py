@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any, NoReturn
 
-from harness.cli.console import note
 from harness.cli.usage import COMMANDS
+from harness.console import note
 from harness.errors import InputError
 from harness.results.workspace import Workspace, workspace_path
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from harness.analysis.gate.reference import Reference, read_reference, write_reference
 from harness.analysis.gate.verdicts import Judgement, judge
 from harness.cli.arguments import config_parser
-from harness.cli.console import complain, note, out, print_table
 from harness.cli.overrides import key_of
 from harness.cli.planning import plan_command
 from harness.cli.progress import progress_bar
+from harness.console import complain, note, out, print_table
 from harness.errors import InputError
 from harness.locations import EXPERIMENTS
 from harness.report import gate

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from harness.cli.arguments import config_parser
-from harness.cli.console import note, out, print_table
 from harness.cli.sweep import compose_sweep
+from harness.console import err, note, out, print_table
 from harness.data.dataset import Dataset
 from harness.errors import note_on
-from harness.running.building import load_datasets
-from harness.running.config import parse_config
+from harness.planning.building import load_datasets
+from harness.planning.config import parse_config
 from harness.running.separability import is_linearly_separable
 
 _MOST_LINES = 60
@@ -25,10 +25,12 @@ def main(arguments: list[str]) -> int:
     configs = {repr(job["dataset"]): parse_config(job) for job in sweep.jobs}.values()
     descriptions = []
     for config in configs:
-        for dataset in load_datasets(config, sweep.catalog):
-            descriptions.append(describe(dataset))
+        with err.status("Reading"):
+            described = [(each, describe(each)) for each in load_datasets(config, sweep.catalog)]
+        for dataset, description in described:
+            descriptions.append(description)
             if options.format == "table":
-                _print(descriptions[-1])
+                _print(description)
             for text in dataset.notes:
                 note(note_on(dataset.name, text))
     if options.format == "json":

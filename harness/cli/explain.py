@@ -5,8 +5,8 @@ from contextlib import closing
 from typing import Any
 
 from harness.cli.arguments import config_parser, open_workspace
-from harness.cli.console import complain, err, out, print_table
 from harness.cli.planning import plan_command
+from harness.console import complain, err, out, print_table
 from harness.errors import Infeasible, InputError
 from harness.evaluation.selection import NoCandidate
 from harness.evaluation.splits import whole_split
@@ -48,7 +48,10 @@ def main(arguments: list[str]) -> int:
         return int(status == "failed")
 
     folder = open_workspace(plan.config.workspace).root / "explanations"
-    page, table = write_explanation(about, folder / f"{file_name(about.dataset)}-{svm.info.id[:8]}")
+    with err.status("Drawing"):
+        page, table = write_explanation(
+            about, folder / f"{file_name(about.dataset)}-{svm.info.id[:8]}"
+        )
     if options.format == "json":
         print(json.dumps(_as_json(about) | {"page": str(page), "rows": str(table)}, indent=2))
         return 0

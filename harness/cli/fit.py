@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.cli.arguments import config_parser, open_workspace
-from harness.cli.console import complain, err, note, out
+from harness.console import complain, err, note, out
 from harness.errors import Infeasible, InputError
 from harness.results.secrets import redact
 from harness.running.pool import open_pool
@@ -15,8 +15,8 @@ from harness.running.processes import WorkerDied, warm_up
 
 if TYPE_CHECKING:
     from harness.models.provenance import Provenance
+    from harness.planning.plan import Plan
     from harness.results.workspace import Workspace
-    from harness.running.plan import Plan
 
 _ONE_MODEL = "fit makes one model, and this command names several."
 
@@ -25,12 +25,13 @@ def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     warm_up()  # before the slow imports, so that the workers' run beside them
 
-    from harness.cli.progress import progress_bar
-    from harness.evaluation.selection import NoCandidate
-    from harness.models.provenance import Provenance
-    from harness.models.saving import require_replaceable, save
-    from harness.models.training import train
-    from harness.running.runner import run
+    with err.status("Starting"):
+        from harness.cli.progress import progress_bar
+        from harness.evaluation.selection import NoCandidate
+        from harness.models.provenance import Provenance
+        from harness.models.saving import require_replaceable, save
+        from harness.models.training import train
+        from harness.running.runner import run
 
     folder = options.model.expanduser().resolve()
     require_replaceable(folder)
@@ -58,7 +59,8 @@ def main(arguments: list[str]) -> int:
     if not model.pipeline.model.converged:
         note("The fit stopped at its iteration cap, before it converged.")
     provenance = Provenance(result, model.pipeline.model.params)
-    save(model, cell.dataset, provenance.facts(), folder)
+    with err.status("Saving the model"):
+        save(model, cell.dataset, provenance.facts(), folder)
     out.print(f"{provenance.summary()}\nModel: {folder}")
     return _publish(plan, workspace, provenance, folder, options.register)
 
@@ -104,8 +106,11 @@ def _publish(
 
     uri = server_uri(plan.config.tracking.uri)
     try:
-        log = ModelLog(workspace, next(iter(plan.studies)), uri)
-        model_id = log.log(folder, provenance.result, provenance.params(), provenance.estimate())
+        with err.status("Logging it in MLflow"):
+            log = ModelLog(workspace, next(iter(plan.studies)), uri)
+            model_id = log.log(
+                folder, provenance.result, provenance.params(), provenance.estimate()
+            )
         out.print(f"MLflow: models:/{model_id}")
         if name:
             out.print(f"Registered: {log.register(model_id, name)}")

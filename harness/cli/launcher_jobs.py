@@ -26,7 +26,7 @@ from harness.running.release import WithSameCode
 
 if TYPE_CHECKING:
     from harness.evaluation.cell import Cell
-    from harness.running.config import Compute
+    from harness.planning.config import Compute
 
 ORDERS = "*.orders"
 

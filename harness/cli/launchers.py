@@ -17,9 +17,9 @@ from harness.cli.launcher_jobs import ORDERS, launcher_config, write_job
 from harness.cli.overrides import key_of
 from harness.errors import InputError
 from harness.evaluation.cell import Cell
+from harness.planning.config import Compute
 from harness.results.record import Result
 from harness.results.workspace import Workspace
-from harness.running.config import Compute
 from harness.running.execution import Observer, result_of, task_cost
 from harness.running.processes import shielded_from_ctrl_c
 

@@ -11,6 +11,7 @@ from typing import NoReturn
 import harness
 from harness.cli.interrupts import INTERRUPTED, run_to_exit
 from harness.cli.usage import COMMANDS, usage
+from harness.console import complain, err
 from harness.errors import InputError, unknown
 from harness.results.secrets import redact
 
@@ -23,8 +24,6 @@ _ADVICE = dict.fromkeys(
 
 def dispatch(arguments: list[str]) -> int:
     """The exit code: 0 done, 1 a Cell or the gate failed, 2 bad input, 130 interrupted."""
-    from harness.cli.console import complain
-
     try:
         code = _run_command(arguments)
         sys.stdout.flush()  # here, where a failure is still reported
@@ -59,7 +58,9 @@ def _run_command(arguments: list[str]) -> int:
     else:
         name = "run"
     # Imported by name, so that a command loads only its own libraries.
-    return int(importlib.import_module(f"harness.cli.{name}").main(arguments))
+    with err.status("Starting"):
+        module = importlib.import_module(f"harness.cli.{name}")
+    return int(module.main(arguments))
 
 
 def main() -> NoReturn:

@@ -10,7 +10,7 @@ from hydra.core.override_parser.types import Glob, Quote, QuotedString
 from hydra.errors import HydraException
 
 from harness.errors import InputError
-from harness.running.catalog import GROUPS, Catalog
+from harness.planning.catalog import GROUPS, Catalog
 
 # Paths and names are taken as typed. Hydra would refuse their accents and brackets, expand
 # ${...} and split them at commas.

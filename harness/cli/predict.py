@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from harness.cli.arguments import open_workspace, workspace_parser
-from harness.cli.console import note
+from harness.console import err, note
 from harness.data.files.dialect import Dialect
 from harness.errors import InputError, unknown
 from harness.results.files import open_atomically
@@ -20,30 +20,44 @@ from harness.results.secrets import redact
 if TYPE_CHECKING:
     from harness.models.classifier import Classifier
 
+_NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".tsv", ".arff", ".gz", ".zip")
+
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
 
-    from harness.data.files.new_rows import read_new_rows
-    from harness.data.files.opening import find_file
-    from harness.data.tables.roles import items
-    from harness.models.predictions import write_predictions
-    from harness.report.spreadsheet import inert
-    from harness.running.config import typed
+    with err.status("Starting"):
+        from harness.data.files.new_rows import read_pieces
+        from harness.data.files.opening import find_file
+        from harness.data.tables.roles import items
+        from harness.models.predictions import write_predictions
+        from harness.planning.config import typed
+        from harness.report.spreadsheet import inert
 
     keys = _reading_keys(options.keys)
     missing, dialect = items(keys.pop("missing", None)), typed(keys, Dialect, "dataset.")
     path = find_file(options.file, "FILE")
     if options.out and options.out.exists() and options.out.samefile(path):
         raise InputError("--out is the file to predict. Name another file.")
-    model = _open_model(options)
+    if options.out and options.out.suffix.lower() in _NOT_CSV:
+        raise InputError(f"predict writes CSV, not {options.out.suffix}. End --out in .csv.")
+    with err.status("Loading the model"):
+        model = _open_model(options)
     if formulas := [name for name in model.classes if inert(name) != name]:
         note(f"A spreadsheet would run the label {formulas[0]}, so it gets a ' in front.")
-    chunks = read_new_rows(path, model.columns, dialect, [*model.missing, *missing], model.kind)
-    with _output(options.out) as file:
-        write_predictions(
-            model, chunks, file, scores=options.scores, probabilities=options.probabilities
+    waiting = err.status("Predicting") if options.out else nullcontext()
+    with _output(options.out) as file, waiting:
+        notes = write_predictions(
+            model,
+            read_pieces(path, model.columns, dialect),
+            file,
+            missing=missing,
+            ids=options.id,
+            scores=options.scores,
+            probabilities=options.probabilities,
         )
+    for text in notes:
+        note(text)
     return 0
 
 
@@ -56,6 +70,9 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument(
         "--out", type=lambda text: Path(text).expanduser(), metavar="FILE", help="default: stdout"
+    )
+    parser.add_argument(
+        "--id", action="append", default=[], metavar="COLUMN", help="copy this column of FILE"
     )
     parser.add_argument("--scores", action="store_true", help="add each class's score")
     parser.add_argument("--probabilities", action="store_true", help="add each one's probability")

@@ -1,7 +1,7 @@
 """The `report` command."""
 
 from harness.cli.arguments import open_workspace, workspace_parser
-from harness.cli.console import note
+from harness.console import err, note
 from harness.results.fetching import fetch_study
 from harness.results.mlflow_store import server_uri, study_uri
 from harness.running.publisher import Publisher
@@ -15,19 +15,22 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     workspace = open_workspace(options.workspace)
     if options.tracking_uri and (source := server_uri(options.tracking_uri)):
-        study, results = fetch_study(workspace, options.study, source)
+        with err.status("Reading the server"):
+            study, results = fetch_study(workspace, options.study, source)
     else:
         study = workspace.study(options.study)
         results = workspace.results(study)
     if missing := len(study.cell_ids) - len(results):
         note(f"{missing} of the study's {len(study.cell_ids)} Cells have no Result yet.")
 
-    from harness.report.page import write_report
-
     uri = study_uri(workspace, study.name, options.tracking_uri)
-    with workspace.lock("reports"):
+    with err.status("Writing the report"), workspace.lock("reports"):
+        from harness.report.page import write_report
+
         publisher = Publisher(workspace, uri, [study.name])
-        print(write_report(study, results, workspace.report_folder(study.name)), flush=True)
-    publisher.attach(study)
-    publisher.finish()
+        report = write_report(study, results, workspace.report_folder(study.name))
+    print(report, flush=True)
+    with err.status("Attaching it in MLflow"):
+        publisher.attach(study)
+        publisher.finish()
     return 0

@@ -7,7 +7,7 @@ from typing import Any
 from harness.analysis.labels import assignments
 from harness.analysis.rows import LEVELS, rows
 from harness.cli.arguments import open_workspace, workspace_parser
-from harness.cli.console import note, print_table
+from harness.console import note, print_table
 from harness.report.spreadsheet import write_csv
 
 # What fits a terminal: text columns, then numbers. CSV and JSON have every column.

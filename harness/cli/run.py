@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import yaml
 
 from harness.cli.arguments import config_parser, open_workspace
-from harness.cli.console import err, out, print_table
+from harness.console import err, out, print_table
 from harness.errors import InputError
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace, workspace_path
 from harness.running.processes import warm_up
 
 if TYPE_CHECKING:
-    from harness.running.plan import Plan
+    from harness.planning.plan import Plan
     from harness.running.runner import Computer
 
 
@@ -34,10 +34,11 @@ def main(arguments: list[str]) -> int:
     if has_pool and not options.dry_run:
         warm_up()  # before the slow imports, so that the workers' run beside them
 
-    from harness.cli.planning import plan_command
-    from harness.cli.progress import progress_bar
-    from harness.cli.tables import print_results
-    from harness.running.runner import on_pool, run
+    with err.status("Starting"):
+        from harness.cli.planning import plan_command
+        from harness.cli.progress import progress_bar
+        from harness.cli.tables import print_results
+        from harness.running.runner import on_pool, run
 
     launcher = _take_launcher(options.overrides)
     plan = plan_command(options)

@@ -18,7 +18,7 @@ from omegaconf.errors import OmegaConfBaseException
 from harness.cli.overrides import choices, key_of, quoted
 from harness.errors import InputError, unknown
 from harness.locations import CONF
-from harness.running.catalog import GROUPS, Catalog, flattened, root_defaults
+from harness.planning.catalog import GROUPS, Catalog, flattened, root_defaults
 
 MAX_JOBS = 20_000
 

@@ -1,7 +1,7 @@
 """The `sync` command."""
 
 from harness.cli.arguments import open_workspace, workspace_parser
-from harness.cli.console import err
+from harness.console import err
 from harness.results.mlflow_store import study_uri
 from harness.results.secrets import redact
 from harness.running.publisher import Publisher

@@ -6,7 +6,7 @@ from harness.analysis.comparison import Comparison, comparisons
 from harness.analysis.labels import counted, listed
 from harness.analysis.leaderboard import Entry, leaderboard
 from harness.analysis.verdict import dataset_verdict, panel_verdict
-from harness.cli.console import note, out, print_table
+from harness.console import note, out, print_table
 from harness.results.record import Result
 
 

@@ -7,7 +7,7 @@ import sys
 import time
 
 from harness.cli.arguments import open_workspace, workspace_parser
-from harness.cli.console import err, note
+from harness.console import err, note
 from harness.errors import InputError
 from harness.results.mlflow_import import QUIET_DEFAULTS
 from harness.results.mlflow_sqlite import local_store

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from harness.running.catalog import Catalog
+from harness.planning.catalog import Catalog
 
 # Each is the module of that name in this package, with a `main(arguments)`.
 COMMANDS = {

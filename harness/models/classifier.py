@@ -76,7 +76,7 @@ class Classifier:
         return codes, scores
 
     def encode(self, rows: pd.DataFrame) -> Features:
-        """A Dataset's X, from rows as `read_new_rows` gives them."""
+        """A Dataset's X, from rows as `new_rows` gives them."""
         if self.kind == "strings":
             return rows.to_numpy(dtype=object, na_value="")
         # An unseen category gets −1, which no training row has, and a missing one stays NaN.

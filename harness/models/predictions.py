@@ -1,32 +1,43 @@
-"""A file's predictions as CSV, a chunk at a time."""
+"""A file's predictions as CSV, a piece at a time."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import IO, Any
 
-import pandas as pd
+import pyarrow as pa
 
+from harness.data.files.new_rows import new_rows
+from harness.data.tables.roles import match_names
+from harness.data.tables.table import Table
+from harness.errors import unknown
 from harness.models.classifier import Classifier
+from harness.models.oddities import Oddities
 from harness.report.spreadsheet import inert
 
 
 def write_predictions(
     model: Classifier,
-    chunks: Iterable[pd.DataFrame],
+    pieces: Iterable[Table],
     file: IO[str],
     *,
+    missing: Sequence[str],
+    ids: Sequence[str],
     scores: bool,
     probabilities: bool,
-) -> None:
-    """`chunks` come from `read_new_rows`. Nothing is written until the first is predicted."""
+) -> list[str]:
+    """Nothing is written until the first piece is predicted. Returns notes on the rows."""
     calibration = model.require_calibration() if probabilities else None
     kinds = ["score"] * scores + ["probability"] * probabilities
-    header = [["prediction", *(f"{kind}_{name}" for kind in kinds for name in model.classes)]]
+    numbers = [f"{kind}_{name}" for kind in kinds for name in model.classes]
+    header = [[*map(inert, ids), "prediction", *numbers]]
     labels = [inert(name) for name in model.classes]
-    writer = csv.writer(file, lineterminator="\n")
-    for rows in chunks:
+    writer, oddities = csv.writer(file, lineterminator="\n"), Oddities(model.columns)
+    for piece in pieces:
+        rows = new_rows(piece, model.columns, [*model.missing, *missing], model.kind)
+        oddities.look_at(piece, rows)
         codes, class_scores = model.decide(model.encode(rows))
-        columns: list[Any] = [[labels[code] for code in codes.tolist()]]
+        columns: list[Any] = [_copied(piece, name) for name in ids]
+        columns.append([labels[code] for code in codes.tolist()])
         if scores:
             columns += class_scores.T.tolist()
         if calibration:
@@ -34,3 +45,10 @@ def write_predictions(
         writer.writerows([*header, *zip(*columns, strict=True)])
         header = []
     writer.writerows(header)
+    return oddities.notes()
+
+
+def _copied(piece: Table, name: str) -> list[str]:
+    if (found := match_names(piece, [name])[name]) is None:
+        raise unknown("column for --id", name, piece.names)
+    return [inert(text or "") for text in piece.column(found).cast(pa.string()).to_pylist()]

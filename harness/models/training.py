@@ -16,14 +16,14 @@ from harness.learners.pipeline import Pipeline, fit_model
 from harness.models.calibration import fit_calibration
 from harness.models.classifier import Classifier
 from harness.running.pool import Pool
-from harness.running.tuning import tune_on, tuning_folds
+from harness.running.tuning import tune, tuning_folds
 
 
 def train(cell: Cell, pool: Pool, probabilities: bool) -> Classifier:
     """Raises Infeasible or NoCandidate when no candidate can be fitted."""
     dataset, tuning = cell.dataset, cell.tuning
     folds = tuning_folds(dataset, cell.splits.info.inner, tuning.seed)
-    tuned = tune_on(tuning, dataset, folds, pool)
+    tuned = tune(tuning, dataset, folds, pool)
     calibration = None
     if probabilities:
         params = tuning.learner.candidates[tuned.chosen]

@@ -1,1 +1,1 @@
-"""Planning, resuming, executing and publishing a Study."""
+"""Resuming, executing and publishing a Study, and single fits on all rows."""

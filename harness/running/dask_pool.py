@@ -18,7 +18,7 @@ from distributed import Client, KilledWorker, LocalCluster
 from harness.data.dataset import Dataset
 from harness.evaluation.nested import Tuning
 from harness.locations import cache_dir
-from harness.running.config import MEMORY_SHARE, Compute
+from harness.planning.config import MEMORY_SHARE, Compute
 from harness.running.dask_worker import offer, relay
 from harness.running.pool import Job, Pool, PoolBroken
 from harness.running.processes import WorkerDied

@@ -31,6 +31,9 @@ class Observer:
     def ended(self, result: Result) -> None:
         """A Cell was just computed."""
 
+    def concluding(self) -> None:
+        """All Cells have ended, and the reports and MLflow's runs are being written."""
+
 
 @dataclass(eq=False)
 class _CellWork:

@@ -12,13 +12,13 @@ from harness.learners.tree import PrunedTree
 from harness.results.explanation import Explanation, FeatureSpace
 from harness.running.planes import dense, view
 from harness.running.pool import Pool
-from harness.running.tuning import tune_on
+from harness.running.tuning import tune
 
 
 def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
     dataset = svm_cell.dataset
     svm, tree = (
-        tune_on(cell.tuning, dataset, _folds(cell), pool).pipeline for cell in (svm_cell, tree_cell)
+        tune(cell.tuning, dataset, _folds(cell), pool).pipeline for cell in (svm_cell, tree_cell)
     )
     model = svm.model
     assert isinstance(model, SvmModel)

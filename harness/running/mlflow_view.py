@@ -16,9 +16,9 @@ from harness.analysis.labels import (
 )
 from harness.analysis.summary import summarise
 from harness.locations import CONF
+from harness.planning.catalog import flattened, read_yaml
 from harness.results.record import CellInfo, Result
 from harness.results.tracking import Run
-from harness.running.catalog import flattened, read_yaml
 
 # Every run has every one of these, so that all learners fit in one table or plot.
 _SETTINGS = (

@@ -12,7 +12,7 @@ from harness.errors import InputError
 from harness.running.processes import Processes, opened
 
 if TYPE_CHECKING:
-    from harness.running.config import Compute
+    from harness.planning.config import Compute
 
 
 class PoolBroken(InputError):

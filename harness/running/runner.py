@@ -1,5 +1,6 @@
 """Carries out a Plan: resume, compute, save, publish, report."""
 
+import filecmp
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,12 +11,12 @@ from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.evaluation.cell import Cell
+from harness.planning.config import Compute
+from harness.planning.plan import Plan
 from harness.results.mlflow_store import server_uri
 from harness.results.record import Result
 from harness.results.workspace import Workspace
-from harness.running.config import Compute
 from harness.running.execution import Observer, execute
-from harness.running.plan import Plan
 from harness.running.pool import open_pool
 from harness.running.publisher import Publisher
 
@@ -56,6 +57,7 @@ def run(
             results[result.cell.id] = result
             for name in (name for name, ids in members.items() if result.cell.id in ids):
                 publisher.publish(name, [result])
+    observer.concluding()
     reports = [_conclude(name, workspace, publisher) for name in members]
     publisher.finish()
     return Outcome([results[cell.info.id] for cell in cells], n_resumed, reports)
@@ -71,7 +73,22 @@ def _resume(cells: list[Cell], workspace: Workspace) -> dict[str, Result]:
                 result = replace(result, cell=renamed)
                 workspace.save_result(result)
             results[cell.info.id] = result
+        elif "kernel.matrix" in cell.info.settings:
+            _require_own_name(cell, workspace.load_result(cell.info.id))
     return results
+
+
+def _require_own_name(cell: Cell, earlier: Result | None) -> None:
+    """An id knows a matrix by its name alone, so another of that name would replace its Result."""
+    if earlier:
+        old, new = (
+            Path(c["kernel"]["path"]).expanduser() for c in (earlier.cell.config, cell.config)
+        )
+        if old.is_file() and not filecmp.cmp(old, new, shallow=False):
+            raise InputError(
+                f"The workspace has a Result for {old}, another matrix of the same name. "
+                f"Rename {new}."
+            )
 
 
 def _conclude(name: str, workspace: Workspace, publisher: Publisher) -> Path:

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.evaluation.nested import Tuning, refit, score_inner_fold
 from harness.evaluation.selection import tabulate
-from harness.evaluation.splits import inner_folds
+from harness.evaluation.splits import all_rows, inner_folds
 from harness.learners.pipeline import Pipeline
 from harness.results.record import InnerTable
 from harness.running.pool import Pool
@@ -23,17 +21,12 @@ class Tuned:
 
 
 def tuning_folds(dataset: Dataset, n_inner: int, seed: int) -> list[Split]:
-    return inner_folds(dataset, _all_rows(dataset), n_inner, seed)
+    return inner_folds(dataset, all_rows(dataset), n_inner, seed)
 
 
-def tune_on(tuning: Tuning, dataset: Dataset, folds: list[Split], pool: Pool) -> Tuned:
-    whole = _all_rows(dataset)
+def tune(tuning: Tuning, dataset: Dataset, folds: list[Split], pool: Pool) -> Tuned:
+    whole = all_rows(dataset)
     futures = [pool.submit(score_inner_fold, tuning, dataset, fold) for fold in folds]
     table = tabulate([future.result() for future in futures])
     pipeline, chosen, inner_score = pool.submit(refit, tuning, dataset, whole, table).result()
     return Tuned(pipeline, table, chosen, inner_score)
-
-
-def _all_rows(dataset: Dataset) -> Split:
-    rows = np.arange(len(dataset))
-    return Split(rows, rows[:0])

@@ -34,6 +34,17 @@ def test_the_keys_give_the_candidate_with_the_best_mean_inner_score(line):
     assert inner_scores(again) == pytest.approx([best])
 
 
+@pytest.mark.parametrize("keys", ["grid: {length_scale: [4, 1]}", "length_scale: [4, 1]"])
+def test_the_keys_of_a_users_own_kernel_can_be_typed(keys, tmp_path):
+    (tmp_path / "kernel").mkdir()
+    (tmp_path / "kernel/mine.yaml").write_text(
+        f"_target_: sklearn.gaussian_process.kernels.Matern\nname: mine\n{keys}"
+    )
+    tuned = result(f"{FAST} kernel=mine C=[1,8]", config_dirs=[tmp_path])
+    again = result(f"{FAST} {recommendation(*comparisons([tuned])).keys}", config_dirs=[tmp_path])
+    assert inner_scores(again) == pytest.approx([inner_scores(tuned).min()])
+
+
 def test_it_need_be_no_folds_choice_and_the_outer_score_has_no_say():
     def tuned(fold, scores):
         table = InnerTable(scores=[[x] for x in scores], statuses=["ok"] * 3, sizes=[1.0] * 3)

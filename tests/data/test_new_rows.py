@@ -7,7 +7,7 @@ import pytest
 from harness.data.dataset import Column
 from harness.data.files import dialect
 from harness.data.files.dialect import Dialect
-from harness.data.files.new_rows import read_new_rows
+from harness.data.files.new_rows import new_rows, read_pieces
 from harness.errors import InputError
 
 COLUMNS = [Column("size"), Column("zip", ("01", "02"))]
@@ -15,8 +15,9 @@ EXPECTED = pd.DataFrame({"size": [1.5, np.nan, 3], "zip": ["01", "07", None]})
 ARFF = "@relation r\n@attribute zip string\n@attribute size real\n@data\n01,1.5\n07,?\n?,3\n"
 
 
-def read(path, columns=COLUMNS, **keys):
-    return pd.concat(read_new_rows(path, columns, **keys))
+def read(path, columns=COLUMNS, dialect=None, missing=None, kind="vectors"):
+    pieces = read_pieces(path, columns, dialect)
+    return pd.concat(new_rows(piece, columns, missing, kind) for piece in pieces)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,7 @@ def test_a_lone_number_with_a_comma_is_ambiguous(write):
 
 def test_one_row_and_no_rows(write):
     assert read(write("zip,size\n02,4\n")).to_numpy().tolist() == [[4, "02"]]
-    assert list(read_new_rows(write("zip,size\n"), COLUMNS)) == []
+    assert list(read_pieces(write("zip,size\n"), COLUMNS)) == []
 
 
 def test_a_row_of_empty_cells_keeps_its_place_and_a_blank_line_has_none(write):
@@ -93,9 +94,9 @@ def test_a_lone_text_column(write):
 def test_chunks_are_bounded_in_order_and_read_as_needed(write, monkeypatch):
     monkeypatch.setattr(dialect, "CHUNK_CELLS", 5_000)
     text = "size:zip\n" + "".join(f"{i}:01\n" for i in range(3_000))
-    chunks = list(read_new_rows(write(text), COLUMNS, Dialect(separator=":")))
+    chunks = list(read_pieces(write(text), COLUMNS, Dialect(separator=":")))
     assert [len(chunk) for chunk in chunks] == [500] * 6
-    whole = pd.concat(chunks)
+    whole = pd.concat(new_rows(chunk, COLUMNS, None, "vectors") for chunk in chunks)
     assert whole["size"].tolist() == whole.index.tolist() == list(range(3_000))
-    lazy = read_new_rows(write(text + "a broken line\n"), COLUMNS, Dialect(separator=":"))
+    lazy = read_pieces(write(text + "a broken line\n"), COLUMNS, Dialect(separator=":"))
     assert len(next(lazy)) == 500

@@ -23,7 +23,7 @@ def test_the_examples_run_and_log_beside_the_cells_run(harness, workspace, tmp_p
     ]
     fit, *predicts = finished = [harness(line) for line in lines]
     assert [each.code for each in finished] == [0, 0, 0], finished
-    assert predicts[0].out == "prediction\nsetosa\nvirginica\n"
+    assert predicts[0].out == "id,prediction\na,setosa\nb,virginica\n"
     table, names = read_csv((tmp_path / "labels.csv").read_text()), {}
     exec(blocks("models.md", "python")[0], names)
     assert names["labels"].tolist() == table["prediction"].tolist() == ["setosa", "virginica"]
@@ -53,7 +53,7 @@ def test_the_examples_run_and_log_beside_the_cells_run(harness, workspace, tmp_p
         version.source,
         f"runs:/{run.info.run_id}/model",
     ):
-        assert harness("predict", uri, "flowers.csv").out == predicts[0].out
+        assert harness("predict --id id", uri, "flowers.csv").out == predicts[0].out
         assert "has no probabilities" in harness("predict --probabilities", uri, "flowers.csv").err
     assert harness("predict models:/iris/3 flowers.csv").code == 2
     made = {"flowers.csv", "labels.csv", "iris-model", "workspace"}
@@ -143,4 +143,4 @@ def test_a_server_keeps_and_registers_the_model(harness, tmp_path):
         shutil.rmtree(tmp_path / "model")
         elsewhere = f"--tracking-uri {uri} --workspace {tmp_path}/other"
         predicted = harness(f"predict models:/t/1 {rows} {elsewhere}")
-    assert predicted == (0, "prediction\nsetosa\nvirginica\n", "")
+    assert predicted == (0, "id,prediction\na,setosa\nb,virginica\n", "")

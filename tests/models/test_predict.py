@@ -68,13 +68,27 @@ def test_scores_and_probabilities_go_to_a_file(harness, mixed_model, expected, t
     finished = harness(
         f"predict {mixed_model} {tmp_path}/new.txt --scores {keys} --probabilities --out", target
     )
-    assert finished == (0, "", "")
+    assert (finished.code, finished.out) == (0, "")
     table = read_csv(target.read_text("utf-8"))
     columns = [f"{kind}_{c}" for kind in ("score", "probability") for c in ("01", "1", "a, b")]
     assert list(table) == ["prediction", *columns]
     assert table["prediction"].tolist() == expected
     np.testing.assert_allclose(table[columns[3:]].sum(axis=1), 1)
     assert (table[columns[3:]].idxmax(axis=1) == "probability_" + table["prediction"]).mean() > 0.9
+
+
+def test_ids_are_copied_and_odd_rows_pointed_out(harness, mixed_model, tmp_path):
+    text = "Who,size,count,zip,colour\n007,1,2,01,red\n=1+1,1,2,01,mauve\n,,,,\nTotal,2,4,,\n"
+    (tmp_path / "new.csv").write_text(text)
+    _, out, err = harness(f"predict {mixed_model} {tmp_path}/new.csv --id who")
+    assert [line.split(",")[0] for line in out.splitlines()] == ["who", "007", "'=1+1", "", "Total"]
+    unseen, ignore = err.splitlines()
+    assert "In 1 row, column 'colour'" in unseen
+    assert "'mauve'" in unseen
+    assert "1 row without any feature and the totals in row 4 (line 5)" in ignore
+
+    (tmp_path / "new.csv").write_text("\n".join(text.splitlines()[:2]))
+    assert harness(f"predict {mixed_model} {tmp_path}/new.csv").err == ""
 
 
 def test_no_rows_give_a_header(harness, mixed_model, tmp_path):
@@ -91,6 +105,8 @@ def test_no_rows_give_a_header(harness, mixed_model, tmp_path):
         ("", "", "is empty"),
         ("x", "dataset.seperator=,", "Did you mean 'dataset.separator'"),
         ("x", "dataset.header=maybe", "dataset.header=maybe is not allowed"),
+        ("size,count,zip,colour\n1,2,1,red\n", "--id sise", "Did you mean 'size'"),
+        ("x", "--out labels.xlsx", "writes CSV"),
         ("x", "second.csv", "takes one FILE"),
         ("x", "--out new.csv", "is the file to predict"),
     ],

@@ -20,9 +20,9 @@ from harness.locations import PACKAGE
 from harness.models import classifier
 from harness.models.parts import FORMAT, parts
 from harness.models.stored_form import FORMAT_KEY, load, require_storable
-from harness.running.catalog import Catalog
+from harness.planning.catalog import Catalog
 from harness.running.pool import ThreadPool
-from harness.running.tuning import tune_on, tuning_folds
+from harness.running.tuning import tune, tuning_folds
 from tests.models.made import file_keys, mixed_table, read_csv, saved, trained
 
 FIXTURE = Path(__file__).with_name("format_1")
@@ -47,7 +47,7 @@ def assert_survives(line, rows, folder):
         named = set(re.findall(r"harness\.[\w.]+", archive.read("schema.json").decode()))
     assert named == {"harness.models.classifier"}  # so all other modules are free to change
     with closing(ThreadPool(1)) as pool:
-        tuned = tune_on(cell.tuning, cell.dataset, tuning_folds(cell.dataset, 2, 0), pool)
+        tuned = tune(cell.tuning, cell.dataset, tuning_folds(cell.dataset, 2, 0), pool)
     codes, scores = tuned.pipeline.decide(cell.dataset.X)
     assert loaded.predict(rows).tolist() == [cell.dataset.classes[code] for code in codes]
     np.testing.assert_allclose(loaded.decision_function(rows), scores, atol=1e-8)
@@ -105,9 +105,9 @@ def copy(tmp_path):
 def test_the_folders_own_list_of_types_is_not_believed(copy):
     skops.io.dump(Catalog(), copy / "model.skops")
     description = yaml.safe_load((copy / "MLmodel").read_text())
-    description["flavors"]["sklearn"]["skops_trusted_types"] += ["harness.running.catalog.Catalog"]
+    description["flavors"]["sklearn"]["skops_trusted_types"] += ["harness.planning.catalog.Catalog"]
     (copy / "MLmodel").write_text(yaml.safe_dump(description))
-    with pytest.raises(InputError, match=r"does not trust: harness\.running\.catalog\.Catalog"):
+    with pytest.raises(InputError, match=r"does not trust: harness\.planning\.catalog\.Catalog"):
         load(copy, "it")
 
 

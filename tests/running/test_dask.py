@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from harness.running.config import Compute
+from harness.planning.config import Compute
 from harness.running.execution import Observer, execute
 from harness.running.pool import open_pool
 from tests.running.checks import QUICK, assert_one_run_each, assert_undisturbed, saved, until

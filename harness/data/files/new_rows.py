@@ -31,33 +31,18 @@ class _EveryRow(Dialect):
     keeps_empty_rows = True
 
 
-def read_new_rows(
-    path: str | Path,
-    columns: Sequence[Column],
-    dialect: Dialect | None = None,
-    missing: Marks = None,
-    kind: Kind = "vectors",
-) -> Iterator[pd.DataFrame]:
-    """Chunks of bounded size with one row for each data row, indexed by its 0-based place.
-
-    Each has exactly `columns`: a numeric one as floats, a categorical one (or the one column of
-    `kind="strings"`) as text, and NaN for a missing cell. No type is guessed.
-    """
+def read_pieces(
+    path: str | Path, columns: Sequence[Column], dialect: Dialect | None = None
+) -> Iterator[Table]:
+    """Tables of bounded size that hold `columns`, and together have every data row."""
     names = [column.name for column in columns]
     size = chunk_rows(len(columns))
     dialect = _EveryRow(**vars(dialect or Dialect()))
     for table in read_tables(find_file(path, "FILE"), dialect, names):
-        found = _find_columns(table, names)
+        _find_columns(table, names)  # even where there are no rows
         for start in range(0, len(table), size):
             rows = np.arange(start, min(start + size, len(table)))
-            part = table if len(rows) == len(table) else table.take(rows)
-            yield _frame(part, columns, found, items(missing), kind)
-
-
-def new_rows(table: Table, columns: Sequence[Column], missing: Marks, kind: Kind) -> pd.DataFrame:
-    """The same for a Table in memory, in one piece."""
-    found = _find_columns(table, [column.name for column in columns])
-    return _frame(table, columns, found, items(missing), kind)
+            yield table if len(rows) == len(table) else table.take(rows)
 
 
 def _find_columns(table: Table, names: list[str]) -> list[str | None]:
@@ -75,13 +60,13 @@ def _find_columns(table: Table, names: list[str]) -> list[str | None]:
     return [found[name] for name in names]
 
 
-def _frame(
-    table: Table,
-    columns: Sequence[Column],
-    found: list[str | None],
-    missing: Collection[str],
-    kind: Kind,
-) -> pd.DataFrame:
+def new_rows(table: Table, columns: Sequence[Column], marks: Marks, kind: Kind) -> pd.DataFrame:
+    """Exactly `columns`, indexed by each row's 0-based place. No type is guessed.
+
+    A numeric column is floats, a categorical one (or the one column of `kind="strings"`) is text,
+    and a missing cell is NaN.
+    """
+    found, missing = _find_columns(table, [column.name for column in columns]), items(marks)
     numbers = np.zeros((len(table), len(columns)), order="F")
     texts = {}
     in_matrix = {}

@@ -1,11 +1,9 @@
 """`dataset=file`."""
 
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow.compute as pc
 
 from harness.data.dataset import Dataset
 from harness.data.files.dialect import Dialect
@@ -13,13 +11,11 @@ from harness.data.files.graphs import is_tu_folder, read_tu_folder
 from harness.data.files.libsvm import uses_index_zero, without_index_zero
 from harness.data.files.opening import find_file
 from harness.data.files.reading import read_table
-from harness.data.tables.cells import is_text
 from harness.data.tables.interpret import interpret
 from harness.data.tables.roles import Roles, items, match_names
 from harness.data.tables.table import Table, listed, stack
+from harness.data.tables.totals import ends_in_totals
 from harness.errors import WARNING, InputError
-
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,14 +48,7 @@ class File(Roles, Dialect):
 
 
 def _without_totals(table: Table) -> Table:
-    """A spreadsheet's last row often adds up the others."""
-    if table.typed or len(table) < 2:
-        return table
-    filled = (cells for cells in table.cells.values() if is_text(cells) and cells[-1].is_valid)
-    cells = next(filled, None)
-    if cells is None or not _TOTAL.fullmatch(word := cells[-1].as_py()):
-        return table
-    if pc.sum(pc.equal(cells, word)).as_py() > 1:
+    if not ends_in_totals(table):
         return table
     note = f"Left out the row of totals, {table.place(len(table) - 1)}."
     return replace(table.take(np.arange(len(table) - 1)), notes=(*table.notes, note))

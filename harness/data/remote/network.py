@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TypeVar
 
 import requests
-from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TransferSpeedColumn
 
+from harness.console import err
 from harness.data.limits import check_limit
 from harness.errors import InputError
 
@@ -117,6 +117,6 @@ def download(subject: str, url: str, path: Path, timeout: float, md5: str | None
 def _progress(subject: str, total: int | None) -> Iterator[Callable[[int], None]]:
     label = TextColumn("Downloading {task.description}", markup=False)
     columns = (label, BarColumn(20), DownloadColumn(), TransferSpeedColumn())
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
+    with Progress(*columns, console=err, redirect_stdout=False) as progress:
         task = progress.add_task(subject, total=total)
         yield lambda done: progress.update(task, completed=done)

@@ -12,8 +12,8 @@ from harness.analysis.gate.verdicts import Tolerance
 from harness.errors import InputError, unknown
 from harness.evaluation.searches import SEARCHES
 from harness.learners.multiclass import STRATEGIES
+from harness.planning.catalog import flattened
 from harness.results.metrics import METRICS
-from harness.running.catalog import flattened
 
 T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**31 - 1)]
@@ -22,7 +22,7 @@ Folds = Annotated[int, msgspec.Meta(ge=2)]
 ROOT_GRIDS = ("C", "nu", "cp", "min_leaf")
 MEMORY_SHARE = 0.5
 _BYTES = {"K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "KI": 2**10, "MI": 2**20, "GI": 2**30}
-_CHOICES = {
+CHOICES = {
     "multiclass": [*STRATEGIES, "ovr"],
     "scale": ["standard", "minmax", "none"],
     "class_weight": ["balanced", "null"],
@@ -129,7 +129,7 @@ def typed(values: dict[str, Any], kind: type[T], prefix: str = "") -> T:
 
 
 def parse_config(values: dict[str, Any]) -> Config:
-    for key, choices in _CHOICES.items():
+    for key, choices in CHOICES.items():
         value = "null" if values[key] is None else values[key]
         if isinstance(value, list):
             swept = ",".join(map(str, value))

@@ -6,7 +6,7 @@ from typing import Any
 
 from harness.errors import InputError, unknown
 from harness.grids import Grid, checked
-from harness.running.catalog import Catalog
+from harness.planning.catalog import Catalog
 
 
 def take_target(node: dict[str, Any], group: str, catalog: Catalog) -> Any:

@@ -12,10 +12,10 @@ from harness.grids import checked, listed
 from harness.learners.baseline import Baseline
 from harness.learners.learner import Learner, Options
 from harness.learners.multiclass import STRATEGIES
-from harness.running.catalog import Catalog
-from harness.running.config import ROOT_GRIDS, Config, typed
-from harness.running.kernels import build_kernels, counting_kernel
-from harness.running.nodes import take_grid, take_target
+from harness.planning.catalog import Catalog
+from harness.planning.config import ROOT_GRIDS, Config, typed
+from harness.planning.kernels import build_kernels, counting_kernel
+from harness.planning.nodes import take_grid, take_target
 from harness.solvers.primal import primal_is_faster
 
 

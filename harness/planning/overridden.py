@@ -5,9 +5,9 @@ from dataclasses import fields
 from typing import Any
 
 from harness.learners.learner import Learner, Options
-from harness.running.catalog import Catalog, flattened, root_defaults
-from harness.running.config import ROOT_GRIDS
-from harness.running.kernels import KERNEL_GRIDS
+from harness.planning.catalog import Catalog, flattened, root_defaults
+from harness.planning.config import ROOT_GRIDS
+from harness.planning.kernels import KERNEL_GRIDS
 
 _AXES = ("kernel", "multiclass")  # always part of a Cell's name, so never an override
 # The keys that apply to some Learners and not to others.

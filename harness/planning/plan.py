@@ -15,19 +15,19 @@ from harness.evaluation.splits import Splits, draw_splits
 from harness.grids import listed
 from harness.learners.learner import Learner
 from harness.learners.svm import Svm
-from harness.results.metrics import AUC_CAVEAT, auc_misleads
-from harness.results.secrets import redact
-from harness.running.building import (
+from harness.planning.building import (
     build_learner,
     build_options,
     load_datasets,
     options_for,
 )
-from harness.running.catalog import Catalog
-from harness.running.config import Config, parse_config
-from harness.running.examination import Examiner
-from harness.running.kernels import kernels_taking
-from harness.running.overridden import overrides, unused, used_settings
+from harness.planning.catalog import Catalog
+from harness.planning.config import Config, parse_config
+from harness.planning.examination import Examiner
+from harness.planning.kernels import kernels_taking
+from harness.planning.overridden import overrides, unused, used_settings
+from harness.results.metrics import AUC_CAVEAT, auc_misleads
+from harness.results.secrets import redact
 
 _WHOLE_COMMAND = ("workspace", "tracking", "compute", "tolerance")
 

@@ -9,8 +9,8 @@ from harness.grids import Grid, checked, listed
 from harness.kernels.counting import Counting
 from harness.kernels.kernel import Kernel
 from harness.kernels.vectors import Rbf
-from harness.running.catalog import Catalog, root_defaults
-from harness.running.nodes import take_grid, take_target
+from harness.planning.catalog import Catalog, root_defaults
+from harness.planning.nodes import take_grid, take_target
 
 # The parameters that have a key of their own, whichever kernel is chosen.
 KERNEL_GRIDS = tuple(

@@ -1,0 +1,69 @@
+"""The names that users' programs rely on. A line of promised.txt is never changed or removed."""
+
+import inspect
+import re
+from pathlib import Path
+
+import pytest
+
+import harness as package
+from harness.analysis import rows
+from harness.cli.main import dispatch
+from harness.cli.usage import COMMANDS, usage
+from harness.planning.catalog import GROUPS, Catalog, flattened, root_defaults
+from harness.planning.config import CHOICES
+from tests.support import result
+
+FLAG = re.compile(r"(?<![\w-])(?<!python )--?[a-z][a-z-]*")
+WIRING = ("dataset.loader", "dataset.kind", "dataset.credit")
+
+
+def flags(capsys):
+    yield from FLAG.findall(usage())
+    for command in COMMANDS:
+        with pytest.raises(SystemExit):
+            dispatch([command, "--help"])
+        for flag in FLAG.findall(capsys.readouterr().out):
+            yield f"{command} {flag}"
+
+
+def keys():
+    yield from (
+        f"{key}: {default}" for key, default in root_defaults().items() if key != "defaults"
+    )
+    yield from (f"{key}={value}" for key, values in CHOICES.items() for value in values)
+    for group in GROUPS:
+        for name in Catalog().paths(group):
+            yield f"{group}={name}"
+            node = {} if group == "experiment" else Catalog().load(group, name)
+            if target := node.pop("_target_", None):
+                yield f"_target_: {target}"
+            yield from flattened(node, f"{group}.")
+
+
+def python_names():
+    for name in package.__all__:
+        thing = getattr(package, name)
+        own = vars(thing) if inspect.isclass(thing) else {}
+        callables = {f"{name}.{key}": each for key, each in own.items() if key[0] != "_"}
+        if name != "Study":  # only `benchmark` makes one
+            callables[name] = thing
+        for label, each in callables.items():
+            yield label
+            parameters = inspect.signature(each).parameters.values() if callable(each) else ()
+            for position, parameter in enumerate(parameters):
+                place = f"{position}: " * (parameter.kind is parameter.POSITIONAL_OR_KEYWORD)
+                yield f"{label}({place}{parameter.replace(annotation=parameter.empty)})"
+
+
+def columns():
+    one = result("learner=majority")
+    return (
+        f"results {level}: {key}" for level in rows.LEVELS for key in rows.rows([one], level)[0]
+    )
+
+
+def test_all_that_was_promised_is_still_there(capsys):
+    offered = {*flags(capsys), *keys(), *python_names(), *columns()} - set(WIRING)
+    promised = set(Path(__file__).with_name("promised.txt").read_text("utf-8").splitlines())
+    assert not promised - offered
