@@ -166,6 +166,7 @@ def test_a_yaml_means_the_same_as_a_learner_and_as_a_baseline(tmp_path):
         ("learner", BASELINE + "estimator: sklearn.linear_model.Ridge", "classifier"),
         ("learner", BASELINE + "estimator: sklearn.multiclass.OneVsRestClassifier", "no arguments"),
         ("learner", "_target_: harness.learners.tree.Tree\ngrid: {cp: 0}", "min_leaf"),
+        ("kernel", "_target_: sklearn.gaussian_process.kernels.Matern\nnu: 0.5", "called nu"),
         ("kernel", "_target_: harness.kernels.vectors.Poly\ngrid: {degree: 2}", "gamma, coef0"),
     ],
 )

@@ -45,8 +45,9 @@ def main(arguments: list[str]) -> int:
         model = _open_model(options)
     if formulas := [name for name in model.classes if inert(name) != name]:
         note(f"A spreadsheet would run the label {formulas[0]}, so it gets a ' in front.")
-    waiting = err.status("Predicting") if options.out else nullcontext()
-    with _output(options.out) as file, waiting:
+    # A spinner would mix with rows that end up on the terminal, as through `| head`.
+    to_file = options.out and (options.out.is_file() or not options.out.exists())
+    with _output(options.out) as file, err.status("Predicting") if to_file else nullcontext():
         notes = write_predictions(
             model,
             read_pieces(path, model.columns, dialect),

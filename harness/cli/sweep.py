@@ -18,7 +18,7 @@ from omegaconf.errors import OmegaConfBaseException
 from harness.cli.overrides import choices, key_of, quoted
 from harness.errors import InputError, unknown
 from harness.locations import CONF
-from harness.planning.catalog import GROUPS, Catalog, flattened, root_defaults
+from harness.planning.catalog import GROUPS, NAMED_BY_FILE, Catalog, flattened, root_defaults
 
 MAX_JOBS = 20_000
 
@@ -114,6 +114,9 @@ class _Composer:
             # It may yet apply to another job of the sweep.
             return self._compose([each for each in overrides if key_of(each) != refused[1]])
         self.applied.update(map(key_of, overrides))
+        for override in overrides:
+            if key_of(override) in NAMED_BY_FILE:
+                job[key_of(override)].setdefault("name", override.partition("=")[2])
         return job
 
     def _group_keys(self, group: str) -> dict[str, list[str]]:

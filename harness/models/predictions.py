@@ -9,7 +9,7 @@ import pyarrow as pa
 from harness.data.files.new_rows import new_rows
 from harness.data.tables.roles import match_names
 from harness.data.tables.table import Table
-from harness.errors import unknown
+from harness.errors import InputError, unknown
 from harness.models.classifier import Classifier
 from harness.models.oddities import Oddities
 from harness.report.spreadsheet import inert
@@ -29,6 +29,8 @@ def write_predictions(
     calibration = model.require_calibration() if probabilities else None
     kinds = ["score"] * scores + ["probability"] * probabilities
     numbers = [f"{kind}_{name}" for kind in kinds for name in model.classes]
+    if taken := [name for name in ids if name in ("prediction", *numbers)]:
+        raise InputError(f"--id {taken[0]} would give the output two columns of that name.")
     header = [[*map(inert, ids), "prediction", *numbers]]
     labels = [inert(name) for name in model.classes]
     writer, oddities = csv.writer(file, lineterminator="\n"), Oddities(model.columns)

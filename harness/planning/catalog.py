@@ -15,12 +15,14 @@ from harness.errors import InputError, unknown
 from harness.locations import CONF, EXPERIMENTS
 
 GROUPS = ("dataset", "learner", "kernel", "reduce", "compute", "experiment")
+NAMED_BY_FILE = ("kernel", "learner")  # unless the YAML has a name: results then show what to type
 
 
 class _Loader(yaml.SafeLoader):
-    """Reads 1e-3 as a number, as Hydra does. PyYAML alone wants a point and a signed exponent."""
+    """As Hydra does, reads 1e-3 as a number and a date as text."""
 
 
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
 _Loader.add_implicit_resolver(
     "tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), list("-+0123456789")
 )
@@ -48,7 +50,8 @@ class Catalog:
         return paths[name]
 
     def load(self, group: str, name: str) -> dict[str, Any]:
-        return read_yaml(self.path(group, name))
+        node = read_yaml(self.path(group, name))
+        return {"name": name} | node if group in NAMED_BY_FILE else node
 
     def locate(self, target: Any) -> Any:
         """The class or function that a YAML names, which may lie beside the user's YAML."""

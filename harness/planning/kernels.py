@@ -16,6 +16,7 @@ from harness.planning.nodes import take_grid, take_target
 KERNEL_GRIDS = tuple(
     key.removeprefix("kernel.") for key in root_defaults() if key.startswith("kernel.")
 )
+_TAKEN_NAMES = ("nu", "cp", "kernel")  # a candidate holds its kernel's parameters beside these
 # They also give the other Learners their features.
 _COUNTING_KERNELS = {"strings": "spectrum", "graphs": "wl"}
 
@@ -85,10 +86,16 @@ def _as_custom(node: dict[str, Any], function: Any, given: Grid) -> dict[str, An
     own |= {key: values for key, values in given.items() if key in parameters or takes_any}
     if (kind := node.get("takes", "vectors")) not in get_args(Kind):
         raise unknown("value of kernel.takes", kind, get_args(Kind))
+    grid = take_grid(node, "kernel", check=listed) | own
+    if taken := [key for key in _TAKEN_NAMES if key in grid]:
+        raise InputError(
+            f"A kernel's parameter cannot be called {taken[0]}, which is the learner's own key. "
+            f"Wrap {function.__name__} in a function that gives it another name."
+        )
     return {
         "_target_": "harness.kernels.custom.Custom",
         "name": node.get("name", function.__name__),
-        "grid": take_grid(node, "kernel", check=listed) | own,
+        "grid": grid,
         "function": function,
         "kind": kind,
     }

@@ -38,7 +38,7 @@ def test_the_keys_give_the_candidate_with_the_best_mean_inner_score(line):
 def test_the_keys_of_a_users_own_kernel_can_be_typed(keys, tmp_path):
     (tmp_path / "kernel").mkdir()
     (tmp_path / "kernel/mine.yaml").write_text(
-        f"_target_: sklearn.gaussian_process.kernels.Matern\nname: mine\n{keys}"
+        f"_target_: sklearn.gaussian_process.kernels.Matern\n{keys}"
     )
     tuned = result(f"{FAST} kernel=mine C=[1,8]", config_dirs=[tmp_path])
     again = result(f"{FAST} {recommendation(*comparisons([tuned])).keys}", config_dirs=[tmp_path])

@@ -151,6 +151,12 @@ def test_the_advice_on_strays_settles_all_columns_at_once(harness, write):
     assert harness(f"{line} {advice}").json()["n_missing"] == 5
 
 
+@pytest.mark.parametrize("strays", [["none", "1,5"], ["1,5", "none"]])
+def test_the_advice_never_discards_a_number(load, strays):
+    with pytest.raises(InputError, match=r"(?s)decimal mark.*dataset.missing='\[none\]'"):
+        load(table(dose=[*strays, *(str(i / 2) for i in range(N - 2))]), target="kind")
+
+
 @pytest.mark.parametrize("values", [["12%", "7.5%"], ["$1,200", "$5"], ["1,5", "2,25"]])
 def test_dressed_numbers_are_never_categories(load, values):
     with pytest.raises(InputError, match=r"'share' .* holds numbers"):

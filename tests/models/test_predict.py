@@ -106,6 +106,7 @@ def test_no_rows_give_a_header(harness, mixed_model, tmp_path):
         ("x", "dataset.seperator=,", "Did you mean 'dataset.separator'"),
         ("x", "dataset.header=maybe", "dataset.header=maybe is not allowed"),
         ("size,count,zip,colour\n1,2,1,red\n", "--id sise", "Did you mean 'size'"),
+        ("size,count,zip,colour,prediction\n1,2,1,red,a\n", "--id prediction", "two columns"),
         ("x", "--out labels.xlsx", "writes CSV"),
         ("x", "second.csv", "takes one FILE"),
         ("x", "--out new.csv", "is the file to predict"),

@@ -24,15 +24,16 @@ def stray_error(
     for name, flags in strays.items():
         rows = np.flatnonzero(flags)
         found = [str(each) for each in pc.unique(table.column(name).take(rows)).to_pylist()]
-        advice = _rewriting_advice(table, found[0])
-        words += [] if advice else found
+        advised = {text: _rewriting_advice(table, text) for text in found[:_MOST_WORDS]}
+        words += [text for text, advice in advised.items() if not advice]
+        advice = next(filter(None, advised.values()), "")
         cells = table.quote(name, rows)
         lines.append(f"Column '{name}' of {table.origin} holds numbers, but also {cells}.{advice}")
     if len(lines) > _MOST_COLUMNS:
         lines[_MOST_COLUMNS:] = [f"So do {listed(list(strays)[_MOST_COLUMNS:])}."]
     if marks := list(dict.fromkeys(words))[:_MOST_WORDS]:
         key = f"dataset.missing={_as_typed([*missing, *marks])}"
-        lines.append(f"Correct these cells, or read them as missing with {key}")
+        lines.append(f"Correct these cells, or read the words as missing with {key}")
     return InputError("\n".join(filter(None, [*lines, more])))
 
 
