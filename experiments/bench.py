@@ -1,9 +1,11 @@
 """Times the harness and its peers side by side. Run it on an otherwise idle machine.
 
-Usage: bench.py [search] [command] [workers] [rows] [large]; by default the first three.
+Usage: bench.py [search] [command] [workers] [rows] [large] [key=value ...]
+By default the first three. The keys choose the data of `large`, in place of letter.
 """
 
 import json
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -88,8 +90,9 @@ def rows() -> None:
     print()
 
 
-def large(data: str = "dataset=letter") -> None:
+def large() -> None:
     """Both Searches on one inner fold of a 3 x 3 grid."""
+    data = shlex.join(each for each in sys.argv[1:] if "=" in each) or "dataset=letter"
     warm, one = cell("C=1"), cell(f"{data} {GRID_3X3}")
     score_inner_fold(warm.tuning, warm.dataset, warm.splits.outer[0])
     with threadpool_limits(1):
@@ -111,5 +114,5 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or list(PARTS)[:3]:
+    for part in [each for each in sys.argv[1:] if "=" not in each] or list(PARTS)[:3]:
         PARTS[part]()

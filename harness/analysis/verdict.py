@@ -42,8 +42,7 @@ def dataset_verdict(group: Comparison) -> list[str]:
         f"The tree's is {tree.score.mean:.3f}, so the SVM minus the tree is "
         f"{_with_interval(gap, '+')}."
     )
-    caveat = [f"Beware: {AUC_CAVEAT}"] * auc_misleads(group.metric, len(group.cell.dataset.classes))
-    return [first, second, _conclusion(gap), *caveat, *_advice(group)]
+    return [first, second, _conclusion(gap), *_caveat([group]), *_advice(group)]
 
 
 def panel_verdict(panel: Panel) -> list[str]:
@@ -71,13 +70,18 @@ def panel_verdict(panel: Panel) -> list[str]:
         )
     else:
         second = f"Which is better in general is undecided ({test})."
-    return [first, second, *_most_selected(panel)]
+    return [first, second, *_caveat(panel.members), *_most_selected(panel)]
 
 
 def _subject(group: Comparison, svm: Selection) -> str:
     if len(svm.members) == 1:
         return f"the SVM ({group.label(svm.members[0])})"
     return f"the SVM selected by inner score among {len(svm.members)} Cells"
+
+
+def _caveat(groups: list[Comparison]) -> list[str]:
+    applies = (auc_misleads(group.metric, len(group.cell.dataset.classes)) for group in groups)
+    return [f"Beware: {AUC_CAVEAT}"] * any(applies)
 
 
 def _advice(group: Comparison) -> list[str]:

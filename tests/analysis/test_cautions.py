@@ -8,7 +8,7 @@ from harness.analysis.cautions import cautions, majority_score
 from harness.analysis.comparison import comparisons
 from harness.analysis.edges import edges
 from harness.analysis.surface import surfaces
-from harness.analysis.verdict import dataset_verdict
+from harness.analysis.verdict import dataset_verdict, verdict
 from harness.results.metrics import METRICS
 from harness.results.record import InnerTable
 from tests.analysis.made import erring, made
@@ -46,6 +46,11 @@ def test_an_svms_multiclass_auc_is_not_left_to_mislead(line, warned):
     (group,) = comparisons(compute(cells(f"{FAST} {line} kernel=linear C=1 cp=0.01 metric=auc")))
     assert any(each.kind == kinds.AUC for each in cautions(group)) == warned
     assert ("not probabilities" in " ".join(dataset_verdict(group))) == warned
+
+
+def test_the_verdict_across_datasets_carries_the_caveat_on_auc():
+    line = f"{FAST} dataset=iris,moons kernel=linear C=1 cp=0.01 metric=auc"
+    assert "not probabilities" in " ".join(verdict(compute(cells(line))))
 
 
 def test_a_leak_in_the_data_is_among_the_warnings(tmp_path):
