@@ -142,7 +142,7 @@ def test_skip_lines_places_the_header(load):
         ("a,kind\n1.5,2.5,x\n0.5,1.5,y\n", "2 names for 3 columns"),
         ("a,b,kind\n1,5,2,5,x\n0,5,1,5,y\n", "3 names for 5 columns"),
         ("a;kind\n" + "1;x\n2;y\n" * 600 + "1,234;x\n", "'1,234' in row 1201.*dataset.decimal"),
-        (gzip.compress(CLEAN.encode())[:-12], "cut off"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cut off"),
         ("<!DOCTYPE html>\n<html>", "web page"),
         (b"PAR1 and no more", "Parquet"),
         (b"PK\x03\x04 and no more", "workbook"),
