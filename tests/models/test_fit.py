@@ -142,5 +142,5 @@ def test_a_server_keeps_and_registers_the_model(harness, tmp_path):
         assert fit.code == 0, fit.err
         shutil.rmtree(tmp_path / "model")
         elsewhere = f"--tracking-uri {uri} --workspace {tmp_path}/other"
-        predicted = harness(f"predict models:/t/1 {rows} {elsewhere}")
+        predicted = harness(f"predict models:/t/1 {rows} --id id {elsewhere}")
     assert predicted == (0, "id,prediction\na,setosa\nb,virginica\n", "")
