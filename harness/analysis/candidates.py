@@ -5,7 +5,6 @@ from typing import Any
 
 from harness.analysis.summary import mean_of_all
 from harness.arrays import Params
-from harness.results.metrics import TIE, loss
 from harness.results.record import CellInfo, Result
 
 
@@ -25,13 +24,6 @@ def points(result: Result) -> list[Point]:
             size = mean_of_all(fold.inner.sizes[position] for fold in result.folds)
             found.append(Point(params, score, size))
     return found
-
-
-def first_best(scores: list[float], metric: str) -> int:
-    """The position that tuning would choose: the first of those that tie for the best."""
-    losses = [loss(metric, score) for score in scores]
-    good_enough = min(losses) + TIE
-    return next(position for position, each in enumerate(losses) if each <= good_enough)
 
 
 def config_key(cell: CellInfo, column: str) -> str:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import add, is_
 
-from harness.analysis.candidates import first_best
 from harness.analysis.intervals import Interval, score_interval
 from harness.analysis.labels import (
     axes_label,
@@ -17,6 +16,7 @@ from harness.analysis.labels import (
 )
 from harness.analysis.paired import Difference, difference
 from harness.arrays import Params
+from harness.results.metrics import first_best
 from harness.results.record import CellInfo, Family, FoldResult, Result
 
 SELECTED = "selected SVM"

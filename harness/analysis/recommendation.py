@@ -3,10 +3,11 @@
 import shlex
 from dataclasses import dataclass
 
-from harness.analysis.candidates import config_key, first_best, off_grid, points
+from harness.analysis.candidates import config_key, off_grid, points
 from harness.analysis.comparison import Comparison
 from harness.analysis.labels import assignments
 from harness.arrays import Params
+from harness.results.metrics import first_best
 from harness.results.record import CellInfo
 
 

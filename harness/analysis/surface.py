@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from harness.analysis.candidates import Point, first_best, off_grid, points
+from harness.analysis.candidates import Point, off_grid, points
 from harness.analysis.comparison import Comparison, select
 from harness.analysis.labels import assignments
 from harness.arrays import Params
-from harness.results.metrics import loss
+from harness.results.metrics import first_best, loss
 from harness.results.record import CellInfo, Result
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from harness.errors import Infeasible
-from harness.results.metrics import TIE, loss
+from harness.results.metrics import first_best
 from harness.results.record import CandidateStatus, InnerTable
 
 _BEST_TO_WORST: list[CandidateStatus] = ["ok", "unconverged", "failed", "infeasible"]
@@ -52,8 +52,7 @@ def best_first(table: InnerTable, metric: str) -> Iterator[tuple[int, float]]:
         if None not in row
     }
     while means:
-        best = min(loss(metric, mean) for mean in means.values())
-        first = next(position for position in means if loss(metric, means[position]) <= best + TIE)
+        first = list(means)[first_best(list(means.values()), metric)]
         yield first, means.pop(first)
 
 

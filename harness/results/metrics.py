@@ -32,6 +32,13 @@ def loss(metric: str, value: float) -> float:
     return 1 - value if higher_is_better(metric) else value
 
 
+def first_best(scores: list[float], metric: str) -> int:
+    """The position of the first of those that tie for the best."""
+    losses = [loss(metric, score) for score in scores]
+    good_enough = min(losses) + TIE
+    return next(position for position, each in enumerate(losses) if each <= good_enough)
+
+
 def score(metric: str, truth: Ints, predictions: Ints, class_scores: Floats) -> float:
     """`class_scores` is (rows, classes). AUC is NaN when `truth` holds a single class."""
     if metric == "error":
