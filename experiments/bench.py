@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 
 from harness.evaluation.nested import score_inner_fold
 from harness.running.execution import Observer, execute
-from harness.running.pool import ProcessPool
+from harness.running.pools.pool import ProcessPool
 
 GRID_3X3 = "C=[1,16,256] kernel.gamma=[0.03,0.125,0.5]"
 

@@ -10,7 +10,7 @@ from harness.evaluation.cell import Cell
 from harness.planning.plan import plan
 from harness.results.record import Result
 from harness.running.execution import Observer, execute
-from harness.running.pool import ThreadPool
+from harness.running.pools.pool import ThreadPool
 
 
 def cell(line: str) -> Cell:

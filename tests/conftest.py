@@ -1,8 +1,11 @@
 import os
+import shutil
 
 import pytest
 
-from harness.results.mlflow_import import QUIET_DEFAULTS
+from harness.tracking.importing import QUIET_DEFAULTS
+from tests.running.services import kill
+from tests.support import ROOT, Finished, cells, compute, start, words
 
 os.environ.update(QUIET_DEFAULTS)
 for name in ("MLFLOW_TRACKING_URI", "GITHUB_STEP_SUMMARY"):
@@ -27,7 +30,6 @@ def workspace(tmp_path, monkeypatch):
 def harness(workspace, capsys):
     """Runs a command line in this process. Returns its exit code, stdout and stderr."""
     from harness.cli.main import dispatch
-    from tests.support import Finished, words
 
     def run(*arguments):
         capsys.readouterr()
@@ -35,3 +37,82 @@ def harness(workspace, capsys):
         return Finished(code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def own_folder(tmp_path_factory):
+    """A --config-dir with the learners `crashes` and `waits`. One copy, as it is imported once."""
+    return shutil.copytree(ROOT / "tests/running/own", tmp_path_factory.mktemp("x") / "own")
+
+
+class Hold:
+    """Keeps the learner `waits` inside its fit."""
+
+    def __init__(self, folder):
+        self._folder = folder
+        for path in folder.glob("waiting-*"):
+            path.unlink()
+        (folder / "hold").touch()
+
+    def pids(self):
+        return [int(path.name.partition("-")[2]) for path in self._folder.glob("waiting-*")]
+
+    def release(self):
+        (self._folder / "hold").unlink(missing_ok=True)
+
+
+@pytest.fixture
+def hold(own_folder):
+    held = Hold(own_folder)
+    yield held
+    held.release()
+
+
+@pytest.fixture
+def started(workspace):
+    """Like `start`, and what is left of the commands ends with the test."""
+    processes = []
+
+    def begin(*arguments, **popen):
+        processes.append(start(*arguments, **popen))
+        return processes[-1]
+
+    yield begin
+    for process in processes:
+        kill(process)
+
+
+_QUIET = (
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+)
+
+
+@pytest.fixture(scope="session")
+def sweep():
+    """Real Results that give every section something to say."""
+    line = (
+        "dataset=iris,moons learner=c_svm,nu_svm kernel=linear,rbf multiclass=ovo,ova C=[0.01,1] "
+        "nu=[0.9,0.5,0.3] kernel.gamma=[0.1,1] cp=[0.1,0.01] min_leaf=7 cv.outer=3 cv.inner=2"
+    )
+    return compute(cells(f"{line} search=libsvm"))
+
+
+@pytest.fixture
+def page():
+    """A page in Chromium, with its console errors in `errors` and its requests in `requests`."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=_QUIET)
+        tab = browser.new_page()
+        tab.errors, tab.requests = [], []
+        tab.on(
+            "console", lambda message: message.type == "error" and tab.errors.append(message.text)
+        )
+        tab.on("pageerror", lambda error: tab.errors.append(str(error)))
+        tab.on("request", lambda request: tab.requests.append(request.url))
+        yield tab
+        browser.close()

@@ -19,7 +19,7 @@ from harness.data.folds import Split
 from harness.evaluation.splits import draw_splits
 from harness.planning.plan import plan
 from harness.running.execution import Observer, execute
-from harness.running.pool import ThreadPool
+from harness.running.pools.pool import ThreadPool
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -10,8 +10,9 @@ import harness as package
 from harness.analysis import rows
 from harness.cli.main import dispatch
 from harness.cli.usage import COMMANDS, usage
-from harness.planning.catalog import GROUPS, Catalog, flattened, root_defaults
+from harness.planning.catalog import GROUPS, Catalog, root_defaults
 from harness.planning.config import CHOICES
+from harness.yaml_files import flattened
 from tests.support import result
 
 FLAG = re.compile(r"(?<![\w-])(?<!python )--?[a-z][a-z-]*")

@@ -17,10 +17,11 @@ from harness.api.study import Study
 from harness.api.waiting import announce_compiling, progress_bar
 from harness.errors import WARNING, InputError
 from harness.grids import listed
-from harness.planning.catalog import Catalog, flattened
+from harness.planning.catalog import Catalog
 from harness.planning.plan import plan
 from harness.running.execution import execute
-from harness.running.pool import ThreadPool
+from harness.running.pools.pool import ThreadPool
+from harness.yaml_files import flattened
 
 Names: TypeAlias = str | Sequence[str]
 

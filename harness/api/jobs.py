@@ -9,7 +9,8 @@ import numpy as np
 
 from harness.errors import InputError, unknown
 from harness.locations import CONF
-from harness.planning.catalog import Catalog, flattened, read_yaml
+from harness.planning.catalog import Catalog
+from harness.yaml_files import flattened, read_yaml
 
 Job = dict[str, Any]
 

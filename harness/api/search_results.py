@@ -7,10 +7,10 @@ from scipy.stats import rankdata
 
 from harness.arrays import Params
 from harness.results.metrics import higher_is_better
-from harness.results.record import InnerTable
+from harness.results.record import InnerScores
 
 
-def cv_results(candidates: list[Params], table: InnerTable, metric: str) -> dict[str, Any]:
+def cv_results(candidates: list[Params], table: InnerScores, metric: str) -> dict[str, Any]:
     """Higher is better. A candidate that could not be fitted has NaN, and ranks last."""
     scores = np.array(table.scores, dtype=float)
     if not higher_is_better(metric):

@@ -20,7 +20,9 @@ class Study:
     """The Results of one `benchmark` call. It shows as the verdict and a short table."""
 
     def __init__(self, name: str, results: list[record.Result]) -> None:
-        self._record = record.Study(name=name, cell_ids=[result.cell.id for result in results])
+        self._record = record.StudyRecord(
+            name=name, cell_ids=[result.cell.id for result in results]
+        )
         self._results = results
 
     def table(self, level: Literal["cell", "fold", "prediction"] = "cell") -> pd.DataFrame:

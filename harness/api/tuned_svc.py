@@ -22,7 +22,7 @@ from harness.errors import InputError
 from harness.evaluation.selection import NoCandidate
 from harness.kernels.kernel import resolve
 from harness.learners.machines import SvmModel
-from harness.running.pool import ThreadPool
+from harness.running.pools.pool import ThreadPool
 from harness.running.tuning import tune
 
 _INPUT = {

@@ -16,7 +16,7 @@ from harness.errors import InputError
 from harness.locations import EXPERIMENTS
 from harness.report import gate
 from harness.results.files import write_atomically
-from harness.running.pool import open_pool
+from harness.running.pools.opening import open_pool
 from harness.running.recomputation import recompute
 
 _NOT_OF_THE_STUDY = ("compute", "tolerance", "workspace", "tracking")

@@ -10,9 +10,9 @@ from harness.cli.sweep import compose_sweep
 from harness.console import err, note, out, print_table
 from harness.data.dataset import Dataset
 from harness.errors import note_on
+from harness.explaining.separability import is_linearly_separable
 from harness.planning.building import load_datasets
 from harness.planning.config import parse_config
-from harness.running.separability import is_linearly_separable
 
 _MOST_LINES = 60
 

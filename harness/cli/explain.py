@@ -10,6 +10,7 @@ from harness.console import complain, err, out, print_table
 from harness.errors import Infeasible, InputError
 from harness.evaluation.selection import NoCandidate
 from harness.evaluation.splits import whole_split
+from harness.explaining.fitting import explain
 from harness.report.explanation import (
     gap_remark,
     headline,
@@ -19,8 +20,7 @@ from harness.report.explanation import (
 )
 from harness.results.explanation import Explanation
 from harness.results.files import file_name
-from harness.running.explaining import explain
-from harness.running.pool import open_pool
+from harness.running.pools.opening import open_pool
 
 _MOST_PRINTED = 6  # binary problems
 

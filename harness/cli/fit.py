@@ -10,8 +10,8 @@ from harness.cli.arguments import config_parser, open_workspace
 from harness.console import complain, err, note, out
 from harness.errors import Infeasible, InputError
 from harness.results.secrets import redact
-from harness.running.pool import open_pool
-from harness.running.processes import WorkerDied, warm_up
+from harness.running.pools.opening import open_pool
+from harness.running.pools.processes import WorkerDied, warm_up
 
 if TYPE_CHECKING:
     from harness.models.provenance import Provenance
@@ -101,8 +101,8 @@ def _publish(
     plan: "Plan", workspace: "Workspace", provenance: "Provenance", folder: Path, name: str | None
 ) -> int:
     """The folder is saved by now, so failing is an error only if `name` stays unregistered."""
-    from harness.results.mlflow_models import ModelLog
-    from harness.results.mlflow_store import explained, server_uri
+    from harness.tracking.models import ModelLog
+    from harness.tracking.store import explained, server_uri
 
     uri = server_uri(plan.config.tracking.uri)
     try:

@@ -22,7 +22,7 @@ from harness.cli.overrides import quoted
 from harness.errors import InputError
 from harness.results.files import write_atomically
 from harness.results.workspace import Workspace
-from harness.running.release import WithSameCode
+from harness.running.pools.release import WithSameCode
 
 if TYPE_CHECKING:
     from harness.evaluation.cell import Cell
@@ -54,7 +54,7 @@ def write_job(folder: Path, number: int, cells: "list[Cell]", compute: "Compute"
 
 
 def run_job(folder: Path, config: DictConfig) -> None:
-    from harness.running.processes import warm_up
+    from harness.running.pools.processes import warm_up
 
     warm_up()
 

@@ -21,7 +21,7 @@ from harness.planning.config import Compute
 from harness.results.record import Result
 from harness.results.workspace import Workspace
 from harness.running.execution import Observer, result_of, task_cost
-from harness.running.processes import shielded_from_ctrl_c
+from harness.running.pools.processes import shielded_from_ctrl_c
 
 _POLL_SECONDS = 0.5
 

@@ -103,8 +103,8 @@ def _open_model(options: argparse.Namespace) -> "Classifier":
     from sklearn.exceptions import InconsistentVersionWarning
 
     from harness.models.stored_form import load
-    from harness.results.mlflow_models import download_model
-    from harness.results.mlflow_store import server_uri
+    from harness.tracking.models import download_model
+    from harness.tracking.store import server_uri
 
     folder = Path(options.model).expanduser()
     with tempfile.TemporaryDirectory() as scratch:

@@ -2,9 +2,9 @@
 
 from harness.cli.arguments import open_workspace, workspace_parser
 from harness.console import err, note
-from harness.results.fetching import fetch_study
-from harness.results.mlflow_store import server_uri, study_uri
 from harness.running.publisher import Publisher
+from harness.tracking.fetching import fetch_study
+from harness.tracking.store import server_uri, study_uri
 
 
 def main(arguments: list[str]) -> int:

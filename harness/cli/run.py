@@ -12,7 +12,7 @@ from harness.console import err, out, print_table
 from harness.errors import InputError
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace, workspace_path
-from harness.running.processes import warm_up
+from harness.running.pools.processes import warm_up
 
 if TYPE_CHECKING:
     from harness.planning.plan import Plan
@@ -83,7 +83,7 @@ def _print_plan(plan: "Plan", workspace: Workspace) -> None:
 
 
 def _print_next_steps(reports: list[Path], plan: "Plan", workspace: Workspace) -> None:
-    from harness.results.mlflow_store import server_uri
+    from harness.tracking.store import server_uri
 
     out.print()
     for report in reports:

@@ -18,7 +18,8 @@ from omegaconf.errors import OmegaConfBaseException
 from harness.cli.overrides import choices, key_of, quoted
 from harness.errors import InputError, unknown
 from harness.locations import CONF
-from harness.planning.catalog import GROUPS, NAMED_BY_FILE, Catalog, flattened, root_defaults
+from harness.planning.catalog import GROUPS, NAMED_BY_FILE, Catalog, root_defaults
+from harness.yaml_files import flattened
 
 MAX_JOBS = 20_000
 

@@ -2,9 +2,9 @@
 
 from harness.cli.arguments import open_workspace, workspace_parser
 from harness.console import err
-from harness.results.mlflow_store import study_uri
 from harness.results.secrets import redact
 from harness.running.publisher import Publisher
+from harness.tracking.store import study_uri
 
 
 def main(arguments: list[str]) -> int:

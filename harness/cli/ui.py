@@ -9,9 +9,9 @@ import time
 from harness.cli.arguments import open_workspace, workspace_parser
 from harness.console import err, note
 from harness.errors import InputError
-from harness.results.mlflow_import import QUIET_DEFAULTS
-from harness.results.mlflow_sqlite import local_store
-from harness.running.processes import shielded_from_ctrl_c
+from harness.running.pools.processes import shielded_from_ctrl_c
+from harness.tracking.importing import QUIET_DEFAULTS
+from harness.tracking.sqlite import local_store
 
 HOST = "127.0.0.1"
 # Left to itself the server starts a dozen processes, fetches a catalog and contacts Docker.

@@ -22,7 +22,7 @@ from harness.learners.machines import SvmModel
 from harness.learners.pipeline import ClassMap, Pipeline, fit_model
 from harness.learners.preprocessing import Preprocessor
 from harness.results.metrics import METRICS, score
-from harness.results.record import FoldResult, InnerTable
+from harness.results.record import FoldResult, InnerScores
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def score_inner_fold(tuning: Tuning, dataset: Dataset, inner: Split) -> InnerFol
 
 
 def refit(
-    tuning: Tuning, dataset: Dataset, outer: Split, table: InnerTable
+    tuning: Tuning, dataset: Dataset, outer: Split, table: InnerScores
 ) -> tuple[Pipeline, int, float]:
     """The best candidate that can be refitted, its position and its inner score."""
     learner, errors = tuning.learner, list[Exception]()

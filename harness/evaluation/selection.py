@@ -6,7 +6,7 @@ from statistics import fmean
 
 from harness.errors import Infeasible
 from harness.results.metrics import first_best
-from harness.results.record import CandidateStatus, InnerTable
+from harness.results.record import CandidateStatus, InnerScores
 
 _BEST_TO_WORST: list[CandidateStatus] = ["ok", "unconverged", "failed", "infeasible"]
 _MAX_REASONS = 5
@@ -32,11 +32,11 @@ class InnerFold:
     seconds: float
 
 
-def tabulate(folds: list[InnerFold]) -> InnerTable:
+def tabulate(folds: list[InnerFold]) -> InnerScores:
     rows = list(zip(*(fold.scores for fold in folds), strict=True))
     sizes = [[score.size for score in row if score.size is not None] for row in rows]
     reasons = dict.fromkeys(score.reason for row in rows for score in row if score.reason)
-    return InnerTable(
+    return InnerScores(
         scores=[[score.value for score in row] for row in rows],
         statuses=[max((score.status for score in row), key=_BEST_TO_WORST.index) for row in rows],
         sizes=[fmean(row) if len(row) == len(folds) else None for row in sizes],
@@ -44,7 +44,7 @@ def tabulate(folds: list[InnerFold]) -> InnerTable:
     )
 
 
-def best_first(table: InnerTable, metric: str) -> Iterator[tuple[int, float]]:
+def best_first(table: InnerScores, metric: str) -> Iterator[tuple[int, float]]:
     """Positions and mean scores of the candidates that were scored on every inner fold."""
     means = {
         position: fmean(score for score in row if score is not None)
@@ -56,7 +56,7 @@ def best_first(table: InnerTable, metric: str) -> Iterator[tuple[int, float]]:
         yield first, means.pop(first)
 
 
-def nothing_left(table: InnerTable, refit_errors: list[Exception]) -> Exception:
+def nothing_left(table: InnerScores, refit_errors: list[Exception]) -> Exception:
     """Why no candidate could be chosen."""
     reasons = [*map(str, refit_errors[:1]), *table.reasons][:2]
     failed = "failed" in table.statuses or any(not isinstance(e, Infeasible) for e in refit_errors)

@@ -21,7 +21,7 @@ from harness.learners.preprocessing import BestColumns, Components, Counts, Enco
 from harness.learners.tree import PrunedTree
 from harness.locations import CONF
 from harness.models.calibration import Calibration
-from harness.planning.catalog import read_yaml
+from harness.yaml_files import read_yaml
 
 FORMAT = 1
 TAG = "__part__"

@@ -11,7 +11,7 @@ from harness.data.tables.roles import match_names
 from harness.data.tables.table import Table
 from harness.errors import InputError, unknown
 from harness.models.classifier import Classifier
-from harness.models.oddities import Oddities
+from harness.models.row_notes import RowNotes
 from harness.report.spreadsheet import inert
 
 
@@ -33,10 +33,10 @@ def write_predictions(
         raise InputError(f"--id {taken[0]} would give the output two columns of that name.")
     header = [[*map(inert, ids), "prediction", *numbers]]
     labels = [inert(name) for name in model.classes]
-    writer, oddities = csv.writer(file, lineterminator="\n"), Oddities(model.columns)
+    writer, row_notes = csv.writer(file, lineterminator="\n"), RowNotes(model.columns)
     for piece in pieces:
         rows = new_rows(piece, model.columns, [*model.missing, *missing], model.kind)
-        oddities.look_at(piece, rows)
+        row_notes.look_at(piece, rows)
         codes, class_scores = model.decide(model.encode(rows))
         columns: list[Any] = [_copied(piece, name) for name in ids]
         columns.append([labels[code] for code in codes.tolist()])
@@ -47,7 +47,7 @@ def write_predictions(
         writer.writerows([*header, *zip(*columns, strict=True)])
         header = []
     writer.writerows(header)
-    return oddities.notes()
+    return row_notes.notes()
 
 
 def _copied(piece: Table, name: str) -> list[str]:

@@ -16,7 +16,7 @@ from harness.locations import CONF, EXPERIMENTS, PACKAGE
 from harness.models.classifier import Classifier
 from harness.models.parts import FORMAT
 from harness.models.stored_form import FORMAT_KEY, TRUSTED_TYPES, read_description, require_trusted
-from harness.results.mlflow_models import write_model
+from harness.tracking.models import write_model
 
 _EXAMPLE_ROWS = 3
 _WRITTEN = {

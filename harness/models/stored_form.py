@@ -12,8 +12,8 @@ from harness.kernels.precomputed import Precomputed
 from harness.learners.baseline import Baseline
 from harness.models.classifier import Classifier
 from harness.models.parts import FORMAT, is_part
-from harness.planning.catalog import read_yaml
 from harness.results.files import require_readable
+from harness.yaml_files import read_yaml
 
 FORMAT_KEY = "svm_harness_format"  # in MLmodel's metadata
 

@@ -15,7 +15,7 @@ from harness.learners.machines import SvmModel
 from harness.learners.pipeline import Pipeline, fit_model
 from harness.models.calibration import fit_calibration
 from harness.models.classifier import Classifier
-from harness.running.pool import Pool
+from harness.running.pools.pool import Pool
 from harness.running.tuning import tune, tuning_folds
 
 

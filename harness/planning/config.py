@@ -12,8 +12,8 @@ from harness.analysis.gate.verdicts import Tolerance
 from harness.errors import InputError, unknown
 from harness.evaluation.searches import SEARCHES
 from harness.learners.multiclass import STRATEGIES
-from harness.planning.catalog import flattened
 from harness.results.metrics import METRICS
+from harness.yaml_files import flattened
 
 T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**31 - 1)]

@@ -23,9 +23,9 @@ from harness.planning.building import (
 )
 from harness.planning.catalog import Catalog
 from harness.planning.config import Config, parse_config
-from harness.planning.examination import Examiner
+from harness.planning.kernel_checks import Examiner
 from harness.planning.kernels import kernels_taking
-from harness.planning.overridden import overrides, unused, used_settings
+from harness.planning.overrides import overrides, unused, used_settings
 from harness.results.metrics import AUC_CAVEAT, auc_misleads
 from harness.results.secrets import redact
 

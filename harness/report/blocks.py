@@ -26,7 +26,7 @@ class Code:
 
 @dataclass(frozen=True)
 class Value:
-    """One place in a Table."""
+    """One place in a TableBlock."""
 
     text: str
     style: str = ""  # CSS classes
@@ -34,7 +34,7 @@ class Value:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     kind: ClassVar[str] = "table"
     headings: list[str]
     rows: list[list[str | Value]]
@@ -45,11 +45,11 @@ class Table:
     def values(self) -> list[list[Value]]:
         return [[Value(x) if isinstance(x, str) else x for x in row] for row in self.rows]
 
-    def without_empty_columns(self) -> "Table":
+    def without_empty_columns(self) -> "TableBlock":
         kept = [i for i in range(len(self.headings)) if any(row[i].text for row in self.values())]
         rows = [[row[i] for i in kept] for row in self.rows]
         n_text = sum(i < self.n_text for i in kept)
-        return Table([self.headings[i] for i in kept], rows, self.caption, n_text, self.style)
+        return TableBlock([self.headings[i] for i in kept], rows, self.caption, n_text, self.style)
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Group:
     summary: str = ""
 
 
-Block: TypeAlias = Text | Heading | Code | Table | Picture | Group
+Block: TypeAlias = Text | Heading | Code | TableBlock | Picture | Group
 
 
 @dataclass(frozen=True)

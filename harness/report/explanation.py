@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness.analysis.labels import assignments
 from harness.arrays import Params
-from harness.report.blocks import Block, Code, Group, Heading, Picture, Section, Table, Text
+from harness.report.blocks import Block, Code, Group, Heading, Picture, Section, TableBlock, Text
 from harness.report.figures import geometry
 from harness.report.layout import render_page
 from harness.report.spreadsheet import write_csv
@@ -117,10 +117,10 @@ def _overview(about: Explanation) -> Section:
 def _problems(about: Explanation) -> Section:
     blocks: list[Block] = []
     for k, problem in enumerate(about.problems[:_MOST_DRAWN]):
-        table = Table(["", "value"], [[*row] for row in number_rows(problem)])
+        table = TableBlock(["", "value"], [[*row] for row in number_rows(problem)])
         beside: list[Block] = [table]
         if weights := weight_rows(problem):
-            beside.append(Table(["largest weights", "value"], [[*row] for row in weights]))
+            beside.append(TableBlock(["largest weights", "value"], [[*row] for row in weights]))
         if about.plane and len(about.problems) > 1:
             picture = geometry.one_problem(about, about.plane, k)
             beside.append(Picture(f"problem-{k}", picture, "The boundary and its two margins."))

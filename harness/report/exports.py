@@ -4,7 +4,7 @@ import io
 import re
 
 from harness.analysis.comparison import Comparison
-from harness.report.blocks import Table
+from harness.report.blocks import TableBlock
 from harness.report.markdown import escaped, one_line, pipe_table
 from harness.report.scoreboard import Scoreboard, scoreboard
 from harness.report.spreadsheet import write_csv
@@ -49,7 +49,7 @@ def _csv(board: Scoreboard) -> str:
     return file.getvalue()
 
 
-def _markdown(table: Table) -> str:
+def _markdown(table: TableBlock) -> str:
     rows = [
         [f"**{x.text}**" if x.style == "best" else escaped(x.text) for x in row]
         for row in table.values()
@@ -57,7 +57,7 @@ def _markdown(table: Table) -> str:
     return pipe_table([*map(escaped, table.headings)], rows, table.n_text) + f"\n{table.caption}\n"
 
 
-def _latex(table: Table) -> str:
+def _latex(table: TableBlock) -> str:
     body = (
         " & ".join(rf"\textbf{{{x.text}}}" if x.style == "best" else _tex(x.text) for x in row)
         for row in table.values()

@@ -15,15 +15,15 @@ from harness.report.sections.cautions import cautions_section
 from harness.report.sections.dataset import dataset_sections
 from harness.report.sections.reproduce import reproduce_section
 from harness.results.files import write_atomically
-from harness.results.record import Result, Study
+from harness.results.record import Result, StudyRecord
 
 
-def render_report(study: Study, results: list[Result]) -> str:
+def render_report(study: StudyRecord, results: list[Result]) -> str:
     """The page. Nothing is written."""
     return _page(study, _sections(study, results))
 
 
-def write_report(study: Study, results: list[Result], folder: Path) -> Path:
+def write_report(study: StudyRecord, results: list[Result], folder: Path) -> Path:
     """Replaces the report in `folder`, and returns the path of its page."""
     sections = _sections(study, results)
     texts = table_files(comparisons(results)) | {"report.html": _page(study, sections)}
@@ -43,7 +43,7 @@ def write_report(study: Study, results: list[Result], folder: Path) -> Path:
     return folder / "report.html"
 
 
-def _sections(study: Study, results: list[Result]) -> list[Section]:
+def _sections(study: StudyRecord, results: list[Result]) -> list[Section]:
     groups = comparisons(results)
     sections = [
         answer_section(study, results, groups),
@@ -56,5 +56,5 @@ def _sections(study: Study, results: list[Result]) -> list[Section]:
     return [section for section in sections if section.blocks]
 
 
-def _page(study: Study, sections: list[Section]) -> str:
+def _page(study: StudyRecord, sections: list[Section]) -> str:
     return render_page("Which SVM, and does it beat a tree?", f"study {study.name}", sections)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from harness.analysis.across import learner_columns, mean_score
 from harness.analysis.comparison import SELECTED, Comparison
 from harness.analysis.labels import METRIC_NAMES
-from harness.report.blocks import Table, Value
+from harness.report.blocks import TableBlock, Value
 from harness.results.metrics import TIE, loss
 
 BAYES = "Bayes error"
@@ -18,7 +18,7 @@ class Scoreboard:
     learners: list[str]
     scores: dict[Comparison, dict[str, Score]]
 
-    def table(self) -> Table:
+    def table(self) -> TableBlock:
         """The longer side runs down the page."""
         metrics = " or ".join(dict.fromkeys(METRIC_NAMES[group.metric] for group in self.scores))
         titles = [group.title for group in self.scores]
@@ -29,7 +29,7 @@ class Scoreboard:
             corner, across, down = "learner", titles, self.learners
             lines = [list(column) for column in zip(*lines, strict=True)]
         rows: list[list[str | Value]] = [[n, *line] for n, line in zip(down, lines, strict=True)]
-        return Table([corner, *across], rows, caption, style="dense" * (len(across) > 8))
+        return TableBlock([corner, *across], rows, caption, style="dense" * (len(across) > 8))
 
     def _line(self, group: Comparison) -> list[Value]:
         scores = self.scores[group]

@@ -7,13 +7,24 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any, ClassVar, TypeVar
 
 import msgspec
 
 from harness.errors import InputError
 
-T = TypeVar("T")
+
+class Stored(msgspec.Struct, frozen=True, kw_only=True):
+    """The content of a file. Each kind has its own version, and reads all its earlier ones.
+
+    A new field with a default needs no new version. Any other change does, a new status or family
+    too: an earlier release would take the file for a damaged one, and replace it.
+    """
+
+    FORMAT: ClassVar[int]
+
+
+T = TypeVar("T", bound=Stored)
 
 
 class Damaged(Exception):
@@ -36,10 +47,14 @@ def require_readable(found: int, newest_format: int, origin: object) -> None:
         )
 
 
-def decode(content: bytes, kind: type[T], newest_format: int, origin: object) -> T:
+def encode(stored: Stored) -> bytes:
+    return msgspec.json.encode({"format": stored.FORMAT, **msgspec.structs.asdict(stored)})
+
+
+def decode(content: bytes, kind: type[T], origin: object) -> T:
     try:
         found = msgspec.json.decode(content, type=_Versioned).format
-        require_readable(found, newest_format, origin)
+        require_readable(found, kind.FORMAT, origin)
         return msgspec.json.decode(content, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise Damaged(f"{origin} is damaged or is not a file of svm-harness ({error}).") from error

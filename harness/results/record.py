@@ -5,10 +5,7 @@ from typing import Any, Literal
 import msgspec
 
 from harness.arrays import Params
-
-# A new field with a default needs no new format. Any other change does, a new status or family
-# too: an earlier version would take the file for a damaged one, and replace it.
-FORMAT = 1
+from harness.results.files import Stored
 
 Status = Literal["ok", "infeasible", "failed"]
 CandidateStatus = Literal["ok", "unconverged", "infeasible", "failed"]
@@ -59,7 +56,7 @@ class CellInfo(msgspec.Struct, frozen=True, kw_only=True):
     config: dict[str, Any]  # the resolved config, without secrets
 
 
-class InnerTable(msgspec.Struct, frozen=True, kw_only=True):
+class InnerScores(msgspec.Struct, frozen=True, kw_only=True):
     """What the Search found in one outer fold. Rows follow `CellInfo.candidates`."""
 
     scores: list[list[float | None]]  # candidates x inner folds, in the Cell's metric
@@ -79,7 +76,7 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True):
     decision_values: list[list[float]]  # test rows x classes; larger is more likely
     scores: dict[str, float | None]  # every metric on the test rows; None where undefined
     training_error: float
-    inner: InnerTable
+    inner: InnerScores
     chosen: int  # position in `CellInfo.candidates`
     params: Params  # the chosen candidate, with a gamma of 1/p worked out
     inner_score: float  # its mean over the inner folds
@@ -91,19 +88,23 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True):
     predict_seconds: float
 
 
-class Result(msgspec.Struct, frozen=True, kw_only=True):
+class Result(Stored, frozen=True, kw_only=True):
     """Only an `ok` Result has folds, and then it has all of them."""
 
-    format: int = FORMAT
+    FORMAT = 1
+
     cell: CellInfo
     status: Status
     reason: str = ""
-    folds: list[FoldResult] = []
+    folds: list[FoldResult] = msgspec.field(default_factory=list)
     finished: str  # ISO 8601, UTC
 
 
-class Study(msgspec.Struct, frozen=True, kw_only=True):
-    format: int = FORMAT
+class StudyRecord(Stored, frozen=True, kw_only=True):
+    FORMAT = 1
+
     name: str
-    cell_ids: list[str] = []
-    commands: list[str] = []  # as typed, without secrets, oldest first
+    cell_ids: list[str] = msgspec.field(default_factory=list)
+    commands: list[str] = msgspec.field(
+        default_factory=list
+    )  # as typed, without secrets, oldest first

@@ -10,26 +10,36 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
 from filelock import FileLock
 
 from harness.errors import InputError, unknown
-from harness.results.files import Damaged, NewerFormat, decode, file_name, write_atomically
-from harness.results.record import FORMAT, CellInfo, FoldResult, Result, Study
+from harness.results.files import (
+    Damaged,
+    NewerFormat,
+    Stored,
+    decode,
+    encode,
+    file_name,
+    write_atomically,
+)
+from harness.results.record import CellInfo, FoldResult, Result, StudyRecord
 from harness.results.secrets import redact
 
 K = TypeVar("K")
 T = TypeVar("T")
+S = TypeVar("S", bound=Stored)
 
 
-class _SavedFold(msgspec.Struct):
-    format: int
+class _SavedFold(Stored, frozen=True):
+    FORMAT = 1
+
     cell_id: str
     fold: FoldResult
 
 
-class _Server(msgspec.Struct):
-    format: int
+class _Server(Stored, frozen=True):
+    FORMAT = 1
+
     uri: str  # without secrets
 
 
@@ -44,8 +54,8 @@ def is_whole(result: Result, cell_id: str) -> bool:
     return enough and result.cell.id == cell_id
 
 
-def merged(old: Study, new: Study) -> Study:
-    return Study(
+def merged(old: StudyRecord, new: StudyRecord) -> StudyRecord:
+    return StudyRecord(
         name=new.name,
         cell_ids=list(dict.fromkeys([*old.cell_ids, *new.cell_ids])),
         commands=list(dict.fromkeys([*old.commands, *new.commands])),
@@ -100,7 +110,7 @@ class Workspace:
         return status.st_ino, status.st_mtime_ns
 
     def save_result(self, result: Result) -> None:
-        write_atomically(self._result_path(result.cell.id), msgspec.json.encode(result))
+        write_atomically(self._result_path(result.cell.id), encode(result))
 
     def finish(self, result: Result) -> Result:
         """Saves a Result and returns it, or the one with which another command was first."""
@@ -128,12 +138,12 @@ class Workspace:
     def save_fold(self, cell: CellInfo, fold: FoldResult) -> None:
         path = self._fold_folder(cell) / f"{fold.repeat}-{fold.fold}.json"
         with self.lock("results"):  # or another command's `finish` could remove the folder
-            write_atomically(path, msgspec.json.encode(_SavedFold(FORMAT, cell.id, fold)))
+            write_atomically(path, encode(_SavedFold(cell.id, fold)))
 
     def remember_server(self, study: str, uri: str | None) -> None:
         """Keeps a sweep's `tracking.uri` for the commands that take no config keys."""
         if uri:
-            content = msgspec.json.encode(_Server(FORMAT, redact(uri)))
+            content = encode(_Server(redact(uri)))
             write_atomically(self._server_path(study), content)
         else:
             self._server_path(study).unlink(missing_ok=True)
@@ -142,24 +152,24 @@ class Workspace:
         server = self._read(self._server_path(study), _Server)
         return server.uri if server else None
 
-    def extend_study(self, name: str, cell_ids: list[str], command: str) -> Study:
+    def extend_study(self, name: str, cell_ids: list[str], command: str) -> StudyRecord:
         """Adds Cells to a Study, which becomes the one last run."""
         with self.lock("studies"):
-            old = self._read(self._study_path(name), Study) or Study(name=name)
-            study = merged(old, Study(name=name, cell_ids=cell_ids, commands=[command]))
-            write_atomically(self._study_path(name), msgspec.json.encode(study))
+            old = self._read(self._study_path(name), StudyRecord) or StudyRecord(name=name)
+            study = merged(old, StudyRecord(name=name, cell_ids=cell_ids, commands=[command]))
+            write_atomically(self._study_path(name), encode(study))
             write_atomically(self.root / "last-study", name.encode())
         return study
 
-    def studies(self) -> list[Study]:
+    def studies(self) -> list[StudyRecord]:
         paths = sorted((self.root / "studies").glob("*.json"))
-        return self._readable(paths, lambda path: self._read(path, Study))
+        return self._readable(paths, lambda path: self._read(path, StudyRecord))
 
     def last_study(self) -> str | None:
         path = self.root / "last-study"
         return path.read_text("utf-8", "replace") if path.exists() else None
 
-    def study(self, name: str | None) -> Study:
+    def study(self, name: str | None) -> StudyRecord:
         """The Study of that name, else the one last run."""
         studies = {study.name: study for study in self.studies()}
         if not studies:
@@ -173,7 +183,7 @@ class Workspace:
             raise unknown("study", name, studies)
         return studies[name]
 
-    def results(self, study: Study) -> list[Result]:
+    def results(self, study: StudyRecord) -> list[Result]:
         """Those of its Cells that have ended."""
         with _without_garbage_collection():
             return self._readable(study.cell_ids, self.load_result)
@@ -190,10 +200,10 @@ class Workspace:
         return found
 
     def _read(
-        self, path: Path, kind: type[T], belongs: Callable[[T], bool] = lambda found: True
-    ) -> T | None:
+        self, path: Path, kind: type[S], belongs: Callable[[S], bool] = lambda found: True
+    ) -> S | None:
         try:
-            found = decode(path.read_bytes(), kind, FORMAT, path)
+            found = decode(path.read_bytes(), kind, path)
             if not belongs(found):
                 raise Damaged(f"{path} is incomplete or belongs to another Cell.")
         except FileNotFoundError:

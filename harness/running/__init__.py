@@ -1,1 +1,1 @@
-"""Resuming, executing and publishing a Study, and single fits on all rows."""
+"""Resuming, executing and publishing a Study."""

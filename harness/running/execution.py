@@ -16,8 +16,8 @@ from harness.evaluation.selection import InnerFold, NoCandidate
 from harness.results.record import FoldResult, Result, Status
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
-from harness.running.pool import Pool, PoolBroken
-from harness.running.processes import WorkerDied
+from harness.running.pools.pool import Pool, PoolBroken
+from harness.running.pools.processes import WorkerDied
 
 _TICK_SECONDS = 0.1
 

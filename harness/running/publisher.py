@@ -5,12 +5,12 @@ import threading
 import time
 from collections.abc import Callable
 
-from harness.results.mlflow_store import explained
-from harness.results.record import Result, Study
+from harness.results.record import Result, StudyRecord
 from harness.results.secrets import redact
-from harness.results.tracking import Tracker
 from harness.results.workspace import Workspace
-from harness.running.mlflow_view import as_runs
+from harness.tracking.store import explained
+from harness.tracking.tracker import Tracker
+from harness.tracking.view import as_runs
 
 _PAUSE_SECONDS = 30  # after a failure, so that a dead server costs one wait and not one per Cell
 
@@ -30,7 +30,7 @@ class Publisher:
     def publish(self, study: str, results: list[Result]) -> None:
         self._queue.put((study, lambda tracker: tracker.publish(as_runs(results))))
 
-    def attach(self, study: Study) -> None:
+    def attach(self, study: StudyRecord) -> None:
         """Attaches the Study's report as it is in the workspace."""
         folder = self._workspace.report_folder(study.name)
         self._queue.put((study.name, lambda tracker: tracker.attach(study, folder)))

@@ -13,12 +13,12 @@ from harness.errors import InputError
 from harness.evaluation.cell import Cell
 from harness.planning.config import Compute
 from harness.planning.plan import Plan
-from harness.results.mlflow_store import server_uri
 from harness.results.record import Result
 from harness.results.workspace import Workspace
 from harness.running.execution import Observer, execute
-from harness.running.pool import open_pool
+from harness.running.pools.opening import open_pool
 from harness.running.publisher import Publisher
+from harness.tracking.store import server_uri
 
 # Computes Cells, saves each one's Result in the workspace, and yields it.
 Computer: TypeAlias = Callable[[list[Cell], Compute, Workspace, Observer], Iterator[Result]]

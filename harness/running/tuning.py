@@ -8,14 +8,14 @@ from harness.evaluation.nested import Tuning, refit, score_inner_fold
 from harness.evaluation.selection import tabulate
 from harness.evaluation.splits import all_rows, inner_folds
 from harness.learners.pipeline import Pipeline
-from harness.results.record import InnerTable
-from harness.running.pool import Pool
+from harness.results.record import InnerScores
+from harness.running.pools.pool import Pool
 
 
 @dataclass(frozen=True)
 class Tuned:
     pipeline: Pipeline
-    table: InnerTable
+    table: InnerScores
     chosen: int  # position among the Learner's candidates
     inner_score: float
 

@@ -9,10 +9,10 @@ from harness.results.record import (
     CellInfo,
     DatasetInfo,
     FoldResult,
-    InnerTable,
+    InnerScores,
     Result,
     SplitsInfo,
-    Study,
+    StudyRecord,
 )
 
 
@@ -34,7 +34,7 @@ def made_folds(truth, predictions, n_folds=5, groups=None, values=None, inner=0.
             decision_values=values[rows].tolist(),
             scores={m: score(m, truth[rows], predictions[rows], values[rows]) for m in METRICS},
             training_error=0.0,
-            inner=InnerTable(scores=[[inner[fold]]], statuses=["ok"], sizes=[10.0]),
+            inner=InnerScores(scores=[[inner[fold]]], statuses=["ok"], sizes=[10.0]),
             chosen=0,
             params={"C": 1.0},
             inner_score=inner[fold],
@@ -106,4 +106,6 @@ def mean_error(folds):
 
 
 def study_of(results, name="study"):
-    return Study(name=name, cell_ids=[r.cell.id for r in results], commands=["python -m harness"])
+    return StudyRecord(
+        name=name, cell_ids=[r.cell.id for r in results], commands=["python -m harness"]
+    )

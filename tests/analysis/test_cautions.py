@@ -10,7 +10,7 @@ from harness.analysis.edges import edges
 from harness.analysis.surface import surfaces
 from harness.analysis.verdict import dataset_verdict, verdict
 from harness.results.metrics import METRICS
-from harness.results.record import InnerTable
+from harness.results.record import InnerScores
 from tests.analysis.made import erring, made
 from tests.support import cell, cells, compute, result
 
@@ -84,7 +84,7 @@ def test_each_kind(line, kind, text):
 
 def test_a_failed_candidate_is_not_given_an_infeasible_ones_reason():
     statuses, reasons = ["infeasible", "failed"], ["ν is too large", "overflow"]
-    table = InnerTable(scores=[[None]] * 2, statuses=statuses, sizes=[None] * 2, reasons=reasons)
+    table = InnerScores(scores=[[None]] * 2, statuses=statuses, sizes=[None] * 2, reasons=reasons)
     mixed = made("nu_svm linear", [replace(fold, inner=table) for fold in erring([])])
     mixed = replace(mixed, cell=replace(mixed.cell, candidates=[{}] * 3))
     (only,) = cautions(*comparisons([mixed]))

@@ -8,7 +8,7 @@ from harness.analysis.comparison import comparisons
 from harness.analysis.recommendation import recommendation
 from harness.analysis.surface import surfaces
 from harness.analysis.verdict import verdict
-from harness.results.record import InnerTable
+from harness.results.record import InnerScores
 from tests.analysis.made import erring, made, spread, with_errors
 from tests.support import cells, compute, dataset, result
 
@@ -47,7 +47,7 @@ def test_the_keys_of_a_users_own_kernel_can_be_typed(keys, tmp_path):
 
 def test_it_need_be_no_folds_choice_and_the_outer_score_has_no_say():
     def tuned(fold, scores):
-        table = InnerTable(scores=[[x] for x in scores], statuses=["ok"] * 3, sizes=[1.0] * 3)
+        table = InnerScores(scores=[[x] for x in scores], statuses=["ok"] * 3, sizes=[1.0] * 3)
         return replace(fold, inner=table, chosen=int(np.argmin(scores)), inner_score=min(scores))
 
     folds = map(tuned, erring(spread(200), n_folds=2), ([0.1, 0.15, 0.4], [0.4, 0.15, 0.1]))

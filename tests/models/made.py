@@ -8,7 +8,7 @@ import pandas as pd
 
 from harness.models.saving import save
 from harness.models.training import train
-from harness.running.pool import ThreadPool
+from harness.running.pools.pool import ThreadPool
 from tests.support import cell
 
 FEATURES = ["size", "count", "zip", "colour"]

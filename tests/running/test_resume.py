@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from harness.results.workspace import Workspace
 from harness.running.execution import Observer, execute
-from harness.running.pool import ThreadPool
+from harness.running.pools.pool import ThreadPool
 from tests.running.checks import QUICK, files
 from tests.support import cell, compute
 

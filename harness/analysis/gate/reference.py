@@ -11,10 +11,8 @@ import msgspec
 
 from harness.analysis.labels import shown
 from harness.errors import InputError
-from harness.results.files import Damaged, decode, write_atomically
+from harness.results.files import Damaged, Stored, decode, encode, write_atomically
 from harness.results.record import CellInfo, Result, Status
-
-FORMAT = 1
 
 
 class Numbers(msgspec.Struct, frozen=True, kw_only=True):
@@ -37,8 +35,9 @@ class Numbers(msgspec.Struct, frozen=True, kw_only=True):
     params: list[str]
 
 
-class Reference(msgspec.Struct, frozen=True, kw_only=True):
-    format: int = FORMAT
+class Reference(Stored, frozen=True, kw_only=True):
+    FORMAT = 1
+
     versions: dict[str, str]
     cells: dict[str, Numbers]  # by name
     relative_time: dict[str, float]  # each Cell's seconds over the calibration job's
@@ -62,7 +61,7 @@ def measure(results: list[Result], calibration_seconds: float) -> Reference:
 
 def read_reference(path: Path) -> Reference:
     try:
-        return decode(path.read_bytes(), Reference, FORMAT, path)
+        return decode(path.read_bytes(), Reference, path)
     except FileNotFoundError:
         raise InputError(f"There is no reference at {path}. Add --update to write it.") from None
     except Damaged as error:
@@ -72,7 +71,7 @@ def read_reference(path: Path) -> Reference:
 
 
 def write_reference(path: Path, reference: Reference) -> None:
-    text = json.dumps(msgspec.to_builtins(reference), indent=2, sort_keys=True, ensure_ascii=False)
+    text = json.dumps(json.loads(encode(reference)), indent=2, sort_keys=True, ensure_ascii=False)
     # A list of numbers reads better on one line.
     text = re.sub(r"\[\n[-+\d.e,\s]+\]", lambda found: json.dumps(json.loads(found[0])), text)
     write_atomically(path, f"{text}\n".encode())

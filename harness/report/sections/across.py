@@ -7,7 +7,7 @@ from harness.analysis.comparison import SELECTED, Comparison
 from harness.analysis.labels import METRIC_NAMES, counted, listed, p_phrase, p_text
 from harness.analysis.paired import ALPHA, holm
 from harness.analysis.ranks import Record, complete_block, critical_difference, friedman
-from harness.report.blocks import Block, Heading, Picture, Section, Table, Text, Value, number
+from harness.report.blocks import Block, Heading, Picture, Section, TableBlock, Text, Value, number
 from harness.report.figures.across import rank_diagram, svm_against_tree
 from harness.report.scoreboard import scoreboard
 from harness.report.sections.answer import badge
@@ -75,7 +75,9 @@ def _ranking(panel: Panel) -> list[Block]:
     return [*blocks, _records(panel, ranks, list(families), trees if len(trees) == 1 else set())]
 
 
-def _records(panel: Panel, ranks: dict[str, float], names: list[str], untested: set[str]) -> Table:
+def _records(
+    panel: Panel, ranks: dict[str, float], names: list[str], untested: set[str]
+) -> TableBlock:
     names = sorted(names, key=lambda name: (ranks.get(name, np.inf), name))
     tested = {n: found for n in names if n not in untested and (found := panel.against_tree(n))}
     adjusted = dict(zip(tested, holm([found.p for found in tested.values()]), strict=True))
@@ -93,7 +95,7 @@ def _records(panel: Panel, ranks: dict[str, float], names: list[str], untested: 
         rows.insert(0, [Value(SELECTED, "best"), "", *_tally(headline, None)])
         caption += " The selected SVM is the study's one main question, so its test stands alone."
     headings = ["learner", "mean rank", "wins", "ties", "losses", "p", "Holm p", "against the tree"]
-    return Table(headings, rows, caption * bool(tested)).without_empty_columns()
+    return TableBlock(headings, rows, caption * bool(tested)).without_empty_columns()
 
 
 def _tally(found: Record | None, adjusted: float | None) -> list[str | Value]:

@@ -5,13 +5,13 @@ from harness.analysis.labels import METRIC_NAMES, counted, listed, p_text
 from harness.analysis.paired import Outcome, holm
 from harness.analysis.recommendation import recommendation
 from harness.analysis.verdict import verdict
-from harness.report.blocks import Block, Heading, Section, Table, Text, Value, number
-from harness.results.record import Result, Study
+from harness.report.blocks import Block, Heading, Section, TableBlock, Text, Value, number
+from harness.results.record import Result, StudyRecord
 
 _WORDS = {"better": "SVM better", "worse": "tree better", "tie": "tie", "undecided": "undecided"}
 
 
-def answer_section(study: Study, results: list[Result], groups: list[Comparison]) -> Section:
+def answer_section(study: StudyRecord, results: list[Result], groups: list[Comparison]) -> Section:
     blocks: list[Block] = [Text(" ".join(verdict(results)), "verdict")]
     gaps = []
     if missing := len(set(study.cell_ids) - {result.cell.id for result in results}):
@@ -29,7 +29,7 @@ def badge(outcome: Outcome | None, text: str = "") -> Value:
     return Value(text or outcome, f"badge {outcome}") if outcome else Value("")
 
 
-def _by_dataset(groups: list[Comparison]) -> Table:
+def _by_dataset(groups: list[Comparison]) -> TableBlock:
     adjusted = iter(holm([group.headline.p for group in groups if group.headline]))
     rows: list[list[str | Value]] = []
     for group in groups:
@@ -52,7 +52,7 @@ def _by_dataset(groups: list[Comparison]) -> Table:
         f"Mean {metrics} over the outer folds. Each verdict is about its own dataset. To single "
         "out some of these datasets, go by Holm's p, which allows for having looked at them all."
     )
-    return Table(headings, rows, caption, 2).without_empty_columns()
+    return TableBlock(headings, rows, caption, 2).without_empty_columns()
 
 
 def _recommendations(groups: list[Comparison]) -> list[Block]:
@@ -65,5 +65,5 @@ def _recommendations(groups: list[Comparison]) -> list[Block]:
         "The candidate with the best mean inner score. Where few outer folds chose exactly this "
         "one, the data do not single it out."
     )
-    table = Table(["dataset", "keys", "chosen in folds"], rows, caption, n_text=2)
+    table = TableBlock(["dataset", "keys", "chosen in folds"], rows, caption, n_text=2)
     return [Heading("Which SVM to use"), table] if rows else []

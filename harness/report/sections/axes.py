@@ -8,7 +8,7 @@ from harness.report.blocks import (
     Heading,
     Picture,
     Section,
-    Table,
+    TableBlock,
     Value,
     number,
     seconds_text,
@@ -33,7 +33,7 @@ def axes_section(groups: list[Comparison]) -> Section:
     return Section("What each axis does", blocks)
 
 
-def _table(effect: Effect, levels: list[str]) -> Table:
+def _table(effect: Effect, levels: list[str]) -> TableBlock:
     rows: list[list[str | Value]] = []
     for level in levels:
         means = effect.overall(level)
@@ -59,7 +59,7 @@ def _table(effect: Effect, levels: list[str]) -> Table:
         notes.append(f"Too few sets have {', '.join(effect.left_out)}.")
     headings = [effect.axis, METRIC_NAMES[effect.metric], "best on", "rows that are SVs", "models"]
     headings += ["search s", "fit s", "predict s"]
-    return Table(headings, rows, " ".join(notes)).without_empty_columns()
+    return TableBlock(headings, rows, " ".join(notes)).without_empty_columns()
 
 
 def _times_best(effect: Effect, level: str) -> int:

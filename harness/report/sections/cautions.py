@@ -2,7 +2,7 @@
 
 from harness.analysis.cautions import KINDS, cautions
 from harness.analysis.comparison import Comparison
-from harness.report.blocks import Block, Group, Heading, Section, Table, Text, Value
+from harness.report.blocks import Block, Group, Heading, Section, TableBlock, Text, Value
 
 _MOST_UNFOLDED = 6  # rows
 
@@ -24,7 +24,7 @@ def cautions_section(groups: list[Comparison]) -> Section:
             for (title, text, override), cells in found[kind].items()
         ]
         if rows:
-            table = Table(["dataset", "Cells", "finding", "override"], rows, n_text=4)
+            table = TableBlock(["dataset", "Cells", "finding", "override"], rows, n_text=4)
             listed: Block = table.without_empty_columns()
             if len(rows) > _MOST_UNFOLDED:
                 listed = Group([listed], f"{len(rows)} findings")

@@ -2,7 +2,7 @@
 
 from harness.analysis.comparison import Comparison
 from harness.analysis.confusion import Confusion, confusion
-from harness.report.blocks import Block, Group, Heading, Table, Value, number
+from harness.report.blocks import Block, Group, Heading, TableBlock, Value, number
 
 _MOST_IN_MATRIX = 30  # classes
 
@@ -30,14 +30,14 @@ def class_blocks(group: Comparison) -> list[Block]:
     caption = f"Counts are summed over {repeats} repeats." * (repeats > 1)
     blocks: list[Block] = [
         Heading("Classes"),
-        Table(["class", "test rows", *headings], rows, caption),
+        TableBlock(["class", "test rows", *headings], rows, caption),
     ]
     if len(classes) <= _MOST_IN_MATRIX:
         blocks.append(Group([_matrix(name, each, classes) for name, each in found.items()]))
     return blocks
 
 
-def _matrix(learner: str, found: Confusion, classes: list[str]) -> Table:
+def _matrix(learner: str, found: Confusion, classes: list[str]) -> TableBlock:
     rows: list[list[str | Value]] = [
         [
             name,
@@ -52,4 +52,4 @@ def _matrix(learner: str, found: Confusion, classes: list[str]) -> Table:
     ]
     caption = f"The {learner}: true classes down, predicted ones across."
     upright = sum(map(len, classes)) > 40 and max(map(len, classes)) > 3
-    return Table(["", *classes], rows, caption, style="matrix" + " upright" * upright)
+    return TableBlock(["", *classes], rows, caption, style="matrix" + " upright" * upright)

@@ -14,7 +14,7 @@ from harness.report.blocks import (
     Heading,
     Picture,
     Section,
-    Table,
+    TableBlock,
     Text,
     Value,
     seconds_text,
@@ -77,7 +77,7 @@ def _details(group: Comparison, with_figures: bool) -> list[Block]:
     return blocks + class_blocks(group)
 
 
-def _leaderboard(group: Comparison, entries: list[Entry]) -> Table:
+def _leaderboard(group: Comparison, entries: list[Entry]) -> TableBlock:
     rows: list[list[str | Value]] = [
         [
             Value(entry.label + " *" * entry.optimistic, "" if entry.result else "best"),
@@ -105,7 +105,7 @@ def _leaderboard(group: Comparison, entries: list[Entry]) -> Table:
         notes.append(f"The tree is selected by inner score among {len(group.tree.members)}.")
     headings = ["learner", f"{METRIC_NAMES[group.metric]} [95%]", "size", "margin", "seconds"]
     headings += ["minus tree [95%]", "p", "against the tree"]
-    return Table(headings, rows, " ".join(notes)).without_empty_columns()
+    return TableBlock(headings, rows, " ".join(notes)).without_empty_columns()
 
 
 def _cell_pictures(group: Comparison, entries: list[Entry]) -> list[Block]:
@@ -160,4 +160,4 @@ def _optimism(group: Comparison) -> list[Block]:
         "the outer one; it can be negative, since inner models train on fewer rows."
     )
     headings = ["", "training error", f"best inner {name}", f"outer {name}", "optimism"]
-    return [Table(headings, rows, caption)] if rows else []
+    return [TableBlock(headings, rows, caption)] if rows else []

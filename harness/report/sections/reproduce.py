@@ -2,14 +2,14 @@
 
 from harness.analysis.comparison import Comparison
 from harness.analysis.labels import shown
-from harness.report.blocks import Block, Code, Group, Heading, Section, Table, Text, Value
+from harness.report.blocks import Block, Code, Group, Heading, Section, TableBlock, Text, Value
 from harness.report.methods import methods
-from harness.results.record import CellInfo, Study
+from harness.results.record import CellInfo, StudyRecord
 
 _MOST_UNFOLDED = 8  # rows
 
 
-def reproduce_section(study: Study, groups: list[Comparison]) -> Section:
+def reproduce_section(study: StudyRecord, groups: list[Comparison]) -> Section:
     cells = [result.cell for group in groups for result in group.results]
     blocks: list[Block] = [Code("\n".join(study.commands))] if study.commands else []
     if cells:
@@ -29,18 +29,18 @@ def _grids(groups: list[Comparison]) -> Block:
         for result in group.results
     }
     rows: list[list[str | Value]] = [[k, Value(v, "code")] for k, v in sorted(settings.items())]
-    table = Table(["learner", "settings"], rows, "A list was tuned.", n_text=2)
+    table = TableBlock(["learner", "settings"], rows, "A list was tuned.", n_text=2)
     return Group([table], "Grids and settings") if len(rows) > _MOST_UNFOLDED else table
 
 
-def _data(groups: list[Comparison]) -> Table:
+def _data(groups: list[Comparison]) -> TableBlock:
     rows: list[list[str | Value]] = []
     for group in groups:
         data, splits = group.cell.dataset, group.cell.splits
         hashes = (Value(data.hash, "hash"), Value(splits.hash, "hash"))
         rows.append([group.title, data.source, data.credit, *hashes, str(splits.seed)])
     headings = ["dataset", "source", "credit", "data hash", "splits hash", "seed"]
-    return Table(headings, rows, n_text=5).without_empty_columns()
+    return TableBlock(headings, rows, n_text=5).without_empty_columns()
 
 
 def _versions(cells: list[CellInfo]) -> str:

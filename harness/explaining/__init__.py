@@ -1,0 +1,1 @@
+"""Why one fitted SVM decides as it does: margins, pictures and separability."""

@@ -1,0 +1,50 @@
+"""Which keys of a job the user changed, and which of those reach a Learner."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any
+
+from harness.learners.learner import Learner, Options
+from harness.planning.catalog import Catalog, root_defaults
+from harness.planning.config import ROOT_GRIDS
+from harness.planning.kernels import KERNEL_GRIDS
+from harness.yaml_files import flattened
+
+_AXES = ("kernel", "multiclass")  # always part of a Cell's name, so never an override
+# The keys that apply to some Learners and not to others.
+_LEARNER_KEYS = {
+    *(field.name for field in fields(Options) if field.name != "reduce"),
+    "reduce.k",
+    *ROOT_GRIDS,
+    *(f"kernel.{key}" for key in KERNEL_GRIDS),
+}
+
+
+def used_settings(learner: Learner, job: dict[str, Any]) -> dict[str, Any]:
+    """The Learner's settings, and `kernel.sigma` where that gave its gamma."""
+    settings = dict(learner.settings)
+    kernels = settings.get("kernel.kernels", [settings.get("kernel")])
+    if "rbf" in kernels and job["kernel"].get("sigma") is not None:
+        settings["kernel.sigma"] = job["kernel"]["sigma"]
+    return settings
+
+
+def unused(typed_keys: Iterable[str], used: set[str]) -> list[str]:
+    return [key for key in typed_keys if key in _LEARNER_KEYS - used or key.startswith("hydra.")]
+
+
+def overrides(learner: Learner, job: dict[str, Any], catalog: Catalog) -> dict[str, Any]:
+    """The settings that the user changed. They tell a sweep's Cells apart by name."""
+    given, defaults, settings = flattened(job), root_defaults(), used_settings(learner, job)
+    changed = {key: value for key, value in settings.items() if key.startswith("reduce")}
+    for key, value in settings.items():
+        is_default = defaults.get(key, value) in (given.get(key), value)
+        if key == "kernel.matrix" or (key not in _AXES and not is_default):
+            changed[key] = given[key] if isinstance(value, dict) else value
+    for group in ("learner", "kernel") if "kernel" in settings else ("learner",):
+        name = job[group].get("name")
+        if name in catalog.paths(group):
+            own = flattened(catalog.load(group, name), f"{group}.")
+            own.pop("kernel.path", None)  # kernel.matrix stands for it, without the folder
+            changed |= {key: given[key] for key in own if given.get(key, own[key]) != own[key]}
+    return changed

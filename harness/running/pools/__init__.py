@@ -1,0 +1,1 @@
+"""Where tasks run: threads, worker processes or a Dask cluster."""

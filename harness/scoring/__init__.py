@@ -1,0 +1,1 @@
+"""Tasks, Predictions and the Metrics that score them."""

@@ -1,0 +1,127 @@
+"""MLflow's side of a saved model: its folder, its place beside a run, and its URIs."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from harness.errors import InputError
+from harness.results.record import Result
+from harness.results.secrets import redact
+from harness.results.workspace import Workspace
+from harness.tracking.importing import import_mlflow
+from harness.tracking.store import explained, open_client
+from harness.tracking.tracker import Tracker
+
+
+def write_model(
+    model: Any,
+    folder: Path,
+    *,
+    inputs: dict[str, str] | None,
+    example: Any,
+    trusted_types: list[str],
+    requirements: list[str],
+    package: Path,
+    metadata: dict[str, Any],
+) -> None:
+    """`inputs` gives each column's type. Without it the input is a matrix like `example`."""
+    mlflow = import_mlflow()
+    from mlflow.types.schema import AnyType, ColSpec, Schema, TensorSpec
+
+    if inputs is None:
+        specs = [TensorSpec(example.dtype, (-1, example.shape[1]))]
+    else:
+        specs = [ColSpec(AnyType() if t == "any" else t, name) for name, t in inputs.items()]
+    output = Schema([ColSpec("string", "prediction")])
+    mlflow.sklearn.save_model(
+        model,
+        str(folder),
+        serialization_format="skops",
+        skops_trusted_types=trusted_types,
+        signature=mlflow.models.ModelSignature(Schema(specs), output),
+        input_example=example,
+        pip_requirements=requirements,
+        code_paths=[str(package)],
+        metadata=metadata,
+    )
+
+
+class ModelLog:
+    """The models of one Study in a tracking store. `uri` None is the workspace's own."""
+
+    def __init__(self, workspace: Workspace, study: str, uri: str | None) -> None:
+        self._tracker = Tracker(workspace, study, uri)
+        self._client = self._tracker.client
+
+    def log(
+        self, folder: Path, result: Result, params: dict[str, str], metrics: dict[str, float]
+    ) -> str:
+        """Logs the model as an output of the Result's run, and returns its id."""
+        client, entities = self._client, import_mlflow().entities
+        run_id = self._tracker.run_id(result)
+        if run_id is None:
+            raise InputError("the Cell has no run there")
+        tags = {"cell_id": result.cell.id}
+        model_id = client.create_logged_model(
+            self._tracker.experiment_id, "model", run_id, tags, params
+        ).model_id
+        with _as_default_store(client.tracking_uri):
+            client.log_model_artifacts(model_id, str(folder))
+        # `runs:/RUN/model` means the output with the highest step.
+        step = len(client.get_run(run_id).outputs.model_outputs)
+        client.log_outputs(run_id, [entities.LoggedModelOutput(model_id, step)])
+        now = int(time.time() * 1000)
+        client.log_batch(
+            run_id, [entities.Metric(*item, now, step, model_id) for item in metrics.items()]
+        )
+        client.finalize_logged_model(model_id, "READY")
+        return str(model_id)
+
+    def register(self, model_id: str, name: str) -> str:
+        """Makes a logged model the next version of `name`, and returns that version's URI."""
+        client = self._client
+        try:
+            client.create_registered_model(name)
+        except import_mlflow().MlflowException as error:
+            if error.error_code not in ("RESOURCE_ALREADY_EXISTS", "ALREADY_EXISTS"):
+                raise
+        run_id = client.get_logged_model(model_id).source_run_id
+        with _as_default_store(client.tracking_uri):
+            made = client.create_model_version(
+                name, f"models:/{model_id}", run_id, model_id=model_id
+            )
+        return f"models:/{name}/{made.version}"
+
+
+def download_model(model_uri: str, workspace: Workspace, uri: str | None, folder: Path) -> Path:
+    """Copies the model at an MLflow URI into `folder`, and returns where it then is."""
+    needs_store = model_uri.startswith(("models:", "runs:"))
+    if needs_store and uri is None and not (workspace.root / "mlflow.db").exists():
+        raise InputError(
+            f"There is no MLflow store in {workspace.root} to look up {model_uri} in. Give "
+            "--workspace or --tracking-uri."
+        )
+    mlflow = import_mlflow()
+    try:
+        store = open_client(workspace, uri).tracking_uri if needs_store else uri
+        with _as_default_store(store):
+            return Path(mlflow.artifacts.download_artifacts(model_uri, dst_path=str(folder)))
+    except Exception as error:  # each kind of store has errors of its own
+        raise InputError(f"Cannot get {redact(model_uri)}: {explained(error, uri)}.") from error
+
+
+@contextmanager
+def _as_default_store(uri: str | None) -> Iterator[None]:
+    """Some of a client's calls open MLflow's default store, which is a new file in this folder."""
+    name = "MLFLOW_TRACKING_URI"
+    before = os.environ.get(name)
+    if uri:
+        os.environ[name] = uri
+    try:
+        yield
+    finally:
+        os.environ.pop(name, None)
+        os.environ.update({} if before is None else {name: before})

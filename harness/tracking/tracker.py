@@ -1,0 +1,191 @@
+"""Mirrors Results in MLflow: one experiment per Study, one flat run per Cell."""
+
+import json
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from harness.results.files import encode, file_name
+from harness.results.record import Result, StudyRecord
+from harness.results.workspace import Workspace
+from harness.tracking.attachments import RESULT_ARTIFACT, Attachments
+from harness.tracking.importing import import_mlflow
+from harness.tracking.store import open_client, search_runs
+
+# Without it the UI opens an experiment on its pages for language models, which are empty.
+_AS_MODEL_TRAINING = {"mlflow.experimentKind": "custom_model_development"}
+_CONFLICTS = 3
+_FEW = 20  # up to this many runs are looked up one by one, and more in one listing
+
+
+@dataclass(frozen=True)
+class Run:
+    """What MLflow shows of a Result."""
+
+    result: Result
+    name: str
+    params: dict[str, str]
+    metrics: dict[str, float]
+    series: dict[str, list[float]]  # one step per outer fold
+
+
+class Tracker:
+    """Every write can be repeated, so an interrupted one is mended by doing it again."""
+
+    def __init__(self, workspace: Workspace, study: str, uri: str | None) -> None:
+        self._mlflow = import_mlflow()
+        self._workspace, self._is_shared = workspace, uri is not None
+        self.client = open_client(workspace, uri)
+        # A server keeps artifacts itself; a bare database would put them in the current folder.
+        served = uri is not None and uri.startswith(("http", "databricks", "arn:"))
+        artifacts = None if served else (workspace.root / "artifacts" / file_name(study)).as_uri()
+        with workspace.lock("mlflow"):
+            self._experiment = self._open_experiment(study, artifacts)
+        self.experiment_id = str(self._experiment.experiment_id)
+
+    def publish(self, runs: list[Run]) -> None:
+        """Afterwards each Result has exactly one current run."""
+        with self._workspace.lock("mlflow"):
+            existing: dict[str, list[Any]] = {}
+            if len(runs) <= _FEW:
+                existing = {run.result.cell.id: self._runs_of(run.result) for run in runs}
+            else:
+                for found in search_runs(self.client, self.experiment_id):
+                    existing.setdefault(found.data.tags.get("cell_id"), []).append(found)
+            for run in runs:
+                self._publish_despite_others(run, existing.get(run.result.cell.id, []))
+
+    def attach(self, study: StudyRecord, report_folder: Path) -> None:
+        """Puts the Study's record and its report beside the experiment's runs."""
+        with self._workspace.lock("mlflow"):
+            Attachments(self.client, self._experiment, self._workspace).put(study, report_folder)
+
+    def run_id(self, result: Result) -> str | None:
+        """Of the Result's current run, or None if it is not published."""
+        runs = _standing_for(result, self._runs_of(result))
+        return str(runs[0].info.run_id) if runs else None
+
+    def _open_experiment(self, study: str, artifacts: str | None) -> Any:
+        if not (experiment := self.client.get_experiment_by_name(study)):
+            try:
+                self.client.create_experiment(study, artifacts, _AS_MODEL_TRAINING)
+            except self._mlflow.MlflowException as error:
+                if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another workspace was first
+                    raise
+            experiment = self.client.get_experiment_by_name(study)
+        if experiment.lifecycle_stage == "deleted":  # it would block its name
+            self.client.restore_experiment(experiment.experiment_id)
+        return experiment
+
+    def _runs_of(self, result: Result) -> list[Any]:
+        condition = f"tags.cell_id = '{result.cell.id}'"
+        return list(search_runs(self.client, self.experiment_id, condition))
+
+    def _publish_despite_others(self, run: Run, existing: list[Any]) -> None:
+        """Another workspace may write the same run meanwhile, or delete ours as its twin."""
+        for _ in range(_CONFLICTS):
+            try:
+                return self._publish(run, existing)
+            except self._mlflow.MlflowException as error:
+                if error.error_code not in ("INVALID_PARAMETER_VALUE", "BAD_REQUEST"):
+                    raise
+            existing = self._runs_of(run.result)
+        return self._publish(run, existing)
+
+    def _publish(self, run: Run, existing: list[Any]) -> None:
+        result = run.result
+        if not _standing_for(result, existing):
+            existing = [*existing, self._create(run)]
+            if self._is_shared:  # no lock keeps another workspace from doing the same
+                existing = self._runs_of(result)
+        current, *twins = _standing_for(result, existing)
+        if current.data.tags["status"] == result.status:
+            self._update(current, run)
+        for found in existing:
+            run_id, superseded = found.info.run_id, str(found is not current).lower()
+            if found is not current and found.info.status == "RUNNING":
+                self.client.set_terminated(run_id, "KILLED")
+            if found in twins:
+                self.client.delete_run(run_id)
+            elif found.data.tags.get("superseded") != superseded:
+                self.client.set_tag(run_id, "superseded", superseded)
+
+    def _create(self, run: Run) -> Any:
+        cell = run.result.cell
+        tags = {"cell_id": cell.id, "fingerprint": cell.fingerprint, "status": run.result.status}
+        tags |= {"superseded": "false"} | {f"version.{k}": v for k, v in cell.versions.items()}
+        return self.client.create_run(self.experiment_id, tags=tags, run_name=run.name)
+
+    def _update(self, found: Any, run: Run) -> None:
+        reason = found.data.tags.get("mlflow.note.content", "")
+        failed_anew = run.result.status == "failed" and reason != run.result.reason[:5000]
+        if found.info.status in ("RUNNING", "KILLED") or failed_anew:
+            self._write(found, run)
+            return
+        if run.name.startswith(f"{found.info.run_name} "):  # a later Cell had the same name
+            self.client.update_run(found.info.run_id, name=run.name)
+        # The difference from the tree can arrive later. Seconds differ between workspaces.
+        changed = [
+            self._mlflow.entities.Metric(_key(key), value, int(time.time() * 1000), 0)
+            for key, value in run.metrics.items()
+            if found.data.metrics.get(_key(key)) != value and "seconds" not in key
+        ]
+        if changed:
+            self.client.log_batch(found.info.run_id, changed)
+        folder = found.info.artifact_uri
+        if not self._is_shared and not (_local_path(folder) / RESULT_ARTIFACT).exists():
+            self._upload(found.info.run_id, run.result)
+
+    def _write(self, found: Any, run: Run) -> None:
+        entities, result = self._mlflow.entities, run.result
+        # With a fixed time, MLflow keeps a point that is logged twice only once.
+        run_id, when, dataset = found.info.run_id, found.info.start_time, result.cell.dataset
+        steps = [(key, 0, value) for key, value in run.metrics.items()]
+        steps += [(key, *step) for key, values in run.series.items() for step in enumerate(values)]
+        params = {_key(key): value[:6000] for key, value in run.params.items()}
+        self.client.log_batch(
+            run_id,
+            metrics=[entities.Metric(_key(key), value, when, step) for key, step, value in steps],
+            params=[entities.Param(k, v) for k, v in params.items() if k not in found.data.params],
+            tags=[entities.RunTag("mlflow.note.content", result.reason[:5000])]
+            * bool(result.reason),
+        )
+        source = json.dumps({"tags": {"source": dataset.source, "credit": dataset.credit}})
+        profile = json.dumps({"num_rows": dataset.n_rows, "num_features": dataset.n_features})
+        logged = entities.Dataset(dataset.name[:500], dataset.hash, "code", source, profile=profile)
+        self.client.log_inputs(run_id, [entities.DatasetInput(logged)])
+        self._upload(run_id, result)
+        self.client.set_terminated(run_id, "FAILED" if result.status == "failed" else "FINISHED")
+
+    def _upload(self, run_id: str, result: Result) -> None:
+        with self._workspace.scratch() as folder:
+            (folder / RESULT_ARTIFACT).write_bytes(encode(result))
+            (folder / "config.yaml").write_bytes(msgspec.yaml.encode(result.cell.config))
+            self.client.log_artifacts(run_id, str(folder))
+
+
+def _standing_for(result: Result, runs: list[Any]) -> list[Any]:
+    """Those of a Cell's runs that hold this Result, oldest first.
+
+    A failure gives way to a success with the same code, which another workspace may have had.
+    """
+    same_code = [run for run in runs if run.data.tags.get("fingerprint") == result.cell.fingerprint]
+    for status in ("ok", result.status):
+        if found := [run for run in same_code if run.data.tags.get("status") == status]:
+            return found
+    return []
+
+
+def _local_path(uri: str) -> Path:
+    from mlflow.utils.file_utils import local_file_uri_to_path
+
+    return Path(local_file_uri_to_path(uri))
+
+
+def _key(name: str) -> str:
+    """One key that MLflow dislikes would reject the whole batch."""
+    return re.sub(r"[^\w .-]", "_", name)[:250]

@@ -1,0 +1,111 @@
+"""What MLflow shows of each Result: its name, params and metrics."""
+
+import math
+from functools import cache
+from statistics import median_low
+from typing import Any
+
+from harness.analysis.comparison import Comparison, comparisons
+from harness.analysis.labels import (
+    assignments,
+    cell_label,
+    dataset_options,
+    design,
+    distinctions,
+    shown,
+)
+from harness.analysis.summary import summarise
+from harness.locations import CONF
+from harness.results.record import CellInfo, Result
+from harness.tracking.tracker import Run
+from harness.yaml_files import flattened, read_yaml
+
+# Every run has every one of these, so that all learners fit in one table or plot.
+_SETTINGS = (
+    *("kernel", "multiclass", "C", "nu", "kernel.gamma", "kernel.degree", "kernel.coef0"),
+    *("cp", "min_leaf", "c_per_row", "class_weight", "scale", "reduce", "reduce.k", "solver"),
+    "max_iter",
+)
+_NOT_APPLICABLE = "n/a"
+_GEOMETRIC = ("C", "gamma")  # their grids are even on a logarithmic scale
+
+
+def as_runs(results: list[Result]) -> list[Run]:
+    pairs = [(result, group) for group in comparisons(results) for result in group.results]
+    names = [_name(result.cell) for result, _ in pairs]
+    for facts in (
+        [dataset_options(result.cell) | result.cell.settings for result, _ in pairs],
+        [{"id": result.cell.id[:8]} for result, _ in pairs],
+    ):
+        names = [a + b for a, b in zip(names, distinctions(names, facts), strict=True)]
+    return [
+        Run(result, name, _params(result.cell), _metrics(result, group), _series(result))
+        for (result, group), name in zip(pairs, names, strict=True)
+    ]
+
+
+def _name(cell: CellInfo) -> str:
+    """A run is made as soon as its Cell ends, so its name must tell it from others unseen."""
+    usual = {"dataset.max_rows": None} | _built_in_datasets().get(cell.dataset.name, {})
+    changed = {k: v for k, v in dataset_options(cell).items() if usual.get(k, v) != v}
+    return " ".join([cell_label(cell), *assignments(changed)])
+
+
+@cache
+def _built_in_datasets() -> dict[str, dict[str, Any]]:
+    return {p.stem: flattened(read_yaml(p), "dataset.") for p in CONF.glob("dataset/*.yaml")}
+
+
+def _params(cell: CellInfo) -> dict[str, str]:
+    others = {key: value for key, value in cell.settings.items() if key not in _SETTINGS}
+    params = {
+        "dataset": cell.dataset.name,
+        **dataset_options(cell),
+        "learner": cell.learner,
+        **{key: cell.settings.get(key, _NOT_APPLICABLE) for key in _SETTINGS},
+        "other_settings": " ".join(assignments(others)) or _NOT_APPLICABLE,
+        **design(cell),
+        "search": cell.search,
+    }
+    return {key: shown(value) for key, value in params.items()}
+
+
+def _metrics(result: Result, group: Comparison) -> dict[str, float]:
+    if not result.folds:
+        return {}
+    metrics = summarise(result) | _chosen(result)
+    metrics["total_seconds"] = sum(metrics[f"{s}_seconds"] for s in ("search", "fit", "predict"))
+    if size := metrics.get("n_support", metrics.get("n_leaves")):
+        metrics["model_size"] = size
+    if result.cell.dataset.bayes_error is not None:
+        metrics["bayes_error"] = result.cell.dataset.bayes_error
+    if group.tree:
+        gap = group.difference_from_tree(result.folds)
+        values = (gap.mean, gap.low, gap.high, gap.p) if gap else (0.0, 0.0, 0.0, 1.0)
+        keys = ("minus_tree", "minus_tree_low", "minus_tree_high", "minus_tree_p")
+        metrics.update(zip(keys, values, strict=True))
+    return {key: value for key, value in metrics.items() if math.isfinite(value)}
+
+
+def _chosen(result: Result) -> dict[str, float]:
+    """The median over the outer folds of each numeric parameter: a value that a fold did choose."""
+    values: dict[str, list[float]] = {}
+    for fold in result.folds:
+        for key, value in fold.params.items():
+            if isinstance(value, int | float):
+                values.setdefault(key, []).append(float(value))
+    medians = {key: median_low(each) for key, each in values.items()}
+    logs = {f"log2_{key}": math.log2(medians[key]) for key in _GEOMETRIC if medians.get(key, 0) > 0}
+    return {f"chosen_{key}": value for key, value in (medians | logs).items()}
+
+
+def _series(result: Result) -> dict[str, list[float]]:
+    """MLflow shows a series' last step as the run's value, so series have keys of their own."""
+    per_fold = [
+        {**fold.scores, **fold.size, "search_seconds": fold.search_seconds} for fold in result.folds
+    ]
+    return {
+        f"fold_{key}": [values[key] or 0.0 for values in per_fold]
+        for key in (result.cell.metric, "error", "n_support", "n_leaves", "search_seconds")
+        if per_fold and all(key in values for values in per_fold)
+    }
