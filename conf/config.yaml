@@ -34,13 +34,17 @@ solver: dual  # or primal, or auto: for the linear kernel
 tol: 0.001  # the dual's largest violation of the KKT conditions
 max_iter: null  # iterations per binary problem; null is LIBSVM's max(10⁷, 100n)
 
-metric: error  # error, balanced_error, macro_f1, auc
+metric: error  # error, balanced_error, macro_f1, auc, mcc
 cv:
-  outer: 5
+  outer: 5  # or loo: leave one row, or one group, out
   inner: 5
   repeats: 1
+  test_share: null  # such as 0.25: one held-out split in place of the outer folds
 seed: 0
 baselines: [tree]
+against: null  # whom the verdict compares with; null is the tree, else the first baseline
+interval: calibrated  # or corrected_t: Nadeau and Bengio's
+permutations: 0  # reruns on shuffled labels, for a test against chance
 search: path  # or libsvm: one plain scikit-learn fit per candidate
 
 compute:

@@ -20,9 +20,10 @@ import numpy as np
 from studies import cell, markdown_row
 from threadpoolctl import threadpool_limits
 
-from harness.evaluation.nested import score_inner_fold
-from harness.running.execution import Observer, execute
+from harness.evaluation.tuning import score_inner_fold
+from harness.running.execution import execute
 from harness.running.pools.pool import ProcessPool
+from harness.running.progress import Observer
 
 GRID_3X3 = "C=[1,16,256] kernel.gamma=[0.03,0.125,0.5]"
 

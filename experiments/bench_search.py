@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from harness.data.folds import Split, stratified_folds
 from harness.evaluation.cell import Cell
-from harness.evaluation.nested import score_inner_fold
+from harness.evaluation.tuning import score_inner_fold
 
 RBF_SETS = ["iris", "sonar", "wdbc", "vehicle", "digits", "spambase dataset.max_rows=2000"]
 OTHERS = [

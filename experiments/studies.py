@@ -9,8 +9,9 @@ from harness.cli.sweep import compose_sweep
 from harness.evaluation.cell import Cell
 from harness.planning.plan import plan
 from harness.results.record import Result
-from harness.running.execution import Observer, execute
+from harness.running.execution import execute
 from harness.running.pools.pool import ThreadPool
+from harness.running.progress import Observer
 
 
 def cell(line: str) -> Cell:

@@ -1,6 +1,7 @@
 """Parameter grids. One rule holds for all of them: a list is tuned and a scalar is fixed."""
 
 import math
+import sys
 from collections.abc import Callable, Mapping
 from itertools import product
 from numbers import Real
@@ -13,6 +14,7 @@ Grid: TypeAlias = dict[str, list[Any]]
 
 ONE_OVER_P = "1/p"  # a gamma that waits for the width of the encoded training rows
 
+_LARGEST_INT = 2**31 - 1
 _Rule = tuple[type, Callable[[float], bool], str]
 _POSITIVE: _Rule = (float, lambda value: value > 0, "a number above 0")
 _COUNT: _Rule = (int, lambda value: value >= 1, "a whole number, at least 1")
@@ -50,7 +52,12 @@ def checked(key: str, given: Any) -> list[Any]:
             values.append(value)
             continue
         is_number = isinstance(value, Real) and not isinstance(value, bool)
-        if not (is_number and math.isfinite(value) and kind(value) == value and allowed(value)):
+        if name == "C" and value in (math.inf, "inf", "Inf", "infinity"):
+            raise InputError(f"{key} must be finite. For an infinite C, use learner=hard_svm.")
+        is_number = is_number and abs(value) <= (
+            _LARGEST_INT if kind is int else sys.float_info.max
+        )
+        if not (is_number and (kind is float or int(value) == value) and allowed(value)):
             raise InputError(f"{key} must be {wording}, or a list of them, not {value!r}.")
         values.append(kind(value))
     return list(dict.fromkeys(values))

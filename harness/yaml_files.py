@@ -44,3 +44,12 @@ def flattened(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
         nested = isinstance(value, dict) and value
         flat |= flattened(value, f"{prefix}{key}.") if nested else {f"{prefix}{key}": value}
     return flat
+
+
+def merged(base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+    """Sections are merged key by key, and any other value of `more` replaces that of `base`."""
+    both = dict(base)
+    for key, value in more.items():
+        are_sections = isinstance(value, dict) and isinstance(base.get(key), dict)
+        both[key] = merged(base[key], value) if are_sections else value
+    return both

@@ -18,8 +18,9 @@ from harness.data.dataset import from_frame
 from harness.data.folds import Split
 from harness.evaluation.splits import draw_splits
 from harness.planning.plan import plan
-from harness.running.execution import Observer, execute
+from harness.running.execution import execute
 from harness.running.pools.pool import ThreadPool
+from harness.running.progress import Observer
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -1,15 +1,15 @@
 """A Study's scores as datasets x learners, and the datasets that a test may count."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from harness.analysis.comparison import SELECTED, Comparison
-from harness.analysis.intervals import fold_scores
+from harness.analysis.comparison import SELECTED, Comparison, current
 from harness.analysis.ranks import Record, record
-from harness.results.metrics import loss
-from harness.results.record import FoldResult, Result
+from harness.results.record import Result
+from harness.scoring.metric import Metric
 
 
 def learner_columns(groups: list[Comparison]) -> dict[Comparison, dict[str, Result]]:
@@ -32,54 +32,67 @@ def learner_columns(groups: list[Comparison]) -> dict[Comparison, dict[str, Resu
     return {g: {name: r for r in g.results for name in names(g, r)} for g in groups}
 
 
-def mean_score(folds: list[FoldResult], metric: str) -> float:
-    return float(fold_scores(folds, metric).mean())
-
-
 @dataclass(frozen=True, eq=False)
 class Panel:
     """Comparisons in one metric, one for each dataset."""
 
-    metric: str
+    metric: Metric
     members: list[Comparison]
-    repeated: list[Comparison]  # other seeds, splits or versions of a member's dataset
+    repeated: list[Comparison]  # other seeds, splits or samples of a member's dataset
 
     @cached_property
     def scores(self) -> dict[Comparison, dict[str, float]]:
-        """Of the `ok` Cells, by learner."""
+        """Of the Cells that have one, by learner."""
         return {
-            group: {name: mean_score(r.folds, self.metric) for name, r in row.items() if r.folds}
+            group: {
+                name: group.card(result).mean(self.metric)
+                for name, result in row.items()
+                if group.has_score(result)
+            }
             for group, row in learner_columns(self.members).items()
         }
 
-    def against_tree(self, learner: str) -> Record | None:
-        """`learner` may be SELECTED. None without a dataset that has both."""
-        gains = []
+    @cached_property
+    def against(self) -> str:
+        """The opponent on most of the datasets."""
+        counts = Counter(group.against for group in self.members if group.against)
+        return counts.most_common(1)[0][0] if counts else "tree"
+
+    def pairs(self, learner: str, against: str) -> dict[Comparison, tuple[float, float]]:
+        """The scores of a learner, or SELECTED, and of a baseline, where a dataset has both."""
+        found = {}
         for group, row in self.scores.items():
             score = group.svm.score.mean if learner == SELECTED and group.svm else row.get(learner)
-            if group.tree and score is not None:
-                gains.append(loss(self.metric, group.tree.score.mean) - loss(self.metric, score))
+            if against in group.baselines and score is not None:
+                found[group] = score, group.baselines[against].score.mean
+        return found
+
+    def record(self, learner: str, against: str) -> Record | None:
+        loss = self.metric.loss
+        gains = [
+            loss(theirs) - loss(ours) for ours, theirs in self.pairs(learner, against).values()
+        ]
         return record(np.array(gains)) if gains else None
 
 
 def panels(groups: list[Comparison]) -> list[Panel]:
     """One per metric that has several datasets.
 
-    A second seed is no second dataset, so of each only the fullest Comparison counts, and among
-    equals the latest.
+    A second seed is no second dataset. Of each, only the data that was run last counts, then the
+    fullest Comparison, and among equals the latest.
     """
     found = []
     for metric in dict.fromkeys(group.metric for group in groups):
-        scored = [group for group in groups if group.metric == metric and group.scored]
-        fullest = {
+        scored = [group for group in current(groups) if group.metric == metric and group.scored]
+        counted = {
             (group.cell.dataset.name, group.cell.dataset.source): group
-            for group in sorted(scored, key=_fullness)
+            for group in sorted(scored, key=_precedence)
         }
-        members = [group for group in scored if group in fullest.values()]
+        members = [group for group in scored if group in counted.values()]
         if len(members) > 1:
             found.append(Panel(metric, members, [g for g in scored if g not in members]))
     return found
 
 
-def _fullness(group: Comparison) -> tuple[int, str]:
-    return len(group.scored), max(result.finished for result in group.scored)
+def _precedence(group: Comparison) -> tuple[int, int, str]:
+    return group.recency, len(group.scored), max(result.finished for result in group.scored)

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from harness.analysis.comparison import Comparison
+from harness.analysis.comparison import Comparison, current
 from harness.analysis.labels import shown
 from harness.analysis.ranks import complete_block
-from harness.analysis.summary import summarise
-from harness.results.record import CellInfo, Result
+from harness.analysis.summary import means_of
+from harness.results.record import CellInfo
+from harness.scoring.metric import Metric
 
 # Each axis, with the overrides that only some of its levels can have.
 AXES = {
@@ -16,13 +17,13 @@ AXES = {
     "multiclass": (),
 }
 
-Numbers = dict[str, float]  # as from `summarise`
+Numbers = dict[str, float]  # as from `means_of`
 
 
 @dataclass(frozen=True)
 class Effect:
     axis: str
-    metric: str
+    metric: Metric
     n_sets: int  # of like Cells
     means: list[dict[str, Numbers]]  # for each dataset, by level
     left_out: list[str]  # levels that too few sets have
@@ -38,31 +39,29 @@ class Effect:
 
 
 def effects(groups: list[Comparison]) -> list[Effect]:
+    groups = current(groups)
     metrics = dict.fromkeys(group.metric for group in groups)
     found = (_effect(axis, [g for g in groups if g.metric == m]) for m in metrics for axis in AXES)
     return [effect for effect in found if effect]
 
 
 def _effect(axis: str, groups: list[Comparison]) -> Effect | None:
-    sets: dict[tuple[Comparison, str], dict[str, list[Result]]] = {}
+    sets: dict[tuple[Comparison, str], dict[str, list[Numbers]]] = {}
     for group in groups:
         for result in group.scored:
             # Two-class data has no multiclass level, and so stays out of that axis.
             if result.cell.family == "svm" and (level := _levels(result.cell)[axis]):
                 like = sets.setdefault((group, _likeness(result.cell, axis)), {})
-                like.setdefault(level, []).append(result)
+                like.setdefault(level, []).append(means_of(group.card(result), result.cell))
     complete, levels = complete_block(sets)
     if not complete:
         return None
-    by_dataset: dict[tuple[str, str], list[dict[str, list[Result]]]] = {}
+    by_dataset: dict[tuple[str, str], list[dict[str, list[Numbers]]]] = {}
     for key in complete:
         dataset = key[0].cell.dataset
         by_dataset.setdefault((dataset.name, dataset.source), []).append(sets[key])
     means = [
-        {
-            level: _mean([_mean([summarise(r) for r in like[level]]) for like in members])
-            for level in levels
-        }
+        {level: _mean([_mean(like[level]) for like in members]) for level in levels}
         for members in by_dataset.values()
     ]
     left_out = sorted({level for like in sets.values() for level in like} - set(levels))

@@ -1,9 +1,10 @@
 """An SVM's candidates with their inner scores, averaged over all inner and outer folds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
-from harness.analysis.summary import mean_of_all
 from harness.arrays import Params
 from harness.results.record import CellInfo, Result
 
@@ -19,9 +20,9 @@ def points(result: Result) -> list[Point]:
     """The candidates that every fold could score, simplest first."""
     found = []
     for position, params in enumerate(result.cell.candidates):
-        score = mean_of_all(x for fold in result.folds for x in fold.inner.scores[position])
+        score = _mean_of_all(x for fold in result.folds for x in fold.inner.scores[position])
         if score is not None:
-            size = mean_of_all(fold.inner.sizes[position] for fold in result.folds)
+            size = _mean_of_all(fold.inner.sizes[position] for fold in result.folds)
             found.append(Point(params, score, size))
     return found
 
@@ -39,3 +40,9 @@ def off_grid(cell: CellInfo) -> dict[str, Any]:
     columns = {column for params in cell.candidates for column in params}
     of_grid = {*(config_key(cell, each) for each in columns), "kernel.sigma", "kernel.kernels"}
     return {k: v for k, v in cell.overrides.items() if k not in of_grid and ".grid." not in k}
+
+
+def _mean_of_all(values: Iterable[float | None]) -> float | None:
+    """None unless every fold has a value."""
+    listed = list(values)
+    return None if None in listed else fmean(value for value in listed if value is not None)

@@ -1,16 +1,17 @@
 """What a reader should act on before trusting a Comparison."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from harness.analysis.comparison import Comparison
 from harness.analysis.edges import edges
-from harness.analysis.intervals import score_interval
-from harness.analysis.labels import METRIC_NAMES, listed, shown
+from harness.analysis.labels import listed, shown
+from harness.analysis.scorecard import Scorecard
 from harness.errors import WARNING
-from harness.results.metrics import AUC_CAVEAT, auc_misleads, loss
+from harness.results.corrections import AUC_BY_PAIRS, lacks_duels, mistuned_by
+from harness.results.predictions import task_of
 from harness.results.record import Result
+from harness.scoring.metrics import default_metric
 
 TINY_CLASS = 10  # rows
 _COLLAPSE = 0.15  # training error above the inner error; a sound model's lies below it
@@ -20,7 +21,15 @@ KINDS = {
     "Failed Cells": "They have no score. Remove the cause and run the command again.",
     "Infeasible Cells": "The problem has no solution with these settings, so they have no score.",
     "Doubts about the data": "The scores may look better or worse than they are.",
-    "AUC with more than two classes": "Use metric=balanced_error or macro_f1.",
+    "Results of an earlier release": (
+        "A correction touches them, and what they stored is too little to apply it. Run their "
+        "command again: it recomputes these Cells alone."
+    ),
+    "Pooled rankings": (
+        "Some test folds lack a class, so the rows of all folds were ranked together. The scores "
+        "of different models are not on one scale, which can lower the result. Use fewer folds, "
+        "or a metric of the labels."
+    ),
     "Not clearly better than the majority class": (
         "Always predicting the commonest class scores within their interval, or better. Check the "
         "target and the features; with unequal classes, try metric=balanced_error."
@@ -44,9 +53,8 @@ KINDS = {
     "Tiny classes": "Their recall and precision say little. Merge them, or get more rows.",
     "Skipped candidates": "Tuning chose among the others.",
 }
-FAILED, INFEASIBLE, DATA, AUC, MAJORITY, UNCONVERGED, UNSTABLE, EDGE, INDEFINITE, TINY, SKIPPED = (
-    KINDS
-)
+FAILED, INFEASIBLE, DATA, OUTDATED, POOLED, MAJORITY, *_REST = KINDS
+UNCONVERGED, UNSTABLE, EDGE, INDEFINITE, TINY, SKIPPED = _REST
 
 
 @dataclass(frozen=True)
@@ -58,53 +66,51 @@ class Caution:
 
 
 def cautions(group: Comparison) -> list[Caution]:
-    found = [caution for result in group.results for caution in _of_cell(result)]
+    found = [caution for result in group.results for caution in _of_cell(result, group)]
     dataset = group.cell.dataset
     doubts = [note for note in dataset.notes if note.startswith(WARNING)]
     found += [Caution(DATA, None, note.removeprefix(WARNING)) for note in doubts]
-    if group.svm and auc_misleads(group.metric, len(dataset.classes)):
-        found.append(Caution(AUC, None, AUC_CAVEAT))
-    least = max(TINY_CLASS, 0 if group.cell.splits.given else group.cell.splits.outer)
+    splits = group.cell.splits
+    least = max(TINY_CLASS, splits.outer if splits.design == "folds" and not splits.given else 0)
     sizes = zip(dataset.classes, dataset.class_counts, strict=True)
     if tiny := [f"'{name}' ({count})" for name, count in sizes if count < least]:
         found.append(Caution(TINY, None, f"fewer than {least} rows in {', '.join(tiny)}"))
     return found
 
 
-def majority_score(result: Result) -> float:
-    """What always predicting the commonest class of the test rows scores."""
-    counts = Counter(label for fold in result.folds for label in fold.truth)
-    share = max(counts.values()) / counts.total()
-    return {
-        "error": 1 - share,
-        "balanced_error": 1 - 1 / len(counts),
-        "macro_f1": 2 * share / (1 + share) / len(counts),
-        "auc": 0.5,
-    }[result.cell.metric]
-
-
-def _of_cell(result: Result) -> Iterator[Caution]:
+def _of_cell(result: Result, group: Comparison) -> Iterator[Caution]:
     if result.status != "ok":
         yield Caution(FAILED if result.status == "failed" else INFEASIBLE, result, result.reason)
         return
-    cell, folds, metric = result.cell, result.folds, result.cell.metric
-    score, majority = score_interval(folds, metric), majority_score(result)
-    worst = max(loss(metric, score.low), loss(metric, score.high))
-    if cell.learner != "majority" and worst >= loss(metric, majority):
-        text = f"not clearly better than the majority class's {METRIC_NAMES[metric]}"
-        yield Caution(MAJORITY, result, f"{text}, {majority:.3f}")
+    cell, folds, metric = result.cell, result.folds, group.metric
+    for correction in mistuned_by(result):
+        text = f"an earlier release tuned it, and {correction.description}"
+        yield Caution(OUTDATED, result, f"{text}; run its command again to recompute it")
+    if lacks_duels(result) and AUC_BY_PAIRS not in mistuned_by(result):
+        text = "an earlier release stored too little for its AUC"
+        yield Caution(OUTDATED, result, f"{text}; run its command again to recompute it")
+    if not group.has_score(result):
+        return
+    if metric.needs == "scores" and group.card(result).is_pooled(metric):
+        text = f"its {metric.title} ranks the rows of all folds together, since some lack a class"
+        yield Caution(POOLED, result, text)
+    score, trivial = group.score(result), Scorecard.trivial(result).mean(metric)
+    worst = max(metric.loss(score.low), metric.loss(score.high))
+    if cell.learner != "majority" and worst >= metric.loss(trivial):
+        text = f"not clearly better than {task_of(cell).trivial_name}'s {metric.title}"
+        yield Caution(MAJORITY, result, f"{text}, {trivial:z.3f}")
     yield from (Caution(INDEFINITE, result, note) for note in cell.notes)
     if stopped := sum(not fold.converged for fold in folds):
         text = f"{stopped} of the {len(folds)} tested models stopped at the iteration cap"
         yield Caution(UNCONVERGED, result, text)
     collapsed = sum(fold.training_error > fold.inner_score + _COLLAPSE for fold in folds)
-    if collapsed and metric == "error":
+    if collapsed and metric == default_metric(task_of(cell)):
         yield Caution(UNSTABLE, result, f"{collapsed} of the {len(folds)} refits were unstable")
     yield from _of_candidates(result)
     for edge in edges(result):
         side = "largest" if edge.is_top else "smallest"
         text = f"the {side} {edge.column}, {shown(edge.value)}, was best"
-        share = f" in {edge.n_folds} of {len(folds)} folds" * (len(folds) > 1)
+        share = f" in {edge.n_folds} of {len(folds)} folds" if len(folds) > 1 else ""
         yield Caution(EDGE, result, text + share, edge.override)
 
 

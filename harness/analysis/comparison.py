@@ -2,22 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from operator import add, is_
+from operator import is_
 
-from harness.analysis.intervals import Interval, score_interval
-from harness.analysis.labels import (
-    axes_label,
-    dataset_options,
-    design,
-    distinctions,
-    learner_label,
-    shared_overrides,
-    shown,
-)
-from harness.analysis.paired import Difference, difference
+from harness.analysis import naming, versions
+from harness.analysis.intervals import difference, score_interval
+from harness.analysis.labels import axes_label, learner_label
+from harness.analysis.scorecard import Scorecard
+from harness.analysis.uncertainty.estimates import Difference, Interval
 from harness.arrays import Params
-from harness.results.metrics import first_best
-from harness.results.record import CellInfo, Family, FoldResult, Result
+from harness.results.record import CellInfo, FoldResult, Judging, Result
+from harness.scoring.metric import Metric
+from harness.scoring.metrics import METRICS
 
 SELECTED = "selected SVM"
 
@@ -28,11 +23,16 @@ class Selection:
 
     members: list[Result]  # the Cells to choose from
     winners: list[Result]  # per outer fold
-    folds: list[FoldResult]
+    card: Scorecard
+    judging: Judging
 
     @cached_property
     def score(self) -> Interval:
-        return score_interval(self.folds, self.members[0].cell.metric)
+        return score_interval(self.card, METRICS[self.members[0].cell.metric], self.judging)
+
+    @property
+    def folds(self) -> list[FoldResult]:
+        return self.card.folds
 
     @property
     def choices(self) -> list[tuple[CellInfo, Params]]:
@@ -41,20 +41,14 @@ class Selection:
         return [(winner.cell, winner.cell.candidates[fold.chosen]) for winner, fold in pairs]
 
 
-def select(results: list[Result]) -> Selection:
-    """Among `ok` Results. A tie goes to the smaller grid, whatever order the Cells were run in."""
-    members = sorted(results, key=_simplicity)
-    metric, winners = members[0].cell.metric, []
-    for folds in zip(*(member.folds for member in members), strict=True):
-        winners.append(members[first_best([fold.inner_score for fold in folds], metric)])
-    return Selection(members, winners, [winner.folds[i] for i, winner in enumerate(winners)])
-
-
 @dataclass(frozen=True, eq=False)
 class Comparison:
     results: list[Result]
     title: str  # the dataset's name, and what tells it from others of that name
     suffixes: dict[str, str]  # by Cell id: the settings that tell it from the Study's others
+    judging: Judging
+    recency: int  # of its data within the Study; larger is later
+    is_superseded: bool  # the Study has a later version of its dataset
 
     @property
     def cell(self) -> CellInfo:
@@ -62,80 +56,114 @@ class Comparison:
         return self.results[0].cell
 
     @property
-    def metric(self) -> str:
-        return self.cell.metric
+    def metric(self) -> Metric:
+        return METRICS[self.cell.metric]
+
+    @property
+    def best_possible(self) -> float | None:
+        """The Bayes error, where it is known and is in the Comparison's metric."""
+        return self.cell.dataset.bayes_error if self.metric.counts_mistakes else None
 
     @cached_property
     def scored(self) -> list[Result]:
-        return [result for result in self.results if result.status == "ok"]
+        return [result for result in self.results if self.has_score(result)]
 
     @cached_property
     def svm(self) -> Selection | None:
-        return self._selected("svm")
+        members = [result for result in self.scored if result.cell.family == "svm"]
+        return self.select(members) if members else None
 
     @cached_property
-    def tree(self) -> Selection | None:
-        return self._selected("tree")
+    def baselines(self) -> dict[str, Selection]:
+        """By learner: the tree first, and the others in the order in which they were named."""
+        members: dict[str, list[Result]] = {}
+        for result in sorted(self.scored, key=lambda r: r.cell.family != "tree"):
+            if result.cell.family != "svm":
+                members.setdefault(result.cell.learner, []).append(result)
+        return {name: self.select(each) for name, each in members.items()}
+
+    @property
+    def against(self) -> str | None:
+        """The baseline that the verdict compares with."""
+        wanted = (self.judging.against, "tree", *self.baselines)
+        return next((name for name in wanted if name in self.baselines), None)
+
+    @property
+    def opponent(self) -> Selection | None:
+        return self.baselines[self.against] if self.against else None
 
     @cached_property
+    def gaps(self) -> dict[str, Difference]:
+        """The selected SVM minus each baseline."""
+        if not (svm := self.svm):
+            return {}
+        return {
+            name: difference(svm.card, baseline.card, self.metric, self.judging)
+            for name, baseline in self.baselines.items()
+        }
+
+    @property
     def headline(self) -> Difference | None:
-        """The selected SVM minus the tree."""
-        return self.difference_from_tree(self.svm.folds) if self.svm else None
+        return self.gaps.get(self.against or "")
 
     def label(self, result: Result, multiclass: str | None = None) -> str:
         return axes_label(result.cell, multiclass) + self.suffixes[result.cell.id]
 
-    def difference_from_tree(self, folds: list[FoldResult]) -> Difference | None:
-        """None without a tree, and for no folds or the tree's own."""
-        if not self.tree or all(map(is_, folds, self.tree.folds)):
+    def card(self, result: Result) -> Scorecard:
+        return self._cards[result.cell.id]
+
+    def has_score(self, result: Result) -> bool:
+        """An `ok` Result has, unless an earlier release stored too little for its metric."""
+        return bool(result.folds) and self.card(result).has(self.metric)
+
+    def status(self, result: Result) -> str:
+        """What to show in place of a score."""
+        return "outdated" if result.folds else result.status
+
+    def score(self, result: Result) -> Interval:
+        return score_interval(self.card(result), self.metric, self.judging)
+
+    def minus(self, result: Result, other: Selection | None) -> Difference | None:
+        """None without another, and where that is the Result itself."""
+        if not other or all(map(is_, result.folds, other.folds)):
             return None
-        return difference(folds, self.tree.folds, self.metric)
+        return difference(self.card(result), other.card, self.metric, self.judging)
 
-    def _selected(self, family: Family) -> Selection | None:
-        members = [result for result in self.scored if result.cell.family == family]
-        return select(members) if members else None
+    def select(self, results: list[Result]) -> Selection:
+        """A tie goes to the smaller grid, whatever order the Cells were run in."""
+        members = sorted(results, key=_simplicity)
+        winners = [
+            members[self.metric.first_best([fold.inner_score for fold in folds])]
+            for folds in zip(*(member.folds for member in members), strict=True)
+        ]
+        card = Scorecard(
+            [winner.folds[k] for k, winner in enumerate(winners)],
+            [self.card(winner).predictions[k] for k, winner in enumerate(winners)],
+        )
+        return Selection(members, winners, card, self.judging)
+
+    @cached_property
+    def _cards(self) -> dict[str, Scorecard]:
+        return {result.cell.id: Scorecard.of(result) for result in self.results}
 
 
-def comparisons(results: list[Result]) -> list[Comparison]:
+def comparisons(results: list[Result], judging: Judging) -> list[Comparison]:
     groups: dict[tuple[str, str, str], list[Result]] = {}
     for result in results:
         cell = result.cell
         groups.setdefault((cell.dataset.hash, cell.splits.hash, cell.metric), []).append(result)
-    titles = _titles([members[0].cell for members in groups.values()])
-    suffixes = _suffixes([result.cell for result in results])
-    return [Comparison(*each, suffixes) for each in zip(groups.values(), titles, strict=True)]
-
-
-def _titles(cells: list[CellInfo]) -> list[str]:
-    mixed = len({cell.metric for cell in cells}) > 1  # then a table's heading cannot name it
-    titles = [cell.dataset.name + f" metric={cell.metric}" * mixed for cell in cells]
-    for facts in (
-        [design(cell) | dataset_options(cell) for cell in cells],
-        [{"data": cell.dataset.hash[:8]} for cell in cells],
-        [{"splits": cell.splits.hash[:8]} for cell in cells],
-    ):
-        titles = list(map(add, titles, distinctions(titles, facts)))
-    return titles
-
-
-def _suffixes(cells: list[CellInfo]) -> dict[str, str]:
-    """The overrides, then whatever else differs: a YAML file's edits leave no override."""
-    shared = shared_overrides(cells)
-    suffixes = [
-        "".join(f" {key}={shown(v)}" for key, v in cell.overrides.items() if key not in shared)
-        for cell in cells
+    recency, superseded = versions.recency(results, judging), versions.superseded(results, judging)
+    titles = naming.titles([members[0].cell for members in groups.values()], superseded)
+    suffixes = naming.suffixes([result.cell for result in results])
+    return [
+        Comparison(members, title, suffixes, judging, recency[data], data in superseded)
+        for ((data, _, _), members), title in zip(groups.items(), titles, strict=True)
     ]
-    names = [axes_label(cell, "") + suffix for cell, suffix in zip(cells, suffixes, strict=True)]
-    # These apply to some datasets only, and a learner keeps one name across them.
-    by_dataset = ("multiclass", "kernel.k", "kernel.depth")
-    facts = [{k: v for k, v in cell.settings.items() if k not in by_dataset} for cell in cells]
-    suffixes = list(map(add, suffixes, distinctions(names, facts)))
-    places = [
-        (cell.dataset.hash, cell.splits.hash, cell.metric, axes_label(cell) + suffix)
-        for cell, suffix in zip(cells, suffixes, strict=True)
-    ]
-    ids = distinctions(places, [{"id": cell.id[:8]} for cell in cells])
-    return {cell.id: a + b for cell, a, b in zip(cells, suffixes, ids, strict=True)}
+
+
+def current(groups: list[Comparison]) -> list[Comparison]:
+    """Those on the latest version of their dataset."""
+    return [group for group in groups if not group.is_superseded]
 
 
 def _simplicity(result: Result) -> tuple[int, bool, str, str]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from harness.analysis.candidates import config_key
-from harness.results.metrics import TIE, loss
 from harness.results.record import CellInfo, FoldResult, Result
+from harness.scoring.metric import TIE
+from harness.scoring.metrics import METRICS
 
 # The least and the most that make sense for a column of the candidates.
 _RANGES = {
@@ -64,10 +65,11 @@ def _winning_edge(
     grid, value = tuple(dict.fromkeys(each for each, _ in rivals)), chosen[column]
     if len(grid) < 2 or value not in (min(grid), max(grid)):
         return None
-    to_beat = loss(cell.metric, fold.inner_score) + TIE
+    loss = METRICS[cell.metric].loss
+    to_beat = loss(fold.inner_score) + TIE
     for other, scores in rivals:
         known = [score for score in scores if score is not None]
-        if other != value and known == scores and loss(cell.metric, fmean(known)) <= to_beat:
+        if other != value and known == scores and loss(fmean(known)) <= to_beat:
             return None
     return value, grid
 

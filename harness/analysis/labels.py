@@ -5,12 +5,6 @@ from typing import Any
 
 from harness.results.record import CellInfo
 
-METRIC_NAMES = {
-    "error": "error",
-    "balanced_error": "balanced error",
-    "macro_f1": "macro F1",
-    "auc": "AUC",
-}
 _USUAL_DESIGN = {"metric": "error", "cv.outer": 5, "cv.inner": 5, "cv.repeats": 1, "seed": 0}
 
 
@@ -39,6 +33,11 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
+def the_baseline(name: str) -> str:
+    """As in a sentence."""
+    return "the tree" if name == "tree" else f"the {name} baseline"
+
+
 def p_text(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
@@ -51,7 +50,12 @@ def design(cell: CellInfo) -> dict[str, Any]:
     """How a Cell is assessed, by config key."""
     splits = cell.splits
     values = (cell.metric, splits.outer, splits.inner, splits.repeats, splits.seed)
-    return dict(zip(_USUAL_DESIGN, values, strict=True))
+    keys = dict(zip(_USUAL_DESIGN, values, strict=True))
+    if splits.design == "one_out":
+        keys["cv.outer"] = "loo"
+    if splits.design == "held_out":
+        keys |= {"cv.outer": _USUAL_DESIGN["cv.outer"], "cv.test_share": splits.test_share}
+    return keys
 
 
 def dataset_options(cell: CellInfo) -> dict[str, Any]:
@@ -90,7 +94,7 @@ def cell_label(cell: CellInfo) -> str:
     unusual = {
         key: value
         for key, value in design(cell).items()
-        if value != _USUAL_DESIGN[key]
+        if value != _USUAL_DESIGN.get(key)
         and not (cell.splits.given and key in ("cv.outer", "cv.repeats"))
     }
     return " ".join([f"{cell.dataset.name}: {learner_label(cell)}", *assignments(unusual)])

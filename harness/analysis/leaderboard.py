@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from harness.analysis.comparison import SELECTED, Comparison
-from harness.analysis.intervals import Interval, score_interval
 from harness.analysis.labels import counted
-from harness.analysis.paired import Difference, Outcome, holm
-from harness.results.metrics import loss
+from harness.analysis.uncertainty.estimates import Difference, Interval, Outcome
+from harness.analysis.uncertainty.holm import holm
 from harness.results.record import FoldResult, Result
 
 
@@ -17,7 +16,7 @@ class Entry:
     result: Result | None  # None for the selected SVM
     folds: list[FoldResult]
     score: Interval  # in the Comparison's metric
-    difference: Difference | None  # from the tree
+    difference: Difference | None  # from the Comparison's opponent
     p: float | None  # Holm-adjusted over the Cells; the selected SVM's test stands alone
     seconds: float  # to search, fit and predict, per outer fold
     optimistic: bool = False  # the best of several by outer score
@@ -38,17 +37,17 @@ class Entry:
 
 
 def leaderboard(comparison: Comparison) -> list[Entry]:
-    """The selected SVM if there was a choice, then the `ok` Cells, best first."""
-    metric, svm = comparison.metric, comparison.svm
-    scores = {result.cell.id: score_interval(result.folds, metric) for result in comparison.scored}
+    """The selected SVM if there was a choice, then the Cells that have a score, best first."""
+    metric, svm, opponent = comparison.metric, comparison.svm, comparison.opponent
+    scores = {result.cell.id: comparison.score(result) for result in comparison.scored}
     ranked = sorted(
         comparison.scored,
-        key=lambda r: (round(loss(metric, scores[r.cell.id].mean), 12), comparison.label(r)),
+        key=lambda r: (round(metric.loss(scores[r.cell.id].mean), 12), comparison.label(r)),
     )
-    gaps = [comparison.difference_from_tree(result.folds) for result in ranked]
+    gaps = [comparison.minus(result, opponent) for result in ranked]
     adjusted = iter(holm([gap.p for gap in gaps if gap]))
-    # One Cell beside the tree is the planned comparison, and no choice.
-    has_rivals = len(ranked) > 1 + bool(comparison.tree and len(comparison.tree.members) == 1)
+    # One Cell beside the opponent is the planned comparison, and no choice.
+    has_rivals = len(ranked) > 1 + bool(opponent and len(opponent.members) == 1)
     entries = [
         Entry(
             comparison.label(result),

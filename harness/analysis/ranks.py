@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from scipy import stats
 
-from harness.analysis.paired import ALPHA
+from harness.analysis.uncertainty.estimates import ALPHA
 from harness.arrays import Floats
 
 Row = TypeVar("Row")

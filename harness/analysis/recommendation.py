@@ -3,12 +3,13 @@
 import shlex
 from dataclasses import dataclass
 
-from harness.analysis.candidates import config_key, off_grid, points
+from harness.analysis.candidates import Point, config_key, off_grid, points
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import assignments
+from harness.analysis.labels import assignments, counted, listed, shown
+from harness.analysis.uncertainty.calibrated import row_standard_error
 from harness.arrays import Params
-from harness.results.metrics import first_best
-from harness.results.record import CellInfo
+from harness.results.record import CellInfo, Result
+from harness.scoring.metric import TIE
 
 
 @dataclass(frozen=True)
@@ -16,20 +17,59 @@ class Recommendation:
     """It has no score of its own: over all outer folds, every row has had a say in it."""
 
     keys: str  # as typed in a command
-    n_chosen: int  # outer folds whose selected SVM is exactly this one
-    n_folds: int
+    n_as_good: int  # other candidates on the plateau, of any SVM Cell
+    n_others: int  # candidates
+    extent: str  # of the plateau, in words
+
+    def plateau(self) -> str:
+        others = counted(self.n_others, "other setting")
+        if not self.n_as_good:
+            return f"it stands out from the {others}"
+        if self.n_as_good == self.n_others:
+            return "every other setting does as well"
+        verb = "does" if self.n_as_good == 1 else "do"
+        return f"{self.n_as_good:,} of the {others} {verb} as well{self.extent}"
+
+
+def plateau_width(group: Comparison) -> float:
+    """A candidate whose mean inner score is this close to the best does as well."""
+    return row_standard_error(group.svm.card, group.metric) + TIE if group.svm else TIE
 
 
 def recommendation(group: Comparison) -> Recommendation | None:
     """The candidate of any SVM Cell with the best mean inner score. None if there was no choice."""
     if not (svm := group.svm):
         return None
-    found = [(result.cell, point) for result in svm.members for point in points(result)]
-    if not found or sum(len(result.cell.candidates) for result in svm.members) == 1:
+    found = [(result, point) for result in svm.members for point in points(result)]
+    n_candidates = sum(len(result.cell.candidates) for result in svm.members)
+    if not found or n_candidates == 1:
         return None
-    cell, best = found[first_best([point.score for _, point in found], group.metric)]
-    keys = _keys(cell, best.params)
-    return Recommendation(keys, [_keys(*each) for each in svm.choices].count(keys), len(svm.folds))
+    result, best = found[group.metric.first_best([point.score for _, point in found])]
+    width = plateau_width(group)
+    plateau = [pair for pair in found if abs(pair[1].score - best.score) <= width]
+    extent = _extent(group, plateau, result, best)
+    return Recommendation(
+        _keys(result.cell, best.params), len(plateau) - 1, n_candidates - 1, extent
+    )
+
+
+def _extent(
+    group: Comparison, plateau: list[tuple[Result, Point]], own: Result, best: Point
+) -> str:
+    """How far each parameter can move alone, which makes every value in its range a safe one."""
+    alike = [point.params for result, point in plateau if result is own]
+    ranges = []
+    for key, value in best.params.items():
+        line = [each[key] for each in alike if each | {key: value} == best.params]
+        numbers = [each for each in line if isinstance(each, int | float)]
+        if len(numbers) > 1:
+            ranges.append(f"{key} from {shown(min(numbers))} to {shown(max(numbers))}")
+    parts = [f"{' or '.join(ranges)}"] if ranges else []
+    if others := list(dict.fromkeys(group.label(r) for r, _ in plateau if r is not own)):
+        parts.append(
+            f"some of {listed(others) if len(others) < 3 else f'{len(others)} other Cells'}"
+        )
+    return f", such as {', and '.join(parts)}" if parts else ""
 
 
 def _keys(cell: CellInfo, params: Params) -> str:

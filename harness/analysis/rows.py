@@ -1,25 +1,30 @@
-"""Results as flat rows, per Cell, per outer fold or per prediction."""
+"""Results as flat rows: per Cell, outer fold, prediction or comparison with a baseline."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from harness.analysis.comparison import Comparison, comparisons, current
 from harness.analysis.labels import dataset_options, design, distinctions, learner_label
 from harness.analysis.summary import summarise
-from harness.results.metrics import METRICS
-from harness.results.record import CellInfo, Result
+from harness.analysis.versions import superseded
+from harness.results.record import CellInfo, Judging, Result
+from harness.scoring.metrics import METRICS
 
 Row = dict[str, Any]
 
 _SIZES = ("n_support", "n_bounded", "n_models", "n_leaves", "depth")
 _SECONDS = ("search_seconds", "fit_seconds", "predict_seconds")
+# The first release's columns keep their places, for programs that read CSV by position.
+_FIRST_METRICS = ("error", "balanced_error", "macro_f1", "auc")
+_LATER_METRICS = [name for name in METRICS if name not in _FIRST_METRICS]
 _NUMBERS = (
-    *("error", "error_low", "error_high", "balanced_error", "macro_f1", "auc"),
+    *("error", "error_low", "error_high", *_FIRST_METRICS[1:]),
     *("training_error", "optimism", *_SIZES, "support_fraction", *_SECONDS),
 )
 
 
-def _cell_rows(result: Result, label: str) -> Iterator[Row]:
-    cell, numbers = result.cell, summarise(result)
+def _cell_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
+    cell, numbers = result.cell, summarise(result, group)
     yield {
         "cell_id": cell.id,
         "dataset": cell.dataset.name,
@@ -34,11 +39,17 @@ def _cell_rows(result: Result, label: str) -> Iterator[Row]:
         "status": result.status,
         **{key: numbers.get(key) for key in _NUMBERS},
         "reason": result.reason or None,
+        **{key: numbers.get(key) for key in (*_LATER_METRICS, "p_chance")},
+        "data": cell.dataset.hash,
+        "superseded": group.is_superseded,
     }
 
 
-def _fold_rows(result: Result, label: str) -> Iterator[Row]:
-    for fold in result.folds:
+def _fold_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
+    card = group.card(result)
+    metrics = [metric for metric in METRICS.values() if result.folds and card.has(metric)]
+    scores = {metric.name: card.per_fold(metric).tolist() for metric in metrics}
+    for k, fold in enumerate(result.folds):
         yield {
             "cell_id": result.cell.id,
             "dataset": result.cell.dataset.name,
@@ -46,18 +57,20 @@ def _fold_rows(result: Result, label: str) -> Iterator[Row]:
             "repeat": fold.repeat,
             "fold": fold.fold,
             "params": fold.params,
-            **{metric: fold.scores[metric] for metric in METRICS},
+            **{name: scores[name][k] if name in scores else None for name in _FIRST_METRICS},
             "inner_score": fold.inner_score,
             "converged": fold.converged,
             **{key: int(fold.size[key]) if key in fold.size else None for key in _SIZES},
             **{key: getattr(fold, key) for key in _SECONDS},
+            **{name: scores[name][k] if name in scores else None for name in _LATER_METRICS},
         }
 
 
-def _prediction_rows(result: Result, label: str) -> Iterator[Row]:
+def _prediction_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
     classes = result.cell.dataset.classes
     for fold in result.folds:
-        for row, truth, prediction in zip(fold.rows, fold.truth, fold.predictions, strict=True):
+        columns = (each.tolist() for each in (fold.rows, fold.truth, fold.predictions))
+        for row, truth, prediction in zip(*columns, strict=True):
             yield {
                 "cell_id": result.cell.id,
                 "repeat": fold.repeat,
@@ -68,20 +81,53 @@ def _prediction_rows(result: Result, label: str) -> Iterator[Row]:
             }
 
 
-LEVELS: dict[str, Callable[[Result, str], Iterator[Row]]] = {
+def _comparison_rows(group: Comparison) -> Iterator[Row]:
+    for name, gap in group.gaps.items():
+        assert group.svm
+        yield {
+            "dataset": group.cell.dataset.name,
+            "metric": group.metric.name,
+            "against": name,
+            "score": group.svm.score.mean,
+            "score_low": group.svm.score.low,
+            "score_high": group.svm.score.high,
+            "against_score": group.baselines[name].score.mean,
+            "difference": gap.mean,
+            "difference_low": gap.low,
+            "difference_high": gap.high,
+            "p": gap.p,
+            "verdict": gap.outcome(),
+            "label": group.title,
+            "data": group.cell.dataset.hash,
+        }
+
+
+_OF_A_RESULT: dict[str, Callable[[Result, Comparison, str], Iterator[Row]]] = {
     "cell": _cell_rows,
     "fold": _fold_rows,
     "prediction": _prediction_rows,
 }
+LEVELS = (*_OF_A_RESULT, "comparison")
 
 
-def rows(results: list[Result], level: str) -> list[Row]:
-    labels = _labels([result.cell for result in results])
-    return [row for pair in zip(results, labels, strict=True) for row in LEVELS[level](*pair)]
+def rows(results: list[Result], level: str, judging: Judging) -> list[Row]:
+    groups = comparisons(results, judging)
+    if level == "comparison":
+        return [row for group in current(groups) for row in _comparison_rows(group)]
+    group_of = {result.cell.id: group for group in groups for result in group.results}
+    labels = _labels([result.cell for result in results], superseded(results, judging))
+    return [
+        row
+        for result, label in zip(results, labels, strict=True)
+        for row in _OF_A_RESULT[level](result, group_of[result.cell.id], label)
+    ]
 
 
-def _labels(cells: list[CellInfo]) -> list[str]:
+def _labels(cells: list[CellInfo], earlier: dict[str, str]) -> list[str]:
     """With the seed, the sample's size or whatever else tells a dataset's like Cells apart."""
-    names = [(cell.dataset.name, learner_label(cell)) for cell in cells]
+    names = [
+        (cell.dataset.name, learner_label(cell) + earlier.get(cell.dataset.hash, ""))
+        for cell in cells
+    ]
     more = distinctions(names, [design(cell) | dataset_options(cell) for cell in cells])
     return [label + suffix for (_, label), suffix in zip(names, more, strict=True)]

@@ -1,33 +1,41 @@
 """A Result in a few numbers."""
 
-from collections.abc import Iterable
 from statistics import fmean
 
+from harness.analysis.chance import chance_test
+from harness.analysis.comparison import Comparison
 from harness.analysis.intervals import score_interval
-from harness.results.metrics import METRICS, loss
-from harness.results.record import Result
+from harness.analysis.scorecard import Scorecard
+from harness.results.predictions import task_of
+from harness.results.record import CellInfo, Result
+from harness.scoring.metrics import METRICS, default_metric, metrics_of
 
 
-def summarise(result: Result) -> dict[str, float]:
-    """Means over the outer folds. What does not apply is absent, as is all unless it is `ok`."""
-    folds, metric = result.folds, result.cell.metric
-    if not folds:
+def summarise(result: Result, group: Comparison) -> dict[str, float]:
+    """What does not apply is absent, as is all unless the Result is `ok`."""
+    if not result.folds:
         return {}
-    error = score_interval(folds, "error")
-    numbers: dict[str, float | None] = {
-        **{name: mean_of_all(fold.scores[name] for fold in folds) for name in METRICS},
-        "error_low": error.low,
-        "error_high": error.high,
-        "training_error": fmean(fold.training_error for fold in folds),
-        "optimism": fmean(
-            loss(metric, fold.scores[metric] or 0.0) - loss(metric, fold.inner_score)
-            for fold in folds
-        ),
-        "search_seconds": fmean(fold.search_seconds for fold in folds),
-        "fit_seconds": fmean(fold.fit_seconds for fold in folds),
-        "predict_seconds": fmean(fold.predict_seconds for fold in folds),
-        "unconverged_refits": sum(not fold.converged for fold in folds),
-    }
+    card, cell = group.card(result), result.cell
+    numbers = means_of(card, cell)
+    for metric in dict.fromkeys([default_metric(task_of(cell)), group.metric]):
+        if metric.name in numbers:
+            score = score_interval(card, metric, group.judging)
+            numbers |= {f"{metric.name}_low": score.low, f"{metric.name}_high": score.high}
+    if test := chance_test(result, group):
+        numbers["p_chance"] = test.p
+    return numbers
+
+
+def means_of(card: Scorecard, cell: CellInfo) -> dict[str, float]:
+    """Over the outer folds."""
+    folds, tuned_for = card.folds, METRICS[cell.metric]
+    numbers = {m.name: card.mean(m) for m in metrics_of(task_of(cell)) if card.has(m)}
+    if tuned_for.name in numbers:
+        inner = fmean(fold.inner_score for fold in folds)
+        numbers["optimism"] = tuned_for.loss(numbers[tuned_for.name]) - tuned_for.loss(inner)
+    for key in ("training_error", "search_seconds", "fit_seconds", "predict_seconds"):
+        numbers[key] = fmean(getattr(fold, key) for fold in folds)
+    numbers["unconverged_refits"] = sum(not fold.converged for fold in folds)
     for status in ("unconverged", "infeasible", "failed"):
         counts = (fold.inner.statuses.count(status) for fold in folds)
         numbers[f"{status}_candidates"] = fmean(counts)
@@ -35,10 +43,4 @@ def summarise(result: Result) -> dict[str, float]:
         numbers[key] = fmean(fold.size[key] for fold in folds if key in fold.size)
     if "n_support" in numbers:
         numbers["support_fraction"] = fmean(f.size.get("n_support", 0) / f.n_train for f in folds)
-    return {key: value for key, value in numbers.items() if value is not None}
-
-
-def mean_of_all(values: Iterable[float | None]) -> float | None:
-    """None unless every fold has a value: a Cell never averages only some of its folds."""
-    listed = list(values)
-    return None if None in listed else fmean(value for value in listed if value is not None)
+    return numbers

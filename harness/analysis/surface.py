@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from harness.analysis.candidates import Point, off_grid, points
-from harness.analysis.comparison import Comparison, select
+from harness.analysis.comparison import Comparison
 from harness.analysis.labels import assignments
+from harness.analysis.recommendation import plateau_width
 from harness.arrays import Params
-from harness.results.metrics import first_best, loss
 from harness.results.record import CellInfo, Result
+from harness.scoring.metric import Metric
 
 
 @dataclass(frozen=True)
@@ -15,14 +16,15 @@ class Surface:
     """One kernel's candidates. Cells that differ only in their grids share a Surface."""
 
     label: str
-    metric: str
+    metric: Metric
     penalty: str  # "C" or "nu"
     points: list[Point]  # those that every fold could score
     choices: list[Params]  # of the outer folds that chose this kernel
+    plateau_width: float
 
     @property
     def best(self) -> Point:
-        return self.points[first_best([point.score for point in self.points], self.metric)]
+        return self.points[self.metric.first_best([point.score for point in self.points])]
 
     def values(self, key: str) -> list[float]:
         found = {point.params.get(key) for point in self.points}
@@ -42,12 +44,12 @@ def surfaces(group: Comparison) -> list[Surface]:
         cell = result.cell
         for kernel in dict.fromkeys(_kernel(cell, params) for params in cell.candidates):
             alike.setdefault((_label(cell, kernel), kernel), []).append(result)
-    found = [_surface(label, kernel, members) for (label, kernel), members in alike.items()]
+    found = [_surface(group, label, kernel, members) for (label, kernel), members in alike.items()]
     tuned = [surface for surface in found if len(surface.values(surface.penalty)) > 1]
-    return sorted(tuned, key=lambda surface: loss(surface.metric, surface.best.score))
+    return sorted(tuned, key=lambda surface: group.metric.loss(surface.best.score))
 
 
-def _surface(label: str, kernel: str, members: list[Result]) -> Surface:
+def _surface(group: Comparison, label: str, kernel: str, members: list[Result]) -> Surface:
     cell = members[0].cell
     found = {
         repr(point.params): point
@@ -55,9 +57,10 @@ def _surface(label: str, kernel: str, members: list[Result]) -> Surface:
         for point in points(result)
         if _kernel(cell, point.params) == kernel
     }
-    choices = [params for _, params in select(members).choices if _kernel(cell, params) == kernel]
+    choices = group.select(members).choices
+    chosen = [params for _, params in choices if _kernel(cell, params) == kernel]
     penalty = "nu" if "nu" in cell.settings else "C"
-    return Surface(label, cell.metric, penalty, list(found.values()), choices)
+    return Surface(label, group.metric, penalty, list(found.values()), chosen, plateau_width(group))
 
 
 def _kernel(cell: CellInfo, params: Params) -> str:

@@ -4,13 +4,12 @@ from collections import Counter
 from statistics import fmean
 
 from harness.analysis.across import Panel, panels
-from harness.analysis.comparison import SELECTED, Comparison, Selection, comparisons
-from harness.analysis.intervals import Interval
-from harness.analysis.labels import METRIC_NAMES, counted, listed, p_phrase
-from harness.analysis.paired import ALPHA, EQUIVALENCE, Difference
+from harness.analysis.chance import chance_tests
+from harness.analysis.comparison import SELECTED, Comparison, Selection, current
+from harness.analysis.labels import counted, listed, p_phrase, the_baseline
 from harness.analysis.recommendation import recommendation
-from harness.results.metrics import AUC_CAVEAT, auc_misleads
-from harness.results.record import Result
+from harness.analysis.uncertainty.estimates import ALPHA, EQUIVALENCE, Difference, Interval, Outcome
+from harness.analysis.undecided import ruled_out, what_would_decide
 
 _FEWEST_DATASETS = 6  # with fewer, not even a clean sweep gives Wilcoxon's test p < 0.05
 _CLOSE = (
@@ -18,59 +17,73 @@ _CLOSE = (
 )
 
 
-def verdict(results: list[Result]) -> list[str]:
+def verdict(groups: list[Comparison]) -> list[str]:
     """A Study's answer: across its datasets if there are several, else for each Comparison."""
-    groups = comparisons(results)
-    if len(groups) < 2:
-        return dataset_verdict(groups[0]) if groups else ["No Cell of this study has ended yet."]
+    if not groups:
+        return ["No Cell of this study has ended yet."]
     overall = [sentence for panel in panels(groups) for sentence in panel_verdict(panel)]
-    return overall or [sentence for group in groups for sentence in dataset_verdict(group)]
+    return overall or [sentence for group in current(groups) for sentence in dataset_verdict(group)]
 
 
 def dataset_verdict(group: Comparison) -> list[str]:
-    svm, tree, gap, metric = group.svm, group.tree, group.headline, METRIC_NAMES[group.metric]
-    having = f"has {'an' if metric in ('error', 'AUC') else 'a'} {metric} of"
+    svm, gap, against = group.svm, group.headline, group.against or "tree"
+    having, name = f"has {group.metric.article} {group.metric.title} of", the_baseline(against)
     if not svm:
-        tried = any(result.cell.family == "svm" for result in group.results)
-        lack = "no SVM could be fitted" if tried else "no SVM was run"
-        sentences = [f"On {group.title}, {lack}, so there is none to recommend."]
-        return sentences + ([f"The tree {having} {_with_interval(tree.score)}."] if tree else [])
-    first = f"On {group.title}, {_subject(group, svm)} {having} {_with_interval(svm.score)}."
-    if not tree or not gap:
-        return [first, "There is no tree on the same folds to compare it with.", *_advice(group)]
-    second = (
-        f"The tree's is {tree.score.mean:.3f}, so the SVM minus the tree is "
-        f"{_with_interval(gap, '+')}."
-    )
-    return [first, second, _conclusion(gap), *_caveat([group]), *_advice(group)]
+        sentences = [f"On {group.title}, {_why_no_svm(group)}, so there is none to recommend."]
+        if group.opponent:
+            sentences.append(f"T{name[1:]} {having} {_with_interval(group.opponent.score)}.")
+        return sentences + _against_chance(group)
+    sentences = [f"On {group.title}, {_subject(group, svm)} {having} {_with_interval(svm.score)}."]
+    if group.opponent and gap:
+        sentences.append(
+            f"T{name[1:]}'s is {group.opponent.score.mean:.3f}, so the SVM minus {name} is "
+            f"{_with_interval(gap, '+')}."
+        )
+        sentences += [*_conclusion(group, gap, against), *_other_baselines(group)]
+    else:
+        sentences.append("There is no tree on the same folds to compare it with.")
+    return [*sentences, *_against_chance(group), *_advice(group)]
 
 
 def panel_verdict(panel: Panel) -> list[str]:
-    """Empty unless several datasets have both an SVM and a tree."""
-    pairs = [(g.svm.score.mean, g.tree.score.mean) for g in panel.members if g.svm and g.tree]
-    tally = panel.against_tree(SELECTED)
+    """Empty unless several datasets have both an SVM and the opponent."""
+    pairs, tally = panel.pairs(SELECTED, panel.against), panel.record(SELECTED, panel.against)
     if len(pairs) < 2 or not tally:
         return []
-    svm, tree = (fmean(scores) for scores in zip(*pairs, strict=True))
+    name = the_baseline(panel.against)
+    ours, theirs = (fmean(scores) for scores in zip(*pairs.values(), strict=True))
     first = (
-        f"Over {len(pairs)} datasets, the selected SVM has a mean {METRIC_NAMES[panel.metric]} of "
-        f"{svm:.3f}, against the tree's {tree:.3f}: the SVM is ahead on {tally.wins}, level on "
+        f"Over {len(pairs)} datasets, the selected SVM has a mean {panel.metric.title} of "
+        f"{ours:.3f}, against {name}'s {theirs:.3f}: the SVM is ahead on {tally.wins}, level on "
         f"{tally.ties} and behind on {tally.losses}."
     )
     test = f"Wilcoxon's signed-rank test, {p_phrase(tally.p)}"
-    if all(g.headline.outcome() == "tie" for g in panel.members if g.headline):
+    outcomes = Counter(group.gaps[panel.against].outcome() for group in pairs)
+    if outcomes["tie"] == len(pairs):
         second = f"That is a practical tie: on each, {_CLOSE}."
     elif tally.p < ALPHA:
-        order = "the SVM beats the tree" if tally.favourable else "the tree beats the SVM"
+        order = f"the SVM beats {name}" if tally.favourable else f"{name} beats the SVM"
         second = f"That is a real difference: across these datasets {order} ({test})."
     elif len(pairs) < _FEWEST_DATASETS:
-        second = (
-            f"Which is better in general is undecided, since that takes at least "
-            f"{_FEWEST_DATASETS} datasets; each dataset has its own answer."
-        )
+        second = f"A claim about datasets in general takes at least {_FEWEST_DATASETS} of them."
     else:
         second = f"Which is better in general is undecided ({test})."
-    return [first, second, *_caveat(panel.members), *_most_selected(panel)]
+    words: dict[Outcome, str] = {
+        "better": "the SVM wins on",
+        "worse": f"{name} wins on",
+        "tie": "they tie on",
+        "undecided": "it is undecided on",
+    }
+    each = listed(f"{words[key]} {outcomes[key]}" for key in words if outcomes[key])
+    third = f"Tested on each dataset alone, {each}."
+    return [first, second, third, *_other_baselines_overall(panel), *_most_selected(panel)]
+
+
+def _why_no_svm(group: Comparison) -> str:
+    tried = [result for result in group.results if result.cell.family == "svm"]
+    if any(result.folds for result in tried):
+        return "the SVM must be computed again"
+    return "no SVM could be fitted" if tried else "no SVM was run"
 
 
 def _subject(group: Comparison, svm: Selection) -> str:
@@ -79,36 +92,77 @@ def _subject(group: Comparison, svm: Selection) -> str:
     return f"the SVM selected by inner score among {len(svm.members)} Cells"
 
 
-def _caveat(groups: list[Comparison]) -> list[str]:
-    applies = (auc_misleads(group.metric, len(group.cell.dataset.classes)) for group in groups)
-    return [f"Beware: {AUC_CAVEAT}"] * any(applies)
-
-
-def _advice(group: Comparison) -> list[str]:
-    if not (best := recommendation(group)):
-        return []
-    if best.n_folds == 1:
-        return [f"For an SVM, use {best.keys} (the best inner score)."]
-    share = f"{best.n_chosen or 'none'} of the {best.n_folds} outer folds chose exactly this"
-    doubt = ", but no clear winner" * (2 * best.n_chosen <= best.n_folds)
-    return [f"For an SVM, use {best.keys} (the best mean inner score{doubt}: {share})."]
-
-
 def _with_interval(interval: Interval, sign: str = "") -> str:
     mean, low, high = (f"{x:{sign}z.3f}" for x in (interval.mean, interval.low, interval.high))
     return f"{mean} (95% interval {low} to {high})"
 
 
-def _conclusion(gap: Difference) -> str:
-    test = f"{gap.test}, {p_phrase(gap.p)}"
-    return {
-        "better": f"That is a real difference: the SVM beats the tree ({test}).",
-        "worse": f"That is a real difference: the tree beats the SVM ({test}).",
-        "tie": f"That is a practical tie: {_CLOSE} ({test}).",
-        "undecided": (
-            f"Which is better is undecided: the data show neither a difference nor a tie ({test})."
-        ),
-    }[gap.outcome()]
+def _conclusion(group: Comparison, gap: Difference, against: str) -> list[str]:
+    name, test = the_baseline(against), p_phrase(gap.p)
+    if group.judging.interval == "corrected_t":
+        test = f"{gap.test}, {test}"
+    if gap.outcome() == "undecided":
+        said = f"Which is better is undecided ({test}), but {ruled_out(group, gap, against)}."
+        return [said, what_would_decide(group, gap)]
+    return [
+        {
+            "better": f"That is a real difference: the SVM beats {name} ({test}).",
+            "worse": f"That is a real difference: {name} beats the SVM ({test}).",
+            "tie": f"That is a practical tie: {_CLOSE} ({test}).",
+        }[gap.outcome()]
+    ]
+
+
+def _other_baselines(group: Comparison) -> list[str]:
+    """Those that the SVM is not shown to beat come first."""
+    verbs = {
+        "worse": "beats the SVM",
+        "tie": "does as well as the SVM",
+        "undecided": "may do as well as the SVM",
+        "better": "loses to the SVM",
+    }
+    clauses = [
+        f"{the_baseline(name)} {verb} ({group.baselines[name].score.mean:.3f}, {p_phrase(gap.p)})"
+        for outcome, verb in verbs.items()
+        for name, gap in group.gaps.items()
+        if name != group.against and gap.outcome() == outcome
+    ]
+    return [f"T{'; '.join(clauses)[1:]}."] if clauses else []
+
+
+def _other_baselines_overall(panel: Panel) -> list[str]:
+    clauses = []
+    for name in dict.fromkeys(name for group in panel.members for name in group.gaps):
+        if name != panel.against and (tally := panel.record(SELECTED, name)):
+            unbeaten = sum(g.gaps[name].outcome() != "better" for g in panel.pairs(SELECTED, name))
+            clauses.append(
+                f"{the_baseline(name)} may do as well as the SVM, or better, on {unbeaten} of "
+                f"{tally.wins + tally.ties + tally.losses}"
+            )
+    return [f"T{'; '.join(clauses)[1:]}."] if clauses else []
+
+
+def _against_chance(group: Comparison) -> list[str]:
+    """Each Cell has its own test, so with several the sentence spans them all."""
+    if not (tests := chance_tests(group)):
+        return []
+    (_, best), *others = tests.items()
+    reruns = f"{counted(len(best.shuffled), 'rerun')} on shuffled labels"
+    if 1 / (1 + len(best.shuffled)) > ALPHA:
+        return [f"{reruns} are too few for a test against chance. Set permutations=99."]
+    if others:
+        n_better = sum(test.p <= ALPHA for test in tests.values())
+        extent = listed((f"{test.p:.3f}" for test in (best, others[-1][1])), "to")
+        return [f"{n_better} of the {len(tests)} Cells beat chance, by {reruns} (p = {extent})."]
+    finding = "beats chance" if best.p <= ALPHA else "is not shown to beat chance"
+    subject = "The SVM" if group.svm else "It"
+    count = f"{best.n_as_good or 'none'} of {reruns} did as well"
+    return [f"{subject} {finding}: {count} ({p_phrase(best.p)})."]
+
+
+def _advice(group: Comparison) -> list[str]:
+    best = recommendation(group)
+    return [f"For an SVM, use {best.keys} ({best.plateau()})."] if best else []
 
 
 def _most_selected(panel: Panel) -> list[str]:

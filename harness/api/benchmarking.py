@@ -10,18 +10,16 @@ from typing import Any, TypeAlias
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone, is_classifier
 
-from harness.analysis.labels import cell_label
-from harness.api.jobs import Job, compose, plain
+from harness.api.keywords import jobs_for, plain
 from harness.api.sources import dataset_node
 from harness.api.study import Study
-from harness.api.waiting import announce_compiling, progress_bar
 from harness.errors import WARNING, InputError
 from harness.grids import listed
-from harness.planning.catalog import Catalog
+from harness.planning.catalog import GROUPS, Catalog
 from harness.planning.plan import plan
 from harness.running.execution import execute
 from harness.running.pools.pool import ThreadPool
-from harness.yaml_files import flattened
+from harness.running.progress import announce_compiling, watched_progress
 
 Names: TypeAlias = str | Sequence[str]
 
@@ -65,33 +63,34 @@ def benchmark(
         raise InputError("y and target both give the labels. Use one of them.")
     named = {"dataset.target": target, "C": C, "nu": nu, "kernel.gamma": gamma}
     given = {key: value for key, value in named.items() if value is not None}
-    given |= flattened({key.replace("__", "."): value for key, value in keys.items()})
+    for key, value in keys.items():
+        key = key.replace("__", ".")
+        is_section = isinstance(value, dict) and key in (*GROUPS, "cv")
+        given |= (
+            {f"{key}.{name}": each for name, each in value.items()} if is_section else {key: value}
+        )
     axes = {
         "dataset": _datasets(X, y, groups),
         "learner": listed("learner", plain(learner)),
         "kernel": listed("kernel", plain(kernel)),
         "reduce": listed("reduce", plain(given.pop("reduce", "none"))),
+        "multiclass": listed("multiclass", plain(multiclass)),
     }
-    choices = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-    swept = [
-        job | {"multiclass": strategy}
-        for job in compose(choices, given | {"baselines": baselines})
-        for strategy in listed("multiclass", plain(multiclass))
-    ]
-    further = [_estimator_node(*item) for item in (estimators or {}).items()]
-    jobs = [*swept, *(job | {"learner": node} for node in further for job in swept)]
-    planned = plan(jobs, Catalog(), given)
+    sweep = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    further = [_estimator_section(*item) for item in (estimators or {}).items()]
+    jobs = jobs_for(sweep, given | {"baselines": baselines})
+    jobs += [job.with_learner(section) for section in further for job in jobs]
+    planned = plan(jobs)
     for note in planned.notes:
         warnings.warn(note.removeprefix(WARNING), stacklevel=2)
 
     announce_compiling(cell.tuning for cell in planned.cells)
-    with closing(ThreadPool(planned.config.compute.n_workers())) as pool, progress_bar() as bar:
+    with closing(ThreadPool(planned.config.compute.n_workers())) as pool, watched_progress() as bar:
         ended = {result.cell.id: result for result in execute(planned.cells, pool, bar)}
     results = [ended[cell.info.id] for cell in planned.cells]
-    for result in results:
-        if result.status == "failed":
-            warnings.warn(f"{cell_label(result.cell)} failed. {result.reason}", stacklevel=2)
-    return Study(planned.config.study or "benchmark", results)
+    for trouble in bar.troubles:
+        warnings.warn(trouble.removeprefix(WARNING), stacklevel=2)
+    return Study(planned.config.study or "benchmark", results, planned.judging)
 
 
 def _datasets(X: Any, y: Any, groups: Any) -> list[Any]:
@@ -108,7 +107,7 @@ def _datasets(X: Any, y: Any, groups: Any) -> list[Any]:
     return listed("X", names)
 
 
-def _estimator_node(name: str, given: Any) -> Job:
+def _estimator_section(name: str, given: Any) -> dict[str, Any]:
     estimator, grid = given if isinstance(given, tuple) and len(given) == 2 else (given, {})
     is_estimator = isinstance(estimator, BaseEstimator)
     if not (is_estimator and is_classifier(estimator) and isinstance(grid, Mapping)):

@@ -6,14 +6,14 @@ import numpy as np
 from scipy.stats import rankdata
 
 from harness.arrays import Params
-from harness.results.metrics import higher_is_better
 from harness.results.record import InnerScores
+from harness.scoring.metric import Metric
 
 
-def cv_results(candidates: list[Params], table: InnerScores, metric: str) -> dict[str, Any]:
+def cv_results(candidates: list[Params], table: InnerScores, metric: Metric) -> dict[str, Any]:
     """Higher is better. A candidate that could not be fitted has NaN, and ranks last."""
     scores = np.array(table.scores, dtype=float)
-    if not higher_is_better(metric):
+    if not metric.higher_is_better:
         scores = 1 - scores
     means = scores.mean(axis=1)
     results: dict[str, Any] = {}

@@ -3,10 +3,10 @@
 import html
 from os import PathLike
 from pathlib import Path
-from typing import Literal
 
 import pandas as pd
 
+from harness.analysis.comparison import comparisons
 from harness.analysis.rows import LEVELS, rows
 from harness.analysis.verdict import verdict
 from harness.errors import unknown
@@ -19,21 +19,21 @@ _GLANCE = ("dataset", "label", "status", "error", "error_low", "error_high")
 class Study:
     """The Results of one `benchmark` call. It shows as the verdict and a short table."""
 
-    def __init__(self, name: str, results: list[record.Result]) -> None:
+    def __init__(self, name: str, results: list[record.Result], judging: record.Judging) -> None:
         self._record = record.StudyRecord(
-            name=name, cell_ids=[result.cell.id for result in results]
+            name=name, cell_ids=[result.cell.id for result in results], judging=judging
         )
         self._results = results
 
-    def table(self, level: Literal["cell", "fold", "prediction"] = "cell") -> pd.DataFrame:
-        """What `python -m harness results` prints: a row per Cell, outer fold or prediction."""
+    def table(self, level: str = "cell") -> pd.DataFrame:
+        """What the `results` command prints: a row per Cell, fold, prediction or comparison."""
         if level not in LEVELS:
             raise unknown("level", level, LEVELS)
-        return pd.DataFrame(rows(self._results, level))
+        return pd.DataFrame(rows(self._results, level, self._record.judging))
 
     def verdict(self) -> str:
         """Which SVM to use and whether it beats the tree, in a few sentences."""
-        return " ".join(verdict(self._results))
+        return " ".join(verdict(comparisons(self._results, self._record.judging)))
 
     def report(self, path: str | PathLike[str]) -> Path:
         """Writes the report, one self-contained HTML file, and returns its path."""

@@ -9,24 +9,21 @@ from joblib import effective_n_jobs
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
 
-from harness.api.jobs import compose, plain
+from harness.api.keywords import jobs_for, plain
 from harness.arrays import Features, Ints
 from harness.data.dataset import Column, Dataset
-from harness.data.folds import Split, most_folds
+from harness.data.folds import Split
+from harness.data.resampling import Resampling
 from harness.errors import InputError, unknown
-from harness.evaluation.nested import Tuning
-from harness.evaluation.searches import search_for
+from harness.evaluation.tuning import Tuning
 from harness.grids import listed
-from harness.planning.building import build_learner, build_options, options_for
-from harness.planning.catalog import Catalog
-from harness.planning.config import Config, parse_config
-from harness.running.tuning import tuning_folds
+from harness.planning.building import Blueprint
+from harness.planning.jobs import Job
+from harness.running.final_fit import tuning_folds
+from harness.scoring.metrics import METRICS
 
 _METRICS = {
-    "accuracy": "error",
-    "balanced_accuracy": "balanced_error",
-    "f1_macro": "macro_f1",
-    "roc_auc": "auc",
+    each.scikit_learn_name: each.name for each in METRICS.values() if each.scikit_learn_name
 }
 _NOT_ON_VECTORS = ("spectrum", "wl", "precomputed")
 
@@ -45,11 +42,8 @@ def as_dataset(X: Features, codes: Ints, groups: Any) -> Dataset:
 
 
 def as_tuning(arguments: dict[str, Any], dataset: Dataset) -> Tuning:
-    config = _config(arguments)
-    options = options_for(dataset, build_options(config, Catalog()), config, Catalog())
-    learner = build_learner(config.learner, options, Catalog())
-    search, memory = search_for(learner, config.search), config.compute.bytes_per_worker()
-    return Tuning(learner, config.metric, search, config.seed, memory)
+    blueprint = Blueprint(_job(arguments))
+    return blueprint.tuning(dataset, blueprint.config.learner)
 
 
 def as_folds(cv: Any, dataset: Dataset, labels: Any, groups: Any, seed: int) -> list[Split]:
@@ -61,7 +55,7 @@ def as_folds(cv: Any, dataset: Dataset, labels: Any, groups: Any, seed: int) -> 
         return folds
     if (wanted := int(cv)) < 2:
         raise InputError(f"cv must be at least 2, not {wanted}.")
-    most = most_folds(dataset.y, dataset.groups)
+    most = Resampling.of(dataset, seed).most_folds()
     if most < 2:
         raise InputError("Tuning needs two rows of one class, and two groups if there are groups.")
     if most < wanted:
@@ -69,10 +63,10 @@ def as_folds(cv: Any, dataset: Dataset, labels: Any, groups: Any, seed: int) -> 
     return tuning_folds(dataset, min(wanted, most), seed)
 
 
-def _config(arguments: dict[str, Any]) -> Config:
+def _job(arguments: dict[str, Any]) -> Job:
     kernel = plain(arguments["kernel"])
     scoring, seed = arguments["scoring"], arguments["random_state"]
-    if scoring not in _METRICS:
+    if not isinstance(scoring, str) or scoring not in _METRICS:
         raise unknown("scoring", scoring, _METRICS)
     keys = {
         **{key: arguments[key] for key in ("C", "multiclass", "scale")},
@@ -86,4 +80,4 @@ def _config(arguments: dict[str, Any]) -> Config:
         raise InputError(f"TunedSVC takes kernels on vectors. For '{others[0]}', use benchmark.")
     if isinstance(kernel, list):
         kernel, keys["kernel.kernels"] = "auto", kernel
-    return parse_config(compose([{"kernel": kernel}], keys)[0])
+    return jobs_for([{"kernel": kernel}], keys)[0]

@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
@@ -16,14 +17,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from harness.api.search_results import cv_results
 from harness.api.svc_arguments import as_dataset, as_folds, as_tuning
-from harness.api.waiting import announce_compiling
 from harness.arrays import Features, Floats
 from harness.errors import InputError
 from harness.evaluation.selection import NoCandidate
 from harness.kernels.kernel import resolve
 from harness.learners.machines import SvmModel
+from harness.running.final_fit import tune
 from harness.running.pools.pool import ThreadPool
-from harness.running.tuning import tune
+from harness.running.progress import announce_compiling
+from harness.scoring.prediction import Prediction
 
 _INPUT = {
     "accept_sparse": "csr",
@@ -43,7 +45,7 @@ class TunedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         multiclass: "ovo", "ovo_sum", "ova" or "ova_prob".
         scale: "standard", "minmax" or "none". It is fitted inside each fold.
         balanced: Weighs classes inversely to their size, as `class_weight="balanced"` does.
-        scoring: "accuracy", "balanced_accuracy", "f1_macro" or "roc_auc".
+        scoring: "accuracy", "balanced_accuracy", "f1_macro", "matthews_corrcoef" or "roc_auc".
         cv: The number of shuffled stratified folds, a splitter, or (train, test) pairs.
         n_jobs: Threads, each on one fold. -1 is all cores.
         random_state: Seeds the folds.
@@ -105,13 +107,13 @@ class TunedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.best_index_, self.n_splits_ = tuned.chosen, len(folds)
         self.best_params_ = candidates[tuned.chosen]
         self.best_score_ = float(self.cv_results_["mean_test_score"][tuned.chosen])
-        self.classes_ = classes
+        self.classes_, self._tuning = classes, tuning
         self._pipeline, self._fitted_sparse = tuned.pipeline, sparse.issparse(X)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
         rows = self._rows(X)
-        return np.asarray(self.classes_[self._pipeline.decide(rows)[0]])
+        return np.asarray(self.classes_[self._pipeline.decide(rows).predicted])
 
     def decision_function(self, X: Any) -> Floats:
         """(rows,) for two classes, positive for the second. Else (rows, classes), as `SVC`'s."""
@@ -119,12 +121,22 @@ class TunedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         model = self._pipeline.model
         if len(self.classes_) > 2 and isinstance(model, SvmModel) and model.strategy == "ovo":
             return _votes_and_margins(model, self._pipeline.preprocessor.transform(rows))
-        scores = self._pipeline.decide(rows)[1]
+        scores = self._pipeline.decide(rows).scores
         return scores[:, 1] if len(self.classes_) == 2 else scores
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """By `scoring`, as `GridSearchCV` does."""
-        return float(get_scorer(self.scoring)(self, X, y, sample_weight=sample_weight))
+        check_is_fitted(self)
+        metric = self._tuning.metric
+        if metric.needs == "predicted" or len(self.classes_) == 2:
+            return float(get_scorer(self.scoring)(self, X, y, sample_weight=sample_weight))
+        # scikit-learn ranks more than two classes only by probabilities.
+        if sample_weight is not None:
+            raise InputError(f"With more than two classes, {self.scoring} takes no sample_weight.")
+        truth, said = pd.Index(self.classes_).get_indexer(y), self._pipeline.decide(self._rows(X))
+        if len(truth) != len(said.predicted) or truth.min() < 0:
+            raise InputError("y must have a label for each row of X, of the classes seen in fit.")
+        return metric.value(Prediction.of(self._tuning.task, truth, said, metric.needs))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_pipeline")

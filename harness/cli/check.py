@@ -10,13 +10,13 @@ from harness.analysis.gate.verdicts import Judgement, judge
 from harness.cli.arguments import config_parser
 from harness.cli.overrides import key_of
 from harness.cli.planning import plan_command
-from harness.cli.progress import progress_bar
 from harness.console import complain, note, out, print_table
 from harness.errors import InputError
 from harness.locations import EXPERIMENTS
 from harness.report import gate
 from harness.results.files import write_atomically
 from harness.running.pools.opening import open_pool
+from harness.running.progress import progress_bar
 from harness.running.recomputation import recompute
 
 _NOT_OF_THE_STUDY = ("compute", "tolerance", "workspace", "tracking")

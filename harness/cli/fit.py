@@ -26,11 +26,11 @@ def main(arguments: list[str]) -> int:
     warm_up()  # before the slow imports, so that the workers' run beside them
 
     with err.status("Starting"):
-        from harness.cli.progress import progress_bar
         from harness.evaluation.selection import NoCandidate
         from harness.models.provenance import Provenance
         from harness.models.saving import require_replaceable, save
         from harness.models.training import train
+        from harness.running.progress import progress_bar
         from harness.running.runner import run
 
     folder = options.model.expanduser().resolve()
@@ -58,7 +58,7 @@ def main(arguments: list[str]) -> int:
         return 1
     if not model.pipeline.model.converged:
         note("The fit stopped at its iteration cap, before it converged.")
-    provenance = Provenance(result, model.pipeline.model.params)
+    provenance = Provenance(result, model.pipeline.model.params, plan.judging)
     with err.status("Saving the model"):
         save(model, cell.dataset, provenance.facts(), folder)
     out.print(f"{provenance.summary()}\nModel: {folder}")

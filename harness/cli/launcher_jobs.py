@@ -45,7 +45,7 @@ def launcher_config(overrides: list[str]) -> DictConfig:
 
 
 def write_job(folder: Path, number: int, cells: "list[Cell]", compute: "Compute") -> None:
-    from harness.evaluation.cell import code_digest
+    from harness.evaluation.fingerprint import code_digest
 
     # Pickled twice, since the Cells' classes may be found only through the path.
     checks = [WithSameCode(cell.tuning) for cell in cells]  # a job may queue for days
@@ -58,8 +58,8 @@ def run_job(folder: Path, config: DictConfig) -> None:
 
     warm_up()
 
-    from harness.evaluation.cell import code_digest
-    from harness.running.execution import Observer
+    from harness.evaluation.fingerprint import code_digest
+    from harness.running.progress import Observer
     from harness.running.runner import on_pool
 
     path, digest, content = pickle.loads((folder / f"{config.job}.orders").read_bytes())

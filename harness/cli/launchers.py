@@ -20,8 +20,9 @@ from harness.evaluation.cell import Cell
 from harness.planning.config import Compute
 from harness.results.record import Result
 from harness.results.workspace import Workspace
-from harness.running.execution import Observer, result_of, task_cost
+from harness.running.cell_work import result_of, step_cost
 from harness.running.pools.processes import shielded_from_ctrl_c
+from harness.running.progress import Observer
 
 _POLL_SECONDS = 0.5
 
@@ -40,9 +41,9 @@ class Launcher:
         (workspace.root / "logs").mkdir(parents=True, exist_ok=True)
         stamp = time.strftime("launch-%Y%m%d-%H%M%S-")
         folder = Path(tempfile.mkdtemp(prefix=stamp, dir=workspace.root / "logs"))
-        overrides = self._write_jobs(sorted(cells, key=task_cost, reverse=True), compute, folder)
+        overrides = self._write_jobs(sorted(cells, key=step_cost, reverse=True), compute, folder)
         waiting = {cell: workspace.result_stamp(cell.info.id) for cell in cells}
-        costs = {cell: task_cost(cell) * len(cell.splits.outer) for cell in cells}
+        costs = {cell: step_cost(cell) * len(cell.splits.outer) for cell in cells}
         total = sum(costs.values())
         with (folder / "launcher.log").open("wb") as log, shielded_from_ctrl_c():
             command = [sys.executable, "-m", "harness.cli.launcher_jobs", str(folder), *overrides]

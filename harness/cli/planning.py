@@ -1,19 +1,18 @@
 """From parsed arguments to a Plan, with its notes shown."""
 
 import argparse
-from collections.abc import Callable
 
 from harness.cli.sweep import compose_sweep
 from harness.console import err, note
-from harness.evaluation.splits import Splits, draw_splits
-from harness.planning.plan import Plan, plan
+from harness.evaluation.splits import draw_splits
+from harness.planning.plan import Draw, Plan, plan
 from harness.solvers.compilation import COMPILING, is_compiled
 
 
-def plan_command(options: argparse.Namespace, draw: Callable[..., Splits] = draw_splits) -> Plan:
+def plan_command(options: argparse.Namespace, draw: Draw = draw_splits) -> Plan:
     with err.status("Planning"):
         sweep = compose_sweep(options.overrides, options.multirun, options.config_dir)
-        planned = plan(sweep.jobs, sweep.catalog, sweep.typed_keys, draw)
+        planned = plan(sweep.jobs, draw)
     for text in planned.notes:
         note(text)
     needs_solver = any(cell.tuning.needs_solver for cell in planned.cells)

@@ -18,6 +18,10 @@ _TABLE_COLUMNS = {
     ),
     "fold": (["dataset", "label", "params"], ["repeat", "fold", "error", "n_support", "n_leaves"]),
     "prediction": (["cell_id", "truth", "prediction"], ["repeat", "fold", "row"]),
+    "comparison": (
+        ["label", "against", "verdict"],
+        ["score", "against_score", "difference", "difference_low", "difference_high", "p"],
+    ),
 }
 
 
@@ -32,7 +36,7 @@ def main(arguments: list[str]) -> int:
     if missing := len(study.cell_ids) - len(results):
         note(f"{missing} of the study's {len(study.cell_ids)} Cells have no Result yet.")
 
-    table = rows(results, options.level)
+    table = rows(results, options.level, study.judging)
     if options.format == "json":
         print(json.dumps(table, indent=2))
     elif options.format == "csv":

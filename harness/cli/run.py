@@ -28,7 +28,8 @@ def main(arguments: list[str]) -> int:
         from harness.cli.sweep import compose_sweep
 
         jobs = compose_sweep(options.overrides, options.multirun, options.config_dir).jobs
-        print(redact(yaml.safe_dump_all(jobs, sort_keys=False, default_flow_style=None)), end="")
+        configs = [job.values for job in jobs]
+        print(redact(yaml.safe_dump_all(configs, sort_keys=False, default_flow_style=None)), end="")
         return 0
     has_pool = not any(re.match(r"compute.address=|hydra/launcher=(?!basic)", a) for a in arguments)
     if has_pool and not options.dry_run:
@@ -36,8 +37,8 @@ def main(arguments: list[str]) -> int:
 
     with err.status("Starting"):
         from harness.cli.planning import plan_command
-        from harness.cli.progress import progress_bar
         from harness.cli.tables import print_results
+        from harness.running.progress import progress_bar
         from harness.running.runner import on_pool, run
 
     launcher = _take_launcher(options.overrides)
@@ -54,7 +55,8 @@ def main(arguments: list[str]) -> int:
     if outcome.n_resumed:
         err.print(f"{outcome.n_resumed} of {len(outcome.results)} Cells were already finished.")
     for name in plan.studies:
-        print_results(outcome.results, workspace.results(workspace.study(name)))
+        study = workspace.study(name)
+        print_results(outcome.results, workspace.results(study), study.judging)
     _print_next_steps(outcome.reports, plan, workspace)
     return int(any(result.status == "failed" for result in outcome.results))
 
@@ -72,8 +74,9 @@ def _take_launcher(overrides: list[str]) -> "Computer | None":
 
 def _print_plan(plan: "Plan", workspace: Workspace) -> None:
     from harness.analysis.labels import cell_label
+    from harness.running.cell_work import CellWork
 
-    fits = {cell: 0 if workspace.reusable_result(cell.info) else cell.n_fits for cell in plan.cells}
+    fits = {cell: CellWork(cell, workspace).n_fits() for cell in plan.cells}
     rows = [
         [cell_label(cell.info), str(len(cell.info.candidates)), f"{n:,}" if n else "finished"]
         for cell, n in fits.items()

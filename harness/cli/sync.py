@@ -26,7 +26,7 @@ def main(arguments: list[str]) -> int:
             continue
         with err.status("Publishing"):
             publisher, results = Publisher(workspace, uri, []), workspace.results(study)
-            publisher.publish(study.name, results)
+            publisher.publish(study.name, results, study.judging)
             publisher.attach(study)
             if publisher.finish():
                 where = f"MLflow at {redact(uri)}" if uri else "MLflow"

@@ -7,12 +7,12 @@ from harness.analysis.labels import counted, listed
 from harness.analysis.leaderboard import Entry, leaderboard
 from harness.analysis.verdict import dataset_verdict, panel_verdict
 from harness.console import note, out, print_table
-from harness.results.record import Result
+from harness.results.record import Judging, Result
 
 
-def print_results(results: list[Result], study: list[Result]) -> None:
+def print_results(results: list[Result], study: list[Result], judging: Judging) -> None:
     """Shows those of `results` that are in `study`. Verdicts draw on all of it, like the report."""
-    ours, groups = {result.cell.id for result in results}, comparisons(study)
+    ours, groups = {result.cell.id for result in results}, comparisons(study, judging)
     touched = [group for group in groups if any(r.cell.id in ours for r in group.results)]
     for group in touched:
         _print_comparison(group, ours)
@@ -21,7 +21,10 @@ def print_results(results: list[Result], study: list[Result]) -> None:
             out.print("\nAcross datasets", style="bold")
             out.print("\n".join(sentences))
     names = {group.cell.dataset.name for group in touched}
-    if earlier := [g.title for g in groups if g not in touched and g.cell.dataset.name in names]:
+    others = [g for g in groups if g not in touched and g.cell.dataset.name in names]
+    if superseded := [group.title for group in others if group.is_superseded]:
+        note(f"The data has changed, so the answer leaves out {listed(map(repr, superseded))}.")
+    if earlier := [group.title for group in others if not group.is_superseded]:
         note(
             f"The study and its report also hold {listed(map(repr, earlier))}, with other rows, "
             "folds or metric. For a report without them, add study=NAME: nothing is computed twice."
@@ -37,10 +40,16 @@ def _print_comparison(group: Comparison, ours: set[str]) -> None:
     out.print(f"\n{group.title}: {', '.join(facts)}", style="bold")
 
     entries = [e for e in leaderboard(group) if not e.result or e.result.cell.id in ours]
-    unscored = [r for r in group.results if r.status != "ok" and r.cell.id in ours]
+    unscored = [r for r in group.results if not group.has_score(r) and r.cell.id in ours]
     print_table(
-        ["learner", f"{group.metric} [95%]", "size", "s/fold", "minus tree [95%]"],
-        [*map(_row, entries), *([group.label(r), r.status, "", "", ""] for r in unscored)],
+        [
+            "learner",
+            f"{group.metric.name} [95%]",
+            "size",
+            "s/fold",
+            f"minus {group.against or 'tree'} [95%]",
+        ],
+        [*map(_row, entries), *([group.label(r), group.status(r), "", "", ""] for r in unscored)],
     )
     remarks = ["* optimistic: the best of several by outer score"] * any(
         entry.optimistic for entry in entries

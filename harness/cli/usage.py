@@ -31,7 +31,7 @@ Commands
 Keys
 {groups}
   multiclass  ovo, ovo_sum, ova, ova_prob
-  metric      error, balanced_error, macro_f1, auc
+  metric      error, balanced_error, macro_f1, auc, mcc
   and C, nu, kernel.gamma, scale, class_weight, cv.outer, seed, study, workspace, ...
   --cfg job shows them all. A list is tuned on inner folds (C=[1,10]) and a scalar is fixed.
   With -m, commas sweep (C=1,10). --config-dir DIR adds your own YAML files.

@@ -1,56 +1,33 @@
-"""What a Search is, and the plain one that every other is checked against."""
+"""The Searches by name. Each gives the Search for a Learner and what scoring needs of it."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import TypeAlias
+from collections.abc import Callable
+from functools import partial
 
-from harness.arrays import Features, Floats, Ints, Params
-from harness.errors import Infeasible
-from harness.learners.learner import Learner, Model, Training
-from harness.learners.pipeline import fit_model
-from harness.results.record import CandidateStatus
-
-# What a fit raises for a hopeless candidate. Anything else is a fault, and fails the whole Cell.
-CANDIDATE_ERRORS = (Infeasible, ValueError, ArithmeticError)
+from harness.evaluation.path.pruning import pruning_search
+from harness.evaluation.trials import Search, libsvm_search
+from harness.learners.learner import Learner
+from harness.learners.soft_margin import SoftMargin
+from harness.learners.tree import Tree
+from harness.scoring.prediction import Need
 
 
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """How one candidate did on the held-out rows of one inner fold."""
+def _path(learner: Learner, need: Need) -> Search:
+    if isinstance(learner, Tree):
+        return pruning_search
+    from harness.evaluation.path.svm import path_search
+    from harness.solvers import paths
 
-    status: CandidateStatus
-    predictions: Ints | None = None
-    class_scores: Floats | None = None
-    size: float | None = None  # support vectors or leaves
-    reason: str = ""
-
-
-# Yields each candidate's position with its Trial, in any order. It never sees the held-out labels.
-Search: TypeAlias = Callable[
-    [Learner, Training, Features, list[Params]], Iterator[tuple[int, Trial]]
-]
+    paths.load()
+    return partial(path_search, need=need)
 
 
-def tried(model: Model, held_out: Features) -> Trial:
-    size = model.size()
-    status: CandidateStatus = "ok" if model.converged else "unconverged"
-    return Trial(status, *model.decide(held_out), size.get("n_support", size.get("n_leaves")))
+SEARCHES: dict[str, Callable[[Learner, Need], Search]] = {
+    "path": _path,
+    "libsvm": lambda *_: libsvm_search,
+}
 
 
-def ruled_out(error: Exception) -> Trial:
-    return Trial("infeasible" if isinstance(error, Infeasible) else "failed", reason=str(error))
-
-
-def plain_trial(learner: Learner, training: Training, held_out: Features, params: Params) -> Trial:
-    try:
-        return tried(fit_model(learner, training, params), held_out)
-    except CANDIDATE_ERRORS as error:
-        return ruled_out(error)
-
-
-def libsvm_search(
-    learner: Learner, training: Training, held_out: Features, candidates: list[Params]
-) -> Iterator[tuple[int, Trial]]:
-    """One scikit-learn fit per candidate."""
-    for position, params in enumerate(candidates):
-        yield position, plain_trial(learner, training, held_out, params)
+def search_for(learner: Learner, wanted: str) -> str:
+    """The Search that will run: a Learner without a path gets plain fits."""
+    has_path = isinstance(learner, SoftMargin | Tree) and learner.settings.get("solver") != "primal"
+    return wanted if has_path else "libsvm"

@@ -1,12 +1,21 @@
 """From the scores of the inner folds to a ranking of the candidates."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
+import numpy as np
+
+from harness.arrays import Ints
 from harness.errors import Infeasible
-from harness.results.metrics import first_best
+from harness.evaluation.trials import Trial
+from harness.learners.pipeline import ClassMap
 from harness.results.record import CandidateStatus, InnerScores
+from harness.scoring.metric import Metric
+from harness.scoring.prediction import Prediction, pooled
+from harness.scoring.task import Task
 
 _BEST_TO_WORST: list[CandidateStatus] = ["ok", "unconverged", "failed", "infeasible"]
 _MAX_REASONS = 5
@@ -16,14 +25,15 @@ class NoCandidate(Exception):
     """Every candidate failed or was infeasible, and at least one failed."""
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(NamedTuple):
     """One candidate on one inner fold."""
 
     status: CandidateStatus
-    value: float | None
-    size: float | None
-    reason: str
+    value: float | None = None
+    prediction: Prediction | None = None  # in place of the value, where the folds are pooled
+    size: float | None = None
+    reason: str = ""
+    traceback: str = ""
 
 
 @dataclass(frozen=True)
@@ -32,19 +42,44 @@ class InnerFold:
     seconds: float
 
 
-def tabulate(folds: list[InnerFold]) -> InnerScores:
+def scored(
+    trial: Trial, class_map: ClassMap, truth: Ints, task: Task, metric: Metric, is_pooled: bool
+) -> Score:
+    if trial.said is None:
+        return Score(trial.status, reason=trial.reason, traceback=trial.traceback)
+    if not np.isfinite(trial.said.scores).all():
+        return Score("failed", reason="the decision values are not finite")
+    prediction = Prediction.of(task, truth, class_map.restore(trial.said), metric.needs)
+    if is_pooled:
+        return Score(trial.status, None, prediction, trial.size)
+    return Score(trial.status, _defined(metric.value(prediction)), None, trial.size)
+
+
+def tabulate(folds: list[InnerFold], metric: Metric) -> InnerScores:
     rows = list(zip(*(fold.scores for fold in folds), strict=True))
     sizes = [[score.size for score in row if score.size is not None] for row in rows]
     reasons = dict.fromkeys(score.reason for row in rows for score in row if score.reason)
     return InnerScores(
-        scores=[[score.value for score in row] for row in rows],
+        scores=[_values(row, metric) for row in rows],
         statuses=[max((score.status for score in row), key=_BEST_TO_WORST.index) for row in rows],
         sizes=[fmean(row) if len(row) == len(folds) else None for row in sizes],
         reasons=list(reasons)[:_MAX_REASONS],
     )
 
 
-def best_first(table: InnerScores, metric: str) -> Iterator[tuple[int, float]]:
+def _values(row: Sequence[Score], metric: Metric) -> list[float | None]:
+    """Where the folds are pooled, each of them gets the one value."""
+    predictions = [score.prediction for score in row if score.prediction is not None]
+    if len(predictions) < len(row):
+        return [score.value for score in row]
+    return [_defined(metric.value(pooled(predictions)))] * len(row)
+
+
+def _defined(value: float) -> float | None:
+    return None if math.isnan(value) else value
+
+
+def best_first(table: InnerScores, metric: Metric) -> Iterator[tuple[int, float]]:
     """Positions and mean scores of the candidates that were scored on every inner fold."""
     means = {
         position: fmean(score for score in row if score is not None)
@@ -52,7 +87,7 @@ def best_first(table: InnerScores, metric: str) -> Iterator[tuple[int, float]]:
         if None not in row
     }
     while means:
-        first = list(means)[first_best(list(means.values()), metric)]
+        first = list(means)[metric.first_best(list(means.values()))]
         yield first, means.pop(first)
 
 
@@ -60,6 +95,8 @@ def nothing_left(table: InnerScores, refit_errors: list[Exception]) -> Exception
     """Why no candidate could be chosen."""
     reasons = [*map(str, refit_errors[:1]), *table.reasons][:2]
     failed = "failed" in table.statuses or any(not isinstance(e, Infeasible) for e in refit_errors)
+    if not reasons:
+        return NoCandidate("The metric is undefined on the inner folds, which hold a single class")
     if failed:
         return NoCandidate(f"No candidate could be fitted: {'; '.join(reasons)}")
     return Infeasible(f"No candidate is feasible: {reasons[0]}")

@@ -2,48 +2,69 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal
 
+import msgspec
 import numpy as np
 
-from harness.arrays import Ints
 from harness.data.dataset import Dataset
-from harness.data.folds import Split, most_folds, stratified_folds
+from harness.data.folds import Split
+from harness.data.resampling import Resampling
 from harness.errors import InputError
-from harness.results.record import SplitsInfo
+from harness.results.record import Design, SplitsInfo
+
+_MOST_FOLDS = 2000
+_Folds = Annotated[int, msgspec.Meta(ge=2)]
+
+
+class CrossValidation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The `cv` keys."""
+
+    outer: _Folds | Literal["loo"]
+    inner: _Folds
+    repeats: Annotated[int, msgspec.Meta(ge=1, le=1000)]
+    test_share: Annotated[float, msgspec.Meta(gt=0, lt=1)] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Splits:
+    cv: CrossValidation  # as it was asked for
+    seed: int
+    design: Design
+    given: bool  # the source dictated the outer folds
     outer: list[Split]
     inner: list[list[Split]]  # per outer fold; like `outer`, they hold positions in the Dataset
-    info: SplitsInfo
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def info(self) -> SplitsInfo:
+        repeats = len({split.repeat for split in self.outer})
+        return SplitsInfo(
+            hash=_hash(self.outer, self.inner),
+            outer=len(self.outer) // repeats,
+            inner=len(self.inner[0]),
+            repeats=repeats,
+            seed=self.seed,
+            given=self.given,
+            design=self.design,
+            test_share=self.cv.test_share,
+        )
+
+    @cached_property
+    def hashes_with_fewer_repeats(self) -> list[str]:
+        """Of the Splits that these begin with, the longest first."""
+        lengths = range(len(self.outer) - self.info.outer, 0, -self.info.outer)
+        return [] if self.given else [_hash(self.outer[:n], self.inner[:n]) for n in lengths]
 
 
-def draw_splits(dataset: Dataset, n_outer: int, n_inner: int, repeats: int, seed: int) -> Splits:
-    if dataset.splits:
-        outer = list(dataset.splits)
-        repeats = len({split.repeat for split in outer})
-        n_outer = len(outer) // repeats
-    else:
-        _require_enough(dataset, np.arange(len(dataset)), "cv.outer", n_outer)
-        outer = stratified_folds(dataset.y, dataset.groups, n_outer, seed, repeats)
+def draw_splits(dataset: Dataset, cv: CrossValidation, seed: int) -> Splits:
+    resampling = Resampling.of(dataset, seed)
+    design, outer = _outer_folds(dataset, resampling, cv)
     _require_rows(dataset, outer, "cv.outer")
-    inner = [inner_folds(dataset, split, n_inner, seed) for split in outer]
-
-    digest = hashlib.sha256()
-    for split in (*outer, *(split for folds in inner for split in folds)):
-        for side in (split.train, split.test):
-            digest.update(np.append(side, -1).astype("<i8").data)
-    info = SplitsInfo(
-        hash=digest.hexdigest()[:16],
-        outer=n_outer,
-        inner=n_inner,
-        repeats=repeats,
-        seed=seed,
-        given=bool(dataset.splits),
-    )
-    return Splits(outer, inner, info, _tiny_class_notes(dataset, n_outer))
+    inner = [inner_folds(dataset, resampling, split, cv.inner) for split in outer]
+    notes = _tiny_class_notes(dataset, outer) if design == "folds" else ()
+    return Splits(cv, seed, design, bool(dataset.splits), outer, inner, notes)
 
 
 def all_rows(dataset: Dataset) -> Split:
@@ -51,39 +72,69 @@ def all_rows(dataset: Dataset) -> Split:
     return Split(np.arange(len(dataset)), np.arange(len(dataset)))
 
 
-def whole_split(dataset: Dataset, n_outer: int, n_inner: int, repeats: int, seed: int) -> Splits:
+def whole_split(dataset: Dataset, cv: CrossValidation, seed: int) -> Splits:
     """In place of `draw_splits`, for fitting on all rows. Tiny data gets fewer inner folds."""
-    whole = all_rows(dataset)
-    n_inner = min(n_inner, most_folds(dataset.y, dataset.groups))
-    inner = inner_folds(dataset, whole, n_inner, seed) if n_inner > 1 else [whole]
-    info = SplitsInfo(
-        hash=f"whole-{n_inner}", outer=1, inner=n_inner, repeats=1, seed=seed, given=False
-    )
-    return Splits([whole], [inner], info, ())
+    resampling, whole = Resampling.of(dataset, seed), all_rows(dataset)
+    n_inner = min(cv.inner, resampling.most_folds())
+    inner = inner_folds(dataset, resampling, whole, n_inner) if n_inner > 1 else [whole]
+    return Splits(cv, seed, "folds", False, [whole], [inner])
 
 
-def seed_within(dataset: Dataset, split: Split, seed: int) -> int:
-    """The seed for all that is drawn from a split's training rows."""
-    return seed if dataset.groups is None else seed + split.repeat
-
-
-def inner_folds(dataset: Dataset, outer: Split, n_folds: int, seed: int) -> list[Split]:
-    rows, seed = outer.train, seed_within(dataset, outer, seed)
-    _require_enough(dataset, rows, "cv.inner", n_folds)
-    groups = None if dataset.groups is None else dataset.groups[rows]
+def inner_folds(
+    dataset: Dataset, resampling: Resampling, outer: Split, n_folds: int
+) -> list[Split]:
+    rows, within = outer.train, resampling.within(outer)
+    _require_enough(dataset, within, "cv.inner", n_folds)
     folds = [
         Split(rows[split.train], rows[split.test], outer.repeat, split.fold)
-        for split in stratified_folds(dataset.y[rows], groups, n_folds, seed)
+        for split in within.folds(n_folds)
     ]
     _require_rows(dataset, folds, "cv.inner")
     return folds
 
 
-def _require_enough(dataset: Dataset, rows: Ints, key: str, n_folds: int) -> None:
-    most = most_folds(dataset.y[rows], None if dataset.groups is None else dataset.groups[rows])
-    if n_folds > most:
+def _outer_folds(
+    dataset: Dataset, resampling: Resampling, cv: CrossValidation
+) -> tuple[Design, list[Split]]:
+    if dataset.splits:
+        if cv.test_share:
+            raise InputError(f"'{dataset.name}' comes with its own folds. Remove cv.test_share.")
+        return "folds", list(dataset.splits)
+    if cv.test_share:
+        try:
+            return "held_out", resampling.held_out(cv.test_share, cv.repeats)
+        except ValueError as error:
+            raise InputError(
+                f"cv.test_share={cv.test_share:g} cannot split '{dataset.name}': {error}"
+            ) from error
+    if cv.outer == "loo" or (
+        cv.outer > resampling.most_folds() and cv.outer in (len(dataset), resampling.n_units())
+    ):
+        if cv.repeats > 1:
+            raise InputError("Leave-one-out has no random folds to repeat. Remove cv.repeats.")
+        if not 2 <= resampling.n_units() <= _MOST_FOLDS:
+            raise InputError(
+                f"cv.outer=loo takes 2 to {_MOST_FOLDS:,} rows or groups, and '{dataset.name}' has "
+                f"{resampling.n_units():,}. Give a number of folds, such as cv.outer=10."
+            )
+        return "one_out", resampling.one_out()
+    _require_enough(dataset, resampling, "cv.outer", cv.outer)
+    return "folds", resampling.folds(cv.outer, cv.repeats)
+
+
+def _hash(outer: list[Split], inner: list[list[Split]]) -> str:
+    digest = hashlib.sha256()
+    for split in (*outer, *(split for folds in inner for split in folds)):
+        for side in (split.train, split.test):
+            digest.update(np.append(side, -1).astype("<i8").data)
+    return digest.hexdigest()[:16]
+
+
+def _require_enough(dataset: Dataset, resampling: Resampling, key: str, n_folds: int) -> None:
+    if n_folds > (most := resampling.most_folds()):
         scarce = "rows per class" if dataset.groups is None else "groups or rows per class"
-        fix = f"Set {key}={most} or less." if most > 1 else "It needs more data."
+        other_way = ", or cv.outer=loo" if key == "cv.outer" else ""
+        fix = f"Set {key}={most} or less{other_way}." if most > 1 else "It needs more data."
         raise InputError(f"'{dataset.name}' has too few {scarce} for {key}={n_folds}. {fix}")
 
 
@@ -94,7 +145,8 @@ def _require_rows(dataset: Dataset, splits: list[Split], key: str) -> None:
         )
 
 
-def _tiny_class_notes(dataset: Dataset, n_folds: int) -> tuple[str, ...]:
+def _tiny_class_notes(dataset: Dataset, outer: list[Split]) -> tuple[str, ...]:
+    n_folds = sum(split.repeat == outer[0].repeat for split in outer)
     counts = dict(zip(dataset.classes, np.bincount(dataset.y), strict=True))
     tiny = [f"'{name}' ({count})" for name, count in counts.items() if count < n_folds]
     if not tiny:

@@ -11,8 +11,8 @@ from harness.learners.machines import SvmModel
 from harness.learners.preprocessing import Encoder
 from harness.learners.tree import PrunedTree
 from harness.results.explanation import Explanation, FeatureSpace
+from harness.running.final_fit import tune
 from harness.running.pools.pool import Pool
-from harness.running.tuning import tune
 
 
 def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:

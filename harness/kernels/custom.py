@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from harness.arrays import Features, Floats, Params
+from harness.errors import foreign_code
 from harness.kernels.kernel import Kernel
 
 
@@ -40,11 +41,12 @@ class Custom(Unproven):
         own = {key: params[key] for key in self.grid}
         # Copies, since the same rows are used again.
         items = [rows.copy() if self.kind == "vectors" else rows[:, 0].copy() for rows in (A, B)]
-        if inspect.isclass(self.function):
-            instance: Any = self.function(**own)
-            values = instance(*items)
-        else:
-            values = self.function(*items, **own)
+        with foreign_code():
+            if inspect.isclass(self.function):
+                instance: Any = self.function(**own)
+                values = instance(*items)
+            else:
+                values = self.function(*items, **own)
         matrix = np.array(values.toarray() if sparse.issparse(values) else values, float, order="C")
         if matrix.shape != (A.shape[0], B.shape[0]):
             raise TypeError(

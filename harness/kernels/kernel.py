@@ -53,7 +53,7 @@ class Kernel(ABC):
         return None
 
     def require_representable(self, X: Features, params: Params) -> None:  # noqa: B027
-        """Raises OverflowError where the values outgrow LIBSVM's single precision."""
+        """Raises FitFailed where the values outgrow LIBSVM's single precision."""
 
     def settings(self) -> dict[str, Any]:
         """What tells it from others of its name, besides its grid."""

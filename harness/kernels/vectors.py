@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from harness.arrays import Features, Floats, Params
+from harness.errors import FitFailed
 from harness.kernels.kernel import Kernel
 from harness.kernels.pairwise import l1_distances, products, squared_distances, squared_norms
 
@@ -86,7 +87,7 @@ class Poly(_OfProducts):
         terms = self.libsvm_arguments(params)
         largest = terms["gamma"] * squared_norms(X).max() + abs(terms["coef0"])
         if largest > float(np.finfo(np.float32).max) ** (1 / terms["degree"]):
-            raise OverflowError(
+            raise FitFailed(
                 f"kernel values reach 1e{terms['degree'] * np.log10(largest):.0f}, beyond "
                 "LIBSVM's range. Scale the features, or lower kernel.gamma or kernel.degree"
             )

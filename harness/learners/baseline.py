@@ -5,17 +5,33 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.utils import get_tags
 
-from harness.arrays import Features, Floats, Ints, Params
-from harness.errors import unknown
+from harness.arrays import Features, Ints, Params
+from harness.errors import FitFailed, foreign_code, unknown
 from harness.grids import as_settings, points
 from harness.learners.learner import Learner, Training
+from harness.scoring.decision import Decision
 
 
 def _as_accepted(estimator: Any, X: Features) -> Features:
     return X.toarray() if sparse.issparse(X) and not get_tags(estimator).input_tags.sparse else X
+
+
+def estimator_text(estimator: Any) -> str:
+    """An estimator's identity in a Cell's id: its class, and the parameters that were changed.
+
+    scikit-learn has no public call for that. Stored ids rest on this text, so a test pins it.
+    """
+    with config_context(print_changed_only=True):
+        return " ".join(estimator.__repr__(N_CHAR_MAX=10**9).split())
+
+
+def _from_decision_function(predicted: Ints, estimator: Any, X: Features) -> Decision:
+    values = estimator.decision_function(X)
+    return Decision(predicted, np.column_stack([-values, values]) if values.ndim == 1 else values)
 
 
 @dataclass(eq=False)
@@ -24,15 +40,17 @@ class BaselineModel:
     params: Params
     converged: bool
 
-    def decide(self, X: Features) -> tuple[Ints, Floats]:
+    def decide(self, X: Features) -> Decision:
         X = _as_accepted(self.estimator, X)
-        predictions = self.estimator.predict(X)
-        if hasattr(self.estimator, "predict_proba"):
-            return predictions, self.estimator.predict_proba(X)
-        if not hasattr(self.estimator, "decision_function"):
-            return predictions, np.eye(len(self.estimator.classes_))[predictions]
-        values = self.estimator.decision_function(X)
-        return predictions, np.column_stack([-values, values]) if values.ndim == 1 else values
+        with foreign_code():
+            predicted = self.estimator.predict(X)
+            if hasattr(self.estimator, "predict_proba"):
+                shares = self.estimator.predict_proba(X)
+            elif hasattr(self.estimator, "decision_function"):
+                return _from_decision_function(predicted, self.estimator, X)
+            else:
+                shares = np.eye(len(self.estimator.classes_))[predicted]
+        return Decision(predicted, shares, scores_are_probabilities=True)
 
     def size(self) -> dict[str, float]:
         return {}
@@ -59,7 +77,7 @@ class Baseline(Learner):
         return any(key.endswith("ccp_alpha") for key in self.estimator.get_params())
 
     def model_settings(self) -> dict[str, Any]:
-        settings = {"learner.estimator": " ".join(self.estimator.__repr__(10**9).split())}
+        settings = {"learner.estimator": estimator_text(self.estimator)}
         settings |= as_settings(self.grid, "learner.grid.")
         if "class_weight" in self.estimator.get_params():
             return settings | {"class_weight": self.options.class_weight}
@@ -76,6 +94,9 @@ class Baseline(Learner):
         if self.options.class_weight and "class_weight" in known:
             estimator.set_params(class_weight=self.options.class_weight)
         estimator.set_params(**{key: clone(params[key], safe=False) for key in self.grid})
-        estimator.fit(_as_accepted(estimator, training.X), training.y)
+        if isinstance(count := params.get("n_neighbors"), int) and count > len(training.y):
+            raise FitFailed(f"there are fewer training rows than n_neighbors={count}")
+        with foreign_code():
+            estimator.fit(_as_accepted(estimator, training.X), training.y)
         stopped = self.capped and np.max(estimator.n_iter_) >= estimator.max_iter
         return BaselineModel(estimator, params, converged=not stopped)

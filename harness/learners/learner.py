@@ -7,13 +7,15 @@ from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
-from harness.arrays import Features, Floats, Ints, Params
+from harness.arrays import Features, Ints, Params
 from harness.data.dataset import Dataset
+from harness.data.resampling import Resampling
 from harness.grids import Grid, as_settings, points
 from harness.kernels.counting import Counting
 from harness.kernels.kernel import Kernel
 from harness.learners.preprocessing import BestColumns, Components, Counts, Encoder, Preprocessor
 from harness.results.record import Family
+from harness.scoring.decision import Decision
 
 
 @dataclass(frozen=True)
@@ -42,21 +44,23 @@ class Training:
     X: Features
     y: Ints  # positions in `classes`
     classes: tuple[str, ...]  # only those that these rows hold
-    groups: Ints | None
-    seed: int
+    resampling: Resampling  # of these rows
     memory: int  # bytes that one fit may spend on kernel values
 
+    @property
+    def seed(self) -> int:
+        return self.resampling.seed
+
     def take(self, rows: Ints) -> "Training":
-        groups = None if self.groups is None else self.groups[rows]
-        return replace(self, X=self.X[rows], y=self.y[rows], groups=groups)
+        return replace(self, X=self.X[rows], y=self.y[rows], resampling=self.resampling.take(rows))
 
 
 class Model(Protocol):
     params: Params
     converged: bool
 
-    def decide(self, X: Features) -> tuple[Ints, Floats]:
-        """Predictions (rows,) and class scores (rows, classes), over `Training.classes`."""
+    def decide(self, X: Features) -> Decision:
+        """Over `Training.classes`."""
 
     def size(self) -> dict[str, float]:
         """See `FoldResult.size`."""
@@ -81,7 +85,7 @@ class Learner(ABC):
 
     @abstractmethod
     def fit(self, training: Training, params: Params) -> Model:
-        """Raises Infeasible where the problem has no solution. There are at least two classes."""
+        """May raise Infeasible or FitFailed. There are at least two classes."""
 
     def needs_scaling(self) -> bool:
         return True

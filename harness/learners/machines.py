@@ -10,6 +10,7 @@ from harness.arrays import Features, Floats, Ints, Params
 from harness.kernels.kernel import Kernel
 from harness.learners.multiclass import STRATEGIES, Problem
 from harness.learners.platt import Sigmoids
+from harness.scoring.decision import Decision
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,7 @@ class SvmModel:
     sigmoids: Sigmoids | None = None
     weights: Floats | None = None  # w, as (features, problems), where it was found directly
 
-    def decide(self, X: Features) -> tuple[Ints, Floats]:
+    def decide(self, X: Features) -> Decision:
         values = self.values(X)
         if self.sigmoids is not None:
             values = self.sigmoids.log_odds(values)

@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from harness.arrays import Floats, Ints
+from harness.scoring.decision import Decision
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,12 @@ class Problem:
 class Strategy:
     one_vs_one: bool
     # From decision values (..., problems) to predictions (...) and class scores (..., classes).
-    decide: Callable[[Floats, int], tuple[Ints, Floats]]
+    combine: Callable[[Floats, int], tuple[Ints, Floats]]
     calibrated: bool = False  # the values are Platt's log-odds
+
+    def decide(self, values: Floats, n_classes: int) -> Decision:
+        duels = values if self.one_vs_one else None
+        return Decision(*self.combine(values, n_classes), duels, self.calibrated)
 
     def problems(self, n_classes: int) -> list[Problem]:
         if self.one_vs_one:

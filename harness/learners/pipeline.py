@@ -1,12 +1,14 @@
 """Preprocessing and a model, fitted together on some of a Dataset's rows."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from harness.arrays import Features, Floats, Ints, Params
+from harness.arrays import Features, Ints, Params
 from harness.learners.learner import Learner, Model, Training
 from harness.learners.preprocessing import Preprocessor
+from harness.scoring.decision import Decision, pair_places
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,13 +18,17 @@ class ClassMap:
     present: Ints
     n_classes: int
 
-    def restore(self, predictions: Ints, class_scores: Floats) -> tuple[Ints, Floats]:
+    def restore(self, said: Decision) -> Decision:
         """A class that was never seen is never predicted, and scores the same on every row."""
         if len(self.present) == self.n_classes:
-            return predictions, class_scores
-        scores = np.zeros((*class_scores.shape[:-1], self.n_classes))
-        scores[..., self.present] = class_scores
-        return self.present[predictions], scores
+            return said
+        scores, duels = np.zeros((len(said.scores), self.n_classes)), None
+        scores[:, self.present] = said.scores
+        if said.duels is not None:
+            earlier, later = self.present[np.stack(np.triu_indices(len(self.present), 1))]
+            duels = np.zeros((len(scores), math.comb(self.n_classes, 2)))
+            duels[:, pair_places(self.n_classes)[earlier, later]] = said.duels
+        return said._replace(predicted=self.present[said.predicted], scores=scores, duels=duels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +37,9 @@ class Pipeline:
     model: Model
     class_map: ClassMap
 
-    def decide(self, X: Features) -> tuple[Ints, Floats]:
-        """Predictions and class scores for raw rows, over the Dataset's classes."""
-        return self.class_map.restore(*self.model.decide(self.preprocessor.transform(X)))
+    def decide(self, X: Features) -> Decision:
+        """For raw rows, over the Dataset's classes."""
+        return self.class_map.restore(self.model.decide(self.preprocessor.transform(X)))
 
 
 @dataclass
@@ -43,8 +49,9 @@ class OnlyClass:
     params: Params
     converged: bool = True
 
-    def decide(self, X: Features) -> tuple[Ints, Floats]:
-        return np.zeros(X.shape[0], dtype=np.int64), np.ones((X.shape[0], 1))
+    def decide(self, X: Features) -> Decision:
+        predicted = np.zeros(X.shape[0], dtype=np.int64)
+        return Decision(predicted, np.ones((X.shape[0], 1)), scores_are_probabilities=True)
 
     def size(self) -> dict[str, float]:
         return {}

@@ -1,4 +1,4 @@
-"""Platt scaling: a sigmoid from decision values to posteriors.
+"""Platt scaling, the one calibration: a sigmoid from a binary problem's values to posteriors.
 
 Targets are smoothed as in Platt (1999), and the likelihood is maximised by Newton's method with
 backtracking (Lin, Lin and Weng 2007). All sigmoids of a grid are fitted together.
@@ -10,11 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from harness.arrays import Floats
-from harness.data.folds import Split, most_folds, stratified_folds
+from harness.arrays import Floats, Ints
+from harness.data.folds import Split
+from harness.data.resampling import Resampling
 from harness.learners.learner import Training
-
-N_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,33 +25,21 @@ class Sigmoids:
         return self.slope * values + self.offset
 
 
-def calibration_splits(training: Training) -> list[Split]:
-    """Every training side holds every class."""
-    everything = np.arange(len(training.y))
-    n_folds = min(N_FOLDS, most_folds(training.y, training.groups))
-    if n_folds < 2:  # no row can be held out
-        return [Split(everything, everything)]
-    folds = stratified_folds(training.y, training.groups, n_folds, training.seed)
-    # A fold that holds all of a class would teach its sigmoid the opposite of the truth, so its
-    # rows are not held out.
-    return [
-        split
-        if len(set(training.y[split.train])) == len(training.classes)
-        else Split(everything, split.test)
-        for split in folds
-        if len(split.test)
-    ]
+def out_of_fold(
+    resampling: Resampling, values_on: Callable[[Split], Floats]
+) -> tuple[Floats, Ints]:
+    """Values of models that never saw the rows, and those rows' positions.
 
-
-def calibrate(training: Training, held_out_values: Callable[[Split], Floats]) -> Sigmoids:
-    """Fits one sigmoid per class on cross-validated values from the training rows.
-
-    `held_out_values` trains on a split and returns (..., test rows, classes).
+    `values_on` trains on a split, and returns (..., its test rows, binary problems).
     """
-    splits = calibration_splits(training)
-    values = np.concatenate([held_out_values(split) for split in splits], axis=-2)
-    truth = training.y[np.concatenate([split.test for split in splits])]
-    return fit_sigmoids(values, np.eye(len(training.classes))[truth])
+    splits = resampling.calibration_folds()
+    values = np.concatenate([values_on(split) for split in splits], axis=-2)
+    return values, np.concatenate([split.test for split in splits])
+
+
+def one_vs_all_sigmoids(training: Training, values_on: Callable[[Split], Floats]) -> Sigmoids:
+    values, rows = out_of_fold(training.resampling, values_on)
+    return fit_sigmoids(values, np.eye(len(training.classes))[training.y[rows]])
 
 
 def fit_sigmoids(values: Floats, is_positive: Floats) -> Sigmoids:

@@ -10,7 +10,7 @@ from sklearn.svm import SVC, NuSVC
 
 from harness.arrays import Features, Floats, Params
 from harness.data.dataset import Dataset
-from harness.errors import Infeasible, InputError
+from harness.errors import FitFailed, Infeasible, InputError, foreign_code
 from harness.grids import Grid, points
 from harness.kernels.kernel import Kernel
 from harness.kernels.vectors import Linear, Rbf
@@ -64,7 +64,7 @@ class SoftMargin(Svm):
 
         solved, estimators = Solved(), []
         for labels, own in calls:
-            estimators.append(self.estimator(training, params, **arguments).fit(data, labels))
+            estimators.append(_fitted(self.estimator(training, params, **arguments), data, labels))
             solved.converged &= not estimators[-1].fit_status_
             for problem, (rows, beta, b) in zip(own, solutions(estimators[-1]), strict=True):
                 bounds = self.bounds(training, params, problem, beta)
@@ -74,6 +74,16 @@ class SoftMargin(Svm):
         elif isinstance(kernel, Linear):
             solved.shift_back(X, centre)
         return solved
+
+
+def _fitted(estimator: Any, data: Features, labels: Any) -> Any:
+    try:
+        with foreign_code():
+            return estimator.fit(data, labels)
+    except FitFailed as error:
+        if "coefficients or intercepts are not finite" in str(error):  # as with too small a ν
+            raise FitFailed("LIBSVM's solution is not finite") from None
+        raise
 
 
 def far_centre(kernel: Kernel, X: Features) -> Floats | None:

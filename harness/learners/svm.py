@@ -16,7 +16,7 @@ from harness.kernels.kernel import Kernel, resolve
 from harness.learners.learner import Learner, Training
 from harness.learners.machines import Solved, SvmModel
 from harness.learners.multiclass import STRATEGIES, Problem, Strategy
-from harness.learners.platt import calibrate
+from harness.learners.platt import one_vs_all_sigmoids
 from harness.learners.preprocessing import Counts
 from harness.solvers.primal import solve_primal
 from harness.solvers.stopping import Stop
@@ -119,7 +119,7 @@ class Svm(Learner):
                 model.converged &= fold_model.converged
                 return fold_model.values(training.X[split.test])
 
-            model.sigmoids = calibrate(training, held_out_values)
+            model.sigmoids = one_vs_all_sigmoids(training, held_out_values)
         return model
 
     def _fit_machines(self, training: Training, params: Params) -> SvmModel:

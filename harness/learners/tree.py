@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
-from harness.arrays import Features, Floats, Ints, Params
+from harness.arrays import Features, Ints, Params
 from harness.grids import Grid, as_settings, points
 from harness.learners.learner import Learner, Training
+from harness.scoring.decision import Decision
 
 MAX_DEPTH = 30
 
@@ -20,9 +21,9 @@ class PrunedTree:
     params: Params
     converged: bool = True
 
-    def decide(self, X: Features) -> tuple[Ints, Floats]:
+    def decide(self, X: Features) -> Decision:
         shares = self.grown.tree_.value[self.leaf_of[self.grown.apply(X)], 0]
-        return shares.argmax(axis=1), shares
+        return Decision(shares.argmax(axis=1), shares, scores_are_probabilities=True)
 
     def size(self) -> dict[str, float]:
         nodes = self.grown.tree_

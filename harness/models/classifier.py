@@ -1,5 +1,6 @@
 """What a saved model holds: all that leads from a table of raw rows to labels."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,9 +16,10 @@ from harness.data.tables.typed import frame_table
 from harness.errors import InputError
 from harness.kernels.kernel import row_blocks
 from harness.learners.pipeline import Pipeline
-from harness.models.calibration import Calibration
-from harness.models.parts import FORMAT, plain, restored
+from harness.learners.probabilities import PairSigmoids
+from harness.models.parts import FORMAT, ScoreSoftmax, plain, restored
 from harness.results.files import require_readable
+from harness.scoring.decision import Decision
 
 _LARGEST = float(np.finfo(np.float32).max)  # scikit-learn's trees compute in single precision
 
@@ -36,7 +38,7 @@ class Classifier:
     kind: Kind
     is_sparse: bool  # it was trained on sparse rows, which are neither shifted nor imputed
     missing: tuple[str, ...]  # the `dataset.missing` of its training data
-    calibration: Calibration | None
+    calibration: PairSigmoids | ScoreSoftmax | None
 
     def __getstate__(self) -> dict[str, Any]:
         return {"format": FORMAT} | {name: plain(value) for name, value in vars(self).items()}
@@ -53,9 +55,9 @@ class Classifier:
         return self.decide(self._encoded(data))[1]
 
     def predict_proba(self, data: Any) -> Floats:
-        return self.require_calibration().probabilities(self.decision_function(data))
+        return self.probabilities(self._encoded(data))
 
-    def require_calibration(self) -> Calibration:
+    def require_calibration(self) -> PairSigmoids | ScoreSoftmax:
         if self.calibration is None:
             raise InputError("This model has no probabilities. Fit it again with --probabilities.")
         return self.calibration
@@ -64,16 +66,30 @@ class Classifier:
         return np.array(self.classes, dtype=object)[codes]
 
     def decide(self, X: Features) -> tuple[Ints, Floats]:
-        """Predictions and class scores for rows as `encode` gives them, in bounded memory."""
+        """Predictions and class scores for rows as `encode` gives them."""
         n_rows, n_classes = X.shape[0], len(self.classes)
         codes, scores = np.empty(n_rows, dtype=np.int64), np.empty((n_rows, n_classes))
-        one_hot = sum(len(column.categories or "1") for column in self.columns)
-        with np.errstate(over="ignore", invalid="ignore"):
-            for rows in row_blocks(n_rows, one_hot + n_classes**2):
-                codes[rows], scores[rows] = self.pipeline.decide(X[rows])
-        if not np.isfinite(scores).all():
-            raise InputError("A row's values are so large that the kernel overflows. Check them.")
+        for rows, said in self._decisions(X):
+            codes[rows], scores[rows] = said.predicted, said.scores
         return codes, scores
+
+    def probabilities(self, X: Features) -> Floats:
+        calibration, found = self.require_calibration(), np.empty((X.shape[0], len(self.classes)))
+        for rows, said in self._decisions(X):
+            found[rows] = calibration.probabilities(said)
+        return found
+
+    def _decisions(self, X: Features) -> Iterator[tuple[slice, Decision]]:
+        """A block of rows at a time, so that memory is bounded."""
+        one_hot = sum(len(column.categories or "1") for column in self.columns)
+        for rows in row_blocks(X.shape[0], one_hot + len(self.classes) ** 2):
+            with np.errstate(over="ignore", invalid="ignore"):
+                said = self.pipeline.decide(X[rows])
+            if not np.isfinite(said.scores).all():
+                raise InputError(
+                    "A row's values are so large that the kernel overflows. Check them."
+                )
+            yield rows, said
 
     def encode(self, rows: pd.DataFrame) -> Features:
         """A Dataset's X, from rows as `new_rows` gives them."""

@@ -5,11 +5,15 @@ renamed freely, and may gain a field that has a plain default. After any other c
 raise FORMAT and convert the older dicts in `restored`.
 """
 
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
+import numpy as np
+from scipy.special import softmax
+
+from harness.arrays import Floats
 from harness.data.dataset import Column
 from harness.errors import InputError
 from harness.learners.baseline import BaselineModel
@@ -18,23 +22,37 @@ from harness.learners.multiclass import Problem
 from harness.learners.pipeline import ClassMap, Pipeline
 from harness.learners.platt import Sigmoids
 from harness.learners.preprocessing import BestColumns, Components, Counts, Encoder, Preprocessor
+from harness.learners.probabilities import PairSigmoids
 from harness.learners.tree import PrunedTree
 from harness.locations import CONF
-from harness.models.calibration import Calibration
+from harness.scoring.decision import Decision
 from harness.yaml_files import read_yaml
 
 FORMAT = 1
 TAG = "__part__"
 
+
+@dataclass(frozen=True, eq=False)
+class ScoreSoftmax:
+    """The probabilities of the first release's models. None is fitted any more."""
+
+    weights: Floats  # (classes, classes)
+    offsets: Floats
+
+    def probabilities(self, said: Decision) -> Floats:
+        return np.asarray(softmax(said.scores @ self.weights + self.offsets, axis=1))
+
+
 _PARTS = {
     "anova": BestColumns,
     "baseline": BaselineModel,
-    "calibration": Calibration,
+    "calibration": ScoreSoftmax,
     "class_map": ClassMap,
     "column": Column,
     "counts": Counts,
     "encoder": Encoder,
     "machine": Machine,
+    "pair_sigmoids": PairSigmoids,
     "pca": Components,
     "pipeline": Pipeline,
     "preprocessor": Preprocessor,

@@ -26,7 +26,8 @@ def write_predictions(
     probabilities: bool,
 ) -> list[str]:
     """Nothing is written until the first piece is predicted. Returns notes on the rows."""
-    calibration = model.require_calibration() if probabilities else None
+    if probabilities:
+        model.require_calibration()
     kinds = ["score"] * scores + ["probability"] * probabilities
     numbers = [f"{kind}_{name}" for kind in kinds for name in model.classes]
     if taken := [name for name in ids if name in ("prediction", *numbers)]:
@@ -37,13 +38,14 @@ def write_predictions(
     for piece in pieces:
         rows = new_rows(piece, model.columns, [*model.missing, *missing], model.kind)
         row_notes.look_at(piece, rows)
-        codes, class_scores = model.decide(model.encode(rows))
+        X = model.encode(rows)
+        codes, class_scores = model.decide(X)
         columns: list[Any] = [_copied(piece, name) for name in ids]
         columns.append([labels[code] for code in codes.tolist()])
         if scores:
             columns += class_scores.T.tolist()
-        if calibration:
-            columns += calibration.probabilities(class_scores).T.tolist()
+        if probabilities:
+            columns += model.probabilities(X).T.tolist()
         writer.writerows([*header, *zip(*columns, strict=True)])
         header = []
     writer.writerows(header)

@@ -4,27 +4,32 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness.analysis.intervals import score_interval
-from harness.analysis.labels import METRIC_NAMES, assignments, axes_label, counted, shown
+from harness.analysis.labels import assignments, axes_label, counted, shown
+from harness.analysis.scorecard import Scorecard
+from harness.analysis.uncertainty.estimates import Interval
 from harness.arrays import Params
-from harness.results.record import Result
+from harness.results.predictions import task_of
+from harness.results.record import Judging, Result
+from harness.scoring.metric import Metric
+from harness.scoring.metrics import METRICS, default_metric
 
 
 @dataclass(frozen=True)
 class Provenance:
     result: Result  # of the Cell whose tuning made the model
     chosen: Params  # on all rows
+    judging: Judging
 
     def estimate(self) -> dict[str, float]:
         """The nested scores. The winning inner score is optimistic, and is left out."""
         numbers = {}
-        for metric in self._metrics():
-            interval = score_interval(self.result.folds, metric)
+        for metric, interval in self._scores().items():
             for suffix, value in (
                 ("", interval.mean),
                 ("_low", interval.low),
                 ("_high", interval.high),
             ):
-                numbers[f"nested_{metric}{suffix}"] = float(value)
+                numbers[f"nested_{metric.name}{suffix}"] = float(value)
         return numbers
 
     def params(self) -> dict[str, str]:
@@ -48,16 +53,17 @@ class Provenance:
         chosen = f", with {' '.join(assignments(self.chosen))}" if self.chosen else ""
         rows = counted(cell.dataset.n_rows, "row")
         lines = [f"Fitted {axes_label(cell)} on all {rows} of {cell.dataset.name}{chosen}."]
-        for metric in self._metrics():
-            score = score_interval(self.result.folds, metric)
+        for metric, score in self._scores().items():
             lines.append(
-                f"Nested cross-validation puts its {METRIC_NAMES[metric]} at {score.mean:.3f} "
+                f"Nested cross-validation puts its {metric.title} at {score.mean:.3f} "
                 f"(95% interval {score.low:.3f} to {score.high:.3f})."
             )
         return "\n".join(lines)
 
-    def _metrics(self) -> list[str]:
-        return list(dict.fromkeys(["error", self.result.cell.metric]))
+    def _scores(self) -> dict[Metric, Interval]:
+        cell, card = self.result.cell, Scorecard.of(self.result)
+        metrics = (default_metric(task_of(cell)), METRICS[cell.metric])
+        return {metric: score_interval(card, metric, self.judging) for metric in metrics}
 
     def _names(self) -> dict[str, Any]:
         cell = self.result.cell

@@ -2,21 +2,17 @@
 
 from dataclasses import replace
 
-import numpy as np
 from scipy import sparse
 
-from harness.arrays import Floats, Params
-from harness.data.dataset import Dataset
-from harness.data.folds import Split
 from harness.data.tables.roles import items
+from harness.evaluation.calibration import calibrate
 from harness.evaluation.cell import Cell
-from harness.evaluation.nested import Tuning
+from harness.evaluation.splits import all_rows
 from harness.learners.machines import SvmModel
-from harness.learners.pipeline import Pipeline, fit_model
-from harness.models.calibration import fit_calibration
+from harness.learners.pipeline import Pipeline
 from harness.models.classifier import Classifier
+from harness.running.final_fit import tune, tuning_folds
 from harness.running.pools.pool import Pool
-from harness.running.tuning import tune, tuning_folds
 
 
 def train(cell: Cell, pool: Pool, probabilities: bool) -> Classifier:
@@ -27,11 +23,7 @@ def train(cell: Cell, pool: Pool, probabilities: bool) -> Classifier:
     calibration = None
     if probabilities:
         params = tuning.learner.candidates[tuned.chosen]
-        futures = [pool.submit(_held_out_scores, tuning, dataset, fold, params) for fold in folds]
-        calibration = fit_calibration(
-            np.concatenate([future.result() for future in futures]),
-            np.concatenate([dataset.y[fold.test] for fold in folds]),
-        )
+        calibration = pool.submit(calibrate, tuning, dataset, all_rows(dataset), params).result()
     return Classifier(
         pipeline=_without_libsvm(tuned.pipeline),
         columns=dataset.columns,
@@ -41,12 +33,6 @@ def train(cell: Cell, pool: Pool, probabilities: bool) -> Classifier:
         missing=tuple(items(cell.config["dataset"].get("missing"))),
         calibration=calibration,
     )
-
-
-def _held_out_scores(tuning: Tuning, dataset: Dataset, fold: Split, params: Params) -> Floats:
-    preprocessor, training, class_map = tuning.prepare(dataset, fold, params)
-    pipeline = Pipeline(preprocessor, fit_model(tuning.learner, training, params), class_map)
-    return pipeline.decide(dataset.X[fold.test])[1]
 
 
 def _without_libsvm(pipeline: Pipeline) -> Pipeline:

@@ -1,6 +1,5 @@
-"""From a config to its Datasets and Learners."""
+"""From a Job to its Datasets and Tunings."""
 
-import dataclasses
 from contextlib import suppress
 from typing import Any
 
@@ -8,14 +7,19 @@ from sklearn.base import BaseEstimator, is_classifier
 
 from harness.data.dataset import Dataset, Source
 from harness.errors import InputError
+from harness.evaluation.search import search_for
+from harness.evaluation.tuning import Tuning
 from harness.grids import checked, listed
 from harness.learners.baseline import Baseline
 from harness.learners.learner import Learner, Options
 from harness.learners.multiclass import STRATEGIES
 from harness.planning.catalog import Catalog
-from harness.planning.config import ROOT_GRIDS, Config, typed
+from harness.planning.config import ROOT_GRIDS, Config, parse_config, typed
+from harness.planning.jobs import Job
 from harness.planning.kernels import build_kernels, counting_kernel
 from harness.planning.nodes import take_grid, take_target
+from harness.scoring.metrics import METRICS
+from harness.scoring.task import Classification
 from harness.solvers.primal import primal_is_faster
 
 
@@ -28,56 +32,65 @@ def load_datasets(config: Config, catalog: Catalog) -> list[Dataset]:
     return [each.sample(max_rows, config.seed) if max_rows else each for each in source.load()]
 
 
-def build_options(config: Config, catalog: Catalog) -> Options:
-    """Checks every value, whether or not a Learner will use it."""
-    kernels = build_kernels(config.kernel, catalog)
-    return Options(
-        kernel="auto" if config.kernel.get("name") == "auto" else kernels[0].name,
-        kernels=kernels,
-        grids={
-            key: checked(key, getattr(config, key))
-            for key in ROOT_GRIDS
-            if getattr(config, key) is not None
-        },
-        c_per_row=config.c_per_row,
-        multiclass=config.multiclass,
-        scale=config.scale,
-        reduce=config.reduce.name,
-        reduce_k=()
-        if config.reduce.name == "none"
-        else tuple(checked("reduce.k", config.reduce.k)),
-        class_weight=config.class_weight,
-        solver=config.solver,
-        tol=config.tol,
-        max_iter=config.max_iter,
-    )
+class Blueprint:
+    """A Job with its values checked and its kernels built. With a Dataset it gives a Tuning."""
 
+    def __init__(self, job: Job) -> None:
+        self.job, self.config = job, parse_config(job)
+        self.kernels = build_kernels(job)
+        given = {key: getattr(self.config, key) for key in ROOT_GRIDS}
+        # Every value is checked, whether or not a Learner will use it.
+        self._grids = {key: checked(key, each) for key, each in given.items() if each is not None}
+        is_reduced = self.config.reduce.name != "none"
+        self._reduce_k = tuple(checked("reduce.k", self.config.reduce.k)) if is_reduced else ()
+        self._memory = self.config.compute.bytes_per_worker()
 
-def options_for(dataset: Dataset, options: Options, config: Config, catalog: Catalog) -> Options:
-    """With what depends on the data worked out."""
-    n_classes = len(dataset.classes)
-    counted = counting_kernel(dataset.kind, options.kernels, config.kernel, catalog)
-    solver = options.solver
-    if solver == "auto":
-        problem_rows = (
-            len(dataset) * 2 // (n_classes if STRATEGIES[config.multiclass].one_vs_one else 2)
+    def learner_sections(self) -> list[dict[str, Any]]:
+        """The chosen learner's, then each baseline's."""
+        baselines = listed("baselines", self.config.baselines) if self.config.baselines else []
+        return [self.config.learner, *(self.job.section("learner", name) for name in baselines)]
+
+    def tuning(self, dataset: Dataset, section: dict[str, Any]) -> Tuning:
+        config = self.config
+        learner = _learner(section, self._options(dataset), self.job.catalog)
+        task, search = Classification(len(dataset.classes)), search_for(learner, config.search)
+        return Tuning(learner, task, METRICS[config.metric], search, config.seed, self._memory)
+
+    def _options(self, dataset: Dataset) -> Options:
+        config = self.config
+        return Options(
+            kernel="auto" if config.kernel.get("name") == "auto" else self.kernels[0].name,
+            kernels=self.kernels,
+            counted=counting_kernel(dataset.kind, self.kernels, self.job),
+            grids=self._grids,
+            c_per_row=config.c_per_row,
+            multiclass=config.multiclass if len(dataset.classes) > 2 else None,
+            scale=config.scale,
+            reduce=config.reduce.name,
+            reduce_k=self._reduce_k,
+            class_weight=config.class_weight,
+            solver=self._faster_solver(dataset) if config.solver == "auto" else config.solver,
+            tol=config.tol,
+            max_iter=config.max_iter,
         )
+
+    def _faster_solver(self, dataset: Dataset) -> str:
+        by_pairs = STRATEGIES[self.config.multiclass].one_vs_one
+        problem_rows = len(dataset) * 2 // (len(dataset.classes) if by_pairs else 2)
         width = sum(len(column.categories or [0]) for column in dataset.columns)
-        solver = "primal" if primal_is_faster(problem_rows, width) else "dual"
-    multiclass = options.multiclass if n_classes > 2 else None
-    return dataclasses.replace(options, multiclass=multiclass, counted=counted, solver=solver)
+        return "primal" if primal_is_faster(problem_rows, width) else "dual"
 
 
-def build_learner(node: dict[str, Any], options: Options, catalog: Catalog) -> Learner:
-    node = dict(node)
-    kind = take_target(node, "learner", catalog)
+def _learner(section: dict[str, Any], options: Options, catalog: Catalog) -> Learner:
+    section = dict(section)
+    kind = take_target(section, "learner", catalog)
     if issubclass(kind, Baseline):
-        node["estimator"] = _classifier(node.get("estimator"), catalog)
+        section["estimator"] = _classifier(section.get("estimator"), catalog)
         # The names in its grid are the estimator's own, so our rules for them do not apply.
-        grid = take_grid(node, "learner", check=listed)
+        grid = take_grid(section, "learner", check=listed)
     else:
-        grid = take_grid(node, "learner", kind.parameters)
-    learner: Learner = kind(**node, grid=grid, options=options)
+        grid = take_grid(section, "learner", kind.parameters)
+    learner: Learner = kind(**section, grid=grid, options=options)
     return learner
 
 

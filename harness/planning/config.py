@@ -10,23 +10,24 @@ from joblib import cpu_count
 
 from harness.analysis.gate.verdicts import Tolerance
 from harness.errors import InputError, unknown
-from harness.evaluation.searches import SEARCHES
+from harness.evaluation.search import SEARCHES
+from harness.evaluation.splits import CrossValidation
 from harness.learners.multiclass import STRATEGIES
-from harness.results.metrics import METRICS
+from harness.planning.jobs import Job
+from harness.scoring.metrics import METRICS
 from harness.yaml_files import flattened
 
 T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**31 - 1)]
-Folds = Annotated[int, msgspec.Meta(ge=2)]
 
 ROOT_GRIDS = ("C", "nu", "cp", "min_leaf")
 MEMORY_SHARE = 0.5
-_BYTES = {"K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "KI": 2**10, "MI": 2**20, "GI": 2**30}
 CHOICES = {
     "multiclass": [*STRATEGIES, "ovr"],
     "scale": ["standard", "minmax", "none"],
     "class_weight": ["balanced", "null"],
     "metric": [*METRICS],
+    "interval": ["calibrated", "corrected_t"],
     "solver": ["dual", "primal", "auto"],
     "search": [*SEARCHES],
 }
@@ -34,12 +35,6 @@ CHOICES = {
 
 class _Section(msgspec.Struct, forbid_unknown_fields=True):
     pass
-
-
-class CrossValidation(_Section):
-    outer: Folds
-    inner: Folds
-    repeats: Annotated[int, msgspec.Meta(ge=1, le=1000)]
 
 
 class Reduce(_Section):
@@ -60,13 +55,20 @@ class Compute(_Section):
     def bytes_given(self) -> int | None:
         if self.memory is None:
             return None
-        size = re.fullmatch(r"(\d+\.?\d*) ?([KMG]I?|T)B?", str(self.memory).upper())
-        total = float(size[1]) * _BYTES[size[2]] if size else self.memory
-        if isinstance(total, str) or not 1e6 <= total < sys.maxsize:
+        from pydantic import ByteSize, TypeAdapter
+
+        try:  # 4Gi, as clusters write it, is 4GiB
+            size = (
+                re.sub("(?i)i$", "iB", self.memory) if isinstance(self.memory, str) else self.memory
+            )
+            total = int(TypeAdapter(ByteSize).validate_python(size))
+        except (ValueError, OverflowError):
+            total = 0
+        if not 1e6 <= total < sys.maxsize:
             raise InputError(
                 f"compute.memory={self.memory} must be a size of at least 1MB, such as 4GB."
             )
-        return int(total)
+        return total
 
     def bytes_per_worker(self) -> int:
         """On another cluster this is only a ceiling, which its pool lowers."""
@@ -100,6 +102,9 @@ class Config(_Section):
     cv: CrossValidation
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)]
     baselines: list[str] | str | None
+    against: str | None
+    interval: Literal["calibrated", "corrected_t"]
+    permutations: Annotated[int, msgspec.Meta(ge=0, le=100_000)]
     search: str
     compute: Compute
     tolerance: Tolerance
@@ -128,9 +133,10 @@ def typed(values: dict[str, Any], kind: type[T], prefix: str = "") -> T:
         raise InputError(f"{prefix}{where}={value} is not allowed: {problem}.") from None
 
 
-def parse_config(values: dict[str, Any]) -> Config:
+def parse_config(job: Job) -> Config:
+    values = job.values
     for key, choices in CHOICES.items():
-        value = "null" if values[key] is None else values[key]
+        value = "null" if values.get(key) is None else values[key]
         if isinstance(value, list):
             swept = ",".join(map(str, value))
             raise InputError(f"{key} cannot be tuned. Sweep it instead: {key}={swept} -m")

@@ -18,13 +18,13 @@ _PRECOMPUTED_ROWS = 2000
 _ROUNDING = 1e-6  # relative; a matrix may have been saved with a few digits only
 
 
-class Examiner:
+class KernelChecker:
     """Remembers what it found, since the Cells of a sweep share their kernels."""
 
     def __init__(self) -> None:
         self._found: dict[tuple[Dataset, str], tuple[float, int]] = {}
 
-    def examine(self, learner: Svm, dataset: Dataset) -> tuple[Svm, list[str]]:
+    def checked(self, learner: Svm, dataset: Dataset) -> tuple[Svm, list[str]]:
         """The Learner with what was found of its kernels, and a warning for each indefinite one."""
         kernels, warnings = [], []
         for kernel in learner.options.kernels:

@@ -10,6 +10,7 @@ from harness.kernels.counting import Counting
 from harness.kernels.kernel import Kernel
 from harness.kernels.vectors import Rbf
 from harness.planning.catalog import Catalog, root_defaults
+from harness.planning.jobs import Job
 from harness.planning.nodes import take_grid, take_target
 
 # The parameters that have a key of their own, whichever kernel is chosen.
@@ -21,27 +22,26 @@ _TAKEN_NAMES = ("nu", "cp", "kernel")  # a candidate holds its kernel's paramete
 _COUNTING_KERNELS = {"strings": "spectrum", "graphs": "wl"}
 
 
-def build_kernels(section: dict[str, Any], catalog: Catalog) -> tuple[Kernel, ...]:
+def build_kernels(job: Job) -> tuple[Kernel, ...]:
     """One, or those that kernel=auto tunes over."""
+    section, catalog = job["kernel"], job.catalog
     given = _given_grids(section)
     nodes = [{key: value for key, value in section.items() if key not in KERNEL_GRIDS}]
     if section.get("name") == "auto":
         names = dict.fromkeys(listed("kernel.kernels", section["kernels"]))
-        nodes = [catalog.load("kernel", name) for name in names]
+        nodes = [job.section("kernel", name) for name in names]
     kernels = tuple(_build(node, given, catalog) for node in nodes)
     if len({kernel.takes for kernel in kernels}) > 1:
         raise InputError("The kernels in kernel.kernels take different inputs. Sweep them instead.")
     return kernels
 
 
-def counting_kernel(
-    kind: str, chosen: tuple[Kernel, ...], section: dict[str, Any], catalog: Catalog
-) -> Counting | None:
+def counting_kernel(kind: str, chosen: tuple[Kernel, ...], job: Job) -> Counting | None:
     """What gives a kind of Dataset its features: a chosen kernel if one can. Vectors need none."""
     if kind not in _COUNTING_KERNELS:
         return None
     default = _build(
-        catalog.load("kernel", _COUNTING_KERNELS[kind]), _given_grids(section), catalog
+        job.section("kernel", _COUNTING_KERNELS[kind]), _given_grids(job["kernel"]), job.catalog
     )
     fitting = (kernel for kernel in (*chosen, default) if kernel.takes == kind)
     return next(kernel for kernel in fitting if isinstance(kernel, Counting))
@@ -70,7 +70,7 @@ def _build(node: dict[str, Any], given: Grid, catalog: Catalog) -> Kernel:
     grid = take_grid(node, "kernel", kind.parameters)
     C = grid.pop("C", None) or take_grid(catalog.load("kernel", "linear"), "kernel")["C"]
     grid |= {key: values for key, values in given.items() if key in grid}
-    if "sigma" in given and kind is Rbf:
+    if "sigma" in given and issubclass(kind, Rbf):
         if "gamma" in given:
             raise InputError("kernel.sigma and kernel.gamma set the same thing. Give one of them.")
         grid["gamma"] = checked("kernel.gamma", [0.5 / sigma / sigma for sigma in given["sigma"]])

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
+from harness.kernels.vectors import Rbf
 from harness.learners.learner import Learner, Options
-from harness.planning.catalog import Catalog, root_defaults
+from harness.planning.catalog import root_defaults
 from harness.planning.config import ROOT_GRIDS
+from harness.planning.jobs import Job
 from harness.planning.kernels import KERNEL_GRIDS
 from harness.yaml_files import flattened
 
@@ -20,11 +22,11 @@ _LEARNER_KEYS = {
 }
 
 
-def used_settings(learner: Learner, job: dict[str, Any]) -> dict[str, Any]:
+def used_settings(learner: Learner, job: Job) -> dict[str, Any]:
     """The Learner's settings, and `kernel.sigma` where that gave its gamma."""
     settings = dict(learner.settings)
-    kernels = settings.get("kernel.kernels", [settings.get("kernel")])
-    if "rbf" in kernels and job["kernel"].get("sigma") is not None:
+    has_rbf = "kernel" in settings and any(isinstance(k, Rbf) for k in learner.options.kernels)
+    if has_rbf and job["kernel"].get("sigma") is not None:
         settings["kernel.sigma"] = job["kernel"]["sigma"]
     return settings
 
@@ -33,18 +35,22 @@ def unused(typed_keys: Iterable[str], used: set[str]) -> list[str]:
     return [key for key in typed_keys if key in _LEARNER_KEYS - used or key.startswith("hydra.")]
 
 
-def overrides(learner: Learner, job: dict[str, Any], catalog: Catalog) -> dict[str, Any]:
-    """The settings that the user changed. They tell a sweep's Cells apart by name."""
-    given, defaults, settings = flattened(job), root_defaults(), used_settings(learner, job)
+def overrides(learner: Learner, job: Job, section: dict[str, Any]) -> dict[str, Any]:
+    """The settings that the user changed. They tell a sweep's Cells apart by name.
+
+    `section` is the Learner's own part of the config, which for a baseline is not the Job's.
+    """
+    values = job.values | {"learner": section}
+    given, defaults, settings = flattened(values), root_defaults(), used_settings(learner, job)
     changed = {key: value for key, value in settings.items() if key.startswith("reduce")}
     for key, value in settings.items():
         is_default = defaults.get(key, value) in (given.get(key), value)
         if key == "kernel.matrix" or (key not in _AXES and not is_default):
             changed[key] = given[key] if isinstance(value, dict) else value
     for group in ("learner", "kernel") if "kernel" in settings else ("learner",):
-        name = job[group].get("name")
-        if name in catalog.paths(group):
-            own = flattened(catalog.load(group, name), f"{group}.")
+        name = values[group].get("name")
+        if name in job.catalog.paths(group):
+            own = flattened(job.section(group, name), f"{group}.")
             own.pop("kernel.path", None)  # kernel.matrix stands for it, without the folder
             changed |= {key: given[key] for key in own if given.get(key, own[key]) != own[key]}
     return changed

@@ -1,40 +1,35 @@
-"""From the configs of a sweep to its distinct Cells, all checked before anything is fitted."""
+"""From a sweep's Jobs to its distinct Cells, in one pass. All is checked before any fit."""
 
 import json
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from harness.analysis.labels import learner_label
 from harness.data.dataset import Dataset
-from harness.errors import WARNING, InputError, note_on
+from harness.errors import InputError, note_on
 from harness.evaluation.cell import Cell
-from harness.evaluation.nested import Tuning
-from harness.evaluation.searches import search_for
-from harness.evaluation.splits import Splits, draw_splits
-from harness.grids import listed
-from harness.learners.learner import Learner
+from harness.evaluation.splits import CrossValidation, Splits, draw_splits
+from harness.evaluation.tuning import Tuning
 from harness.learners.svm import Svm
-from harness.planning.building import (
-    build_learner,
-    build_options,
-    load_datasets,
-    options_for,
-)
-from harness.planning.catalog import Catalog
-from harness.planning.config import Config, parse_config
-from harness.planning.kernel_checks import Examiner
+from harness.planning.building import Blueprint, load_datasets
+from harness.planning.config import Config
+from harness.planning.design_checks import design_notes, require_opponent, shared_fold_notes
+from harness.planning.jobs import Job
+from harness.planning.kernel_checks import KernelChecker
 from harness.planning.kernels import kernels_taking
 from harness.planning.overrides import overrides, unused, used_settings
-from harness.results.metrics import AUC_CAVEAT, auc_misleads
+from harness.results.record import Judging
 from harness.results.secrets import redact
 
-_WHOLE_COMMAND = ("workspace", "tracking", "compute", "tolerance")
+Draw = Callable[[Dataset, CrossValidation, int], Splits]
+
+_WHOLE_COMMAND = ("workspace", "tracking", "compute", "tolerance", "against", "interval")
 
 
 @dataclass
 class Plan:
-    config: Config  # of the first job, for the keys that hold for the whole command
+    config: Config  # of the first Job, for the keys that hold for the whole command
     studies: dict[str, list[Cell]] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)  # an ordered set
 
@@ -42,32 +37,107 @@ class Plan:
     def cells(self) -> list[Cell]:
         return list(dict.fromkeys(cell for cells in self.studies.values() for cell in cells))
 
+    @property
+    def judging(self) -> Judging:
+        data = tuple(dict.fromkeys(cell.dataset.hash for cell in self.cells))
+        return Judging(self.config.against, self.config.interval, data)
 
-def plan(
-    jobs: list[dict[str, Any]],
-    catalog: Catalog,
-    typed_keys: Iterable[str] = (),
-    draw: Callable[..., Splits] = draw_splits,
-) -> Plan:
-    """Those of the `typed_keys` that reach no Cell get a note."""
-    configs = [parse_config(job) for job in jobs]
+
+def plan(jobs: list[Job], draw: Draw = draw_splits) -> Plan:
+    blueprints = [Blueprint(job) for job in jobs]
+    first = blueprints[0].config
     for key in _WHOLE_COMMAND:
-        if any(getattr(config, key) != getattr(configs[0], key) for config in configs):
+        if any(getattr(each.config, key) != getattr(first, key) for each in blueprints):
             raise InputError(f"{key} holds for the whole command and cannot be swept.")
-    planner = _Planner(Plan(configs[0]), catalog, draw)
-    for job, config in zip(jobs, configs, strict=True):
-        planner.add(job, config)
-    if not planner.cells:
+    planner = _Planner(Plan(first), draw)
+    for blueprint in blueprints:
+        for dataset in planner.datasets(blueprint):
+            planner.add(blueprint, dataset)
+    planned = planner.plan
+    if not planned.cells:
         raise InputError(next(iter(planner.mismatches)))
-    planner.plan.notes |= {f"Skipped. {text}": None for text in planner.mismatches}
-    for key in unused(typed_keys, planner.used_keys):
-        planner.plan.notes[f"{key} has no effect: no Cell here uses it."] = None
-    return planner.plan
+    require_opponent(first.against, planned.cells)
+    notes = [f"Skipped. {text}" for text in planner.mismatches]
+    given = dict.fromkeys(key for job in jobs for key in job.typed)
+    notes += [f"{key} has no effect: no Cell here uses it." for key in unused(given, planner.used)]
+    planned.notes |= dict.fromkeys([*notes, *shared_fold_notes(planned.cells)])
+    return planned
 
 
-def _mismatch(learners: list[Learner], dataset: Dataset) -> str | None:
-    if any(learner.family == "svm" for learner in learners):
-        for kernel in learners[0].options.kernels:
+class _Planner:
+    """Remembers what the Jobs of a sweep share, so that each is loaded, drawn or checked once."""
+
+    def __init__(self, plan: Plan, draw: Draw) -> None:
+        self.plan, self._draw = plan, draw
+        self.used: set[str] = set()  # the keys that reached some Learner
+        self.mismatches: dict[str, None] = {}
+        self._kernel_checker = KernelChecker()
+        self._datasets: dict[str, list[Dataset]] = {}
+        self._splits: dict[tuple[Dataset, CrossValidation, int], Splits] = {}
+        self._cells: dict[tuple[str, str], Cell] = {}
+
+    def datasets(self, blueprint: Blueprint) -> list[Dataset]:
+        config = blueprint.config
+        key = json.dumps([config.dataset, config.dataset["max_rows"] and config.seed], default=id)
+        if key not in self._datasets:
+            self._datasets[key] = load_datasets(config, blueprint.job.catalog)
+        return self._datasets[key]
+
+    def add(self, blueprint: Blueprint, dataset: Dataset) -> None:
+        """The Cells of the Job's learner and of its baselines."""
+        sections = blueprint.learner_sections()
+        tunings = [blueprint.tuning(dataset, section) for section in sections]
+        if mismatch := _mismatch(tunings, dataset):
+            self.mismatches[mismatch] = None
+            return
+        members = self.plan.studies.setdefault(blueprint.config.study or "default", [])
+        for section, tuning in zip(sections, tunings, strict=True):
+            cell = self._first_like(self._cell(blueprint, dataset, section, tuning))
+            if cell not in members:
+                members.append(cell)
+
+    def _cell(
+        self, blueprint: Blueprint, dataset: Dataset, section: dict[str, Any], tuning: Tuning
+    ) -> Cell:
+        job, config = blueprint.job, blueprint.config
+        if (design := (dataset, config.cv, config.seed)) not in self._splits:
+            self._splits[design] = self._draw(*design)
+        splits, learner, warnings = self._splits[design], tuning.learner, list[str]()
+        if isinstance(learner, Svm):
+            learner, warnings = self._kernel_checker.checked(learner, dataset)
+        learner.require_suitable(dataset, max(len(s.train) for s in splits.outer), tuning.memory)
+        cell = Cell(
+            dataset,
+            splits,
+            replace(tuning, learner=learner),
+            overrides(learner, job, section),
+            json.loads(redact(json.dumps(job.values | {"learner": section}, default=repr))),
+            tuple(warnings),
+            permutations=config.permutations,
+        )
+        for note in (*dataset.notes, *splits.notes, *design_notes(cell), *warnings):
+            self.plan.notes[note_on(dataset.name, note)] = None
+        self.used |= used_settings(learner, job).keys()
+        return cell
+
+    def _first_like(self, cell: Cell) -> Cell:
+        first = self._cells.setdefault((cell.info.id, cell.info.search), cell)
+        if first.info.fingerprint != cell.info.fingerprint:
+            raise InputError(
+                "Two different matrices, kernels or learners of this sweep have the same "
+                f"name, in '{learner_label(cell.info)}'. Rename one of them."
+            )
+        if (first.inspections, first.permutations) != (cell.inspections, cell.permutations):
+            raise InputError(
+                "A key that only adds to a Cell, as permutations does, cannot be swept. Give it "
+                "one value."
+            )
+        return first
+
+
+def _mismatch(tunings: list[Tuning], dataset: Dataset) -> str | None:
+    for learner in (each.learner for each in tunings if each.learner.family == "svm"):
+        for kernel in learner.options.kernels:
             if kernel.takes not in (dataset.kind, "rows"):
                 fitting = ", ".join(kernels_taking(dataset.kind))
                 return (
@@ -75,68 +145,3 @@ def _mismatch(learners: list[Learner], dataset: Dataset) -> str | None:
                     f"{dataset.kind}. For those there is kernel={fitting}."
                 )
     return None
-
-
-class _Planner:
-    def __init__(self, plan: Plan, catalog: Catalog, draw: Callable[..., Splits]) -> None:
-        self.plan, self.catalog, self.draw = plan, catalog, draw
-        self.used_keys: set[str] = set()
-        self.examiner = Examiner()
-        self.datasets: dict[str, list[Dataset]] = {}
-        self.splits: dict[tuple[Any, ...], Splits] = {}
-        self.cells: dict[tuple[str, str], Cell] = {}
-        self.mismatches: dict[str, None] = {}
-
-    def add(self, job: dict[str, Any], config: Config) -> None:
-        options = build_options(config, self.catalog)
-        baselines = listed("baselines", config.baselines) if config.baselines else []
-        nodes = [config.learner, *(self.catalog.load("learner", name) for name in baselines)]
-        members = self.plan.studies.setdefault(config.study or "default", [])
-        for dataset in self._datasets(config):
-            applying = options_for(dataset, options, config, self.catalog)
-            learners = [build_learner(node, applying, self.catalog) for node in nodes]
-            if mismatch := _mismatch(learners, dataset):
-                self.mismatches[mismatch] = None
-                continue
-            for node, learner in zip(nodes, learners, strict=True):
-                cell = self._cell(dataset, learner, job | {"learner": node}, config)
-                first = self.cells.setdefault((cell.info.id, cell.info.search), cell)
-                if first.info.fingerprint != cell.info.fingerprint:
-                    raise InputError(
-                        "Two different matrices, kernels or learners of this sweep have the same "
-                        f"name, in '{learner_label(cell.info)}'. Rename one of them."
-                    )
-                if first not in members:
-                    members.append(first)
-
-    def _datasets(self, config: Config) -> list[Dataset]:
-        key = json.dumps([config.dataset, config.dataset["max_rows"] and config.seed], default=id)
-        if key not in self.datasets:
-            self.datasets[key] = load_datasets(config, self.catalog)
-        return self.datasets[key]
-
-    def _cell(
-        self, dataset: Dataset, learner: Learner, job: dict[str, Any], config: Config
-    ) -> Cell:
-        cv = (config.cv.outer, config.cv.inner, config.cv.repeats, config.seed)
-        if (dataset, cv) not in self.splits:
-            self.splits[dataset, cv] = self.draw(dataset, *cv)
-        splits = self.splits[dataset, cv]
-        warnings: list[str] = []
-        if isinstance(learner, Svm):
-            learner, warnings = self.examiner.examine(learner, dataset)
-        for note in (*dataset.notes, *splits.notes, *warnings):
-            self.plan.notes[note_on(dataset.name, note)] = None
-        if learner.family == "svm" and auc_misleads(config.metric, len(dataset.classes)):
-            self.plan.notes[note_on(dataset.name, WARNING + AUC_CAVEAT)] = None
-        tuning = Tuning(
-            learner,
-            config.metric,
-            search_for(learner, config.search),
-            config.seed,
-            config.compute.bytes_per_worker(),
-        )
-        stored = json.loads(redact(json.dumps(job, default=repr)))
-        self.used_keys |= used_settings(learner, job).keys()
-        changed = overrides(learner, job, self.catalog)
-        return Cell(dataset, splits, tuning, changed, stored, tuple(warnings))

@@ -2,6 +2,8 @@
 
 import re
 
+from tabulate import tabulate
+
 
 def escaped(text: str) -> str:
     """On one line. GitHub also gives a meaning to $, ~, @, # and :name:."""
@@ -14,5 +16,5 @@ def one_line(text: str) -> str:
 
 def pipe_table(headings: list[str], rows: list[list[str]], n_text: int) -> str:
     """Of text that is Markdown already. The columns after the first `n_text` hold numbers."""
-    rule = [":--" if position < n_text else "--:" for position in range(len(headings))]
-    return "".join(f"| {' | '.join(row)} |\n" for row in (headings, rule, *rows))
+    alignment = ["left" if position < n_text else "right" for position in range(len(headings))]
+    return tabulate(rows, headings, "pipe", disable_numparse=True, colalign=alignment) + "\n"

@@ -2,9 +2,10 @@
 
 from harness.analysis.across import panels
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import METRIC_NAMES, counted, listed
-from harness.analysis.paired import ALPHA, EQUIVALENCE
+from harness.analysis.labels import counted, listed, the_baseline
 from harness.analysis.ranks import complete_block
+from harness.analysis.uncertainty.calibrated import variance_factor
+from harness.analysis.uncertainty.estimates import ALPHA, EQUIVALENCE
 from harness.results.record import CellInfo
 
 _PHRASES = {
@@ -52,7 +53,7 @@ def _learners(cells: list[CellInfo]) -> list[str]:
 
 def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
     designs = listed((_design(group.cell) for group in groups), "or")
-    metrics = listed((METRIC_NAMES[group.metric] for group in groups), "or")
+    metrics = listed((group.metric.title for group in groups), "or")
     sentences = [f"Each learner was tested {designs}."]
     if any(len(cell.candidates) > 1 for cell in cells):
         inner = listed((str(cell.splits.inner) for cell in cells), "or")
@@ -79,39 +80,70 @@ def _design(cell: CellInfo) -> str:
     if splits.given:
         count = splits.outer * splits.repeats
         return "on a given test set" if count == 1 else f"on {count} given folds"
-    repeated = f" repeated {splits.repeats} times" * (splits.repeats > 1)
-    grouped = " that keeps each group whole" * bool(cell.dataset.n_groups)
+    if splits.design == "one_out":
+        return f"by leave-one-{'group-' if cell.dataset.n_groups else ''}out cross-validation"
+    repeated = f" repeated {splits.repeats} times" if splits.repeats > 1 else ""
+    grouped = " that keeps each group whole" if cell.dataset.n_groups else ""
     kind = f"stratified {splits.outer}-fold cross-validation"
+    if splits.test_share:
+        kind = f"a random split with {splits.test_share:.0%} held out"
     return f"by {kind}{repeated}{grouped} (seed {splits.seed})"
 
 
 def _statistics(groups: list[Comparison]) -> list[str]:
-    scored, sentences = [group for group in groups if group.scored], []
-    if any(len(group.scored[0].folds) > 1 for group in scored):
-        sentences.append(
-            "Intervals over folds use Nadeau and Bengio's corrected variance, and are never "
-            "narrower than Wilson's."
-        )
-    if any(len(group.scored[0].folds) == 1 for group in scored):
-        sentences.append("Intervals on a single test set are Wilson's.")
+    scored = [group for group in groups if group.scored]
+    sentences = [sentence for group in scored for sentence in _intervals(group)]
+    if any(group.card(r).is_pooled(group.metric) for group in scored for r in group.scored[:1]):
+        sentences.append("Where a test fold lacked a class, a repeat's folds were scored together.")
     if any(group.cell.dataset.n_groups for group in scored):
         sentences.append("Where rows are grouped, the group is the unit of resampling.")
-    gaps = (g.difference_from_tree(r.folds) for g in scored for r in g.scored[:2])
+    gaps = (g.minus(r, g.opponent) for g in scored for r in g.scored[:2])
     if tests := [gap.test if gap.test[0].isupper() else f"a {gap.test}" for gap in gaps if gap]:
-        adjusted = ", Holm-adjusted over the learners" * any(len(g.scored) > 2 for g in scored)
+        opponents = listed((the_baseline(g.against) for g in scored if g.against), "or")
+        is_family = any(len(group.scored) > 2 for group in scored)
+        adjusted = ", Holm-adjusted over the learners" if is_family else ""
         sentences.append(
-            f"Learners were compared with the tree by {listed(tests, 'or')} at the {ALPHA:.0%} "
+            f"Learners were compared with {opponents} by {listed(tests, 'or')} at the {ALPHA:.0%} "
             f"level{adjusted}; a tie is a posterior probability of at least {1 - ALPHA:.0%} "
             f"for a difference within ±{EQUIVALENCE}."
         )
+    if counts := [
+        str(len(r.shuffled_scores)) for g in scored for r in g.scored if r.shuffled_scores
+    ]:
+        sentences.append(
+            f"The test against chance reran the whole nested loop on {listed(counts, 'or')} "
+            "shuffles of the labels."
+        )
     for panel in panels(groups):
         datasets, learners = complete_block(panel.scores)
-        used = ["Wilcoxon's signed-rank test"] * any(group.tree for group in datasets)
+        used = ["Wilcoxon's signed-rank test"] * any(group.opponent for group in datasets)
         used += ["Friedman's test", "Nemenyi's critical difference"] * (len(learners) > 2)
         if len(datasets) > 1 and used:
             over = counted(len(panel.members), "dataset")
             sentences.append(f"Across {over} we used {listed(used)}, after Demšar (2006).")
     return list(dict.fromkeys(sentences))
+
+
+def _intervals(group: Comparison) -> list[str]:
+    card = group.card(group.scored[0])
+    if group.judging.interval == "corrected_t":
+        return [
+            "Intervals over folds use Nadeau and Bengio's corrected variance, and are never "
+            "narrower than Wilson's."
+            if len(card.folds) > 1
+            else "Intervals on a single test set are Wilson's."
+        ]
+    sentences = [
+        "Intervals (95%) come from the variance of the test rows' contributions to the score "
+        "(Bayle et al. 2020), in Wilson's form for a score."
+    ]
+    if len(card.folds) > 1:
+        repeats = counted(len(card.repeats), "repeat")
+        sentences.append(
+            f"Since folds share training rows, standard errors for {repeats} were multiplied by "
+            f"{variance_factor(card) ** 0.5:.2f}, a factor that was set by simulation."
+        )
+    return sentences
 
 
 def _phrases(cells: list[CellInfo], key: str) -> list[str]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from harness.analysis.comparison import comparisons
+from harness.analysis.comparison import Comparison, comparisons, current
 from harness.report.blocks import Section, pictures
 from harness.report.exports import TABLE_FILES, table_files
 from harness.report.layout import render_page
@@ -20,13 +20,14 @@ from harness.results.record import Result, StudyRecord
 
 def render_report(study: StudyRecord, results: list[Result]) -> str:
     """The page. Nothing is written."""
-    return _page(study, _sections(study, results))
+    return _page(study, _sections(study, comparisons(results, study.judging)))
 
 
 def write_report(study: StudyRecord, results: list[Result], folder: Path) -> Path:
     """Replaces the report in `folder`, and returns the path of its page."""
-    sections = _sections(study, results)
-    texts = table_files(comparisons(results)) | {"report.html": _page(study, sections)}
+    groups = comparisons(results, study.judging)
+    sections = _sections(study, groups)
+    texts = table_files(current(groups)) | {"report.html": _page(study, sections)}
     files = {
         folder / "figures" / f"{picture.name}.svg": picture.svg
         for section in sections
@@ -43,14 +44,13 @@ def write_report(study: StudyRecord, results: list[Result], folder: Path) -> Pat
     return folder / "report.html"
 
 
-def _sections(study: StudyRecord, results: list[Result]) -> list[Section]:
-    groups = comparisons(results)
+def _sections(study: StudyRecord, groups: list[Comparison]) -> list[Section]:
     sections = [
-        answer_section(study, results, groups),
+        answer_section(study, groups),
         across_section(groups),
         *dataset_sections(groups),
         axes_section(groups),
-        cautions_section(groups),
+        cautions_section(current(groups)),
         reproduce_section(study, groups),
     ]
     return [section for section in sections if section.blocks]

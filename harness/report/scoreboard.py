@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-from harness.analysis.across import learner_columns, mean_score
+from harness.analysis.across import learner_columns
 from harness.analysis.comparison import SELECTED, Comparison
-from harness.analysis.labels import METRIC_NAMES
 from harness.report.blocks import TableBlock, Value
-from harness.results.metrics import TIE, loss
 
 BAYES = "Bayes error"
 
@@ -20,7 +18,7 @@ class Scoreboard:
 
     def table(self) -> TableBlock:
         """The longer side runs down the page."""
-        metrics = " or ".join(dict.fromkeys(METRIC_NAMES[group.metric] for group in self.scores))
+        metrics = " or ".join(dict.fromkeys(group.metric.title for group in self.scores))
         titles = [group.title for group in self.scores]
         lines = [self._line(group) for group in self.scores]
         caption = f"Mean {metrics} over the outer folds. Each dataset's best Cell is in bold."
@@ -34,13 +32,13 @@ class Scoreboard:
     def _line(self, group: Comparison) -> list[Value]:
         scores = self.scores[group]
         losses = {
-            name: loss(group.metric, score)
+            name: group.metric.loss(round(score, 3))  # numbers that read alike are bold alike
             for name, score in scores.items()
             if isinstance(score, float) and name not in (SELECTED, BAYES)
         }
-        best = min(losses.values(), default=0.0) + TIE
+        best = min(losses.values(), default=0.0)
         return [
-            Value(f"{score:.3f}", "best" * (losses.get(name, 2.0) <= best))
+            Value(f"{score:.3f}", "best" if losses.get(name) == best else "")
             if isinstance(score := scores.get(name, ""), float)
             else Value(score, "quiet")
             for name in self.learners
@@ -53,12 +51,16 @@ def scoreboard(groups: list[Comparison]) -> Scoreboard:
     places: dict[str, tuple[int, str]] = {BAYES: (0, ""), SELECTED: (1, "")}
     for group, results in learner_columns(groups).items():
         row = scores[group] = {}
-        if group.metric == "error" and group.cell.dataset.bayes_error is not None:
-            row[BAYES] = float(group.cell.dataset.bayes_error)
+        if group.best_possible is not None:
+            row[BAYES] = float(group.best_possible)
         if any_choice and group.svm:
             row[SELECTED] = group.svm.score.mean
         for name, result in results.items():
-            row[name] = mean_score(result.folds, group.metric) if result.folds else result.status
+            row[name] = (
+                group.card(result).mean(group.metric)
+                if group.has_score(result)
+                else group.status(result)
+            )
             places[name] = ({"tree": 2, "baseline": 3, "svm": 4}[result.cell.family], name)
     present = {name for row in scores.values() for name in row}
     return Scoreboard(sorted(present, key=places.__getitem__), scores)

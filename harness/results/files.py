@@ -48,14 +48,19 @@ def require_readable(found: int, newest_format: int, origin: object) -> None:
 
 
 def encode(stored: Stored) -> bytes:
-    return msgspec.json.encode({"format": stored.FORMAT, **msgspec.structs.asdict(stored)})
+    from harness.results.arrays import packed  # late, since --help loads no NumPy
+
+    content = {"format": stored.FORMAT, **msgspec.structs.asdict(stored)}
+    return msgspec.json.encode(content, enc_hook=packed)
 
 
 def decode(content: bytes, kind: type[T], origin: object) -> T:
+    from harness.results.arrays import unpacked
+
     try:
         found = msgspec.json.decode(content, type=_Versioned).format
         require_readable(found, kind.FORMAT, origin)
-        return msgspec.json.decode(content, type=kind)
+        return msgspec.json.decode(content, type=kind, dec_hook=unpacked)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise Damaged(f"{origin} is damaged or is not a file of svm-harness ({error}).") from error
 

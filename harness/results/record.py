@@ -1,15 +1,23 @@
 """The Result of a Cell: plain data, stored as versioned JSON."""
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from harness.arrays import Params
 from harness.results.files import Stored
 
+if TYPE_CHECKING:
+    Array: TypeAlias = NDArray[Any]
+else:
+    Array = np.ndarray  # msgspec hands a plain class to our hooks
+
 Status = Literal["ok", "infeasible", "failed"]
 CandidateStatus = Literal["ok", "unconverged", "infeasible", "failed"]
 Family = Literal["svm", "tree", "baseline"]
+Design = Literal["folds", "one_out", "held_out"]
 
 
 class DatasetInfo(msgspec.Struct, frozen=True, kw_only=True):
@@ -34,14 +42,18 @@ class SplitsInfo(msgspec.Struct, frozen=True, kw_only=True):
     repeats: int
     seed: int
     given: bool  # the source dictated the outer folds
+    design: Design = "folds"
+    test_share: float | None = None
 
 
 class CellInfo(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     fingerprint: str
+    corrections: list[str] = []  # those that the computing code had; see `corrections.py`
     dataset: DatasetInfo
     splits: SplitsInfo
     metric: str
+    pooled_tuning: bool = False  # some inner folds lacked a class, and were scored together
     search: str
     learner: str
     family: Family
@@ -59,23 +71,27 @@ class CellInfo(msgspec.Struct, frozen=True, kw_only=True):
 class InnerScores(msgspec.Struct, frozen=True, kw_only=True):
     """What the Search found in one outer fold. Rows follow `CellInfo.candidates`."""
 
-    scores: list[list[float | None]]  # candidates x inner folds, in the Cell's metric
+    # Candidates x inner folds, in the Cell's metric. Pooled folds all have the one value.
+    scores: list[list[float | None]]
     statuses: list[CandidateStatus]  # the worst over the inner folds
     sizes: list[float | None]  # mean support vectors or leaves
     reasons: list[str] = []  # distinct causes of infeasible and failed candidates
 
 
-class FoldResult(msgspec.Struct, frozen=True, kw_only=True):
+class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     repeat: int
     fold: int
     n_train: int
-    rows: list[int]  # the test rows' places in the source
-    groups: list[int] | None = None
-    truth: list[int]  # positions in `DatasetInfo.classes`
-    predictions: list[int]
-    decision_values: list[list[float]]  # test rows x classes; larger is more likely
-    scores: dict[str, float | None]  # every metric on the test rows; None where undefined
-    training_error: float
+    rows: Array  # the test rows' places in the source
+    groups: Array | None = None
+    # The test rows' Prediction, from which readers compute every score.
+    truth: Array
+    predictions: Array
+    decision_values: Array
+    preferences: Array | None = None
+    probabilities: Array | None = None
+    trivial_guess: float | None = None  # see `Task.trivial_guess`; format 1 lacks it
+    training_error: float  # in the Task's default metric
     inner: InnerScores
     chosen: int  # position in `CellInfo.candidates`
     params: Params  # the chosen candidate, with a gamma of 1/p worked out
@@ -91,13 +107,23 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True):
 class Result(Stored, frozen=True, kw_only=True):
     """Only an `ok` Result has folds, and then it has all of them."""
 
-    FORMAT = 1
+    FORMAT = 2  # format 1 had lists for arrays, and stored four scores with each fold
 
     cell: CellInfo
     status: Status
     reason: str = ""
     folds: list[FoldResult] = msgspec.field(default_factory=list)
+    # The Cell's score on each shuffle of the labels, by number. None if no model was feasible.
+    shuffled_scores: dict[int, float | None] = msgspec.field(default_factory=dict)
     finished: str  # ISO 8601, UTC
+
+
+class Judging(msgspec.Struct, frozen=True):
+    """What changes how a Study's Results are read, and nothing that is computed."""
+
+    against: str | None = None
+    interval: Literal["calibrated", "corrected_t"] = "calibrated"
+    data_order: tuple[str, ...] = ()  # hashes of the Study's data; the one run last comes last
 
 
 class StudyRecord(Stored, frozen=True, kw_only=True):
@@ -108,3 +134,4 @@ class StudyRecord(Stored, frozen=True, kw_only=True):
     commands: list[str] = msgspec.field(
         default_factory=list
     )  # as typed, without secrets, oldest first
+    judging: Judging = Judging()

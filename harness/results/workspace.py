@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock
+from msgspec.structs import replace
 
 from harness.errors import InputError, unknown
 from harness.results.files import (
@@ -22,7 +23,7 @@ from harness.results.files import (
     file_name,
     write_atomically,
 )
-from harness.results.record import CellInfo, FoldResult, Result, StudyRecord
+from harness.results.record import CellInfo, FoldResult, Judging, Result, StudyRecord
 from harness.results.secrets import redact
 
 K = TypeVar("K")
@@ -31,10 +32,17 @@ S = TypeVar("S", bound=Stored)
 
 
 class _SavedFold(Stored, frozen=True):
-    FORMAT = 1
+    FORMAT = 2  # as a Result's
 
     cell_id: str
     fold: FoldResult
+
+
+class _SavedShuffle(Stored, frozen=True):
+    FORMAT = 1
+
+    number: int
+    score: float | None
 
 
 class _Server(Stored, frozen=True):
@@ -55,10 +63,13 @@ def is_whole(result: Result, cell_id: str) -> bool:
 
 
 def merged(old: StudyRecord, new: StudyRecord) -> StudyRecord:
+    latest = new.judging.data_order
+    data_order = (*(each for each in old.judging.data_order if each not in latest), *latest)
     return StudyRecord(
         name=new.name,
         cell_ids=list(dict.fromkeys([*old.cell_ids, *new.cell_ids])),
         commands=list(dict.fromkeys([*old.commands, *new.commands])),
+        judging=replace(new.judging, data_order=data_order),
     )
 
 
@@ -112,11 +123,14 @@ class Workspace:
     def save_result(self, result: Result) -> None:
         write_atomically(self._result_path(result.cell.id), encode(result))
 
-    def finish(self, result: Result) -> Result:
-        """Saves a Result and returns it, or the one with which another command was first."""
+    def finish(self, result: Result, suffices: Callable[[Result], bool] = bool) -> Result:
+        """Saves a Result and returns it, or one that `suffices` from a command that was first."""
         with self.lock("results"):
-            result = self.reusable_result(result.cell) or result
-            self.save_result(result)
+            saved = self.reusable_result(result.cell)
+            if saved and suffices(saved):
+                result = saved
+            elif not saved or result.status == "ok":  # failing to add to a Result leaves it whole
+                self.save_result(result)
             if result.status != "failed":  # a failed Cell is tried again, from its finished folds
                 shutil.rmtree(self.root / "unfinished" / result.cell.id, ignore_errors=True)
         return result
@@ -140,6 +154,16 @@ class Workspace:
         with self.lock("results"):  # or another command's `finish` could remove the folder
             write_atomically(path, encode(_SavedFold(cell.id, fold)))
 
+    def load_shuffles(self, cell: CellInfo) -> dict[int, float | None]:
+        paths = self._fold_folder(cell).glob("shuffles/*.json")
+        saved = (self._read(path, _SavedShuffle) for path in paths)
+        return {each.number: each.score for each in saved if each}
+
+    def save_shuffle(self, cell: CellInfo, number: int, score: float | None) -> None:
+        path = self._fold_folder(cell) / "shuffles" / f"{number}.json"
+        with self.lock("results"):
+            write_atomically(path, encode(_SavedShuffle(number, score)))
+
     def remember_server(self, study: str, uri: str | None) -> None:
         """Keeps a sweep's `tracking.uri` for the commands that take no config keys."""
         if uri:
@@ -152,11 +176,15 @@ class Workspace:
         server = self._read(self._server_path(study), _Server)
         return server.uri if server else None
 
-    def extend_study(self, name: str, cell_ids: list[str], command: str) -> StudyRecord:
+    def extend_study(
+        self, name: str, cell_ids: list[str], command: str, judging: Judging
+    ) -> StudyRecord:
         """Adds Cells to a Study, which becomes the one last run."""
         with self.lock("studies"):
             old = self._read(self._study_path(name), StudyRecord) or StudyRecord(name=name)
-            study = merged(old, StudyRecord(name=name, cell_ids=cell_ids, commands=[command]))
+            study = merged(
+                old, StudyRecord(name=name, cell_ids=cell_ids, commands=[command], judging=judging)
+            )
             write_atomically(self._study_path(name), encode(study))
             write_atomically(self.root / "last-study", name.encode())
         return study

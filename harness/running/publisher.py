@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from harness.results.record import Result, StudyRecord
+from harness.results.record import Judging, Result, StudyRecord
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
 from harness.tracking.store import explained
@@ -27,8 +27,8 @@ class Publisher:
         for study in studies:  # opening a store takes seconds, which the computing can hide
             self._queue.put((study, lambda tracker: None))
 
-    def publish(self, study: str, results: list[Result]) -> None:
-        self._queue.put((study, lambda tracker: tracker.publish(as_runs(results))))
+    def publish(self, study: str, results: list[Result], judging: Judging) -> None:
+        self._queue.put((study, lambda tracker: tracker.publish(as_runs(results, judging))))
 
     def attach(self, study: StudyRecord) -> None:
         """Attaches the Study's report as it is in the workspace."""

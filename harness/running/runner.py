@@ -1,13 +1,10 @@
 """Carries out a Plan: resume, compute, save, publish, report."""
 
-import filecmp
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
-
-from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.evaluation.cell import Cell
@@ -15,9 +12,11 @@ from harness.planning.config import Compute
 from harness.planning.plan import Plan
 from harness.results.record import Result
 from harness.results.workspace import Workspace
-from harness.running.execution import Observer, execute
+from harness.running.execution import execute
 from harness.running.pools.opening import open_pool
+from harness.running.progress import Observer
 from harness.running.publisher import Publisher
+from harness.running.resume import finished_result
 from harness.tracking.store import server_uri
 
 # Computes Cells, saves each one's Result in the workspace, and yields it.
@@ -44,11 +43,11 @@ def run(
     cells, uri = plan.cells, server_uri(plan.config.tracking.uri)
     if len({cell.info.id for cell in cells}) < len(cells):
         raise InputError("search cannot be swept: every Search computes the same Cell.")
-    results = _resume(cells, workspace)
-    n_resumed = len(results)
+    results = {c.info.id: found for c in cells if (found := finished_result(c, workspace))}
+    n_resumed, judging = len(results), plan.judging
     members = {name: dict.fromkeys(c.info.id for c in each) for name, each in plan.studies.items()}
     for name, ids in members.items():
-        workspace.extend_study(name, list(ids), command)
+        workspace.extend_study(name, list(ids), command, judging)
         workspace.remember_server(name, plan.config.tracking.uri)
 
     publisher = Publisher(workspace, uri, list(members))
@@ -56,39 +55,11 @@ def run(
         for result in computer(todo, plan.config.compute, workspace, observer):
             results[result.cell.id] = result
             for name in (name for name, ids in members.items() if result.cell.id in ids):
-                publisher.publish(name, [result])
+                publisher.publish(name, [result], judging)
     observer.concluding()
     reports = [_conclude(name, workspace, publisher) for name in members]
     publisher.finish()
     return Outcome([results[cell.info.id] for cell in cells], n_resumed, reports)
-
-
-def _resume(cells: list[Cell], workspace: Workspace) -> dict[str, Result]:
-    results = {}
-    for cell in cells:
-        if result := workspace.reusable_result(cell.info):
-            if result.cell.dataset != cell.info.dataset:  # the same data under another name
-                config = result.cell.config | {"dataset": cell.config["dataset"]}
-                renamed = replace(result.cell, dataset=cell.info.dataset, config=config)
-                result = replace(result, cell=renamed)
-                workspace.save_result(result)
-            results[cell.info.id] = result
-        elif "kernel.matrix" in cell.info.settings:
-            _require_own_name(cell, workspace.load_result(cell.info.id))
-    return results
-
-
-def _require_own_name(cell: Cell, earlier: Result | None) -> None:
-    """An id knows a matrix by its name alone, so another of that name would replace its Result."""
-    if earlier:
-        old, new = (
-            Path(c["kernel"]["path"]).expanduser() for c in (earlier.cell.config, cell.config)
-        )
-        if old.is_file() and not filecmp.cmp(old, new, shallow=False):
-            raise InputError(
-                f"The workspace has a Result for {old}, another matrix of the same name. "
-                f"Rename {new}."
-            )
 
 
 def _conclude(name: str, workspace: Workspace, publisher: Publisher) -> Path:
@@ -98,7 +69,7 @@ def _conclude(name: str, workspace: Workspace, publisher: Publisher) -> Path:
     with workspace.lock("reports"):
         study = workspace.study(name)
         results = workspace.results(study)
-        publisher.publish(name, results)
+        publisher.publish(name, results, study.judging)
         report = write_report(study, results, workspace.report_folder(name))
     publisher.attach(study)
     return report

@@ -5,6 +5,7 @@ from functools import cache
 from statistics import median_low
 from typing import Any
 
+from harness.analysis.chance import chance_test
 from harness.analysis.comparison import Comparison, comparisons
 from harness.analysis.labels import (
     assignments,
@@ -15,8 +16,11 @@ from harness.analysis.labels import (
     shown,
 )
 from harness.analysis.summary import summarise
+from harness.analysis.versions import superseded
 from harness.locations import CONF
-from harness.results.record import CellInfo, Result
+from harness.results.predictions import task_of
+from harness.results.record import CellInfo, Judging, Result
+from harness.scoring.metrics import default_metric
 from harness.tracking.tracker import Run
 from harness.yaml_files import flattened, read_yaml
 
@@ -30,16 +34,17 @@ _NOT_APPLICABLE = "n/a"
 _GEOMETRIC = ("C", "gamma")  # their grids are even on a logarithmic scale
 
 
-def as_runs(results: list[Result]) -> list[Run]:
-    pairs = [(result, group) for group in comparisons(results) for result in group.results]
-    names = [_name(result.cell) for result, _ in pairs]
+def as_runs(results: list[Result], judging: Judging) -> list[Run]:
+    pairs = [(result, group) for group in comparisons(results, judging) for result in group.results]
+    earlier = superseded(results, judging)
+    names = [_name(r.cell) + earlier.get(r.cell.dataset.hash, "") for r, _ in pairs]
     for facts in (
         [dataset_options(result.cell) | result.cell.settings for result, _ in pairs],
         [{"id": result.cell.id[:8]} for result, _ in pairs],
     ):
         names = [a + b for a, b in zip(names, distinctions(names, facts), strict=True)]
     return [
-        Run(result, name, _params(result.cell), _metrics(result, group), _series(result))
+        Run(result, name, _params(result.cell), _metrics(result, group), _series(result, group))
         for (result, group), name in zip(pairs, names, strict=True)
     ]
 
@@ -73,16 +78,16 @@ def _params(cell: CellInfo) -> dict[str, str]:
 def _metrics(result: Result, group: Comparison) -> dict[str, float]:
     if not result.folds:
         return {}
-    metrics = summarise(result) | _chosen(result)
+    metrics = summarise(result, group) | _chosen(result)
     metrics["total_seconds"] = sum(metrics[f"{s}_seconds"] for s in ("search", "fit", "predict"))
     if size := metrics.get("n_support", metrics.get("n_leaves")):
         metrics["model_size"] = size
     if result.cell.dataset.bayes_error is not None:
         metrics["bayes_error"] = result.cell.dataset.bayes_error
-    if group.tree:
-        gap = group.difference_from_tree(result.folds)
+    for name, baseline in group.baselines.items() if group.has_score(result) else ():
+        gap = group.minus(result, baseline)
         values = (gap.mean, gap.low, gap.high, gap.p) if gap else (0.0, 0.0, 0.0, 1.0)
-        keys = ("minus_tree", "minus_tree_low", "minus_tree_high", "minus_tree_p")
+        keys = [f"minus_{name}{suffix}" for suffix in ("", "_low", "_high", "_p")]
         metrics.update(zip(keys, values, strict=True))
     return {key: value for key, value in metrics.items() if math.isfinite(value)}
 
@@ -99,13 +104,16 @@ def _chosen(result: Result) -> dict[str, float]:
     return {f"chosen_{key}": value for key, value in (medians | logs).items()}
 
 
-def _series(result: Result) -> dict[str, list[float]]:
+def _series(result: Result, group: Comparison) -> dict[str, list[float]]:
     """MLflow shows a series' last step as the run's value, so series have keys of their own."""
-    per_fold = [
-        {**fold.scores, **fold.size, "search_seconds": fold.search_seconds} for fold in result.folds
-    ]
-    return {
-        f"fold_{key}": [values[key] or 0.0 for values in per_fold]
-        for key in (result.cell.metric, "error", "n_support", "n_leaves", "search_seconds")
-        if per_fold and all(key in values for values in per_fold)
-    }
+    if not (folds := result.folds):
+        return {}
+    card, metrics = group.card(result), (group.metric, default_metric(task_of(result.cell)))
+    series = {f"fold_{m.name}": card.per_fold(m).tolist() for m in metrics if card.has(m)}
+    for key in ("n_support", "n_leaves"):
+        if all(key in fold.size for fold in folds):
+            series[f"fold_{key}"] = [fold.size[key] for fold in folds]
+    series["fold_search_seconds"] = [fold.search_seconds for fold in folds]
+    if test := chance_test(result, group):
+        series[f"shuffled_{group.metric.name}"] = test.shuffled
+    return series

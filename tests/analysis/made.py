@@ -3,8 +3,8 @@
 from statistics import fmean
 
 import numpy as np
-
 from harness.results.metrics import METRICS, score
+
 from harness.results.record import (
     CellInfo,
     DatasetInfo,

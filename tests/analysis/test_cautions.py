@@ -1,6 +1,7 @@
 """Warnings, on real Results."""
 
 import pytest
+from harness.results.metrics import METRICS
 from msgspec.structs import replace
 
 from harness.analysis import cautions as kinds
@@ -9,7 +10,6 @@ from harness.analysis.comparison import comparisons
 from harness.analysis.edges import edges
 from harness.analysis.surface import surfaces
 from harness.analysis.verdict import dataset_verdict, verdict
-from harness.results.metrics import METRICS
 from harness.results.record import InnerScores
 from tests.analysis.made import erring, made
 from tests.support import cell, cells, compute, result

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+from harness.analysis.evidence import discordance_variance, effective_rows
+from harness.analysis.paired import difference, holm, student
+from harness.results.metrics import METRICS
 from scipy import stats
 from sklearn.datasets import make_moons
 
-from harness.analysis.evidence import discordance_variance, effective_rows
 from harness.analysis.intervals import corrected_variance, fold_scores, score_interval
-from harness.analysis.paired import difference, holm, student
-from harness.results.metrics import METRICS
 from tests.analysis.made import erring, made_folds, spread
 from tests.support import from_arrays, result
 

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from harness.api.jobs import compose
 from scipy import sparse
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression
@@ -18,7 +19,6 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 import harness
 from harness import benchmark
 from harness.analysis.rows import rows
-from harness.api.jobs import compose
 from harness.cli.sweep import compose_sweep
 from tests.support import ROOT, cells, compute
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from harness.cli import check as check_command
-from harness.evaluation.nested import Tuning
+from harness.evaluation.tuning import Tuning
 from harness.kernels import vectors
 from harness.kernels.pairwise import l1_distances
 from harness.learners.multiclass import STRATEGIES

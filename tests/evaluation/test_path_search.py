@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from harness.analysis.summary import summarise
-from harness.evaluation.nested import score_inner_fold
 from harness.evaluation.selection import tabulate
+from harness.evaluation.tuning import score_inner_fold
 from tests.support import cell, compute, dataset, result, untimed
 
 SMALL_SETS = ["iris", "wine", "sonar", "glass", "zoo", "ionosphere", "house-votes-84"]

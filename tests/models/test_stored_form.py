@@ -21,8 +21,8 @@ from harness.models import classifier
 from harness.models.parts import FORMAT, parts
 from harness.models.stored_form import FORMAT_KEY, load, require_storable
 from harness.planning.catalog import Catalog
+from harness.running.final_fit import tune, tuning_folds
 from harness.running.pools.pool import ThreadPool
-from harness.running.tuning import tune, tuning_folds
 from tests.models.made import file_keys, mixed_table, read_csv, saved, trained
 
 FIXTURE = Path(__file__).with_name("format_1")

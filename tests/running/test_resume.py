@@ -7,8 +7,9 @@ import pytest
 from msgspec.structs import replace
 
 from harness.results.workspace import Workspace
-from harness.running.execution import Observer, execute
+from harness.running.execution import execute
 from harness.running.pools.pool import ThreadPool
+from harness.running.progress import Observer
 from tests.running.checks import QUICK, files
 from tests.support import cell, compute
 

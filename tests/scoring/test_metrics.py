@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
-from sklearn import metrics
-
 from harness.results.metrics import score
+from sklearn import metrics
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -9,10 +9,14 @@ from statistics import fmean
 
 import msgspec
 
-from harness.analysis.labels import shown
+from harness.analysis.labels import design, shown
+from harness.analysis.scorecard import Scorecard
 from harness.errors import InputError
+from harness.results.corrections import bearing_on
 from harness.results.files import Damaged, Stored, decode, encode, write_atomically
+from harness.results.predictions import task_of
 from harness.results.record import CellInfo, Result, Status
+from harness.scoring.metrics import METRICS, default_metric
 
 
 class Numbers(msgspec.Struct, frozen=True, kw_only=True):
@@ -33,12 +37,16 @@ class Numbers(msgspec.Struct, frozen=True, kw_only=True):
     fold_errors: list[float]
     size: float | None  # mean support vectors or leaves
     params: list[str]
+    # What else a report of a move should say. A reference of the first release has neither.
+    settings: dict[str, str] = {}  # as typed
+    touched_by: list[str] = []  # the corrections that bear on this Cell
 
 
 class Reference(Stored, frozen=True, kw_only=True):
     FORMAT = 1
 
     versions: dict[str, str]
+    corrections: list[str] = msgspec.field(default_factory=list)  # those that its code had
     cells: dict[str, Numbers]  # by name
     relative_time: dict[str, float]  # each Cell's seconds over the calibration job's
 
@@ -54,6 +62,7 @@ def measure(results: list[Result], calibration_seconds: float) -> Reference:
     }
     return Reference(
         versions=results[0].cell.versions,
+        corrections=results[0].cell.corrections,
         cells={name: _numbers(result) for name, result in named.items()},
         relative_time={k: float(f"{v / calibration_seconds:.2g}") for k, v in seconds.items()},
     )
@@ -78,7 +87,8 @@ def write_reference(path: Path, reference: Reference) -> None:
 
 
 def _numbers(result: Result) -> Numbers:
-    cell, folds = result.cell, result.folds
+    cell, folds, card = result.cell, result.folds, Scorecard.of(result)
+    errors = card.per_fold(default_metric(task_of(cell))).tolist()
 
     def mean(values: list[float | None]) -> float | None:
         known = [value for value in values if value is not None]
@@ -95,12 +105,14 @@ def _numbers(result: Result) -> Numbers:
         grid=hashlib.sha256(grid.encode()).hexdigest()[:16],
         status=result.status,
         reason=result.reason,
-        error=mean([fold.scores["error"] for fold in folds]),
-        score=mean([fold.scores[cell.metric] for fold in folds]),
+        error=mean(errors),
+        score=mean(card.per_fold(METRICS[cell.metric]).tolist()),
         inner_score=mean([fold.inner_score for fold in folds]),
-        fold_errors=[round(fold.scores["error"] or 0.0, 6) for fold in folds],
+        fold_errors=[round(error, 6) for error in errors],
         size=mean([fold.size.get("n_support", fold.size.get("n_leaves")) for fold in folds]),
         params=[_typed(fold.params) for fold in folds],
+        settings={key: shown(value) for key, value in (cell.settings | design(cell)).items()},
+        touched_by=[correction.name for correction in bearing_on(result)],
     )
 
 

@@ -1,13 +1,13 @@
 """Judges each Cell against the reference. It prints nothing."""
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 import msgspec
 
 from harness.analysis.gate.reference import Numbers, Reference
-from harness.results.metrics import loss
+from harness.scoring.metrics import METRICS
 
 Verdict = Literal["unchanged", "better", "worse", "changed", "failed", "missing", "new"]
 _NotNegative = Annotated[float, msgspec.Meta(ge=0)]
@@ -36,6 +36,7 @@ class Finding:
     name: str
     verdict: Verdict
     moves: tuple[Move, ...] = ()
+    corrections: tuple[str, ...] = ()  # newer than the reference, and able to explain the moves
 
     @property
     def passes(self) -> bool:
@@ -65,6 +66,7 @@ def judge(old: Reference, new: Reference, tolerance: Tolerance) -> Judgement:
         _finding(name, old.cells[partner[name]] if name in partner else None, numbers, tolerance)
         for name, numbers in new.cells.items()
     ]
+    findings = [_explained(finding, old, new, partner) for finding in findings]
     findings += [Finding(name, "missing") for name in old.cells if name not in partner.values()]
     timed = [(old.relative_time.get(partner[name], 0), new.relative_time[name]) for name in partner]
     before, after = (sum(pair[side] for pair in timed if all(pair)) for side in (0, 1))
@@ -107,18 +109,42 @@ def _finding(name: str, old: Numbers | None, new: Numbers, tolerance: Tolerance)
             (new.metric, f"{new.score:.6g}") if new.score is not None else ("status", new.status)
         )
         return Finding(name, "new", (Move(found[0], "", found[1]),))
-    inputs = tuple(
-        Move(f"{what} differ{ending}", getattr(old, what)[:8], getattr(new, what)[:8])
-        for what, ending in (("data", "s"), ("splits", ""), ("grid", "s"))
-        if getattr(old, what) != getattr(new, what)
-    )
-    moves = (*inputs, *_moves(old, new, tolerance))
-    # With other inputs the scores are not comparable, so neither is better.
-    if not inputs and old.score is not None and new.score is not None:
-        worsening = loss(new.metric, new.score) - loss(new.metric, old.score)
+    moves = (*_input_moves(old, new), *_moves(old, new, tolerance))
+    # On other rows or folds the scores are not comparable, so neither is better.
+    is_comparable = (old.data, old.splits, old.metric) == (new.data, new.splits, new.metric)
+    if is_comparable and old.score is not None and new.score is not None:
+        metric = METRICS[new.metric]
+        worsening = metric.loss(new.score) - metric.loss(old.score)
         if abs(worsening) > tolerance.error + _ROUNDING:
             return Finding(name, "worse" if worsening > 0 else "better", moves)
     return Finding(name, "changed" if moves else "unchanged", moves)
+
+
+def _explained(
+    finding: Finding, old: Reference, new: Reference, partner: dict[str, str]
+) -> Finding:
+    """With the corrections that the reference lacks, if the Cell's inputs are the same."""
+    before, after = old.cells.get(partner.get(finding.name, "")), new.cells[finding.name]
+    if finding.passes or not before or before.cell_id != after.cell_id:
+        return finding
+    return replace(
+        finding, corrections=tuple(c for c in after.touched_by if c not in old.corrections)
+    )
+
+
+def _input_moves(old: Numbers, new: Numbers) -> Iterator[Move]:
+    """The settings that changed, by name, then the hashes that differ for another reason."""
+    before = old.settings or new.settings  # a reference of the first release has hashes alone
+    keys = [key for key in before | new.settings if before.get(key) != new.settings.get(key)]
+    yield from (Move(key, before.get(key, ""), new.settings.get(key, "")) for key in keys)
+    of_splits = [key for key in keys if key.startswith("cv.") or key == "seed"]
+    for what, verb, is_named in (
+        ("data", "differs", False),
+        ("splits", "differ", bool(of_splits)),
+        ("grid", "differs", len(keys) > len(of_splits)),
+    ):
+        if getattr(old, what) != getattr(new, what) and not is_named:
+            yield Move(f"{what} {verb}", getattr(old, what)[:8], getattr(new, what)[:8])
 
 
 def _moves(old: Numbers, new: Numbers, tolerance: Tolerance) -> Iterator[Move]:

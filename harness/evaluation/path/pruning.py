@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from harness.arrays import Features, Params
-from harness.evaluation.search import Trial, libsvm_search, tried
+from harness.evaluation.trials import Trial, libsvm_search, tried
 from harness.learners.learner import Learner, Training
 from harness.learners.tree import Tree, prune
 

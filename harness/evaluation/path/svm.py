@@ -7,15 +7,18 @@ import numpy as np
 
 from harness.arrays import Features, Floats, Params
 from harness.data.folds import Split
+from harness.errors import FitFailed, Infeasible
 from harness.evaluation.path.binary import path_order
 from harness.evaluation.path.grid import FittedGrid
-from harness.evaluation.search import CANDIDATE_ERRORS, Trial, libsvm_search, plain_trial, ruled_out
+from harness.evaluation.trials import Trial, libsvm_search, plain_trial, ruled_out
 from harness.kernels.kernel import Kernel, resolve
 from harness.learners.learner import Learner, Training
 from harness.learners.multiclass import STRATEGIES
-from harness.learners.platt import calibrate, calibration_splits
+from harness.learners.platt import one_vs_all_sigmoids
 from harness.learners.soft_margin import SoftMargin, far_centre
 from harness.results.record import CandidateStatus
+from harness.scoring.decision import Decision
+from harness.scoring.prediction import Need
 
 _COEFFICIENTS_AT_ONCE = 40_000_000
 
@@ -29,12 +32,12 @@ def path_search(
     held_out: Features,
     candidates: list[Params],
     *,
-    metric: str,
+    need: Need,
 ) -> Iterator[tuple[int, Trial]]:
     if len(training.classes) < 2 or not isinstance(learner, SoftMargin):
         yield from libsvm_search(learner, training, held_out, candidates)
         return
-    splits = calibration_splits(training) if learner.strategy.calibrated else []
+    splits = training.resampling.calibration_folds() if learner.strategy.calibrated else []
     trainings = [training, *(training.take(split.train) for split in splits)]
 
     paths: dict[str, dict[tuple[object, ...], _Path]] = {}
@@ -44,7 +47,7 @@ def path_search(
             kernel.require_representable(training.X, params)
             for each in trainings:
                 learner.require_feasible(each, params)
-        except CANDIDATE_ERRORS as error:
+        except (Infeasible, FitFailed) as error:
             yield position, ruled_out(error)
         else:
             shared = tuple(repr(params[key]) for key in kernel.grid)
@@ -56,7 +59,7 @@ def path_search(
         step = max(1, _COEFFICIENTS_AT_ONCE // per_path)
         for start in range(0, len(own), step):
             batch = own[start : start + step]
-            yield from _trials(learner, kernel, training, held_out, batch, metric)
+            yield from _trials(learner, kernel, training, held_out, batch, need)
 
 
 def _trials(
@@ -65,7 +68,7 @@ def _trials(
     training: Training,
     held_out: Features,
     paths: list[_Path],
-    metric: str,
+    need: Need,
 ) -> Iterator[tuple[int, Trial]]:
     centred, shifted = training, held_out
     if (centre := far_centre(kernel, training.X)) is not None:
@@ -73,7 +76,7 @@ def _trials(
     runs = [list(path.values()) for path in paths]
     # Balanced weights put a nearly constant f at 0, where its sign too depends on the route.
     by_votes = learner.strategy is STRATEGIES["ovo"] and not learner.options.class_weight
-    only_signs_count = by_votes and metric != "auc"
+    only_signs_count = by_votes and need == "predicted"
     grid = FittedGrid(learner, kernel, centred, runs, only_signs_count)
     blocks = grid.values(shifted)
     if learner.strategy.calibrated:
@@ -85,13 +88,19 @@ def _trials(
             grid.converged &= fold_grid.converged
             return np.concatenate(list(fold_grid.values(centred.X[split.test])), axis=1)
 
-        blocks = map(calibrate(training, held_out_values).log_odds, blocks)
-    decided = [learner.strategy.decide(values, len(training.classes)) for values in blocks]
-    predictions, scores = (np.concatenate(parts, axis=1) for parts in zip(*decided, strict=True))
+        blocks = map(one_vs_all_sigmoids(training, held_out_values).log_odds, blocks)
+    strategy, decided = learner.strategy, []
+    keeps_duels = strategy.one_vs_one and need != "predicted"  # with many classes they are large
+    for values in blocks:
+        kept = values if keeps_duels else np.empty((len(values), 0))
+        decided.append((*strategy.combine(values, len(training.classes)), kept))
+    predicted, scores, duels = (np.concatenate(x, axis=1) for x in zip(*decided, strict=True))
     candidates = [each for path in paths for each in path.items()]
     for k, ((position, params), size) in enumerate(zip(candidates, grid.n_support(), strict=True)):
         if grid.left_open[k]:
             yield position, plain_trial(learner, training, held_out, params)
         else:
             status: CandidateStatus = "ok" if grid.converged[k] else "unconverged"
-            yield position, Trial(status, predictions[k], scores[k], size)
+            own_duels = duels[k] if keeps_duels else None
+            said = Decision(predicted[k], scores[k], own_duels, strategy.calibrated)
+            yield position, Trial(status, said, size)

@@ -6,10 +6,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from harness.analysis.chance import ChanceTest
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import METRIC_NAMES
+from harness.analysis.labels import p_phrase, the_baseline
 from harness.analysis.leaderboard import Entry
-from harness.analysis.paired import EQUIVALENCE
+from harness.analysis.uncertainty.estimates import EQUIVALENCE
 from harness.report.figures.canvas import (
     BLUE,
     GREEN,
@@ -22,14 +23,13 @@ from harness.report.figures.canvas import (
     plain_log_ticks,
     shortened,
 )
-from harness.results.metrics import higher_is_better
 
 _OUTCOME_COLOURS = {"better": BLUE, "worse": RED, "tie": GREEN, "undecided": GREY, None: GREY}
 
 
 @drawn
 def differences(group: Comparison, entries: list[Entry]) -> Figure:
-    """Each entry's interval. All entries have a difference from the tree."""
+    """Each entry's interval. All entries have a difference from the opponent."""
     gaps = [entry.difference for entry in entries if entry.difference]
     colours, places = [_OUTCOME_COLOURS[entry.outcome] for entry in entries], range(len(gaps))
     figure = Figure((WIDTH, 0.8 + 0.21 * len(gaps)))
@@ -39,8 +39,9 @@ def differences(group: Comparison, entries: list[Entry]) -> Figure:
     axes.hlines(places, [gap.low for gap in gaps], [gap.high for gap in gaps], colours, lw=1.8)
     axes.scatter([gap.mean for gap in gaps], places, 28, colours, zorder=3)
     axes.set_yticks(places, shortened([entry.label for entry in entries]))
-    side = "right" if higher_is_better(group.metric) else "left"
-    label = f"{METRIC_NAMES[group.metric]} minus the tree's ({side} of 0 is better than the tree)"
+    side = "right" if group.metric.higher_is_better else "left"
+    name = the_baseline(group.against or "tree")
+    label = f"{group.metric.title} minus {name}'s ({side} of 0 is better than {name})"
     axes.set(xlabel=label, ylim=(len(gaps) - 0.4, -0.6))
     axes.yaxis.grid(False)
     return figure
@@ -64,7 +65,7 @@ def costs(group: Comparison, entries: list[Entry]) -> Figure:
         by_time.scatter([max(entry.seconds, 1e-4) for entry, _ in own], scores, **look)
         if own[0][1].family == "svm":
             by_size.scatter([entry.size("n_support") or 0 for entry, _ in own], scores, **look)
-    by_size.set(xlabel="support vectors", ylabel=METRIC_NAMES[group.metric])
+    by_size.set(xlabel="support vectors", ylabel=group.metric.title)
     by_time.set(xlabel="seconds per outer fold, with tuning", xscale="log")
     plain_log_ticks(by_time.xaxis)
     key = [Line2D([], [], color=colour, lw=6, label=name) for name, colour in colours.items()]
@@ -75,10 +76,24 @@ def costs(group: Comparison, entries: list[Entry]) -> Figure:
     return figure
 
 
+@drawn
+def null_distributions(group: Comparison, tests: dict[str, ChanceTest]) -> Figure:
+    figure = Figure((WIDTH * 0.8, 0.6 + 1.4 * len(tests)))
+    panels = figure.subplots(len(tests), sharex=True, squeeze=False)[:, 0]
+    for axes, label, test in zip(panels, shortened(list(tests)), tests.values(), strict=True):
+        axes.hist(test.shuffled, bins="sqrt", color=GREY, edgecolor="white")
+        axes.axvline(test.score, color=BLUE, linewidth=2.2)
+        axes.set_title(f"{label}: {test.score:.3f}, {p_phrase(test.p)}", loc="left")
+        axes.set_ylabel("reruns")
+        axes.locator_params("y", integer=True, nbins=4)
+    panels[-1].set_xlabel(group.metric.title)
+    return figure
+
+
 def _reference_lines(group: Comparison, axes: Axes) -> list[Line2D]:
     levels = {
-        ("tree's level", "--"): group.tree.score.mean if group.tree else None,
-        ("Bayes error", ":"): group.cell.dataset.bayes_error if group.metric == "error" else None,
+        (f"{group.against}'s level", "--"): group.opponent.score.mean if group.opponent else None,
+        ("Bayes error", ":"): group.best_possible,
     }
     return [
         axes.axhline(level, color=INK, linewidth=0.9, linestyle=dashes, label=name)

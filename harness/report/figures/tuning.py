@@ -2,15 +2,17 @@
 
 import math
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
-from harness.analysis.labels import METRIC_NAMES, assignments
+from harness.analysis.labels import assignments
 from harness.analysis.surface import Surface
 from harness.report.figures.canvas import BLUE, INK, ORANGE, WIDTH, drawn, shortened
-from harness.results.metrics import higher_is_better, loss
 
 _SYMBOLS = {"C": "C", "nu": "ν"}
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -22,7 +24,7 @@ def heat_map(surface: Surface) -> Figure:
     """The penalty x gamma, at the best of any other parameters."""
     penalties, gammas = surface.values(surface.penalty), surface.values("gamma")
     scores = np.full((len(gammas), len(penalties)), np.nan)
-    for point in sorted(surface.points, key=lambda each: -loss(surface.metric, each.score)):
+    for point in sorted(surface.points, key=lambda each: -surface.metric.loss(each.score)):
         if (gamma := point.params.get("gamma")) in gammas:
             scores[gammas.index(gamma), penalties.index(point.params[surface.penalty])] = (
                 point.score
@@ -30,13 +32,17 @@ def heat_map(surface: Surface) -> Figure:
     figure = Figure((WIDTH * 0.8, 1.3 + 0.22 * min(max(len(gammas), 5), 12)))
     axes = figure.subplots()
     # The colours span the better scores alone: a hopeless corner would wash out the rest.
-    rising = higher_is_better(surface.metric)
+    rising = surface.metric.higher_is_better
     low, high = np.nanquantile(scores, [0.4, 1] if rising else [0, 0.6])
     low, high = (min(low, high - 0.02), high) if rising else (low, max(high, low + 0.02))
     colours = sns.color_palette("crest" if rising else "crest_r", as_cmap=True)
     mesh = axes.pcolormesh(scores, cmap=colours, vmin=low, vmax=high, ec="white", lw=0.5)
-    label = f"inner {METRIC_NAMES[surface.metric]}"
+    label = f"inner {surface.metric.title}"
     figure.colorbar(mesh, label=label, extend="min" if rising else "max", aspect=16)
+    _mark_plateau(axes, abs(scores - surface.best.score) <= surface.plateau_width)
+    if (best := surface.best.params).get("gamma") in gammas:
+        x, y = penalties.index(best[surface.penalty]) + 0.16, gammas.index(best["gamma"]) + 0.5
+        axes.scatter(x, y, 120, ORANGE, marker="*", edgecolors=INK, linewidths=0.5, zorder=4)
     chosen = Counter((each[surface.penalty], each.get("gamma")) for each in surface.choices)
     for (penalty, gamma), count in chosen.items():
         if penalty in penalties and gamma in gammas:
@@ -63,7 +69,7 @@ def paths(surfaces: list[Surface]) -> Figure:
             k: v for k, v in surface.best.params.items() if k not in (surface.penalty, "kernel")
         }
         lines = (
-            (f"inner {METRIC_NAMES[surface.metric]}", BLUE, [point.score for point in points]),
+            (f"inner {surface.metric.title}", BLUE, [point.score for point in points]),
             ("support vectors", ORANGE, [point.n_support or math.nan for point in points]),
         )
         for axes, (name, colour, values) in zip(row, lines, strict=True):
@@ -74,6 +80,16 @@ def paths(surfaces: list[Surface]) -> Figure:
         title = shortened([" ".join([surface.label, *assignments(fixed)])], 56)[0]
         row[0].set_title(title, loc="left")
     return figure
+
+
+def _mark_plateau(axes: Axes, inside: NDArray[np.bool_]) -> None:
+    """Draws each edge that has the plateau on one side alone."""
+    look: dict[str, Any] = {"colors": ORANGE, "linewidth": 2, "capstyle": "round", "clip_on": False}
+    y, x = np.nonzero(np.diff(inside, axis=0, prepend=False, append=False))
+    axes.hlines(y, x, x + 1, **look)
+    y, x = np.nonzero(np.diff(inside, axis=1, prepend=False, append=False))
+    axes.vlines(x, y, y + 1, **look)
+    axes.set(xlim=(0, inside.shape[1]), ylim=(0, inside.shape[0]))
 
 
 def _ticks(values: list[float]) -> tuple[list[int], list[str]]:

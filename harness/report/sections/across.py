@@ -3,20 +3,22 @@
 import numpy as np
 
 from harness.analysis.across import Panel, learner_columns, panels
-from harness.analysis.comparison import SELECTED, Comparison
-from harness.analysis.labels import METRIC_NAMES, counted, listed, p_phrase, p_text
-from harness.analysis.paired import ALPHA, holm
+from harness.analysis.comparison import SELECTED, Comparison, current
+from harness.analysis.labels import counted, listed, p_phrase, p_text, the_baseline
 from harness.analysis.ranks import Record, complete_block, critical_difference, friedman
+from harness.analysis.uncertainty.estimates import ALPHA
+from harness.analysis.uncertainty.holm import holm
 from harness.report.blocks import Block, Heading, Picture, Section, TableBlock, Text, Value, number
-from harness.report.figures.across import rank_diagram, svm_against_tree
+from harness.report.comparison_table import badge
+from harness.report.figures.across import rank_diagram, svm_against_baseline
 from harness.report.scoreboard import scoreboard
-from harness.report.sections.answer import badge
-from harness.results.metrics import loss
+from harness.results.files import file_name
 
 _MOST_IN_DIAGRAM = 60
 
 
 def across_section(groups: list[Comparison]) -> Section:
+    groups = current(groups)
     blocks: list[Block] = [scoreboard(groups).table()] if len(groups) > 1 else []
     has_strategy = {"multiclass" in r.cell.settings for g in groups if g.svm for r in g.svm.members}
     if len(has_strategy) > 1:
@@ -24,16 +26,17 @@ def across_section(groups: list[Comparison]) -> Section:
         blocks.append(Text(text, "note"))
     found = panels(groups)
     for panel in found:
-        in_metric = f" in {METRIC_NAMES[panel.metric]}" * (len(found) > 1)
+        in_metric = f" in {panel.metric.title}" * (len(found) > 1)
         if panel.repeated:
             others = listed(f"'{group.title}'" for group in panel.repeated)
             blocks.append(
                 Text(f"Each dataset counts once, so this section omits {others}.", "note")
             )
-        if sum(bool(group.headline) for group in panel.members) > 1:
+        if len(panel.pairs(SELECTED, panel.against)) > 1:
             caption = "Each point is a dataset. In the shaded half the SVM is the better."
-            picture = Picture(f"svm-against-tree-{panel.metric}", svm_against_tree(panel), caption)
-            blocks += [Heading(f"The selected SVM against the tree{in_metric}"), picture]
+            name = f"svm-against-{file_name(panel.against)}-{panel.metric.name}"
+            heading = Heading(f"The selected SVM against {the_baseline(panel.against)}{in_metric}")
+            blocks += [heading, Picture(name, svm_against_baseline(panel), caption)]
         if ranking := _ranking(panel):
             blocks += [Heading(f"Ranks and tests{in_metric}"), *ranking]
     return Section("Across datasets", blocks)
@@ -43,12 +46,12 @@ def _ranking(panel: Panel) -> list[Block]:
     datasets, learners = complete_block(panel.scores)
     if len(datasets) < 2:
         return []
-    losses = [[loss(panel.metric, panel.scores[d][name]) for name in learners] for d in datasets]
+    losses = [[panel.metric.loss(panel.scores[d][name]) for name in learners] for d in datasets]
     test = friedman(np.array(losses))
     ranks = dict(zip(learners, test.mean_ranks, strict=True))
     columns = learner_columns(panel.members).values()
-    families = {name: result.cell.family for row in columns for name, result in row.items()}
-    trees = {name for name, family in families.items() if family == "tree"}
+    kinds = {name: result.cell.learner for row in columns for name, result in row.items()}
+    opponents = {name for name, learner in kinds.items() if learner == panel.against}
 
     blocks: list[Block] = []
     if len(learners) > 2:
@@ -66,20 +69,24 @@ def _ranking(panel: Panel) -> list[Block]:
                 f"A bar joins learners that are not shown to differ. Nemenyi's critical difference "
                 f"is {critical:.2f} ranks at the {ALPHA:.0%} level."
             )
-            diagram = rank_diagram(ranks, trees, critical, differ)
-            blocks.append(Picture(f"critical-difference-{panel.metric}", diagram, caption))
+            diagram = rank_diagram(ranks, opponents, critical, differ)
+            blocks.append(Picture(f"critical-difference-{panel.metric.name}", diagram, caption))
     omitted = [group.title for group in panel.members if group not in datasets]
-    if omitted := omitted + [name for name in families if name not in ranks]:
+    if omitted := omitted + [name for name in kinds if name not in ranks]:
         text = f"Ranks need every learner on every dataset, so they omit {'; '.join(omitted)}."
         blocks.append(Text(text, "note"))
-    return [*blocks, _records(panel, ranks, list(families), trees if len(trees) == 1 else set())]
+    untested = opponents if len(opponents) == 1 else set()
+    return [*blocks, _records(panel, ranks, list(kinds), untested)]
 
 
 def _records(
     panel: Panel, ranks: dict[str, float], names: list[str], untested: set[str]
 ) -> TableBlock:
+    against = f"against {the_baseline(panel.against)}"
     names = sorted(names, key=lambda name: (ranks.get(name, np.inf), name))
-    tested = {n: found for n in names if n not in untested and (found := panel.against_tree(n))}
+    tested = {
+        n: found for n in names if n not in untested and (found := panel.record(n, panel.against))
+    }
     adjusted = dict(zip(tested, holm([found.p for found in tested.values()]), strict=True))
     rows: list[list[str | Value]] = [
         [name, number(ranks.get(name), ".2f"), *_tally(tested.get(name), adjusted.get(name))]
@@ -87,14 +94,14 @@ def _records(
         if name in ranks or name in tested
     ]
     caption = (
-        "Wins, ties and losses against the tree, by mean score. Wilcoxon's signed-rank test is "
+        f"Wins, ties and losses {against}, by mean score. Wilcoxon's signed-rank test is "
         f"Holm-adjusted over {counted(len(tested), 'learner')}."
     )
     any_choice = any(group.svm and len(group.svm.members) > 1 for group in panel.members)
-    if any_choice and (headline := panel.against_tree(SELECTED)):
+    if any_choice and (headline := panel.record(SELECTED, panel.against)):
         rows.insert(0, [Value(SELECTED, "best"), "", *_tally(headline, None)])
         caption += " The selected SVM is the study's one main question, so its test stands alone."
-    headings = ["learner", "mean rank", "wins", "ties", "losses", "p", "Holm p", "against the tree"]
+    headings = ["learner", "mean rank", "wins", "ties", "losses", "p", "Holm p", against]
     return TableBlock(headings, rows, caption * bool(tested)).without_empty_columns()
 
 

@@ -2,7 +2,7 @@
 
 from harness.analysis.axes import Effect, effects
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import METRIC_NAMES, counted
+from harness.analysis.labels import counted
 from harness.report.blocks import (
     Block,
     Heading,
@@ -14,7 +14,7 @@ from harness.report.blocks import (
     seconds_text,
 )
 from harness.report.figures.across import axis_effect
-from harness.results.metrics import TIE, loss
+from harness.scoring.metric import TIE
 
 _TITLES = {"kernel": "Kernel", "learner": "Formulation", "multiclass": "Multiclass strategy"}
 
@@ -23,12 +23,14 @@ def axes_section(groups: list[Comparison]) -> Section:
     blocks: list[Block] = []
     for effect in effects(groups):
         metric = effect.metric
-        levels = sorted(effect.levels, key=lambda x: (loss(metric, effect.overall(x)[metric]), x))
+        levels = sorted(
+            effect.levels, key=lambda x: (metric.loss(effect.overall(x)[metric.name]), x)
+        )
         title = "C against ν" if {*levels} == {"c_svm", "nu_svm"} else _TITLES[effect.axis]
         blocks += [Heading(title), _table(effect, levels)]
         if len(effect.means) > 1:
             caption = "A dot is a dataset, and the stroke is their mean."
-            name = f"axis-{effect.axis}-{metric}"
+            name = f"axis-{effect.axis}-{metric.name}"
             blocks.append(Picture(name, axis_effect(effect, levels), caption))
     return Section("What each axis does", blocks)
 
@@ -40,7 +42,7 @@ def _table(effect: Effect, levels: list[str]) -> TableBlock:
         rows.append(
             [
                 level,
-                number(means[effect.metric]),
+                number(means[effect.metric.name]),
                 f"{_times_best(effect, level)} of {len(effect.means)}" * (len(effect.means) > 1),
                 number(means.get("support_fraction"), ".0%"),
                 number(means.get("n_models") if effect.axis == "multiclass" else None, ".1f"),
@@ -57,7 +59,7 @@ def _table(effect: Effect, levels: list[str]) -> TableBlock:
         notes.append(f"Left out for lack of a partner: {counted(effect.n_incomplete, 'set')}.")
     if effect.left_out:
         notes.append(f"Too few sets have {', '.join(effect.left_out)}.")
-    headings = [effect.axis, METRIC_NAMES[effect.metric], "best on", "rows that are SVs", "models"]
+    headings = [effect.axis, effect.metric.title, "best on", "rows that are SVs", "models"]
     headings += ["search s", "fit s", "predict s"]
     return TableBlock(headings, rows, " ".join(notes)).without_empty_columns()
 
@@ -65,7 +67,7 @@ def _table(effect: Effect, levels: list[str]) -> TableBlock:
 def _times_best(effect: Effect, level: str) -> int:
     """Datasets on which no other level is better."""
     losses = [
-        {name: loss(effect.metric, means[effect.metric]) for name, means in by_level.items()}
+        {name: effect.metric.loss(means[effect.metric.name]) for name, means in by_level.items()}
         for by_level in effect.means
     ]
     return sum(each[level] <= min(each.values()) + TIE for each in losses)

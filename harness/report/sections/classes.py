@@ -1,4 +1,4 @@
-"""How the selected SVM and the tree do on each class."""
+"""How the selected SVM and the baselines do on each class."""
 
 from harness.analysis.comparison import Comparison
 from harness.analysis.confusion import Confusion, confusion
@@ -11,22 +11,23 @@ def class_blocks(group: Comparison) -> list[Block]:
     classes, repeats = group.cell.dataset.classes, group.cell.splits.repeats
     found = {
         name: confusion(selection.folds, len(classes))
-        for name, selection in (("SVM", group.svm), ("tree", group.tree))
+        for name, selection in ({"SVM": group.svm} | group.baselines).items()
         if selection
     }
     if not found:
         return []
+    rated = {name: each for name, each in found.items() if name in ("SVM", group.against)}
     tested = next(iter(found.values())).counts.sum(axis=1)
     rows: list[list[str | Value]] = [
         [
             name,
             f"{tested[label]:,}",
-            *(number(each.recall(label)) or "–" for each in found.values()),
-            *(number(each.precision(label)) or "–" for each in found.values()),
+            *(number(each.recall(label)) or "–" for each in rated.values()),
+            *(number(each.precision(label)) or "–" for each in rated.values()),
         ]
         for label, name in enumerate(classes)
     ]
-    headings = [f"{name} {rate}" for rate in ("recall", "precision") for name in found]
+    headings = [f"{name} {rate}" for rate in ("recall", "precision") for name in rated]
     caption = f"Counts are summed over {repeats} repeats." * (repeats > 1)
     blocks: list[Block] = [
         Heading("Classes"),
@@ -50,6 +51,6 @@ def _matrix(learner: str, found: Confusion, classes: list[str]) -> TableBlock:
         ]
         for i, (name, line) in enumerate(zip(classes, found.counts, strict=True))
     ]
-    caption = f"The {learner}: true classes down, predicted ones across."
+    caption = f"{learner}: true classes down, predicted ones across."
     upright = sum(map(len, classes)) > 40 and max(map(len, classes)) > 3
     return TableBlock(["", *classes], rows, caption, style="matrix" + " upright" * upright)

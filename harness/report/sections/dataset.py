@@ -2,11 +2,12 @@
 
 from statistics import fmean
 
+from harness.analysis.chance import chance_tests
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import METRIC_NAMES, counted, p_text
+from harness.analysis.labels import counted, p_text, the_baseline
 from harness.analysis.leaderboard import Entry, leaderboard
-from harness.analysis.paired import EQUIVALENCE
 from harness.analysis.surface import surfaces
+from harness.analysis.uncertainty.estimates import EQUIVALENCE
 from harness.analysis.verdict import dataset_verdict
 from harness.report.blocks import (
     Block,
@@ -19,16 +20,16 @@ from harness.report.blocks import (
     Value,
     seconds_text,
 )
-from harness.report.figures.dataset import costs, differences
+from harness.report.comparison_table import badge
+from harness.report.figures.dataset import costs, differences, null_distributions
 from harness.report.figures.tuning import heat_map, paths
-from harness.report.sections.answer import badge
 from harness.report.sections.classes import class_blocks
 from harness.results.files import file_name
-from harness.results.metrics import loss
 
 _MOST_UNFOLDED = 3  # datasets
 _MOST_DRAWN = 24  # datasets: past this, figures would take minutes and tens of megabytes
 _MOST_INTERVALS = 40
+_MOST_NULLS = 4
 
 
 def dataset_sections(groups: list[Comparison]) -> list[Section]:
@@ -65,13 +66,14 @@ def _details(group: Comparison, with_figures: bool) -> list[Block]:
     blocks: list[Block] = [_leaderboard(group, entries)]
     if gap := group.headline:
         text = (
-            f"In the test's Bayesian form, the SVM is better than the tree by more than "
-            f"{EQUIVALENCE} with probability {gap.better:.2f}, within ±{EQUIVALENCE} of it with "
+            f"In the test's Bayesian form, the SVM is better than {_opponent(group)} by more "
+            f"than {EQUIVALENCE} with probability {gap.better:.2f}, "
+            f"within ±{EQUIVALENCE} of it with "
             f"{gap.equivalent:.2f}, and worse with {gap.worse:.2f}."
         )
         blocks.append(Text(text))
     if with_figures:
-        blocks += _cell_pictures(group, entries)
+        blocks += _cell_pictures(group, entries) + _chance(group)
     if tuning := (_tuning_pictures(group) if with_figures else []) + _optimism(group):
         blocks += [Heading("Tuning"), *tuning]
     return blocks + class_blocks(group)
@@ -92,20 +94,37 @@ def _leaderboard(group: Comparison, entries: list[Entry]) -> TableBlock:
         for entry in entries
     ]
     rows += [
-        [group.label(result), Value(result.status, "quiet"), *[""] * 6]
+        [group.label(result), Value(group.status(result), "quiet"), *[""] * 6]
         for result in group.results
-        if result.status != "ok"
+        if not group.has_score(result)
     ]
     notes = ["Seconds are per outer fold, with tuning."] * bool(entries)
     if any(entry.optimistic for entry in entries):
         notes.append("* Optimistic: the best of several by outer score.")
     if (tested := sum(bool(entry.result and entry.difference) for entry in entries)) > 1:
         notes.append(f"The {tested} Cells' p are Holm-adjusted; their intervals are not.")
-    if group.tree and len(group.tree.members) > 1:
-        notes.append(f"The tree is selected by inner score among {len(group.tree.members)}.")
-    headings = ["learner", f"{METRIC_NAMES[group.metric]} [95%]", "size", "margin", "seconds"]
-    headings += ["minus tree [95%]", "p", "against the tree"]
+    if group.opponent and (count := len(group.opponent.members)) > 1:
+        notes.append(f"T{_opponent(group)[1:]} is selected by inner score among {count}.")
+    headings = ["learner", f"{group.metric.title} [95%]", "size", "margin", "seconds"]
+    headings += [f"minus {group.against} [95%]", "p", f"against {_opponent(group)}"]
     return TableBlock(headings, rows, " ".join(notes)).without_empty_columns()
+
+
+def _opponent(group: Comparison) -> str:
+    return the_baseline(group.against or "tree")
+
+
+def _chance(group: Comparison) -> list[Block]:
+    if not (tests := chance_tests(group)):
+        return []
+    caption = (
+        "The bars are reruns of the whole nested loop on shuffled labels, and the line is the "
+        "score on the real ones."
+    )
+    if len(tests) > _MOST_NULLS:
+        caption += f" Only the best {_MOST_NULLS} Cells are drawn."
+    svg = null_distributions(group, dict(list(tests.items())[:_MOST_NULLS]))
+    return [Heading("Against chance"), Picture(f"{file_name(group.title)}-chance", svg, caption)]
 
 
 def _cell_pictures(group: Comparison, entries: list[Entry]) -> list[Block]:
@@ -132,8 +151,9 @@ def _tuning_pictures(group: Comparison) -> list[Block]:
     if surface := min(planes, key=lambda each: each.penalty != "C", default=None):
         caption = (
             f"The mean inner score over the best grid of {surface.penalty} and gamma, at the best "
-            "of any other parameters. A circle counts the outer folds that chose that point among "
-            "these; a blank was not tried or could not be fitted."
+            "of any other parameters. The star is the best point, and the line encloses its "
+            "plateau: the points within one standard error of it. A circle counts the outer folds "
+            "that chose that point; a blank was not tried or could not be fitted."
         )
         blocks.append(Picture(f"{file_name(group.title)}-grid", heat_map(surface), caption))
     best = {each.penalty: each for each in reversed(found) if len(each.path()) > 1}
@@ -145,13 +165,13 @@ def _tuning_pictures(group: Comparison) -> list[Block]:
 
 
 def _optimism(group: Comparison) -> list[Block]:
-    metric, name = group.metric, METRIC_NAMES[group.metric]
+    metric, name = group.metric, group.metric.title
     rows: list[list[str | Value]] = []
-    for label, selection in (("SVM", group.svm), ("tree", group.tree)):
+    for label, selection in (("SVM", group.svm), (group.against or "", group.opponent)):
         if selection and sum(len(each.cell.candidates) for each in selection.members) > 1:
             inner, outer = fmean(f.inner_score for f in selection.folds), selection.score.mean
             training = fmean(fold.training_error for fold in selection.folds)
-            optimism = loss(metric, outer) - loss(metric, inner)
+            optimism = metric.loss(outer) - metric.loss(inner)
             rows.append(
                 [label, *(f"{x:.3f}" for x in (training, inner, outer)), f"{optimism:+z.3f}"]
             )

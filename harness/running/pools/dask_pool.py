@@ -16,12 +16,12 @@ import dask.config
 from distributed import Client, KilledWorker, LocalCluster
 
 from harness.data.dataset import Dataset
-from harness.evaluation.nested import Tuning
+from harness.evaluation.tuning import Tuning
 from harness.locations import cache_dir
 from harness.planning.config import MEMORY_SHARE, Compute
 from harness.running.pools.dask_worker import offer, relay
 from harness.running.pools.pool import KillableFuture, Pool, PoolBroken
-from harness.running.pools.processes import WorkerDied
+from harness.running.pools.processes import WorkerDied, keyed
 from harness.running.pools.release import WithSameCode, release
 
 HOST = "127.0.0.1"
@@ -100,7 +100,7 @@ class DaskPool(Pool):
         if part not in self._datasets:
             # As a task, not scattered: the scheduler can then restore it when a worker is lost.
             key = f"dataset-{uuid.uuid4().hex}"
-            self._datasets[part] = self._client.submit(bytes, pickle.dumps(part), key=key)
+            self._datasets[part] = self._client.submit(keyed, key, pickle.dumps(part), key=key)
         return self._datasets[part]
 
     def _least_busy(self) -> str | None:

@@ -1,15 +1,18 @@
 """What a pool is, and the two kinds that stay on this machine."""
 
 import pickle
+import uuid
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from harness.errors import InputError
-from harness.running.pools.processes import Processes, opened
+from harness.running.pools.processes import Processes, Shared, opened
 
 
 class PoolBroken(InputError):
@@ -51,6 +54,17 @@ class KillableFuture(Future[Any]):
                 self.set_result(value)
 
 
+_KEYS: WeakKeyDictionary[object, str] = WeakKeyDictionary()
+
+
+def _packed(part: Any) -> bytes | Shared:
+    from harness.data.dataset import Dataset  # late, since a command starts its workers first
+
+    if not isinstance(part, Dataset):
+        return pickle.dumps(part)
+    return Shared(_KEYS.setdefault(part, uuid.uuid4().hex), partial(pickle.dumps, part))
+
+
 class ProcessPool(Pool):
     """Worker processes on this machine."""
 
@@ -61,7 +75,7 @@ class ProcessPool(Pool):
 
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
         def get_reply() -> bytes:
-            call = [pickle.dumps(part) for part in (task, *arguments)]
+            call = [_packed(part) for part in (task, *arguments)]
             return self._processes.run(call, future.start, future.cancelled)
 
         future = KillableFuture()

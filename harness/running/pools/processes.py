@@ -12,14 +12,29 @@ import pickle
 import signal
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any
 
 _HAS_FORKSERVER = "forkserver" in multiprocessing.get_all_start_methods()
 _POLL_SECONDS = 0.2
+_MOST_HELD = 200_000_000  # bytes of earlier tasks' shared arguments that a child keeps
 _BOOKKEEPING = threading.Lock()  # multiprocessing's list of children is not safe across threads
+
+
+@dataclass(frozen=True)
+class Shared:
+    """A large argument of many tasks. A child that has it already is sent only its key."""
+
+    key: str
+    pickled: Callable[[], bytes]
+
+
+def keyed(key: str, pickled: bytes) -> Shared:
+    return Shared(key, partial(bytes, pickled))
 
 
 class WorkerDied(Exception):
@@ -66,7 +81,7 @@ class Processes:
 
     def run(
         self,
-        call: list[bytes],
+        call: Sequence[bytes | Shared],
         on_start: Callable[[], object] = lambda: None,
         is_abandoned: Callable[[], bool] = lambda: False,
         command: str = "",
@@ -84,7 +99,7 @@ class Processes:
         try:
             child = child or _Child(command)
             on_start()
-            child.pipe.send(call)
+            child.send(call)
             while not child.pipe.poll(_POLL_SECONDS):
                 if self._closed or is_abandoned():
                     raise EOFError
@@ -108,6 +123,7 @@ class Processes:
 class _Child:
     def __init__(self, command: str) -> None:
         self.command = command
+        self._held: dict[str, int] = {}  # the sizes of its shared arguments, by key
         context: Any = multiprocessing.get_context("forkserver" if _HAS_FORKSERVER else "spawn")
         self.pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
@@ -115,6 +131,17 @@ class _Child:
             warm_up()
             self._process.start()
         self.pipe.recv_bytes()  # it is ready, and its start-up counts against no time limit
+
+    def send(self, call: Sequence[bytes | Shared]) -> None:
+        shared = [part for part in call if isinstance(part, Shared)]
+        new = {part.key: part.pickled() for part in shared if part.key not in self._held}
+        dropped = []
+        if new and sum(self._held.values()) > _MOST_HELD:
+            dropped = list(self._held.keys() - {part.key for part in shared})
+        self._held = {key: size for key, size in self._held.items() if key not in dropped}
+        self._held |= {key: len(content) for key, content in new.items()}
+        parts = [part.key if isinstance(part, Shared) else part for part in call]
+        self.pipe.send((parts, new, dropped))
 
     def kill(self) -> str:
         """Says how it ended."""
@@ -133,17 +160,26 @@ def _serve(pipe: Connection) -> None:
     from harness.running.pools.worker import initialise
 
     initialise()
+    held: dict[str, Any] = {}
     try:
         pipe.send_bytes(b"")
         while True:
-            pipe.send_bytes(_reply(pipe.recv()))
+            pipe.send_bytes(_reply(held, *pipe.recv()))
     except (EOFError, OSError):  # the parent has gone
         return
 
 
-def _reply(call: list[bytes]) -> bytes:
+def _reply(
+    held: dict[str, Any], parts: list[bytes | str], new: dict[str, bytes], dropped: list[str]
+) -> bytes:
     try:
-        task, *arguments = map(pickle.loads, call)
+        for key in dropped:
+            del held[key]
+        while new:  # each one's bytes are freed at once
+            key, content = new.popitem()
+            held[key] = pickle.loads(content)
+            del content
+        task, *arguments = (held[x] if isinstance(x, str) else pickle.loads(x) for x in parts)
         return pickle.dumps((task(*arguments), None))
     except Exception as error:
         trace = f"In the worker:\n{traceback.format_exc()}"

@@ -8,16 +8,17 @@ from harness.locations import PACKAGE
 from harness.running.pools.pool import PoolBroken
 
 if TYPE_CHECKING:
-    from harness.evaluation.nested import Tuning
+    from harness.evaluation.tuning import Tuning
 
 
 def release() -> str:
     """The package's version, with a digest of its source and of the computing libraries."""
-    from harness.evaluation.cell import code_digest, library_versions
+    from harness.evaluation.fingerprint import code_digest, library_versions
 
     digest = hashlib.sha256(code_digest().encode())
-    for path in sorted(PACKAGE.glob("*/*.py")):
-        digest.update(path.read_text("utf-8").encode())
+    for path in sorted(PACKAGE.glob("*/**/*.py")):
+        if "_data" not in path.relative_to(PACKAGE).parts:  # only a wheel has that folder
+            digest.update(path.read_text("utf-8").encode())
     versions = library_versions()
     libraries = ", ".join(f"{name} {versions[name]}" for name in ("numpy", "scikit-learn"))
     return f"svm-harness {versions['svm-harness']} (code {digest.hexdigest()[:8]}, {libraries})"
@@ -30,13 +31,13 @@ class WithSameCode:
     tuning: "Tuning"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from harness.evaluation.cell import named_code
+        from harness.evaluation.fingerprint import named_code
 
         return _checked, (self.tuning, named_code(self.tuning.learner))
 
 
 def _checked(tuning: "Tuning", expected: list[object]) -> "Tuning":
-    from harness.evaluation.cell import named_code
+    from harness.evaluation.fingerprint import named_code
 
     if named_code(tuning.learner) != expected:
         raise PoolBroken(

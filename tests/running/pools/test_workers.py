@@ -7,9 +7,10 @@ from contextlib import closing
 import psutil
 import pytest
 
-from harness.running.execution import Observer, execute
+from harness.running.execution import execute
 from harness.running.pools.pool import ProcessPool
 from harness.running.pools.processes import WorkerDied
+from harness.running.progress import Observer
 from tests.running.checks import (
     QUICK,
     assert_one_run_each,

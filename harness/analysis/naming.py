@@ -1,0 +1,51 @@
+"""Names that tell a Study's Comparisons apart, and the Cells within them."""
+
+from operator import add
+
+from harness.analysis.labels import (
+    axes_label,
+    dataset_options,
+    design,
+    distinctions,
+    shared_overrides,
+    shown,
+)
+from harness.results.record import CellInfo
+
+
+def titles(cells: list[CellInfo], superseded: dict[str, str]) -> list[str]:
+    """From one Cell of each Comparison. `superseded` is as from `versions.superseded`."""
+    mixed = len({cell.metric for cell in cells}) > 1  # then a table's heading cannot name it
+    found = [
+        cell.dataset.name
+        + superseded.get(cell.dataset.hash, "")
+        + (f" metric={cell.metric}" if mixed else "")
+        for cell in cells
+    ]
+    for facts in (
+        [design(cell) | dataset_options(cell) for cell in cells],
+        [{"data": cell.dataset.hash[:8]} for cell in cells],
+        [{"splits": cell.splits.hash[:8]} for cell in cells],
+    ):
+        found = list(map(add, found, distinctions(found, facts)))
+    return found
+
+
+def suffixes(cells: list[CellInfo]) -> dict[str, str]:
+    """The overrides, then whatever else differs: a YAML file's edits leave no override."""
+    shared = shared_overrides(cells)
+    found = [
+        "".join(f" {key}={shown(v)}" for key, v in cell.overrides.items() if key not in shared)
+        for cell in cells
+    ]
+    names = [axes_label(cell, "") + suffix for cell, suffix in zip(cells, found, strict=True)]
+    # These apply to some datasets only, and a learner keeps one name across them.
+    by_dataset = ("multiclass", "kernel.k", "kernel.depth")
+    facts = [{k: v for k, v in cell.settings.items() if k not in by_dataset} for cell in cells]
+    found = list(map(add, found, distinctions(names, facts)))
+    places = [
+        (cell.dataset.hash, cell.splits.hash, cell.metric, axes_label(cell) + suffix)
+        for cell, suffix in zip(cells, found, strict=True)
+    ]
+    ids = distinctions(places, [{"id": cell.id[:8]} for cell in cells])
+    return {cell.id: a + b for cell, a, b in zip(cells, found, ids, strict=True)}

@@ -1,0 +1,75 @@
+"""Intervals from the spread of the test rows' contributions (Bayle et al. 2020).
+
+That spread treats the rows as independent. But the folds' models share training rows, so it is
+widened, by two constants that experiments/calibration.py set on simulated studies.
+"""
+
+import math
+
+import numpy as np
+
+from harness.analysis.scorecard import Scorecard, sum_of_squares
+from harness.analysis.uncertainty.estimates import (
+    Difference,
+    Interval,
+    Z,
+    between_rates,
+    effective_rows,
+    loss_rate,
+    quantile,
+    student,
+    wilson,
+)
+from harness.arrays import Floats
+from harness.scoring.metric import Metric
+
+# The variance of a cross-validated score, over what independent rows would give, has two parts.
+OF_THE_SAMPLE = 0.85  # only more rows shrink it
+OF_THE_SPLITS = 0.7  # repeats average it away
+
+
+def interval(card: Scorecard, metric: Metric) -> Interval:
+    """Wilson's form, for as many independent rows as would give the score's variance."""
+    mean = card.mean(metric)
+    rate = loss_rate(metric, mean)
+    variance = _row_variance(card, card.deviations(metric)) / metric.span**2
+    if variance and 0 < rate < 1:
+        n_rows = rate * (1 - rate) / variance * (Z / quantile(_degrees_of_freedom(card))) ** 2
+    else:  # no spread is not certainty
+        n_rows = effective_rows(card, metric)
+    return between_rates(metric, mean, *wilson(rate, n_rows / variance_factor(card)))
+
+
+def difference(ours: Scorecard, theirs: Scorecard, metric: Metric) -> Difference:
+    gaps = ours.deviations(metric) - theirs.deviations(metric)
+    # Learners that agree on every row seen may still differ on the next row or group.
+    one_unit = sum_of_squares(ours.totals(ours.weights(metric), ours.units)) ** 2
+    variance = _row_variance(ours, gaps) * variance_factor(ours)
+    mean, test = ours.mean(metric) - theirs.mean(metric), "calibrated paired test"
+    return student(mean, max(variance, one_unit), _degrees_of_freedom(ours), metric, test)
+
+
+def row_standard_error(card: Scorecard, metric: Metric) -> float:
+    """Of one repeat's score, if its rows or groups were independent."""
+    return math.sqrt(_row_variance(card, card.deviations(metric)))
+
+
+def variance_factor(card: Scorecard, repeats: int | None = None) -> float:
+    """What the variance of one repeat's rows is multiplied by, with these or other `repeats`."""
+    repeats = repeats or len(card.repeats)
+    if len(card.folds) > len(card.repeats):
+        return OF_THE_SAMPLE + OF_THE_SPLITS / repeats
+    # One model and its test rows. Repeated, their overlap counts as in Nadeau and Bengio (2003).
+    return min(1.0, 1 / repeats + card.test_to_train())
+
+
+def _row_variance(card: Scorecard, deviations: Floats) -> float:
+    """The mean over the repeats. A group's rows count as one."""
+    n_units = _degrees_of_freedom(card) + 1
+    sums = np.bincount(card.units_by_repeat, deviations)
+    return sum_of_squares(sums) / len(card.repeats) * n_units / (n_units - 1)
+
+
+def _degrees_of_freedom(card: Scorecard) -> int:
+    """The rows or groups that one repeat tests, less one."""
+    return max((int(card.units_by_repeat.max()) + 1) // len(card.repeats) - 1, 1)

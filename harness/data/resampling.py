@@ -1,0 +1,103 @@
+"""How rows are split. The outer loop, the inner loop and calibration all ask a Resampling."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn import model_selection
+
+from harness.arrays import Ints
+from harness.data.dataset import Dataset
+from harness.data.folds import Split
+
+CALIBRATION_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Resampling:
+    """Some rows, with all that a split of them must respect. Its Splits are positions in them.
+
+    Folds are stratified by class, and a group stays on one side.
+    """
+
+    y: Ints
+    groups: Ints | None
+    seed: int  # also seeds the models that learn from these rows
+
+    @classmethod
+    def of(cls, dataset: Dataset, seed: int) -> "Resampling":
+        return cls(dataset.y, dataset.groups, seed)
+
+    def take(self, rows: Ints) -> "Resampling":
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, y=self.y[rows], groups=groups)
+
+    def within(self, split: Split) -> "Resampling":
+        """For the split's training rows."""
+        return replace(self.take(split.train), seed=self._seed_of(split.repeat))
+
+    def n_units(self) -> int:
+        """The groups if there are any, else the rows."""
+        return len(self.y if self.groups is None else np.unique(self.groups))
+
+    def most_folds(self) -> int:
+        return min(int(np.bincount(self.y).max()), self.n_units())
+
+    def folds(self, n_folds: int, repeats: int = 1) -> list[Split]:
+        """scikit-learn's shuffled folds. A further repeat leaves the earlier ones as they are."""
+        if self.groups is None:
+            splitters = [
+                model_selection.RepeatedStratifiedKFold(
+                    n_splits=n_folds, n_repeats=repeats, random_state=self.seed
+                )
+            ]
+        else:
+            splitters = [
+                model_selection.StratifiedGroupKFold(
+                    n_folds, shuffle=True, random_state=self._seed_of(repeat)
+                )
+                for repeat in range(repeats)
+            ]
+        return self._split(splitters, n_folds)
+
+    def one_out(self) -> list[Split]:
+        """Each group, or else each row, is a fold."""
+        by_row = self.groups is None
+        splitter = model_selection.LeaveOneOut() if by_row else model_selection.LeaveOneGroupOut()
+        return self._split([splitter], self.n_units())
+
+    def held_out(self, share: float, repeats: int = 1) -> list[Split]:
+        """One split for each repeat. With groups, `share` is a share of the groups."""
+        kind = model_selection.StratifiedShuffleSplit
+        if self.groups is not None:
+            kind = model_selection.GroupShuffleSplit
+        splits = self._split([kind(repeats, test_size=share, random_state=self.seed)], 1)
+        return [replace(s, train=np.sort(s.train), test=np.sort(s.test)) for s in splits]
+
+    def calibration_folds(self) -> list[Split]:
+        """Folds of which every training side holds every class."""
+        everything = np.arange(len(self.y))
+        n_folds, n_classes = min(CALIBRATION_FOLDS, self.most_folds()), len(np.unique(self.y))
+        if n_folds < 2:  # no row can be held out
+            return [Split(everything, everything)]
+        # A fold that holds all of a class would teach a sigmoid the opposite of the truth, so its
+        # rows are not held out.
+        return [
+            split
+            if len(np.unique(self.y[split.train])) == n_classes
+            else Split(everything, split.test)
+            for split in self.folds(n_folds)
+            if len(split.test)
+        ]
+
+    def _seed_of(self, repeat: int) -> int:
+        return self.seed if self.groups is None else self.seed + repeat
+
+    def _split(self, splitters: Iterable[Any], per_repeat: int) -> list[Split]:
+        with warnings.catch_warnings():
+            # A class smaller than the number of folds gets one note when the Cell is planned.
+            warnings.filterwarnings("ignore", "The least populated class|The number of unique cl")
+            pairs = [pair for each in splitters for pair in each.split(self.y, self.y, self.groups)]
+        return [Split(train, test, *divmod(i, per_repeat)) for i, (train, test) in enumerate(pairs)]

@@ -1,0 +1,58 @@
+"""The one place to look at an outer fold's fitted model before it is dropped.
+
+An Inspection adds to a fold's record and changes none of its predictions. So it is no part of a
+Cell's id, and a finished fold can gain one for the price of a refit, with no new search.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol
+
+from msgspec.structs import replace
+
+from harness.arrays import Params
+from harness.data.dataset import Dataset
+from harness.data.folds import Split
+from harness.evaluation.tuning import Tuning
+from harness.learners.pipeline import Pipeline
+from harness.results.record import FoldResult
+
+
+@dataclass(frozen=True, eq=False)
+class FittedFold:
+    tuning: Tuning
+    dataset: Dataset
+    split: Split
+    pipeline: Pipeline  # fitted on the split's training rows
+    record: FoldResult
+
+    @property
+    def params(self) -> Params:
+        return self.tuning.learner.candidates[self.record.chosen]
+
+
+class Inspection(Protocol):
+    field: ClassVar[str]  # of FoldResult, which it fills
+
+    def __call__(self, fitted: FittedFold) -> Any: ...
+
+
+def lacking(fold: FoldResult, inspections: Sequence[Inspection]) -> list[Inspection]:
+    return [each for each in inspections if getattr(fold, each.field) is None]
+
+
+def inspected(fitted: FittedFold, inspections: Sequence[Inspection]) -> FoldResult:
+    return replace(fitted.record, **{each.field: each(fitted) for each in inspections})
+
+
+def inspect_again(
+    tuning: Tuning,
+    dataset: Dataset,
+    split: Split,
+    fold: FoldResult,
+    inspections: Sequence[Inspection],
+) -> FoldResult:
+    """A finished fold, with what it lacked."""
+    tuning.learner.load()
+    pipeline = tuning.fit(dataset, split, tuning.learner.candidates[fold.chosen])
+    return inspected(FittedFold(tuning, dataset, split, pipeline, fold), lacking(fold, inspections))

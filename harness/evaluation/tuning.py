@@ -1,0 +1,103 @@
+"""How to get from training rows to a model: search on inner folds, choose, and refit."""
+
+from dataclasses import dataclass
+from time import perf_counter
+
+import numpy as np
+
+from harness.arrays import Params
+from harness.data.dataset import Dataset
+from harness.data.folds import Split
+from harness.data.resampling import Resampling
+from harness.errors import FitFailed, Infeasible
+from harness.evaluation.search import SEARCHES
+from harness.evaluation.selection import InnerFold, best_first, nothing_left, scored
+from harness.learners.learner import Learner, Training
+from harness.learners.pipeline import ClassMap, Pipeline, fit_model
+from harness.learners.preprocessing import Preprocessor
+from harness.results.record import InnerScores
+from harness.scoring.metric import Metric
+from harness.scoring.prediction import some_fold_lacks_a_class
+from harness.scoring.task import Task
+
+
+@dataclass(frozen=True)
+class Tuned:
+    pipeline: Pipeline
+    table: InnerScores
+    chosen: int  # position among the Learner's candidates
+    inner_score: float
+
+
+@dataclass(frozen=True)
+class Tuning:
+    learner: Learner
+    task: Task
+    metric: Metric
+    search: str
+    seed: int
+    memory: int  # bytes for kernel values, per worker
+
+    @property
+    def needs_solver(self) -> bool:
+        """Whether it runs our own solver, which is compiled on first use."""
+        has_path = self.search == "path" and self.learner.family == "svm"
+        return has_path or self.learner.needs_solver()
+
+    def load(self) -> None:
+        """Compiles or reads all compiled code that this needs, so that no timing includes it."""
+        self.learner.load()
+        SEARCHES[self.search](self.learner, self.metric.needs)
+
+    def pools(self, dataset: Dataset, inner: list[Split]) -> bool:
+        """Whether these inner folds can only be scored together."""
+        return self.metric.class_wise and some_fold_lacks_a_class(
+            [dataset.y[s.test] for s in inner]
+        )
+
+    def prepare(
+        self, dataset: Dataset, split: Split, params: Params
+    ) -> tuple[Preprocessor, Training, ClassMap]:
+        """Fits the preprocessing on the split's training rows. No other row is read."""
+        resampling = Resampling.of(dataset, self.seed).within(split)
+        present, y = np.unique(resampling.y, return_inverse=True)
+        preprocessor = self.learner.preprocessor(dataset, params, resampling.seed)
+        X = preprocessor.fit_transform(self.learner.inputs(dataset)[split.train], y)
+        classes = tuple(dataset.classes[code] for code in present)
+        training = Training(X, y, classes, resampling, self.memory)
+        return preprocessor, training, ClassMap(present, len(dataset.classes))
+
+    def fit(self, dataset: Dataset, split: Split, params: Params) -> Pipeline:
+        preprocessor, training, class_map = self.prepare(dataset, split, params)
+        return Pipeline(preprocessor, fit_model(self.learner, training, params), class_map)
+
+
+def score_inner_fold(
+    tuning: Tuning, dataset: Dataset, inner: Split, pooled: bool = False
+) -> InnerFold:
+    """If the folds are `pooled`, it keeps each candidate's Prediction in place of a score."""
+    learner, search = tuning.learner, SEARCHES[tuning.search](tuning.learner, tuning.metric.needs)
+    learner.load()
+    X, truth = learner.inputs(dataset)[inner.test], dataset.y[inner.test]
+    started, scores = perf_counter(), {}
+    for stage in learner.stages:
+        positions, candidates = list(stage), list(stage.values())
+        preprocessor, training, class_map = tuning.prepare(dataset, inner, candidates[0])
+        for k, trial in search(learner, training, preprocessor.transform(X), candidates):
+            scores[positions[k]] = scored(
+                trial, class_map, truth, tuning.task, tuning.metric, pooled
+            )
+    return InnerFold([scores[k] for k in range(len(learner.candidates))], perf_counter() - started)
+
+
+def refit(tuning: Tuning, dataset: Dataset, split: Split, table: InnerScores) -> Tuned:
+    """The best candidate that can be fitted on all of the split's training rows."""
+    errors: list[Exception] = []
+    for chosen, inner_score in best_first(table, tuning.metric):
+        try:
+            pipeline = tuning.fit(dataset, split, tuning.learner.candidates[chosen])
+        except (Infeasible, FitFailed) as error:  # feasible on every part need not mean on all
+            errors.append(error)
+        else:
+            return Tuned(pipeline, table, chosen, inner_score)
+    raise nothing_left(table, errors)

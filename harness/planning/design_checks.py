@@ -1,0 +1,57 @@
+"""What a user should hear, before any fit, about how the Cells will be assessed."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from harness.errors import WARNING, InputError, note_on
+from harness.evaluation.cell import Cell
+from harness.planning.catalog import root_defaults
+
+
+def design_notes(cell: Cell) -> Iterator[str]:
+    """Raises InputError for a design that could give no score."""
+    dataset, splits, metric = cell.dataset, cell.splits, cell.tuning.metric
+    asked = {"cv.outer": splits.cv.outer, "cv.repeats": splits.cv.repeats}
+    changed = [key for key, value in asked.items() if value != root_defaults()[key]]
+    if splits.given:
+        for key in changed:
+            yield f"{WARNING}{key} has no effect, since the data comes with its own outer folds."
+    elif splits.design == "held_out" and "cv.outer" in changed:
+        yield "cv.outer has no effect beside cv.test_share."
+    if metric.needs == "scores":
+        tested = np.concatenate([split.test for split in splits.outer if split.repeat == 0])
+        if len(np.unique(dataset.y[tested])) < 2:
+            raise InputError(
+                f"metric={metric.name} needs two classes among the test rows, and those of "
+                f"'{dataset.name}' have one. Use another metric."
+            )
+
+
+def shared_fold_notes(cells: list[Cell]) -> Iterator[str]:
+    """With groups, a repeat is seeded by `seed` plus its number, and stored ids rest on that."""
+    repeats: dict[str, dict[int, int]] = {}  # by dataset, then by seed
+    for cell in cells:
+        splits = cell.splits
+        if cell.dataset.groups is not None and splits.design == "folds" and not splits.given:
+            by_seed = repeats.setdefault(cell.dataset.name, {})
+            by_seed[splits.seed] = max(splits.cv.repeats, by_seed.get(splits.seed, 1))
+    for name, by_seed in repeats.items():
+        for seed, following in pairwise(sorted(by_seed)):
+            if following - seed < by_seed[seed]:
+                text = (
+                    f"{WARNING}with groups, repeat {following - seed + 1} of seed={seed} has the "
+                    f"folds of seed={following}. Space the seeds {by_seed[seed]} or more apart."
+                )
+                yield note_on(name, text)
+                break
+
+
+def require_opponent(against: str | None, cells: list[Cell]) -> None:
+    names = dict.fromkeys(cell.info.learner for cell in cells if cell.info.family != "svm")
+    if against is not None and against not in names:
+        raise InputError(
+            f"against={against} is none of the baselines ({', '.join(names) or 'there are none'}). "
+            f"Add it, as in baselines=[{','.join([*names, against])}]."
+        )

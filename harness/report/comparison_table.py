@@ -1,0 +1,50 @@
+"""The selected SVM against each baseline on each dataset, with intervals and p."""
+
+from harness.analysis.comparison import Comparison, current
+from harness.analysis.labels import listed, p_text
+from harness.analysis.uncertainty.estimates import Outcome
+from harness.analysis.uncertainty.holm import holm
+from harness.report.blocks import TableBlock, Value, number
+
+
+def badge(outcome: Outcome | None, text: str = "") -> Value:
+    return Value(text or outcome, f"badge {outcome}") if outcome else Value("")
+
+
+def comparison_table(groups: list[Comparison]) -> TableBlock:
+    groups = current(groups)
+    names = list(dict.fromkeys(name for group in groups for name in group.gaps))
+    adjusted = {
+        name: iter(holm([group.gaps[name].p for group in groups if name in group.gaps]))
+        for name in names
+    }
+    rows: list[list[str | Value]] = []
+    for group in groups:
+        score = group.svm.score.text() if group.svm else ""
+        if not group.gaps:
+            alone = number(group.opponent.score.mean if group.opponent else None)
+            rows.append([group.title, "", "", score, alone, "", "", ""])
+        for name, gap in group.gaps.items():
+            words = {"better": "SVM better", "worse": f"{name} better"}
+            rows.append(
+                [
+                    group.title,
+                    name if len(names) > 1 else "",
+                    badge(gap.outcome(), words.get(gap.outcome(), "")),
+                    score,
+                    number(group.baselines[name].score.mean),
+                    gap.text("+"),
+                    p_text(gap.p),
+                    p_text(next(adjusted[name])) if len(groups) > 1 else "",
+                ]
+            )
+    other = names[0] if len(names) == 1 else "baseline"
+    headings = ["dataset", "baseline", "verdict", "selected SVM [95%]", other]
+    headings += [f"SVM minus {other} [95%]", "p", "Holm p"]
+    caption = f"Mean {listed((group.metric.title for group in groups), 'or')} over the outer folds."
+    if len(groups) > 1:
+        caption += (
+            " Each verdict is about its own dataset. To single out some of these datasets, go by "
+            "Holm's p, which allows for having looked at them all."
+        )
+    return TableBlock(headings, rows, caption, n_text=3).without_empty_columns()

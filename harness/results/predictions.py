@@ -1,0 +1,38 @@
+"""From a stored fold to the Prediction that Metrics score."""
+
+import numpy as np
+
+from harness.results.corrections import AUC_BY_PAIRS, has_margins, is_one_vs_one
+from harness.results.record import CellInfo, FoldResult
+from harness.scoring.decision import own_score_minus_others
+from harness.scoring.prediction import Prediction
+from harness.scoring.task import Classification, Task
+
+
+def task_of(cell: CellInfo) -> Task:
+    return Classification(len(cell.dataset.classes))
+
+
+def prediction_of(cell: CellInfo, fold: FoldResult) -> Prediction:
+    scores, preferences = fold.decision_values, fold.preferences
+    prediction = Prediction(
+        task_of(cell), fold.truth, fold.predictions, scores, preferences, fold.probabilities
+    )
+    if AUC_BY_PAIRS.name not in cell.corrections and has_margins(cell, fold):
+        if is_one_vs_one(cell):  # its duels were not stored
+            prediction.scores = None
+        else:
+            prediction.preferences = own_score_minus_others(scores, fold.truth)
+    return prediction
+
+
+def trivial_prediction(cell: CellInfo, fold: FoldResult) -> Prediction:
+    """What the baseline that ignores the features says of a fold's test rows."""
+    task, guess, counts = task_of(cell), fold.trivial_guess, np.array(cell.dataset.class_counts)
+    if len(fold.rows) == 1:  # of balanced classes, the one left out would always be the rarer
+        guess = float(counts.argmax())
+    elif guess is None:
+        guess = float((counts - np.bincount(fold.truth, minlength=len(counts))).argmax())
+    predicted = np.full(len(fold.rows), int(guess))
+    shares = np.broadcast_to(counts / counts.sum(), (len(fold.rows), len(counts)))
+    return Prediction(task, fold.truth, predicted, shares, None, shares)

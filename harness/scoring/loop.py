@@ -1,0 +1,73 @@
+"""Scores over the folds of a cross-validation."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
+
+import numpy as np
+
+from harness.arrays import Floats
+from harness.scoring.metric import Metric
+from harness.scoring.prediction import Prediction, pooled, some_fold_lacks_a_class
+
+
+@dataclass(frozen=True, eq=False)
+class Repeat:
+    """The test folds of one repeat. No row is in two of them."""
+
+    folds: list[Prediction]
+    _values: dict[str, list[float]] = field(default_factory=dict)
+
+    @cached_property
+    def whole(self) -> Prediction:
+        return pooled(self.folds)
+
+    def is_pooled(self, metric: Metric) -> bool:
+        """Whether its folds can only be scored together."""
+        return metric.class_wise and self._lacks_a_class
+
+    def values(self, metric: Metric) -> list[float]:
+        """One for each fold. Pooled folds all have the one value."""
+        if metric.name not in self._values:
+            parts = self._parts(metric)
+            values = [metric.value(part) for part in parts]
+            self._values[metric.name] = values * (len(self.folds) // len(parts))
+        return self._values[metric.name]
+
+    def contributions(self, metric: Metric) -> Floats:
+        """What each row adds to the mean of the folds' losses."""
+        parts = self._parts(metric)
+        return np.concatenate([metric.contributions(part) for part in parts]) / len(parts)
+
+    def weights(self, metric: Metric) -> Floats:
+        parts = self._parts(metric)
+        return np.concatenate([metric.weights(part) for part in parts]) / len(parts)
+
+    def deviations(self, metric: Metric) -> Floats:
+        """The rows' centred contributions, whose squares add up to a variance.
+
+        All rows together show their spread better than a small fold does. But the scores of two
+        models are not on one scale, so those are ranked within their folds.
+        """
+        is_ranking = metric.needs == "scores"
+        found = self.contributions(metric) if is_ranking else metric.contributions(self.whole)
+        return metric.centred(found, self.whole)
+
+    def _parts(self, metric: Metric) -> list[Prediction]:
+        return [self.whole] if self.is_pooled(metric) else self.folds
+
+    @cached_property
+    def _lacks_a_class(self) -> bool:
+        return some_fold_lacks_a_class([fold.truth for fold in self.folds])
+
+
+def repeats_of(numbers: list[int], folds: list[Prediction]) -> list[Repeat]:
+    """`numbers` says to which repeat each fold belongs."""
+    found: dict[int, list[Prediction]] = {}
+    for number, fold in zip(numbers, folds, strict=True):
+        found.setdefault(number, []).append(fold)
+    return [Repeat(each) for each in found.values()]
+
+
+def mean_score(repeats: list[Repeat], metric: Metric) -> float:
+    return fmean(value for repeat in repeats for value in repeat.values(metric))

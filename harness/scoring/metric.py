@@ -1,0 +1,89 @@
+"""What every Metric offers. Outside this folder no code computes one by its name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from harness.arrays import Floats
+from harness.scoring.prediction import Need, Prediction
+from harness.scoring.task import Classification, Task
+
+TIE = 1e-12  # mean scores this close are equal, and the first in order wins
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric(ABC):
+    name: str  # as typed, stored and logged
+    title: str  # as in a sentence
+    article: str = "a"
+    best: float = 0.0
+    worst: float = 1.0  # it may be infinite
+    task: type[Task] = Classification
+    # It compares classes, so test folds of which one lacks a class are scored together.
+    class_wise: bool = False
+    scikit_learn_name: str = ""  # of the scorer that is the same, or one minus it
+
+    needs: ClassVar[Need] = "predicted"
+    counts_mistakes: ClassVar[bool] = False  # it is a share of the rows, each right or wrong
+
+    @abstractmethod
+    def value(self, prediction: Prediction) -> float:
+        """NaN where these rows leave it undefined."""
+
+    @abstractmethod
+    def contributions(self, prediction: Prediction) -> Floats:
+        """What each row adds to the loss, to first order. Intervals come from their spread."""
+
+    def weights(self, prediction: Prediction) -> Floats:
+        """Each row's share of the say in the value. They add up to 1."""
+        if not self.class_wise:
+            return np.full(len(prediction), 1 / len(prediction))
+        sizes = prediction.counts[1]
+        return np.asarray(1 / (np.count_nonzero(sizes) * sizes[prediction.truth]))
+
+    def centred(self, contributions: Floats, prediction: Prediction) -> Floats:
+        """Minus what a typical row would add in each one's place, so that they add up to 0."""
+        return np.asarray(contributions - contributions.sum() * self.weights(prediction))
+
+    def applies(self, task: Task) -> bool:
+        return isinstance(task, self.task)
+
+    def can_score(self, prediction: Prediction) -> bool:
+        return self.applies(prediction.task) and getattr(prediction, self.needs) is not None
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self.best > self.worst
+
+    @property
+    def span(self) -> float:
+        return abs(self.best - self.worst)
+
+    def loss(self, value: float) -> float:
+        """A value on the scale where lower is better and 0 is perfect."""
+        return self.best - value if self.higher_is_better else value - self.best
+
+    def from_loss(self, loss: float) -> float:
+        return self.best - loss if self.higher_is_better else self.best + loss
+
+    def first_best(self, values: Sequence[float]) -> int:
+        """The position of the first of those that tie for the best."""
+        losses = [self.loss(value) for value in values]
+        good_enough = min(losses) + TIE
+        return next(position for position, loss in enumerate(losses) if loss <= good_enough)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeanOverClasses(Metric):
+    """A Metric that the classes' shares cannot change: rows vary only within their class."""
+
+    class_wise: bool = True
+
+    def centred(self, contributions: Floats, prediction: Prediction) -> Floats:
+        truth = prediction.truth
+        sizes = prediction.counts[1][truth]
+        deviations = contributions - np.bincount(truth, contributions)[truth] / sizes
+        return np.asarray(deviations * np.sqrt(sizes / np.maximum(sizes - 1, 1)))

@@ -1,0 +1,76 @@
+"""What a model said of some rows, beside the truth. It is all that a Metric reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.arrays import Floats
+from harness.scoring.decision import Decision, own_score_minus_others
+from harness.scoring.task import Task
+
+Need = Literal["predicted", "scores", "probabilities"]  # each is a field of a Prediction
+
+
+@dataclass(eq=False)
+class Prediction:
+    task: Task
+    truth: NDArray[Any]  # positions among the classes
+    predicted: NDArray[Any]
+    scores: Floats | None = None  # (rows, classes); larger is more likely
+    # (rows, classes): how strongly the model prefers a row's true class to each other class.
+    # None for two classes and for scores that are probabilities.
+    preferences: Floats | None = None
+    probabilities: Floats | None = None  # (rows, classes), calibrated
+
+    @classmethod
+    def of(cls, task: Task, truth: NDArray[Any], said: Decision, need: Need) -> "Prediction":
+        if need == "predicted":
+            return cls(task, truth, said.predicted)
+        return cls(task, truth, said.predicted, said.scores, said.preferences(truth))
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    @cached_property
+    def counts(self) -> Floats:
+        """(3, classes): the rows that are right, that are of a class, and that are called so."""
+        right = self.truth[self.truth == self.predicted]
+        sides = (right, self.truth, self.predicted)
+        return np.array([np.bincount(each, minlength=self.task.n_classes) for each in sides], float)
+
+
+def pooled(parts: Sequence[Prediction]) -> Prediction:
+    """Their rows as one Prediction, with the fields that all of them have."""
+    if len(parts) == 1:
+        return parts[0]
+
+    def joined(arrays: Sequence[Any]) -> Any:
+        return None if any(each is None for each in arrays) else np.concatenate(arrays)
+
+    preferences = [part.preferences for part in parts]
+    if any(each is not None for each in preferences):
+        # The folds of a selection may have chosen models of both kinds.
+        preferences = [
+            own_score_minus_others(part.scores, part.truth)
+            if part.preferences is None and part.scores is not None
+            else part.preferences
+            for part in parts
+        ]
+    return Prediction(
+        parts[0].task,
+        joined([part.truth for part in parts]),
+        joined([part.predicted for part in parts]),
+        joined([part.scores for part in parts]),
+        joined(preferences),
+        joined([part.probabilities for part in parts]),
+    )
+
+
+def some_fold_lacks_a_class(truths: Sequence[NDArray[Any]]) -> bool:
+    """`truths` are the labels of each test fold of one repeat of a loop."""
+    present = [len(np.unique(truth)) for truth in truths]
+    return len(truths) > 1 and min(present) < len(np.unique(np.concatenate(truths)))

@@ -1,0 +1,33 @@
+"""What is to be predicted."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Task(ABC):
+    name: ClassVar[str]
+    default_metric: ClassVar[str]
+    stratified: ClassVar[bool]  # whether folds keep the shares of the target's values
+    trivial_name: ClassVar[str]  # of the baseline that ignores the features
+
+    n_classes: int = 0
+
+    @abstractmethod
+    def trivial_guess(self, y: NDArray[Any]) -> float:
+        """What the trivial baseline predicts for every row, having been trained on `y`."""
+
+
+@dataclass(frozen=True)
+class Classification(Task):
+    name = "classification"
+    default_metric = "error"
+    stratified = True
+    trivial_name = "the majority class"
+
+    def trivial_guess(self, y: NDArray[Any]) -> float:
+        return float(np.bincount(y).argmax())
