@@ -6,6 +6,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 API = "/api/v1/xml/"
+ERRORS = {"busy": 107, "private": 112, "unprocessed": 273, "broken": 745}
 
 
 def xml(root, body):
@@ -20,6 +21,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
         server.requests.append(self.path)
+        server.heard += f"{self.path}\n{self.headers}"
         body = server.replies.get(self.path)
         faults = server.faults.get(self.path)
         fault = faults.pop(0) if faults else None
@@ -29,8 +31,10 @@ class Handler(BaseHTTPRequestHandler):
             server.closing.wait(20)
         elif isinstance(fault, int):
             self.reply(fault, "<html><body>Try later<br></body></html>")
-        elif fault == "busy":
-            self.reply(412, xml("error", tags(code=107, message="Database connection error")))
+        elif fault in ERRORS:
+            self.reply(412, xml("error", tags(code=ERRORS[fault], message=fault)))
+        elif fault == "status 500":
+            self.reply(200, json.dumps({"status": 500, "message": "Internal error"}))
         elif body is None and self.path.startswith("/api/dataset"):
             self.reply(200, json.dumps({"status": 404, "message": "Dataset not found"}))
         elif body is None:
@@ -60,6 +64,7 @@ class Repository(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.replies, self.faults, self.requests = {}, {}, []
+        self.heard = ""  # every request with its headers
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -84,19 +89,16 @@ class Repository(ThreadingHTTPServer):
             md5_checksum=hashlib.md5(arff.encode()).hexdigest(),
             **more,
         )
-        flags = {"is_target": "true", "is_ignore": "false", "is_row_identifier": "false"}
-        feature = tags(index=0, name=target, data_type="nominal", nominal_value="a", **flags)
         listing = f"data/list/status/active/data_name/{name}/limit/10000/offset/0"
         versions = (tags(did=did, name=name, version=1) for did in (number + 500, number))
         self.replies |= {
             f"{API}data/{number}": xml("data_set_description", about),
-            f"{API}data/features/{number}": xml("data_features", tags(feature=feature)),
             API + listing: xml("data", "".join(tags(dataset=entry) for entry in versions)),
             f"/data/{number}.arff": arff,
         }
 
     def add_size(self, number, rows, columns):
-        sizes = {"NumberOfInstances": rows, "NumberOfFeatures": columns}
+        sizes = {"NumberOfInstances": float(rows), "NumberOfFeatures": float(columns)}
         body = "".join(tags(quality=tags(name=key, value=value)) for key, value in sizes.items())
         self.replies[f"{API}data/qualities/{number}"] = xml("data_qualities", body)
 

@@ -1,12 +1,17 @@
-"""OpenML, through its real client, and UCI, over HTTP against a loopback server."""
+"""OpenML and UCI, over HTTP against a loopback server."""
 
 import gzip
+import hashlib
+import json
 import re
+import time
 
 import numpy as np
 import pytest
+import requests
 from scipy import sparse
 
+from harness.data.remote import network
 from harness.data.remote.openml import OpenML, OpenMLSuite, OpenMLTask
 from harness.data.remote.uci import UCI
 from harness.errors import InputError
@@ -121,6 +126,97 @@ def test_a_suite_never_skips_a_task_for_a_failed_download(server):
         OpenMLSuite(id=99).load()
 
 
+@pytest.mark.parametrize(
+    ("path", "fault", "reason"),
+    [
+        ("/splits/12", 412, "HTTP 412"),
+        ("/splits/12", "broken", "code 745"),
+        ("/splits/12", "short", "splits are incomplete"),
+        ("/data/2.arff", 404, "HTTP 404"),
+        ("/data/2.arff", "short", "published checksum"),
+        (f"{API}data/2", "private", "is private"),
+    ],
+)
+def test_a_suite_lists_a_task_with_a_lasting_fault_until_it_is_mended(server, path, fault, reason):
+    def skipped():
+        (dataset,) = OpenMLSuite(id=99).load()
+        return dataset.notes[1]
+
+    server.faults[path] = [fault] * 3
+    note = skipped()
+    assert re.match(f"Skipped task 12 .*{reason}", note)
+    assert "try again" not in note
+    server.faults[path] = [503] * 3
+    assert skipped() == note
+    assert len(OpenMLSuite(id=99).load()) == 2
+
+
+def test_a_task_that_tests_on_its_training_rows_is_refused(server):
+    server.replies["/splits/12"] += "TEST,1,0,0\n"
+    for _ in range(2):
+        assert "tests on its training rows" in OpenMLSuite(id=99).load()[0].notes[1]
+    assert server.requests.count("/splits/12") == 1
+
+
+def test_a_dataset_that_is_not_processed_yet_joins_its_suite_later(server):
+    server.faults[f"{API}data/2"] = ["unprocessed"] * 3
+    with pytest.raises(InputError, match=r"code 273.*try again later"):
+        OpenMLSuite(id=99).load()
+    assert len(OpenMLSuite(id=99).load()) == 2
+
+
+def test_a_cache_of_the_first_release_works_offline_and_its_refusals_are_asked_again(server):
+    roles = {"targets": ["kind"], "ignored": ["old", "older"], "row_ids": ["tag"]}
+    task = {"kind": "Supervised Classification", "is_classification": True, "dataset_id": 1}
+    records = {
+        "suite-99": [11, 12],
+        "refusal-11": "",
+        "refusal-12": "OpenML task 12: Dataset not processed yet (code 273).",
+        "task-11": task | {"target": "kind", "splits_url": server.url, "n_splits": 6},
+        "dataset-1": {"name": "plants", "url": server.url, "md5": None, "credit": ""} | roles,
+    }
+    stored = {f"{key}.json": json.dumps(value) for key, value in records.items()}
+    stored |= {"dataset-1.arff": plants(24), "splits-11.arff": server.replies["/splits/11"]}
+    folder = cache_dir() / f"openml-v1/127.0.0.1%3A{server.server_port}"
+    folder.mkdir(parents=True)
+    for name, text in stored.items():
+        (folder / name).write_text(text)
+        (folder / f"{name}.sha256").write_text(hashlib.sha256(text.encode()).hexdigest())
+    server.faults[f"{API}task/12"] = ["drop"] * 3
+    (dataset,) = OpenMLSuite(id=99).load()
+    assert (len(dataset), "code 273" in dataset.notes[0]) == (23, True)
+    assert set(server.requests) == {f"{API}task/12"}
+    assert len(OpenMLSuite(id=99).load()) == 2
+
+
+def test_the_users_api_key_is_not_sent(server, tmp_path):
+    (tmp_path / "config/openml").mkdir(parents=True)
+    (tmp_path / "config/openml/config").write_text("apikey=0123secret\n")
+    assert len(OpenMLSuite(id=99).load()) == 2
+    assert "task/11" in server.heard
+    assert "0123secret" not in server.heard
+
+
+def test_a_name_stays_one_part_of_the_address(server):
+    with pytest.raises(InputError, match="no active dataset"):
+        OpenML(id="a/b?c").load()
+    assert server.requests == [
+        f"{API}data/list/status/active/data_name/a%2Fb%3Fc/limit/10000/offset/0"
+    ]
+
+
+def test_a_pause_that_the_server_asks_for_is_kept_within_a_limit(monkeypatch):
+    asked, pauses = [0, 3600, 0], []
+
+    def attempt():
+        raise network.Transient("busy", asked.pop(0))
+
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    with pytest.raises(InputError, match="3 tries"):
+        network.with_retries("it", attempt)
+    assert pauses == [0.5, 10]
+
+
 def test_sparse_data(server):
     head = "".join(f"@attribute w{i} {'numeric' if i else '{0,1}'}\n" for i in range(2000))
     arff = f"@relation r\n{head}@attribute kind {{a,b}}\n@data\n{{0 1,7 2.5}}\n{{9 4,2000 b}}\n"
@@ -192,9 +288,10 @@ def test_the_cache_works_offline_and_damage_is_repaired(server, name):
 
 FAULTS = [
     *(("id", f"{API}data/1", fault) for fault in (500, 429, "busy", "cut", "drop", "page")),
+    ("task", f"{API}task/11", "unprocessed"),
     *(("id", "/data/1.arff", fault) for fault in (500, 429, "cut", "short")),
-    *(("task", "/splits/11", fault) for fault in ("cut", "short", "page")),
-    *(("uci", "/api/dataset?id=53", fault) for fault in (500, 429, "page")),
+    *(("task", "/splits/11", fault) for fault in ("busy", "cut", "short", "page")),
+    *(("uci", "/api/dataset?id=53", fault) for fault in (500, 429, "status 500", "page")),
     *(("uci", "/static/53/data.csv", fault) for fault in (503, "cut", "page")),
 ]
 
@@ -206,10 +303,12 @@ def test_a_fault_is_tried_three_times_and_leaves_nothing_behind(server, name, pa
         "cut": "cut off",
         "short": "checksum|incomplete",
         "busy": "107",
+        "unprocessed": "273",
         "page": "",
         "drop": "closed",
     }
-    with pytest.raises(InputError, match=f"({cause.get(fault, fault)}).*3 tries"):
+    end = "" if fault == "short" else "3 tries"  # the same fault three times is the server's own
+    with pytest.raises(InputError, match=f"({cause.get(fault, fault)}).*{end}"):
         SOURCES[name].load()
     assert server.requests.count(path) == 3
     left = entries()
@@ -238,6 +337,19 @@ def test_a_stall_ends_in_a_message(server, source, path, fault, tries):
     assert len(server.faults[path]) >= 3 - tries
 
 
+def test_the_time_limit_is_for_each_silence(server, monkeypatch):
+    get, limits = requests.get, []
+
+    def watched(url, **options):
+        limits.append(options["timeout"])
+        return get(url, **options)
+
+    monkeypatch.setattr(requests, "get", watched)
+    OpenMLTask(id=11, timeout=60).load()
+    assert server.requests == [f"{API}task/11", f"{API}data/1", "/data/1.arff", "/splits/11"]
+    assert limits == [60] * 4
+
+
 def test_replies_recorded_from_openml(repository, outside):
     def recorded(name, path):
         text = (outside / "openml" / name).read_text()
@@ -245,7 +357,6 @@ def test_replies_recorded_from_openml(repository, outside):
 
     repository.replies |= {
         f"{API}data/2": recorded("dataset-2.xml", "/anneal"),
-        f"{API}data/features/2": recorded("features-2.xml", ""),
         f"{API}task/1882": recorded("task-1882.xml", "/splits"),
         "/anneal": (outside / "openml/dataset-2.arff").read_bytes().decode(),
         "/splits": gzip.decompress((outside / "openml/splits-1882.arff.gz").read_bytes()).decode(),

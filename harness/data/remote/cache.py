@@ -42,10 +42,9 @@ class Cache:
 
     def file(self, key: str, subject: str, fetch: Callable[[Path], object]) -> Path:
         """The entry's path. If it is absent or damaged, `fetch` writes it and is retried."""
-        path = self.folder / quote(key, safe="")[:200]
-        seal = path.with_name(path.name + ".sha256")
+        path, seal = self._paths(key)
         try:
-            if path.is_file() and seal.is_file() and seal.read_bytes() == _checksum(path):
+            if self._has(key):
                 return path
             self.folder.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self.folder, prefix="partial-") as scratch:
@@ -68,6 +67,20 @@ class Cache:
             path.write_bytes(msgspec.json.encode(fetch()))
 
         return msgspec.json.decode(self.file(f"{key}.json", subject, write).read_bytes(), type=kind)
+
+    def recall(self, key: str, kind: type[T]) -> T | None:
+        """What `record` has stored under `key`, if anything."""
+        path, _ = self._paths(name := f"{key}.json")
+        return msgspec.json.decode(path.read_bytes(), type=kind) if self._has(name) else None
+
+    def _paths(self, key: str) -> tuple[Path, Path]:
+        """Of an entry, and of its checksum."""
+        name = quote(key, safe="")[:200]
+        return self.folder / name, self.folder / f"{name}.sha256"
+
+    def _has(self, key: str) -> bool:
+        path, seal = self._paths(key)
+        return path.is_file() and seal.is_file() and seal.read_bytes() == _checksum(path)
 
 
 def _checksum(path: Path) -> bytes:

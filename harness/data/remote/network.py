@@ -1,26 +1,22 @@
-"""Talking to a server: deadlines, bounded retries, and downloads that show their progress."""
+"""Talking to a server: time limits, bounded retries, and downloads that show their progress."""
 
-import contextlib
 import hashlib
-import threading
-import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import requests
+import tenacity
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TransferSpeedColumn
 
 from harness.console import err
 from harness.data.limits import check_limit
 from harness.errors import InputError
 
-T = TypeVar("T")
-
 PAUSES = (0.5, 2.0)  # seconds before each retry
 LONGEST_PAUSE = 10.0  # the most of a server's Retry-After that is honoured
 OFFLINE_SETS = "The bundled sets, such as dataset=iris, sonar or wdbc, work offline."
+_WITHHELD = (403, 404, 410, 412)
 
 
 class Transient(Exception):
@@ -29,6 +25,14 @@ class Transient(Exception):
     def __init__(self, reason: str, pause: float = 0.0) -> None:
         super().__init__(reason)
         self.pause = pause
+
+
+class Faulty(Transient):
+    """A file arrived whole and failed its check. If it always does, the server's copy is bad."""
+
+
+class Refused(InputError):
+    """The server answers, and has no sound copy to give. Waiting will not help."""
 
 
 class Unavailable(InputError):
@@ -41,82 +45,70 @@ class Unavailable(InputError):
         )
 
 
-def with_retries(subject: str, attempt: Callable[[], T]) -> T:
-    for pause in PAUSES:
-        try:
-            return attempt()
-        except Transient as failure:
-            time.sleep(max(pause, min(failure.pause, LONGEST_PAUSE)))
+def with_retries(subject: str, attempt: Callable[[], object]) -> None:
+    def pause(state: tenacity.RetryCallState) -> float:
+        failure = state.outcome.exception() if state.outcome else None
+        asked = min(failure.pause, LONGEST_PAUSE) if isinstance(failure, Transient) else 0
+        return max(asked, tenacity.wait_chain(*map(tenacity.wait_fixed, PAUSES))(state))
+
+    tries, transient = len(PAUSES) + 1, tenacity.retry_if_exception_type(Transient)
+    stop = tenacity.stop_after_attempt(tries)
     try:
-        return attempt()
+        tenacity.Retrying(retry=transient, stop=stop, wait=pause, reraise=True)(attempt)
+    except Faulty as failure:
+        raise Refused(f"The server's copy of {subject} is faulty: {failure}.") from None
     except Transient as failure:
-        raise Unavailable(subject, f"{failure} ({len(PAUSES) + 1} tries)") from None
+        raise Unavailable(subject, f"{failure} ({tries} tries)") from None
 
 
-def ask(subject: str, question: Callable[[], T], timeout: float) -> T:
-    """One try at a short reply. No connection and no reply are final, so that offline is quick."""
-    reply: Future[T] = Future()
+@contextmanager
+def requested(subject: str, url: str, timeout: float) -> Iterator[requests.Response]:
+    """One try, whose body the caller reads. `timeout` bounds each silence, not the whole reply.
 
-    def work() -> None:
-        try:
-            reply.set_result(question())
-        except Exception as error:
-            reply.set_exception(error)
-
-    # Neither the openml client nor a DNS look-up takes a timeout, so a stuck one is abandoned.
-    threading.Thread(target=work, daemon=True).start()
+    No connection and no reply are final, so that a command fails quickly when it is offline.
+    """
+    silence = f"{timeout:g} seconds (dataset.timeout)"
     try:
-        return reply.result(timeout)
-    except (TimeoutError, requests.Timeout):
-        reason = f"no reply within {timeout:g} seconds (dataset.timeout)"
-        raise Unavailable(subject, reason) from None
-    except requests.ConnectionError as error:
+        response = requests.get(url, stream=True, timeout=timeout)
+    except requests.Timeout:
+        raise Unavailable(subject, f"no reply within {silence}") from None
+    except requests.RequestException as error:
         if "Connection aborted" in str(error):
             raise Transient("the server closed the connection") from None
         secure = "secure " if isinstance(error, requests.exceptions.SSLError) else ""
         raise Unavailable(subject, f"no {secure}connection to the server") from None
-    except requests.RequestException:
-        raise Transient("the reply was cut off") from None
+    with response:
+        if is_temporary(response.status_code):
+            pause = response.headers.get("Retry-After", "")
+            reason = f"the server answered HTTP {response.status_code}"
+            raise Transient(reason, float(pause) if pause.isdecimal() else 0.0)
+        try:
+            yield response
+        except requests.RequestException:
+            raise Transient(f"the reply was cut off, or stalled for {silence}") from None
 
 
-def check_status(response: requests.Response) -> None:
-    if response.status_code == 429 or response.status_code >= 500:
-        pause = response.headers.get("Retry-After", "")
-        reason = f"the server answered HTTP {response.status_code}"
-        raise Transient(reason, float(pause) if pause.isdecimal() else 0.0)
+def is_temporary(status: int) -> bool:
+    return status in (408, 429) or status >= 500
 
 
-def download(subject: str, url: str, path: Path, timeout: float, md5: str | None = None) -> None:
-    """One try. `timeout` bounds each silence, since a large file may rightly take long."""
+def save(subject: str, response: requests.Response, path: Path, md5: str | None = None) -> None:
+    """Writes the reply's body to `path`."""
+    if response.status_code in _WITHHELD:
+        raise Refused(f"The server does not give out {subject} (HTTP {response.status_code}).")
+    if response.status_code != 200:
+        raise Unavailable(subject, f"the server answered HTTP {response.status_code}")
+    length = response.headers.get("Content-Length", "")
+    total = int(length) if length.isdecimal() else None
     digest, size = hashlib.md5(usedforsecurity=False), 0
-    try:
-        with requests.get(url, stream=True, timeout=timeout) as response, path.open("wb") as file:
-            check_status(response)
-            if response.status_code != 200:
-                raise Unavailable(subject, f"{url} answered HTTP {response.status_code}")
-            length = response.headers.get("Content-Length", "")
-            total = int(length) if length.isdecimal() else None
-            check_limit("bytes", total or 0, subject, "Choose a smaller dataset.")
-            with _progress(subject, total) as show:
-                for block in response.iter_content(2**16):
-                    size += file.write(block)
-                    check_limit("bytes", size, subject, "Choose a smaller dataset.")
-                    digest.update(block)
-                    show(response.raw.tell() or size)
-    except requests.exceptions.ChunkedEncodingError:
-        raise Transient("the download was cut off") from None
-    except requests.RequestException:
-        raise Transient(
-            f"the connection failed, or stalled for {timeout:g} seconds (dataset.timeout)"
-        ) from None
-    if md5 and digest.hexdigest() != md5.lower():
-        raise Transient("the download does not match its published checksum")
-
-
-@contextlib.contextmanager
-def _progress(subject: str, total: int | None) -> Iterator[Callable[[int], None]]:
     label = TextColumn("Downloading {task.description}", markup=False)
     columns = (label, BarColumn(20), DownloadColumn(), TransferSpeedColumn())
-    with Progress(*columns, console=err, redirect_stdout=False) as progress:
-        task = progress.add_task(subject, total=total)
-        yield lambda done: progress.update(task, completed=done)
+    with path.open("wb") as file, Progress(*columns, console=err, redirect_stdout=False) as bar:
+        task = bar.add_task(subject, total=total)
+        for block in response.iter_content(2**16):
+            size += file.write(block)
+            check_limit("bytes", max(size, total or 0), subject, "Choose a smaller dataset.")
+            digest.update(block)
+            bar.update(task, completed=response.raw.tell() or size)
+    if md5 and digest.hexdigest() != md5.lower():
+        raise Faulty("it does not match its published checksum")

@@ -8,7 +8,7 @@ from harness.data.dataset import Dataset
 from harness.data.files.dialect import Dialect
 from harness.data.files.reading import read_table
 from harness.data.remote.declared import with_declared
-from harness.data.remote.network import Unavailable
+from harness.data.remote.network import Refused, Unavailable
 from harness.data.remote.openml_server import Server, Size
 from harness.data.remote.openml_splits import task_splits
 from harness.data.tables.interpret import interpret
@@ -83,9 +83,7 @@ class OpenMLSuite(_OnOpenML):
         datasets, skipped = [], []
         for number in server.suite(given):
             try:
-                if refusal := server.refusal(number):
-                    raise InputError(refusal)
-                datasets.append(_load_task(server, number, Roles(), most))
+                datasets.append(_load_member(server, number, most))
             except Unavailable:
                 raise  # which tasks a study holds must not depend on the network's mood
             except InputError as reason:
@@ -102,6 +100,23 @@ def _table(server: Server, number: int, roles: Roles) -> Table:
     ignored = dict.fromkeys(about.ignored, "marked to be ignored on OpenML")
     ignored |= dict.fromkeys(about.row_ids, "the row id on OpenML")
     return with_declared(table, roles, about.targets, ignored)
+
+
+def _load_member(server: Server, number: int, most: Size) -> Dataset:
+    """A suite's task. A refusal is remembered so that the suite loads offline, but a server that
+    answers is always asked again.
+    """
+    key = f"refusal-{number}"
+    try:
+        return _load_task(server, number, Roles(), most)
+    except Refused as refusal:
+        reason = str(refusal).removesuffix(" Check dataset.id.")
+        server.record(key, f"OpenML task {number}", str, lambda: reason)
+        raise Refused(reason) from None
+    except Unavailable:
+        if earlier := server.recall(key, str):
+            raise Refused(earlier) from None
+        raise
 
 
 def _load_task(server: Server, number: int, roles: Roles, most: Size) -> Dataset:

@@ -1,27 +1,32 @@
-"""An OpenML server behind the cache. With all in the cache, the client is not even imported.
+"""An OpenML server's XML API, behind the cache.
 
-The openml client asks for the descriptions. The files are downloaded here, because the client
-has no timeout, shows no progress for them, and trusts a damaged copy in its own cache.
+The openml package is not used, because it has no time limit, sends the user's API key to any
+server, and trusts a damaged copy in its own cache.
 """
 
-import contextlib
-import logging
-import os
-import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
+from urllib.parse import quote
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import requests
 
 from harness.data.remote.cache import Cache
-from harness.data.remote.network import Transient, Unavailable, ask, download
+from harness.data.remote.network import Refused, Transient, requested, save
 from harness.errors import InputError
 
 T = TypeVar("T")
 
-_SERVER_BUSY = (107, 429, 500, 502, 503, 504)  # its database is overloaded, or an HTTP status
+_OML = {"": "http://openml.org/openml"}
+_CLASSIFICATION = "1"  # a task type
+# OpenML's error codes. The temporary ones mean an overloaded database, a dataset that is not
+# processed yet, or the HTTP status of that number.
+_TEMPORARY = ("107", "273", "429", "500", "502", "503", "504")
+_PRIVATE, _EMPTY_LIST = "112", "372"
 
 
 @dataclass(frozen=True)
@@ -55,154 +60,138 @@ class Server(Cache):
     def dataset_id(self, name: str) -> int:
         """The oldest active version of that name."""
 
-        def question(openml: Any) -> int:
-            found = openml.datasets.list_datasets(
-                data_name=name, status="active", output_format="dataframe"
-            )
-            if found.empty:
-                raise InputError(
-                    f"OpenML has no active dataset named '{name}'. Check the name, or give its "
-                    "number as dataset.id."
-                )
-            return int(found["did"].min())
+        def read(listing: Element) -> int:
+            return min(map(int, _texts(listing, "dataset/did")))
 
-        return self._ask(f"name-{name}", f"OpenML dataset '{name}'", int, question)
+        route = f"data/list/status/active/data_name/{quote(name, safe='')}/limit/10000/offset/0"
+        try:
+            return self._ask(f"name-{name}", f"OpenML dataset '{name}'", route, int, read)
+        except Refused as refusal:
+            if f"(code {_EMPTY_LIST})" not in str(refusal):
+                raise
+            raise InputError(
+                f"OpenML has no active dataset named '{name}'. Check the name, or give its "
+                "number as dataset.id."
+            ) from None
 
     def description(self, number: int) -> Description:
-        def question(openml: Any) -> Description:
-            about = openml.datasets.get_dataset(number)
-            authors = about.creator if isinstance(about.creator, list) else [about.creator]
-            source = f"OpenML dataset {number}, licence: {about.licence or 'not stated'}"
+        subject = f"OpenML dataset {number}"
+
+        def read(about: Element) -> Description:
+            authors = ", ".join(_texts(about, "creator"))
+            source = f"{subject}, licence: {_text(about, 'licence') or 'not stated'}"
             return Description(
-                about.name,
-                about.url,
-                about.md5_checksum,
-                _names(about.default_target_attribute),
-                _names(about.ignore_attribute),
-                _names(about.row_id_attribute),
-                f"{', '.join(filter(None, authors))} ({source})" if any(authors) else source,
+                _texts(about, "name")[0],
+                _texts(about, "url")[0],
+                _text(about, "md5_checksum"),
+                _names(about, "default_target_attribute"),
+                _names(about, "ignore_attribute"),
+                _names(about, "row_id_attribute"),
+                f"{authors} ({source})" if authors else source,
             )
 
-        return self._ask(f"dataset-{number}", f"OpenML dataset {number}", Description, question)
+        return self._ask(f"dataset-{number}", subject, f"data/{number}", Description, read)
 
     def size(self, number: int) -> Size:
         """What the server says of a dataset's size, which may be nothing."""
 
-        def question(openml: Any) -> Size:
-            try:
-                about = openml.datasets.get_dataset(number, download_qualities=True).qualities
-                return Size(int(about["NumberOfInstances"]), int(about["NumberOfFeatures"]) - 1)
-            except requests.ConnectionError:
-                raise
-            except Exception:  # it only saves a download: the data itself tells the size too
-                return Size()
+        def read(qualities: Element) -> Size:
+            values = {_text(each, "name"): _text(each, "value") for each in qualities}
+            rows, columns = values.get("NumberOfInstances"), values.get("NumberOfFeatures")
+            return Size(int(float(rows)), int(float(columns)) - 1) if rows and columns else Size()
 
-        return self._ask(f"size-{number}", f"the size of OpenML dataset {number}", Size, question)
+        subject = f"the size of OpenML dataset {number}"
+        try:
+            return self._ask(f"size-{number}", subject, f"data/qualities/{number}", Size, read)
+        except InputError:  # it only saves a download: the data itself tells the size too
+            return Size()
 
     def task(self, number: int) -> Task:
-        def question(openml: Any) -> Task:
-            try:
-                task = openml.tasks.get_task(number)
-            except NotImplementedError:
-                return Task("neither classification nor regression", False, 0, None, None, None)
-            procedure = getattr(task, "estimation_procedure", {})
-            stated = procedure.get("parameters") or {}
-            repeats, folds = (int(stated.get(f"number_{of}") or 0) for of in ("repeats", "folds"))
+        def read(task: Element) -> Task:
+            data, procedure = "input/data_set", "input/estimation_procedure"
+            repeats, folds = (
+                int(_text(task, f"{procedure}/parameter[@name='number_{of}']") or 0)
+                for of in ("repeats", "folds")
+            )
             return Task(
-                task.task_type,
-                isinstance(task, openml.tasks.OpenMLClassificationTask)
-                and not isinstance(task, openml.tasks.OpenMLLearningCurveTask),
-                int(task.dataset_id),
-                getattr(task, "target_name", None),
-                procedure.get("data_splits_url"),
-                repeats * folds if procedure.get("type") == "crossvalidation" else None,
+                _texts(task, "task_type")[0],
+                _text(task, "task_type_id") == _CLASSIFICATION,
+                int(_text(task, f"{data}/data_set_id") or 0),
+                _text(task, f"{data}/target_feature"),
+                _text(task, f"{procedure}/data_splits_url"),
+                repeats * folds if _text(task, f"{procedure}/type") == "crossvalidation" else None,
             )
 
-        return self._ask(f"task-{number}", f"OpenML task {number}", Task, question)
+        return self._ask(f"task-{number}", f"OpenML task {number}", f"task/{number}", Task, read)
 
     def suite(self, name: str) -> list[int]:
-        def question(openml: Any) -> list[int]:
-            try:
-                return list(openml.study.get_suite(name).tasks or [])
-            except ValueError as error:
-                if "entity type" not in str(error):
-                    raise
-                raise InputError(f"OpenML study {name} holds runs, and is no suite.") from None
+        def read(study: Element) -> list[int]:
+            if _texts(study, "main_entity_type")[0] != "task":
+                raise Refused(f"OpenML study {name} holds runs, and is no suite.")
+            return list(map(int, _texts(study, "tasks/task_id")))
 
-        return self._ask(f"suite-{name}", f"OpenML suite {name}", list[int], question)
-
-    def refusal(self, task: int) -> str:
-        """Why the server withholds a task, or "". It is kept, so that a suite loads offline."""
-
-        def fetch() -> str:
-            try:
-                if (found := self.task(task)).is_classification:
-                    self.description(found.dataset_id)
-            except Unavailable:
-                raise
-            except InputError as error:
-                return str(error).removesuffix(" Check dataset.id.")
-            return ""
-
-        return self.record(f"refusal-{task}", f"OpenML task {task}", str, fetch)
+        route = f"study/{quote(name, safe='')}"
+        return self._ask(f"suite-{name}", f"OpenML suite {name}", route, list[int], read)
 
     def data_file(self, number: int, about: Description) -> Path:
         subject = f"OpenML dataset {number}"
         return self.file(
             f"dataset-{number}.arff",
             subject,
-            lambda path: download(subject, about.url, path, self.timeout, about.md5),
+            lambda path: self.download(subject, about.url, path, about.md5),
         )
 
-    def _ask(self, key: str, subject: str, kind: type[T], question: Callable[[Any], T]) -> T:
+    def download(self, subject: str, url: str, path: Path, md5: str | None = None) -> None:
+        with requested(subject, url, self.timeout) as response:
+            _raise_stated_error(subject, response)
+            save(subject, response, path, md5)
+
+    def _ask(
+        self, key: str, subject: str, route: str, kind: type[T], read: Callable[[Element], T]
+    ) -> T:
+        api = self.server if "/api/" in self.server else f"{self.server}/api/v1/xml"
+
         def fetch() -> T:
-            with self._client() as openml:
-                try:
-                    return ask(subject, lambda: question(openml), self.timeout)
-                except (InputError, Transient):
-                    raise
-                except openml.exceptions.OpenMLPrivateDatasetError:
-                    raise InputError(f"{subject} is private. Choose another dataset.id.") from None
-                except openml.exceptions.OpenMLServerException as error:
-                    reason = f"{error.message.removesuffix(' - None')} (code {error.code})"
-                    if error.code in _SERVER_BUSY:
-                        raise Transient(reason) from None
-                    raise InputError(f"{subject}: {reason}. Check dataset.id.") from None
-                except Exception as error:  # the client fails in many ways on an error page
-                    status = str(error).partition("Status code: ")[2][:3]
-                    reason = f"HTTP {status}" if status else f"something unreadable ({error!r:.80})"
-                    raise Transient(f"the server answered {reason}") from None
+            with requested(subject, f"{api}/{route}", self.timeout) as response:
+                _raise_stated_error(subject, response, " Check dataset.id.")
+                content = response.content
+            try:
+                reply = ElementTree.fromstring(content)
+                if response.ok and reply.tag.startswith(f"{{{_OML['']}}}"):
+                    return read(reply)
+            except Refused:
+                raise
+            except (ElementTree.ParseError, IndexError, ValueError):
+                pass  # an error page, or a reply that lacks a part
+            raise Transient(f"the reply (HTTP {response.status_code}) is unreadable")
 
         return self.record(key, subject, kind, fetch)
 
-    @contextlib.contextmanager
-    def _client(self) -> Iterator[Any]:
-        """The client, set up for one call. A program that also uses it gets its settings back."""
-        with contextlib.ExitStack() as undo:
-            if "OPENML_CACHE_DIR" not in os.environ:  # its import starts a log there
-                os.environ["OPENML_CACHE_DIR"] = str(self.folder.parent / "client")
-                undo.callback(os.environ.pop, "OPENML_CACHE_DIR")
-            import openml
 
-            scratch = undo.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-            api = self.server if "/api/" in self.server else f"{self.server}/api/v1/xml"
-            settings = {
-                "server": api,
-                "connection_n_retries": 1,
-                "_root_cache_directory": Path(scratch),
-            }
-            for name, value in settings.items():
-                undo.callback(setattr, openml.config, name, getattr(openml.config, name))
-                setattr(openml.config, name, value)
-            # It logs to the root logger, which would gain a handler if it had none.
-            logging.root.addHandler(silence := logging.NullHandler())
-            undo.callback(logging.root.removeHandler, silence)
-            undo.callback(logging.disable, logging.root.manager.disable)
-            logging.disable(logging.WARNING)
-            yield openml
+def _raise_stated_error(subject: str, response: requests.Response, fix: str = "") -> None:
+    """OpenML states an error in the body, with a code of its own."""
+    code = message = None
+    if not response.ok:
+        with suppress(ElementTree.ParseError):
+            error = ElementTree.fromstring(response.content)
+            code, message = _text(error, "code"), _text(error, "message")
+    if code in _TEMPORARY:
+        raise Transient(f"{message} (code {code})")
+    if code == _PRIVATE:
+        raise Refused(f"{subject} is private, and only public data can be read.")
+    if code:
+        raise Refused(f"Cannot get {subject}: {message} (code {code}).{fix}")
 
 
-def _names(given: str | list[str] | None) -> list[str]:
+def _texts(element: Element, path: str) -> list[str]:
+    return [text for each in element.findall(path, _OML) if (text := (each.text or "").strip())]
+
+
+def _text(element: Element, path: str) -> str | None:
+    return next(iter(_texts(element, path)), None)
+
+
+def _names(about: Element, role: str) -> list[str]:
     """OpenML lists columns as several elements, or in one with commas and perhaps quotes."""
-    joined = ",".join(given) if isinstance(given, list) else given or ""
-    return [name for part in joined.split(",") if (name := part.strip().strip("\"'"))]
+    parts = ",".join(_texts(about, role)).split(",")
+    return [name for part in parts if (name := part.strip().strip("\"'"))]

@@ -8,7 +8,7 @@ import pandas as pd
 from harness.data.files.dialect import Dialect
 from harness.data.files.reading import read_table
 from harness.data.folds import Split
-from harness.data.remote.network import Transient, download
+from harness.data.remote.network import Faulty, Transient
 from harness.data.remote.openml_server import Server, Task
 from harness.errors import InputError
 
@@ -20,17 +20,23 @@ def task_splits(server: Server, number: int, task: Task, n_rows: int) -> list[Sp
     fetched: list[Split] = []
 
     def fetch(path: Path) -> None:
-        download(subject, url, path, server.timeout)
+        server.download(subject, url, path)
         try:
             splits = _read(path)
         except (InputError, KeyError):
             raise Transient("the download is not a table of splits") from None
         if not _are_whole(splits, task, n_rows):
-            raise Transient("the splits are incomplete, or do not fit the dataset")
+            raise Faulty("the splits are incomplete, or do not fit the dataset")
         fetched.extend(splits)
 
     path = server.file(f"splits-{number}.arff", subject, fetch)
-    return fetched or _read(path)
+    splits = fetched or _read(path)
+    if any(len(np.union1d(s.train, s.test)) < len(s.train) + len(s.test) for s in splits):
+        raise InputError(
+            f"OpenML task {number} uses a row twice in one split, as when it tests on its training "
+            "rows. Use dataset=openml on its data."
+        )
+    return splits
 
 
 def _read(path: Path) -> list[Split]:
@@ -48,7 +54,7 @@ def _are_whole(splits: list[Split], task: Task, n_rows: int) -> bool:
     """OpenML publishes no checksum for splits, so their structure is checked instead."""
     for split in splits:
         rows = np.concatenate([split.train, split.test])
-        if not len(split.train) or not len(split.test) or len(np.unique(rows)) < len(rows):
+        if not len(split.train) or not len(split.test):
             return False
         if rows.min() < 0 or rows.max() >= n_rows or (task.n_splits and len(rows) < n_rows):
             return False

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
-import requests
 
 from harness.data.dataset import Dataset
 from harness.data.files.dialect import Dialect
 from harness.data.files.reading import read_table
 from harness.data.remote.cache import Cache
 from harness.data.remote.declared import with_declared
-from harness.data.remote.network import Transient, ask, check_status, download
+from harness.data.remote.network import Transient, is_temporary, requested, save
 from harness.data.tables.interpret import interpret
 from harness.data.tables.roles import Roles, match_name
 from harness.data.tables.table import Table
@@ -38,6 +37,12 @@ class _Description:
     num_instances: int | None = None
 
 
+@dataclass(frozen=True)
+class _Reply:
+    status: int  # the API's own, which can be an error where HTTP's is 200
+    data: object = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class UCI(Roles):
     id: str | int | None = None
@@ -54,10 +59,7 @@ class UCI(Roles):
         )
         cache, subject = Cache("uci", address.rstrip("/"), self.timeout), f"UCI dataset {number}"
         about = cache.record(
-            f"dataset-{number}",
-            subject,
-            _Description,
-            lambda: ask(subject, lambda: _describe(cache, number), self.timeout),
+            f"dataset-{number}", subject, _Description, lambda: _describe(cache, subject, number)
         )
         path = cache.file(
             f"dataset-{number}.csv", subject, lambda to: _fetch(cache, subject, about, to)
@@ -78,15 +80,19 @@ class UCI(Roles):
         return with_declared(table, self, targets, ignored)
 
 
-def _describe(cache: Cache, number: int) -> _Description:
-    endpoint = cache.server.removesuffix("/api/dataset") + "/api/dataset"
-    response = requests.get(endpoint, params={"id": number}, timeout=cache.timeout)
-    check_status(response)
+def _describe(cache: Cache, subject: str, number: int) -> _Description:
+    url = f"{cache.server.removesuffix('/api/dataset')}/api/dataset?id={number}"
+    with requested(subject, url, cache.timeout) as response:
+        content = response.content
     try:
-        reply = msgspec.json.decode(response.content, type=dict)
-        if reply.get("status") != 200:
+        reply = msgspec.json.decode(content, type=_Reply, strict=False)
+        if is_temporary(reply.status):
+            raise Transient(f"the server answered status {reply.status}")
+        if reply.status == 404:
             raise InputError(f"UCI has no dataset {number}. Check dataset.id.")
-        about = msgspec.convert(reply.get("data"), _Description, strict=False)
+        if reply.status != 200:
+            raise InputError(f"UCI refuses dataset {number} with status {reply.status}.")
+        about = msgspec.convert(reply.data, _Description, strict=False)
     except msgspec.MsgspecError as error:
         raise Transient(f"the reply (HTTP {response.status_code}) is unreadable: {error}") from None
     if not about.data_url:
@@ -99,7 +105,8 @@ def _describe(cache: Cache, number: int) -> _Description:
 
 def _fetch(cache: Cache, subject: str, about: _Description, path: Path) -> None:
     """UCI publishes no checksum, so the file must at least be an even table of those columns."""
-    download(subject, str(about.data_url), path, cache.timeout)
+    with requested(subject, str(about.data_url), cache.timeout) as response:
+        save(subject, response, path)
     try:
         table = read_table(path, _CSV, origin="the download")
     except InputError as error:
