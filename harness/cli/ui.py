@@ -5,6 +5,9 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
+
+import requests
 
 from harness.cli.arguments import open_workspace, workspace_parser
 from harness.console import err, note
@@ -27,7 +30,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--port", type=int, default=5000, metavar="N", help="default: 5000")
     options = parser.parse_args(arguments)
     workspace = open_workspace(options.workspace)
-    workspace.study(None)  # refuses an empty workspace
+    study = workspace.study(None)  # refuses an empty workspace
     if not (workspace.root / "mlflow.db").exists():
         note(
             "The workspace has no MLflow store, so the UI is empty. If its results went to a "
@@ -58,12 +61,24 @@ def main(arguments: list[str]) -> int:
         while server.poll() is None and not _answers(options.port):
             time.sleep(0.2)
     if server.poll() is None:
-        # Without this it opens on its view of language models, which shows no runs.
-        page = "#/experiments?workflowType=machine_learning"
-        err.print(f"MLflow is at http://{HOST}:{options.port}/{page} (Ctrl-C stops it).")
+        address = _run_table(f"http://{HOST}:{options.port}", study.name)
+        err.print(f"MLflow is at {address} (Ctrl-C stops it).")
     if code := server.wait():
         raise InputError(f"MLflow's server ended with exit code {code}. See {log}.")
     return 0
+
+
+def _run_table(server: str, study: str) -> str:
+    """The address of the Study's runs or, if the store lacks them, of the list of experiments."""
+    page = "experiments"
+    with suppress(requests.RequestException, KeyError), requests.Session() as session:
+        session.trust_env = False  # a proxy could not reach this machine's loopback
+        route = f"{server}/api/2.0/mlflow/experiments/get-by-name"
+        found = session.get(route, params={"experiment_name": study}, timeout=60).json()
+        if found["experiment"]["lifecycle_stage"] == "active":
+            page = f"experiments/{found['experiment']['experiment_id']}/runs"
+    # Without the query, MLflow opens on its view of language models, which shows no runs.
+    return f"{server}/#/{page}?workflowType=machine_learning"
 
 
 def _answers(port: int) -> bool:

@@ -6,6 +6,7 @@ import tempfile
 from importlib.metadata import requires, version
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from harness.locations import CONF, EXPERIMENTS, PACKAGE
 from harness.models.classifier import Classifier
 from harness.models.parts import FORMAT
 from harness.models.stored_form import FORMAT_KEY, TRUSTED_TYPES, read_description, require_trusted
+from harness.tracking import unpacking
 from harness.tracking.models import write_model
 
 _EXAMPLE_ROWS = 3
@@ -52,7 +54,7 @@ def save(model: Classifier, dataset: Dataset, facts: dict[str, Any], folder: Pat
             example=_example(dataset) if not model.is_sparse else dataset.X[:_EXAMPLE_ROWS],
             trusted_types=TRUSTED_TYPES,
             requirements=_requirements(),
-            package=_copy_package(scratch / "harness"),
+            code=_packed_code(scratch),
             metadata={FORMAT_KEY: FORMAT, **facts},
         )
         require_replaceable(folder)
@@ -95,10 +97,20 @@ def _requirements() -> list[str]:
     return [f"{name}=={version(name)}" for name in names]
 
 
-def _copy_package(target: Path) -> Path:
-    """Laid out as a wheel installs it, and whole, since MLflow puts it first on the import path."""
-    shutil.copytree(PACKAGE, target, ignore=shutil.ignore_patterns("__pycache__", "_data"))
-    shutil.copytree(CONF, target / "_data" / "conf")
-    presets = shutil.ignore_patterns("__pycache__", "*.py", "*.R", "reference")
-    shutil.copytree(EXPERIMENTS, target / "_data" / "experiments", ignore=presets)
-    return target
+def _packed_code(folder: Path) -> list[Path]:
+    """The package as one archive, and the module that unpacks it.
+
+    It is laid out as a wheel installs it, and whole, since MLflow puts it first on the import path.
+    """
+    files = {
+        path.relative_to(PACKAGE): path
+        for path in PACKAGE.rglob("*")
+        if not {"__pycache__", "_data"} & set(path.relative_to(PACKAGE).parts)
+    }
+    for path in (*CONF.rglob("*"), *EXPERIMENTS.rglob("*.yaml")):
+        files["_data" / path.relative_to(CONF.parent)] = path
+    with ZipFile(folder / "harness.zip", "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for name, path in sorted(files.items()):
+            archive.write(path, "harness" / name)
+    shutil.copyfile(unpacking.__file__, folder / "harness.py")
+    return [folder / "harness.py", folder / "harness.zip"]

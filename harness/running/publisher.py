@@ -8,7 +8,7 @@ from collections.abc import Callable
 from harness.results.record import Result, StudyRecord
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
-from harness.tracking.store import explained
+from harness.tracking.failures import explained, lasting_fault
 from harness.tracking.tracker import Tracker
 from harness.tracking.view import as_runs
 
@@ -59,7 +59,8 @@ class Publisher:
 
     def _warn(self, error: Exception) -> None:
         where = f" at {redact(self._uri)}" if self._uri else ""
+        again = ": `python -m harness sync` or the next run publishes them"
         self._workspace.warn(
             f"Could not publish to MLflow{where}: {explained(error, self._uri)}. "
-            "No result is lost: `python -m harness sync` or the next run publishes them."
+            f"No result is lost{'' if lasting_fault(error) else again}."
         )

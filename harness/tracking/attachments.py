@@ -15,12 +15,13 @@ from harness.results.workspace import Workspace, merged
 RESULT_ARTIFACT = "result.json"
 # On the experiment: when its Study was last attached, in UTC. It marks an experiment as ours.
 PUBLISHED_TAG = "svm_harness_published"
+DESCRIPTION = "mlflow.note.content"  # the tag that the UI shows as Markdown
 _STUDY_ARTIFACT = "study.json"
-_DESCRIPTION = "mlflow.note.content"
 _PROXY = "mlflow-artifacts:"
 
 
 def repository(client: Any, artifact_uri: str) -> Any:
+    """From inside MLflow, whose public API can upload only to a run or a model."""
     from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
     return get_artifact_repository(artifact_uri, tracking_uri=client.tracking_uri)
@@ -72,8 +73,8 @@ class Attachments:
         else:
             line = f"Report: `{location}/report/report.html`"
         tags = self._client.get_experiment(self._experiment.experiment_id).tags
-        if line not in (description := tags.get(_DESCRIPTION, "")):
-            self._tag(_DESCRIPTION, f"{description}\n\n{line}".strip())
+        if line not in (description := tags.get(DESCRIPTION, "")):
+            self._tag(DESCRIPTION, f"{description}\n\n{line}".strip())
 
     def _tag(self, key: str, value: str) -> None:
         self._client.set_experiment_tag(self._experiment.experiment_id, key, value)

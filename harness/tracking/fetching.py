@@ -15,7 +15,8 @@ from harness.tracking.attachments import (
     download,
     repository,
 )
-from harness.tracking.store import explained, open_client, search_runs
+from harness.tracking.failures import explained
+from harness.tracking.store import open_client, search_runs
 
 _DOWNLOADS_AT_ONCE = 4
 

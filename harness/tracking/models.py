@@ -11,8 +11,9 @@ from harness.errors import InputError
 from harness.results.record import Result
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
+from harness.tracking.failures import explained
 from harness.tracking.importing import import_mlflow
-from harness.tracking.store import explained, open_client
+from harness.tracking.store import open_client
 from harness.tracking.tracker import Tracker
 
 
@@ -24,7 +25,7 @@ def write_model(
     example: Any,
     trusted_types: list[str],
     requirements: list[str],
-    package: Path,
+    code: list[Path],
     metadata: dict[str, Any],
 ) -> None:
     """`inputs` gives each column's type. Without it the input is a matrix like `example`."""
@@ -44,7 +45,7 @@ def write_model(
         signature=mlflow.models.ModelSignature(Schema(specs), output),
         input_example=example,
         pip_requirements=requirements,
-        code_paths=[str(package)],
+        code_paths=list(map(str, code)),
         metadata=metadata,
     )
 

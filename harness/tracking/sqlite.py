@@ -15,15 +15,6 @@ from harness.results.files import write_atomically
 from harness.results.workspace import Workspace
 from harness.tracking.importing import QUIET_DEFAULTS, import_mlflow
 
-# Where MLflow stores absolute paths.
-_LOCATIONS = (
-    ("experiments", "artifact_location"),
-    ("runs", "artifact_uri"),
-    ("logged_models", "artifact_location"),
-    ("model_versions", "source"),
-    ("model_versions", "storage_location"),
-)
-
 
 def local_store(workspace: Workspace) -> str:
     """The store's URI. It is created, upgraded or told of a move, if need be."""
@@ -47,6 +38,7 @@ def local_store(workspace: Workspace) -> str:
 
 
 def _schema(store: sqlite3.Connection) -> object:
+    """From Alembic's table, since asking MLflow would cost its import."""
     return store.execute("SELECT version_num FROM alembic_version").fetchall()
 
 
@@ -71,11 +63,21 @@ def _upgrade(store: sqlite3.Connection, workspace: Workspace) -> None:
 
 
 def _point_at(store: sqlite3.Connection, artifacts: str) -> None:
-    """The location of MLflow's experiment 0 records where the artifacts were last."""
+    """Rewrites MLflow's own tables, since it stores absolute paths and has no call to change them.
+
+    The location of its experiment 0 records where the artifacts were last.
+    """
+    locations = (
+        ("experiments", "artifact_location"),
+        ("runs", "artifact_uri"),
+        ("logged_models", "artifact_location"),
+        ("model_versions", "source"),
+        ("model_versions", "storage_location"),
+    )
     with store:
         query = "SELECT artifact_location FROM experiments WHERE experiment_id = 0"
         old = store.execute(query).fetchone()[0].removesuffix("0")
-        for table, column in _LOCATIONS if old != artifacts else ():
+        for table, column in locations if old != artifacts else ():
             store.execute(
                 f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
                 f"WHERE substr({column}, 1, length(:old)) = :old",
@@ -93,12 +95,17 @@ def _empty_store(workspace: Workspace) -> bytes:
     cached = cache_dir() / f"empty-mlflow-{version('mlflow')}.db"
     with suppress(OSError):
         return cached.read_bytes()
+    content = _create_store(workspace)
+    with suppress(OSError):  # a read-only cache only costs time
+        write_atomically(cached, content)
+    return content
+
+
+def _create_store(workspace: Workspace) -> bytes:
+    """With an inner class of MLflow, whose client keeps the file open and names ./mlruns in it."""
     import_mlflow()
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
     with workspace.scratch() as folder:
         SqlAlchemyStore(_sqlite_uri(folder / "mlflow.db"), "mlflow-artifacts:/").engine.dispose()
-        content = (folder / "mlflow.db").read_bytes()
-    with suppress(OSError):  # a read-only cache only costs time
-        write_atomically(cached, content)
-    return content
+        return (folder / "mlflow.db").read_bytes()

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from harness.errors import InputError
-from harness.results.secrets import HIDDEN, redact
+from harness.results.secrets import HIDDEN
 from harness.results.workspace import Workspace
+from harness.tracking.failures import explained as explained
 from harness.tracking.importing import import_mlflow
 from harness.tracking.sqlite import local_store
 
@@ -56,16 +57,3 @@ def search_runs(client: Any, experiment_id: str, condition: str = "") -> Iterato
         yield from page
         if not (token := page.token):
             return
-
-
-def explained(error: Exception, uri: str | None) -> str:
-    """MLflow's error in one line without secrets, which libraries quote whole and in pieces."""
-    text = redact(str(error).strip().partition("\n")[0] or type(error).__name__)
-    password = re.search(r"://[^/:]*:(.*)@", uri or "")
-    secrets = re.split(r"[/@?#:]", password[1]) if password else []
-    secrets += [os.environ.get(f"MLFLOW_TRACKING_{name}", "") for name in ("PASSWORD", "TOKEN")]
-    for secret in filter(None, secrets):
-        text = text.replace(secret, HIDDEN)
-    if "Connection refused" in text or "timed out" in text or "timeout exception" in text:
-        return "it does not answer"
-    return text[:300].rstrip(".")

@@ -2,17 +2,22 @@
 
 import json
 import re
+import textwrap
 import time
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import msgspec
 
 from harness.results.files import encode, file_name
 from harness.results.record import Result, StudyRecord
 from harness.results.workspace import Workspace
-from harness.tracking.attachments import RESULT_ARTIFACT, Attachments
+from harness.tracking.attachments import DESCRIPTION, RESULT_ARTIFACT, Attachments
 from harness.tracking.importing import import_mlflow
 from harness.tracking.store import open_client, search_runs
 
@@ -38,48 +43,57 @@ class Tracker:
 
     def __init__(self, workspace: Workspace, study: str, uri: str | None) -> None:
         self._mlflow = import_mlflow()
-        self._workspace, self._is_shared = workspace, uri is not None
+        self._workspace, self._study, self._is_shared = workspace, study, uri is not None
         self.client = open_client(workspace, uri)
+        self.client.get_experiment_by_name(study)  # so that a server's fault shows at once
         # A server keeps artifacts itself; a bare database would put them in the current folder.
         served = uri is not None and uri.startswith(("http", "databricks", "arn:"))
-        artifacts = None if served else (workspace.root / "artifacts" / file_name(study)).as_uri()
-        with workspace.lock("mlflow"):
-            self._experiment = self._open_experiment(study, artifacts)
-        self.experiment_id = str(self._experiment.experiment_id)
+        own = workspace.root / "artifacts" / file_name(study)
+        self._artifacts = None if served else own.as_uri()
+
+    @cached_property
+    def experiment_id(self) -> str:
+        """For writing runs: the first use creates the experiment, or restores a deleted one."""
+        if not (experiment := self.client.get_experiment_by_name(self._study)):
+            try:
+                self.client.create_experiment(self._study, self._artifacts, _AS_MODEL_TRAINING)
+            except self._mlflow.MlflowException as error:
+                if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another workspace was first
+                    raise
+            experiment = self.client.get_experiment_by_name(self._study)
+        if experiment.lifecycle_stage == "deleted":  # it would block its name
+            self.client.restore_experiment(experiment.experiment_id)
+        return str(experiment.experiment_id)
 
     def publish(self, runs: list[Run]) -> None:
         """Afterwards each Result has exactly one current run."""
         with self._workspace.lock("mlflow"):
+            experiment_id = self.experiment_id
             existing: dict[str, list[Any]] = {}
             if len(runs) <= _FEW:
                 existing = {run.result.cell.id: self._runs_of(run.result) for run in runs}
             else:
-                for found in search_runs(self.client, self.experiment_id):
+                for found in search_runs(self.client, experiment_id):
                     existing.setdefault(found.data.tags.get("cell_id"), []).append(found)
             for run in runs:
                 self._publish_despite_others(run, existing.get(run.result.cell.id, []))
 
     def attach(self, study: StudyRecord, report_folder: Path) -> None:
-        """Puts the Study's record and its report beside the experiment's runs."""
+        """Puts the Study's record and its report beside its runs. It revives no experiment."""
         with self._workspace.lock("mlflow"):
-            Attachments(self.client, self._experiment, self._workspace).put(study, report_folder)
+            experiment = self.client.get_experiment_by_name(self._study)
+            if experiment and experiment.lifecycle_stage == "active":
+                Attachments(self.client, experiment, self._workspace).put(study, report_folder)
+            elif experiment:
+                self._workspace.warn(
+                    f"The experiment '{self._study}' is deleted in MLflow, so the report is not "
+                    "attached to it. `python -m harness sync` would restore it."
+                )
 
     def run_id(self, result: Result) -> str | None:
         """Of the Result's current run, or None if it is not published."""
         runs = _standing_for(result, self._runs_of(result))
         return str(runs[0].info.run_id) if runs else None
-
-    def _open_experiment(self, study: str, artifacts: str | None) -> Any:
-        if not (experiment := self.client.get_experiment_by_name(study)):
-            try:
-                self.client.create_experiment(study, artifacts, _AS_MODEL_TRAINING)
-            except self._mlflow.MlflowException as error:
-                if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another workspace was first
-                    raise
-            experiment = self.client.get_experiment_by_name(study)
-        if experiment.lifecycle_stage == "deleted":  # it would block its name
-            self.client.restore_experiment(experiment.experiment_id)
-        return experiment
 
     def _runs_of(self, result: Result) -> list[Any]:
         condition = f"tags.cell_id = '{result.cell.id}'"
@@ -108,7 +122,7 @@ class Tracker:
         for found in existing:
             run_id, superseded = found.info.run_id, str(found is not current).lower()
             if found is not current and found.info.status == "RUNNING":
-                self.client.set_terminated(run_id, "KILLED")
+                self.client.set_terminated(run_id, "KILLED", found.info.start_time)
             if found in twins:
                 self.client.delete_run(run_id)
             elif found.data.tags.get("superseded") != superseded:
@@ -118,14 +132,18 @@ class Tracker:
         cell = run.result.cell
         tags = {"cell_id": cell.id, "fingerprint": cell.fingerprint, "status": run.result.status}
         tags |= {"superseded": "false"} | {f"version.{k}": v for k, v in cell.versions.items()}
-        return self.client.create_run(self.experiment_id, tags=tags, run_name=run.name)
+        finished = int(datetime.fromisoformat(run.result.finished).timestamp() * 1000)
+        started = finished - _milliseconds(run.result)
+        return self.client.create_run(self.experiment_id, started, tags, run.name)
 
     def _update(self, found: Any, run: Run) -> None:
-        reason = found.data.tags.get("mlflow.note.content", "")
-        failed_anew = run.result.status == "failed" and reason != run.result.reason[:5000]
+        described = found.data.tags.get(DESCRIPTION, "")
+        failed_anew = run.result.status == "failed" and described != _description(run.result)
         if found.info.status in ("RUNNING", "KILLED") or failed_anew:
             self._write(found, run)
             return
+        if described and described == run.result.reason:  # the first release wrote it as markup
+            self.client.set_tag(found.info.run_id, DESCRIPTION, _description(run.result))
         if run.name.startswith(f"{found.info.run_name} "):  # a later Cell had the same name
             self.client.update_run(found.info.run_id, name=run.name)
         # The difference from the tree can arrive later. Seconds differ between workspaces.
@@ -136,8 +154,8 @@ class Tracker:
         ]
         if changed:
             self.client.log_batch(found.info.run_id, changed)
-        folder = found.info.artifact_uri
-        if not self._is_shared and not (_local_path(folder) / RESULT_ARTIFACT).exists():
+        folder = url2pathname(urlsplit(found.info.artifact_uri).path)
+        if not self._is_shared and not Path(folder, RESULT_ARTIFACT).exists():
             self._upload(found.info.run_id, run.result)
 
     def _write(self, found: Any, run: Run) -> None:
@@ -151,15 +169,15 @@ class Tracker:
             run_id,
             metrics=[entities.Metric(_key(key), value, when, step) for key, step, value in steps],
             params=[entities.Param(k, v) for k, v in params.items() if k not in found.data.params],
-            tags=[entities.RunTag("mlflow.note.content", result.reason[:5000])]
-            * bool(result.reason),
+            tags=[entities.RunTag(DESCRIPTION, _description(result))] if result.reason else [],
         )
         source = json.dumps({"tags": {"source": dataset.source, "credit": dataset.credit}})
         profile = json.dumps({"num_rows": dataset.n_rows, "num_features": dataset.n_features})
         logged = entities.Dataset(dataset.name[:500], dataset.hash, "code", source, profile=profile)
         self.client.log_inputs(run_id, [entities.DatasetInput(logged)])
         self._upload(run_id, result)
-        self.client.set_terminated(run_id, "FAILED" if result.status == "failed" else "FINISHED")
+        status = "FAILED" if result.status == "failed" else "FINISHED"
+        self.client.set_terminated(run_id, status, when + _milliseconds(result))
 
     def _upload(self, run_id: str, result: Result) -> None:
         with self._workspace.scratch() as folder:
@@ -180,10 +198,16 @@ def _standing_for(result: Result, runs: list[Any]) -> list[Any]:
     return []
 
 
-def _local_path(uri: str) -> Path:
-    from mlflow.utils.file_utils import local_file_uri_to_path
+def _milliseconds(result: Result) -> int:
+    """The computing time of all folds together, which MLflow is to show as the run's Duration."""
+    seconds = sum(f.search_seconds + f.fit_seconds + f.predict_seconds for f in result.folds)
+    return round(seconds * 1000)
 
-    return Path(local_file_uri_to_path(uri))
+
+def _description(result: Result) -> str:
+    """The reason as a code block of Markdown, so that the names in it stay text."""
+    lines = textwrap.wrap(result.reason, 72, max_lines=60, break_on_hyphens=False)
+    return "\n".join(f"    {line}" for line in lines)
 
 
 def _key(name: str) -> str:

@@ -23,7 +23,9 @@ model = mlflow.pyfunc.load_model(sys.argv[1])
 labels = model.predict(pandas.read_csv(sys.argv[2], dtype={"zip": str}))
 from harness import TunedSVC
 import harness.locations
-print(json.dumps([labels.tolist(), str(harness.locations.CONF / "config.yaml")]))
+assert (harness.locations.CONF / "config.yaml").is_file()
+assert list(harness.locations.EXPERIMENTS.glob("*.yaml"))
+print(json.dumps([labels.tolist(), harness.__file__]))
 """
 
 
@@ -33,17 +35,25 @@ def expected(harness, mixed_model, training_file):
 
 
 @pytest.mark.slow
-def test_a_new_process_predicts_with_the_folders_own_code(mixed_model, training_file, expected):
+def test_a_new_process_predicts_with_the_folders_own_code(
+    mixed_model, training_file, expected, tmp_path
+):
     finished = subprocess.run(
         [sys.executable, "-c", IN_A_NEW_PROCESS, mixed_model, training_file],
         cwd=training_file.parent,
+        env={**os.environ, "TMPDIR": str(tmp_path)},
         stdout=subprocess.PIPE,
         check=True,
     )
-    labels, config = json.loads(finished.stdout)
+    labels, package = json.loads(finished.stdout)
     assert labels == expected
-    assert Path(config).is_relative_to(mixed_model)
-    assert Path(config).is_file()
+    assert Path(package).is_relative_to(tmp_path)  # unpacked there, and not the installed one
+    assert not list(tmp_path.glob("svm-harness-*"))
+
+
+def test_a_model_is_a_few_files(mixed_model):
+    names = [path.name for path in mixed_model.rglob("*") if path.is_file()]
+    assert len([name for name in names if not name.endswith(".pyc")]) == 9
 
 
 def test_pip_is_asked_only_for_the_dependencies(mixed_model):

@@ -87,9 +87,9 @@ def postgres(password):
 
 
 @contextmanager
-def mlflow_server(database, folder, port):
+def mlflow_server(database, folder, port, *options):
     arguments = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", database]
-    arguments += ["--artifacts-destination", folder / "artifacts", "--workers", 1]
+    arguments += ["--artifacts-destination", folder / "artifacts", "--workers", 1, *options]
     inward = {
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
         "MLFLOW_ENABLE_AI_GATEWAY": "false",

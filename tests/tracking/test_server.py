@@ -161,10 +161,10 @@ def test_a_server_that_dies_midway_gets_the_rest_from_sync(
     database, started, harness, workspace, own_folder, hold, tmp_path
 ):
     port, line = free_port(), f"learner=waits {QUICK}"
-    uri = f"http://{HOST}:{port}"
+    uri, log = f"http://{HOST}:{port}", tmp_path / "server/log"
     with mlflow_server(database, tmp_path / "server", port):
         process = started(f"{line} tracking.uri={uri} --config-dir", own_folder)
-        until(lambda: hold.pids() and client_of(uri).get_experiment_by_name("default"), process)
+        until(lambda: hold.pids() and b"get-by-name" in log.read_bytes(), process)
     hold.release()
     err = process.communicate(timeout=300)[1]
     assert process.returncode == 0

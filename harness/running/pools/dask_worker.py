@@ -27,8 +27,8 @@ class Offer:
 
 def offer(expected: str, dask_worker: Worker) -> Offer:
     _require_release(expected, dask_worker)
-    memory = dask_worker.memory_manager.memory_limit or psutil.virtual_memory().total
-    return Offer(memory, dask_worker.state.nthreads)
+    about = dask_worker.identity()
+    return Offer(about["memory_limit"] or psutil.virtual_memory().total, about["nthreads"])
 
 
 def relay(expected: str, topic: str, *call: bytes) -> bytes:
@@ -36,13 +36,18 @@ def relay(expected: str, topic: str, *call: bytes) -> bytes:
     worker = get_worker()
     _require_release(expected, worker)  # workers may join at any time
     key = worker.get_current_task()
-    state = worker.state.tasks[key]
     return _PROCESSES.run(
         list(call),
         on_start=lambda: worker.log_event(topic, (key, worker.address)),
-        is_abandoned=lambda: state.state == "cancelled",
+        is_abandoned=lambda: is_cancelled(worker, key),
         command=topic,
     )
+
+
+def is_cancelled(worker: Worker, key: object) -> bool:
+    """Read from the worker's inner state, since Dask has no call that tells a running task."""
+    task = worker.state.tasks.get(key)
+    return task is None or bool(task.state == "cancelled")
 
 
 def _require_release(expected: str, worker: Worker) -> None:
