@@ -2,6 +2,7 @@
 
 import jinja2
 
+from harness.report import printing
 from harness.report.blocks import Section
 
 
@@ -13,4 +14,4 @@ def render_page(title: str, subject: str, sections: list[Section]) -> str:
         lstrip_blocks=True,
     )
     page = templates.get_template("report.html")
-    return page.render(title=title, subject=subject, sections=sections)
+    return page.render(title=title, subject=subject, sections=sections, printing=printing)
