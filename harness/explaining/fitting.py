@@ -1,6 +1,8 @@
 """Tunes an SVM and the tree on all rows, and gathers what shows how each decides."""
 
+from harness.analysis.candidates import config_key
 from harness.analysis.labels import assignments, axes_label
+from harness.arrays import Params
 from harness.data.folds import Split
 from harness.evaluation.cell import Cell
 from harness.evaluation.splits import all_rows
@@ -36,18 +38,18 @@ def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
         assert isinstance(model.kernel, Mapped)
         a, b = svm.preprocessor.feature_names(dataset.columns)
         lifted = isinstance(model.kernel, Paraboloid)
-        axes = [a, b, f"{a}² + {b}²"] if lifted else [f"{a}²", f"{b}²"]
-        feature_space = FeatureSpace(axes, dense(model.kernel.features(training.X)), weights)
+        mapped = [a, b, f"{a}² + {b}²"] if lifted else [f"{a}²", f"{b}²"]
+        feature_space = FeatureSpace(mapped, dense(model.kernel.features(training.X)), weights)
     first = tree.preprocessor.steps[0]
     units = first.units(dataset.columns) if isinstance(first, Encoder) else {}
-    info = svm_cell.info  # the headline gives the parameters, so the name need not
-    not_tuned = {
-        k: v for k, v in info.overrides.items() if k.removeprefix("kernel.") not in model.params
-    }
+    info, chosen = svm_cell.info, _by_config_key(model.params, svm_cell)
+    # The headline gives the parameters, so the name need not. Sigma is another way to give gamma.
+    not_tuned = {k: v for k, v in info.overrides.items() if k not in (*chosen, "kernel.sigma")}
     return Explanation(
         dataset=dataset.name,
         learner=" ".join([axes_label(info), *assignments(not_tuned)]),
         params=model.params,
+        chosen=chosen,
         classes=dataset.classes,
         rows=dataset.rows,
         y=dataset.y,
@@ -58,11 +60,16 @@ def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
         axes=axes,
         plane=plane,
         feature_space=feature_space,
-        tree_params=tree.model.params,
+        tree_chosen=_by_config_key(tree.model.params, tree_cell),
         tree_rules=tree.model.rules(
             tree.preprocessor.feature_names(dataset.columns), units, dataset.classes
         ),
     )
+
+
+def _by_config_key(params: Params, cell: Cell) -> Params:
+    """A candidate's `gamma` is typed as `kernel.gamma`."""
+    return {config_key(cell.info, name): value for name, value in params.items()}
 
 
 def _folds(cell: Cell) -> list[Split]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.analysis.labels import assignments
-from harness.arrays import Params
+from harness.arrays import Floats, Params
 from harness.report.blocks import Block, Code, Group, Heading, Picture, Section, TableBlock, Text
 from harness.report.figures import geometry
 from harness.report.layout import render_page
@@ -39,7 +39,7 @@ _NAMES = {
 def headline(about: Explanation) -> str:
     fitted = f"{about.learner}, fitted on all {len(about.y):,} rows of {about.dataset}"
     capped = "" if about.converged else " It stopped at the iteration cap, short of the optimum."
-    return f"{fitted}{_with(about.params)}, has {about.n_support:,} support vectors.{capped}"
+    return f"{fitted}{_with(about.chosen)}, has {about.n_support:,} support vectors.{capped}"
 
 
 def gap_remark(about: Explanation) -> str:
@@ -101,15 +101,15 @@ def _overview(about: Explanation) -> Section:
     if remark := gap_remark(about):
         blocks.append(Text(remark, "note"))
     if about.plane:
-        caption = "Each model's regions."
-        blocks.append(
-            Picture("boundary", geometry.boundary_beside_tree(about, about.plane), caption)
-        )
+        caption = _caption("Each model's regions.", about.points, about.problems)
+        picture = geometry.boundary_beside_tree(about, about.plane)
+        blocks.append(Picture("boundary", picture, caption))
     elif about.points is not None:
         caption = (
             "The preprocessed rows projected on two principal components. To see a boundary and "
             "its margins, fit on two columns: add reduce=pca reduce.k=2."
         )
+        caption = _caption(caption, about.points, about.problems)
         blocks.append(Picture("projection", geometry.projection(about), caption))
     return Section("The boundary" if about.plane else "The support vectors", blocks)
 
@@ -123,13 +123,15 @@ def _problems(about: Explanation) -> Section:
             beside.append(TableBlock(["largest weights", "value"], [[*row] for row in weights]))
         if about.plane and len(about.problems) > 1:
             picture = geometry.one_problem(about, about.plane, k)
-            beside.append(Picture(f"problem-{k}", picture, "The boundary and its two margins."))
+            caption = _caption("The boundary and its two margins.", about.points, [problem])
+            beside.append(Picture(f"problem-{k}", picture, caption))
         caption = "Rows left of 0 are misclassified. The shaded band is the indecision zone."
         blocks += [Heading(problem.title), Group(beside)]
         blocks.append(Picture(f"margins-{k}", geometry.margins(problem), caption))
         if about.feature_space:
             picture = geometry.in_feature_space(about, about.feature_space, k)
             caption = "The preprocessed rows in feature space, where the boundary is flat."
+            caption = _caption(caption, about.feature_space.points, [problem])
             blocks.append(Picture(f"features-{k}", picture, caption))
     if (more := len(about.problems) - _MOST_DRAWN) > 0:
         blocks.append(Text(f"rows.csv and --format json hold the other {more} problems.", "note"))
@@ -138,9 +140,15 @@ def _problems(about: Explanation) -> Section:
 
 def _tree(about: Explanation) -> Section:
     more = len(about.tree_rules) - _MOST_RULES
-    lines = about.tree_rules[:_MOST_RULES] + [f"... and {more:,} more lines"] * (more > 0)
-    said = Text(f"The tree, tuned on the same folds{_with(about.tree_params)}.")
+    lines = about.tree_rules[:_MOST_RULES]
+    if more > 0:
+        lines.append(f"... and {more:,} more lines")
+    said = Text(f"The tree, tuned on the same folds{_with(about.tree_chosen)}.")
     return Section("The tree's rules", [said, Code("\n".join(lines))])
+
+
+def _caption(text: str, points: Floats | None, problems: list[ProblemGeometry]) -> str:
+    return f"{text} {geometry.omissions(points, problems)}".strip()
 
 
 def _with(params: Params) -> str:

@@ -53,15 +53,16 @@ class Explanation:
     dataset: str
     learner: str
     params: Params
+    chosen: Params  # the same, by the config keys that would fix them
     classes: tuple[str, ...]
     rows: Ints  # places in the source
     y: Ints
     n_support: int
     converged: bool
     problems: list[ProblemGeometry]
-    points: Floats | None  # (rows, 2): the two features, or a projection
+    points: Floats | None  # (rows, 2): the two features, with NaN for a blank, or a projection
     axes: list[str]
     plane: Plane | None
     feature_space: FeatureSpace | None
-    tree_params: Params
+    tree_chosen: Params
     tree_rules: list[str]

@@ -8,17 +8,19 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from harness.analysis.labels import counted
 from harness.arrays import Floats, Ints
 from harness.report.figures.canvas import GREY, INK, PALETTE, WIDTH, drawn, shortened
 from harness.results.explanation import Explanation, FeatureSpace, Plane, ProblemGeometry
 
 _MOST_POINTS = 2000
+_COLUMN_GAP = 0.2  # inches, in a legend
 _LEVELS: dict[str, Any] = {"levels": [-1, 0, 1], "colors": INK, "linestyles": ["--", "-", "--"]}
 
 
 @drawn
 def boundary_beside_tree(about: Explanation, plane: Plane) -> Figure:
-    figure = Figure(figsize=(WIDTH, 4.5))
+    figure = Figure(figsize=(WIDTH, 4.3))
     left, right = figure.subplots(1, 2, sharex=True, sharey=True)
     is_binary = len(about.problems) == 1
     for axes, regions in ((left, plane.svm_classes), (right, plane.tree_classes)):
@@ -48,7 +50,7 @@ def one_problem(about: Explanation, plane: Plane, k: int) -> Figure:
 
 @drawn
 def projection(about: Explanation) -> Figure:
-    figure = Figure(figsize=(WIDTH, 4.8))
+    figure = Figure(figsize=(WIDTH, 4.6))
     axes = figure.subplots()
     _scatter(axes, about, about.points, _support(about.problems), about.axes)
     axes.set_title("A projection, not the space in which the SVM decides")
@@ -84,9 +86,35 @@ def in_feature_space(about: Explanation, space: FeatureSpace, k: int) -> Figure:
         axes.view_init(elev=9, azim=-60)
         axes.set_zlabel(shortened(space.axes)[2])
     else:
+        axes.use_sticky_edges = False  # or the contour would put the outermost rows on the frame
         axes.contour(x, y, w[0] * x + w[1] * y + b, linewidths=[1, 1.6, 1], **_LEVELS)
     _scatter(axes, about, space.points, _support([problem]), space.axes, problem.places)
     return figure
+
+
+def omissions(points: Floats | None, problems: list[ProblemGeometry]) -> str:
+    """Which of the problems' rows a picture of `points` leaves out. Empty if it draws them all."""
+    assert points is not None
+    places, support = np.unique(np.concatenate([p.places for p in problems])), _support(problems)
+    shown, n_blank = _drawn_rows(points, places), int(np.isnan(points[places]).any(axis=1).sum())
+    if len(shown) == len(places):
+        return ""
+    said = [
+        f"The picture has {len(shown):,} of the {len(places):,} rows, and "
+        f"{np.isin(support, shown).sum():,} of the {len(support):,} support vectors."
+    ]
+    if n_blank:
+        said.append(f"It leaves out {counted(n_blank, 'row')} with a blank, which the fit used.")
+    if len(shown) + n_blank < len(places):
+        said.append("The rows in it are a random sample.")
+    return " ".join(said)
+
+
+def _drawn_rows(points: Floats, places: Ints) -> Ints:
+    whole: Ints = places[~np.isnan(points[places]).any(axis=1)]
+    if len(whole) > _MOST_POINTS:
+        return np.random.default_rng(0).choice(whole, _MOST_POINTS, replace=False)
+    return whole
 
 
 def _colours(about: Explanation) -> list[Any]:
@@ -104,12 +132,10 @@ def _scatter(
     points: Floats | None,
     ringed: Ints,
     names: list[str],
-    shown: Ints | None = None,
+    places: Ints | None = None,
 ) -> None:
     assert points is not None
-    shown = np.arange(len(points)) if shown is None else shown
-    if len(shown) > _MOST_POINTS:
-        shown = np.random.default_rng(0).choice(shown, _MOST_POINTS, replace=False)
+    shown = _drawn_rows(points, np.arange(len(points)) if places is None else places)
     colours = _colours(about)
     axes.scatter(*points[shown].T, c=[colours[c] for c in about.y[shown]], s=14, linewidths=0)
     rings = points[np.intersect1d(shown, ringed)]
@@ -120,8 +146,15 @@ def _scatter(
 def _legend(figure: Figure, about: Explanation, *, lines: bool) -> None:
     handles = [Line2D([], [], marker="o", linestyle="", color=each) for each in _colours(about)]
     handles.append(Line2D([], [], marker="o", linestyle="", color=INK, fillstyle="none"))
-    names = [*shortened(about.classes, 20), "support vector"]
+    names = [*shortened(about.classes, 32), "support vector"]
     if lines:
         handles += [Line2D([], [], color=INK), Line2D([], [], color=INK, linestyle="--")]
         names += ["f = 0", "f = ±1"]
-    figure.legend(handles, names, loc="outside lower center", ncols=min(len(names), 7))
+    # A legend does not wrap, so one column is measured to see how many fit.
+    trial = figure.legend(handles, names)
+    column = trial.get_window_extent().transformed(figure.dpi_scale_trans.inverted())
+    trial.remove()
+    width, height = figure.get_size_inches()
+    n_columns = min(len(names), max(1, int(width / (column.width + _COLUMN_GAP))))
+    figure.set_figheight(height + column.height / n_columns)
+    figure.legend(handles, names, loc="outside lower center", ncols=n_columns)
