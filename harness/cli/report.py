@@ -28,7 +28,7 @@ def main(arguments: list[str]) -> int:
         from harness.report.page import write_report
 
         publisher = Publisher(workspace, uri, [study.name])
-        report = write_report(study, results, workspace.report_folder(study.name))
+        report = write_report(study, results, workspace.report_folder(study.name), with_pdf=True)
     print(report, flush=True)
     with err.status("Attaching it in MLflow"):
         publisher.attach(study)

@@ -2,7 +2,10 @@
 
 import base64
 from dataclasses import dataclass, field
-from typing import ClassVar, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
+
+if TYPE_CHECKING:  # a table alone must not cost the import of seaborn
+    from harness.report.figures.canvas import Drawing
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,12 @@ class TableBlock:
 class Picture:
     kind: ClassVar[str] = "picture"
     name: str  # of its file, which is safe and without a suffix
-    svg: bytes
+    drawing: "Drawing"
     caption: str
 
     @property
     def uri(self) -> str:
-        return "data:image/svg+xml;base64," + base64.b64encode(self.svg).decode()
+        return "data:image/svg+xml;base64," + base64.b64encode(self.drawing.svg).decode()
 
 
 @dataclass(frozen=True)

@@ -23,21 +23,28 @@ def render_report(study: StudyRecord, results: list[Result]) -> str:
     return _page(study, _sections(study, results))
 
 
-def write_report(study: StudyRecord, results: list[Result], folder: Path) -> Path:
-    """Replaces the report in `folder`, and returns the path of its page."""
+def write_report(
+    study: StudyRecord, results: list[Result], folder: Path, *, with_pdf: bool = False
+) -> Path:
+    """Replaces the report in `folder`, and returns the path of its page.
+
+    PDF copies of the figures double the drawing, so a sweep goes without them.
+    """
     sections = _sections(study, results)
     texts = table_files(comparisons(results)) | {"report.html": _page(study, sections)}
     files = {
-        folder / "figures" / f"{picture.name}.svg": picture.svg
+        folder / "figures" / f"{picture.name}.{kind}": getattr(picture.drawing, kind)
         for section in sections
         for picture in pictures(section.blocks)
+        for kind in (("svg", "pdf") if with_pdf else ("svg",))
     } | {folder / name: text.encode() for name, text in texts.items()}
     folder.mkdir(parents=True, exist_ok=True)
     # The files of two commands must not mix. The lock lies outside, as the folder gets published.
     with FileLock(folder.resolve().with_name(f".{folder.resolve().name}.lock")):
         for path, content in files.items():
             write_atomically(path, content)
-        for path in (*folder.glob("figures/*.svg"), *(folder / name for name in TABLE_FILES)):
+        figures = (*folder.glob("figures/*.svg"), *folder.glob("figures/*.pdf"))
+        for path in (*figures, *(folder / name for name in TABLE_FILES)):
             if path not in files:
                 path.unlink(missing_ok=True)
     return folder / "report.html"

@@ -1,4 +1,4 @@
-"""The page on paper and on a phone."""
+"""The page and its figures on paper and on a phone."""
 
 import base64
 import re
@@ -11,8 +11,9 @@ import pytest
 
 from harness.report.blocks import Group, Section, TableBlock, Value
 from harness.report.layout import render_page
-from harness.report.page import render_report
+from harness.report.page import render_report, write_report
 from tests.analysis.made import study_of
+from tests.running.checks import QUICK
 from tests.running.services import missing
 
 pytestmark = pytest.mark.slow
@@ -20,12 +21,16 @@ pytestmark = pytest.mark.slow
 PAPERS = pytest.mark.parametrize("paper", ["A4", "Letter"])
 
 
+def poppler(program, *arguments):
+    if not shutil.which(program):
+        missing("Debian's poppler-utils")
+    return subprocess.check_output([program, *arguments], encoding="utf-8")
+
+
 def printed_words(page, paper, folder):
     """Each word of the PDF with its height in points. All must lie within the side margins."""
-    if not shutil.which("pdftotext"):
-        missing("Debian's poppler-utils")
     page.pdf(path=folder / "page.pdf", format=paper)
-    boxes = subprocess.check_output(["pdftotext", "-bbox", folder / "page.pdf", "-"])
+    boxes = poppler("pdftotext", "-bbox", folder / "page.pdf", "-")
     words = []
     for sheet in ElementTree.fromstring(boxes).findall(".//{*}page"):
         for word in sheet:
@@ -97,3 +102,26 @@ def test_text_in_figures_can_be_read_on_a_small_screen(width, page, sweep):
         smallest = min(map(float, re.findall(r"font(?:-size)?:[^;\"]*?([\d.]+)px", svg)))
         assert smallest * image.bounding_box()["width"] / drawn_width >= 9.5
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_each_figures_pdf_has_the_words_of_its_svg(sweep, tmp_path):
+    write_report(study_of(sweep), sweep, tmp_path, with_pdf=True)
+    figures = list(tmp_path.glob("figures/*.svg"))
+    assert len(figures) > 5
+    for svg in figures:
+        texts = ElementTree.parse(svg).findall(".//{*}text")
+        words = set(re.findall(r"[a-z_]{3,}", " ".join(text.text or "" for text in texts)))
+        printed = poppler("pdftotext", svg.with_suffix(".pdf"), "-")
+        assert words
+        assert {word for word in words if word not in printed} == set()
+        assert "Type 3" not in poppler("pdffonts", svg.with_suffix(".pdf"))
+
+
+def test_report_writes_pdfs_and_a_sweep_leaves_no_stale_one(harness, workspace):
+    def names(suffix):
+        return {path.stem for path in workspace.glob(f"reports/default/figures/*.{suffix}")}
+
+    assert harness(f"dataset.max_rows=30 {QUICK}").code == harness("report").code == 0
+    assert names("pdf") == names("svg") != set()
+    assert harness(f"dataset.max_rows=30 {QUICK} kernel=linear").code == 0
+    assert names("pdf") == set()

@@ -1,10 +1,11 @@
-"""The look that all figures share, and the way from a Figure to SVG."""
+"""The look that all figures share, and the way from a Figure to SVG and PDF."""
 
 import io
 import re
 import warnings
 from collections.abc import Callable, Sequence
-from functools import wraps
+from dataclasses import dataclass
+from functools import cached_property, partial, wraps
 from typing import Any, ParamSpec
 
 import matplotlib.style
@@ -45,20 +46,43 @@ _STYLE: dict[Any, Any] = {
     "figure.constrained_layout.use": True,
     "image.cmap": "viridis",
 }
+# Matplotlib's own font has the superscripts that others lack, and journals refuse Type 3 fonts.
+_PDF_STYLE: dict[Any, Any] = {"font.sans-serif": ["DejaVu Sans"], "pdf.fonttype": 42}
 
 
-def drawn(draw: Callable[P, Figure]) -> Callable[P, bytes]:
-    """Makes a function return its Figure as SVG, in our style and leaving the caller's as it is."""
+@dataclass(frozen=True)
+class Drawing:
+    """A figure that is drawn only in the formats that are asked for."""
+
+    draw: Callable[[], Figure]
+
+    @cached_property
+    def svg(self) -> bytes:
+        content = self._saved("svg", {}, {"Date": None})
+        return re.sub(rb"[\x00-\x08\x0b-\x1f]", b" ", content)  # XML bars them
+
+    @cached_property
+    def pdf(self) -> bytes:
+        return self._saved("pdf", _PDF_STYLE, {"CreationDate": None})
+
+    def _saved(self, format: str, style: dict[Any, Any], metadata: dict[str, None]) -> bytes:
+        """In our style, and leaving the caller's as it is."""
+        file = io.BytesIO()
+        with matplotlib.style.context(["default", _STYLE, style]), warnings.catch_warnings():
+            # A browser has fonts of its own, and a PDF shows a box.
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            self.draw().savefig(file, format=format, metadata=metadata)
+        return file.getvalue()
+
+
+def drawn(draw: Callable[P, Figure]) -> Callable[P, Drawing]:
+    """Makes a function return a Drawing of its Figure."""
 
     @wraps(draw)
-    def as_svg(*args: P.args, **kwargs: P.kwargs) -> bytes:
-        file = io.StringIO()
-        with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has its own fonts
-            draw(*args, **kwargs).savefig(file, format="svg", metadata={"Date": None})
-        return re.sub(r"[\x00-\x08\x0b-\x1f]", " ", file.getvalue()).encode()  # XML bars them
+    def deferred(*args: P.args, **kwargs: P.kwargs) -> Drawing:
+        return Drawing(partial(draw, *args, **kwargs))
 
-    return as_svg
+    return deferred
 
 
 def shortened(names: Sequence[str], most: int = 44) -> list[str]:
