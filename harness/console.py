@@ -1,5 +1,6 @@
 """The two output streams: data goes to stdout, progress and notes to stderr."""
 
+import io
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -27,6 +28,13 @@ out = _Console(soft_wrap=True)
 err = _Console(soft_wrap=True, stderr=True)
 
 _MOST_RICH_ROWS = 300  # rich takes over a millisecond for each
+
+
+def write_any_text() -> None:
+    """Redirected output becomes UTF-8, since a code page such as Windows's lacks most letters."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def note(text: str) -> None:

@@ -15,8 +15,10 @@ na_label: null  # class or missing: what the label NA means
 format: null  # text, excel, parquet, arff or libsvm
 separator: null  # one character, or tab, space, comma or semicolon
 decimal: null  # point or comma
-quote: double  # double, single or none
+quote: double  # double, single, none, or multiline: double quotes may enclose lines that look like rows
 header: null  # true or false
 skip_lines: null  # lines above the header
+skip_footer: null  # lines to ignore at the end
+transpose: null  # true if the samples are in columns
 encoding: null  # such as cp1251
 sheet: null  # a name or a 1-based position

@@ -9,10 +9,11 @@ from scipy import sparse
 
 from harness.data.dataset import Dataset
 from harness.data.limits import check_limit
+from harness.data.tables.features import holds_dates
 from harness.data.tables.interpret import interpret
-from harness.data.tables.roles import Roles
+from harness.data.tables.roles import Roles, find_columns
 from harness.data.tables.table import Table, distinct_names
-from harness.data.tables.typed import frame_table
+from harness.data.tables.typed import as_pandas, frame_table
 from harness.errors import InputError
 
 
@@ -33,13 +34,28 @@ class InMemory(Roles):
     name: str
 
     def load(self) -> list[Dataset]:
-        table = self.rows.table
-        roles = replace(self, keep=list(table.names)) if self.rows.keeps_all else self
+        table, roles = self.rows.table, self
+        if self.rows.keeps_all:
+            self._refuse_dates(table)
+            roles = replace(self, keep=list(table.names))
         return [interpret(table, roles, self.name, source="in memory")]
+
+    def _refuse_dates(self, table: Table) -> None:
+        """Kept as a feature, each date would be a category that no test row shares."""
+        settled = {self.target, self.group, self.fold}
+        for key in ("drop", "keep", "categorical"):
+            settled |= find_columns(table, getattr(self, key), key)
+        for name, array in table.arrays.items():
+            if name not in settled and holds_dates(array):
+                raise InputError(
+                    f"Column '{name}' of {table.origin} holds dates. Turn them into numbers, or "
+                    f"leave them out with dataset__drop='{name}'."
+                )
 
 
 def dataset_node(data: Any, y: Any, groups: Any) -> dict[str, Any]:
     """The `dataset` config of features with their labels `y`, or of a DataFrame that has both."""
+    data, y, groups = as_pandas(data), as_pandas(y), as_pandas(groups)
     if y is None and not isinstance(data, pd.DataFrame):
         raise InputError(
             "The labels are missing. Call benchmark(X, y), benchmark(frame, target='column') or "
@@ -88,8 +104,9 @@ def _with_column(table: Table, argument: str, values: Any) -> Table:
             f"{argument} must have one value for each of the {len(table):,} rows, but its shape "
             f"is {shape}."
         )
-    (cells,) = frame_table(pd.DataFrame(values)).cells.values()
+    added = frame_table(pd.DataFrame(values).set_axis([argument], axis=1))
+    added.require_usable(argument)
     names = distinct_names([*table.names, argument])
     if table.matrix is not None:
         table.matrix.resize((len(table), len(names)))
-    return replace(table, names=names, cells=table.cells | {names[-1]: cells})
+    return replace(table, names=names, arrays=table.arrays | {names[-1]: added.column(argument)})

@@ -7,7 +7,7 @@ import numpy as np
 
 from harness.cli.arguments import config_parser
 from harness.cli.sweep import compose_sweep
-from harness.console import err, note, out, print_table
+from harness.console import err, note, out, print_table, write_any_text
 from harness.data.dataset import Dataset
 from harness.errors import note_on
 from harness.explaining.separability import is_linearly_separable
@@ -21,6 +21,7 @@ def main(arguments: list[str]) -> int:
     parser = config_parser("describe")
     parser.add_argument("--format", choices=["table", "json"], default="table")
     options = parser.parse_intermixed_args(arguments)
+    write_any_text()
     sweep = compose_sweep(options.overrides, options.multirun, options.config_dir)
     configs = {repr(job["dataset"]): parse_config(job) for job in sweep.jobs}.values()
     descriptions = []

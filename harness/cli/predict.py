@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from harness.cli.arguments import open_workspace, workspace_parser
-from harness.console import err, note
+from harness.console import err, note, write_any_text
 from harness.data.files.dialect import Dialect
 from harness.errors import InputError, unknown
 from harness.results.files import open_atomically
@@ -25,6 +25,7 @@ _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".tsv", ".arff", ".gz"
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
+    write_any_text()
 
     with err.status("Starting"):
         from harness.data.files.new_rows import read_pieces

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Protocol
@@ -14,6 +14,7 @@ from scipy import sparse
 
 from harness.arrays import Features, Ints
 from harness.data.folds import Split
+from harness.data.limits import LARGEST_VALUE
 from harness.errors import InputError
 
 Kind = Literal["vectors", "strings", "graphs"]
@@ -25,6 +26,7 @@ class Column:
 
     name: str
     categories: tuple[str, ...] | None = None
+    unit: str | None = None  # what its numbers were written with, such as % or kg
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,7 @@ class Dataset:
                 f"Dataset '{self.name}' has {found} in '{self.target}'. "
                 "Classification needs at least two classes."
             )
+        check_magnitudes(self.X, self.columns, lambda row: f"row {self.rows[row] + 1}")
 
     def __len__(self) -> int:
         return len(self.y)
@@ -108,6 +111,21 @@ class Source(Protocol):
     """What a YAML in conf/dataset names as its `_target_`."""
 
     def load(self) -> Sequence[Dataset]: ...
+
+
+def check_magnitudes(X: Features, columns: Sequence[Column], place: Callable[[int], str]) -> None:
+    """Refuse a value that overflows once it is squared. `place` names a row for the message."""
+    values = X.data if sparse.issparse(X) else X
+    if values.dtype != np.float64 or not values.size:
+        return
+    largest = max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None))
+    if largest > LARGEST_VALUE:
+        row, column = (int(found[0]) for found in (abs(X) > LARGEST_VALUE).nonzero())
+        value = float(X[row, column])
+        raise InputError(
+            f"Column '{columns[column].name}' has {value} in {place(row)}, past the limit of "
+            f"{LARGEST_VALUE}. Correct it, or read it as missing with dataset.missing={value}"
+        )
 
 
 def _within(split: Split, kept: Ints) -> Split:

@@ -10,6 +10,8 @@ LIMITS = {
     "classes": 1_000,
     "folds": 1_000,  # from dataset.fold
 }
+# Of a feature's values. Their squares must still add up to a finite number.
+LARGEST_VALUE = 1e150
 
 
 def check_limit(unit: str, count: int, subject: str, fix: str) -> None:

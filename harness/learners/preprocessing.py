@@ -19,6 +19,9 @@ from harness.data.dataset import Column
 from harness.kernels.counting import Counting
 
 _DENSE_COLUMNS = 1100  # up to here, products of dense counts are the faster
+# One-hot columns are sparse past both sizes. Dense ones suit more models, and are faster.
+_DENSE_ONE_HOT_COLUMNS = 1000
+_DENSE_ONE_HOT_VALUES = 2_000_000
 
 
 @dataclass
@@ -26,7 +29,7 @@ class Encoder:
     """Numeric columns, imputed by the median and scaled, then unscaled one-hot columns.
 
     A missing category is a category of its own, and an unseen one is all zeros. Sparse rows are
-    scaled but not shifted, which keeps them sparse.
+    scaled but not shifted, which keeps them sparse. Very many categories give sparse rows too.
     """
 
     categorical: Bools
@@ -50,14 +53,19 @@ class Encoder:
         if self.categorical.any():
             self.one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
             self.one_hot.fit(X[:, self.categorical])
+            self.one_hot.sparse_output = self._is_wide(X)
 
     def transform(self, X: Features) -> Features:
         encoded = X if sparse.issparse(X) else self._imputed(X)
         if self.scaler is not None:
             encoded = self.scaler.transform(encoded)
         if self.one_hot is not None:
-            encoded = np.hstack([encoded, self.one_hot.transform(X[:, self.categorical])])
-        return encoded
+            flags = self.one_hot.transform(X[:, self.categorical])
+            if sparse.issparse(flags):
+                encoded = sparse.hstack([sparse.csr_matrix(encoded), flags])
+            else:
+                encoded = np.hstack([encoded, flags])
+        return _for_libsvm(encoded) if sparse.issparse(encoded) else encoded
 
     def outputs(self, inputs: Sequence[Column]) -> list[Column]:
         columns = [column for column in inputs if column.categories is None]
@@ -75,9 +83,22 @@ class Encoder:
         shifts = self.scaler.mean_ * self.scaler.with_mean
         return dict(zip(names, zip(self.scaler.scale_, shifts, strict=True), strict=True))
 
+    def _is_wide(self, X: Floats) -> bool:
+        n_rows, n_inputs = X.shape
+        width = sum(map(len, self.one_hot.categories_))
+        is_large = width > _DENSE_ONE_HOT_COLUMNS and n_rows * width > _DENSE_ONE_HOT_VALUES
+        return bool(is_large and width > 4 * n_inputs)
+
     def _imputed(self, X: Floats) -> Floats:
         numeric = np.ascontiguousarray(X[:, ~self.categorical])
         return np.where(np.isnan(numeric), self.medians, numeric)
+
+
+def _for_libsvm(matrix: Any) -> Any:
+    """CSR with 32-bit indices, the only sparse form that LIBSVM and the trees take."""
+    rows = sparse.csr_matrix(matrix)
+    rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows, np.int32)
+    return rows
 
 
 def _make_exact(scaler: Any) -> None:
@@ -116,7 +137,7 @@ class Counts:
 
     def transform(self, X: Features) -> Features:
         counts = self._counts(X)
-        matrix = sparse.csr_matrix(self.vectorizer.transform(counts))
+        matrix = _for_libsvm(self.vectorizer.transform(counts))
         if self.normalised:
             lengths = [math.hypot(*each.values()) or 1.0 for each in counts]
             matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))

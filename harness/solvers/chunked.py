@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from harness.arrays import Floats, Ints
-from harness.solvers.dense import WORKSPACE_SHARE, solve_dense
+from harness.solvers.dense import WORKSPACE_SHARE, not_finite, solve_dense
 from harness.solvers.state import ASCENT, BETA, HIGH, LOW, extremes
 from harness.solvers.stopping import Stop
 
@@ -52,6 +52,8 @@ class ChunkedMatrix:
             state[ASCENT] -= self.combine(chunk[change != 0], change[change != 0])
             free = (part[BETA] > part[LOW]) & (part[BETA] < part[HIGH])
             recent = chunk[free][np.argsort(-abs(change[free]), kind="stable")]
+        if not np.isfinite(state[ASCENT]).all():
+            raise not_finite()
         return True
 
 

@@ -12,12 +12,13 @@ from harness.solvers.cholesky import subtract
 from harness.solvers.compilation import compiled, compiled_allocating
 from harness.solvers.newton import MAX_FREE, newton
 from harness.solvers.smo import DIAGONAL, FALL_BAR, fetch, set_bars, smo
-from harness.solvers.state import ASCENT, BETA, HIGH, LOW, extremes
+from harness.solvers.state import ASCENT, BETA, HIGH, LOW, extremes, is_finite
 
 WORKSPACE_SHARE = 0.25  # of K's size: rows are copied together only if at most half remain
 _ROUND = 48  # SMO steps between decisions
 _SLACK = 0.03  # a bounded row this close to moving stays active
 _SMALL = 64  # so few rows are not worth copying again
+_NOT_FINITE = -1
 
 
 @compiled
@@ -74,16 +75,29 @@ def _newton_steps(
             return
 
 
-@compiled_allocating
 def solve_dense(
     K: Floats, state: Floats, split: int, tol: float, max_iter: int, workspace: Floats
 ) -> int:
     """Improves `state` in place. Returns the steps taken: `max_iter` or more if not optimal."""
+    steps = _solve(K, state, split, tol, max_iter, workspace)
+    if steps == _NOT_FINITE:
+        raise not_finite()
+    return steps
+
+
+def not_finite() -> FloatingPointError:
+    return FloatingPointError("the solver met a value that is not finite. Scale the features")
+
+
+@compiled_allocating
+def _solve(
+    K: Floats, state: Floats, split: int, tol: float, max_iter: int, workspace: Floats
+) -> int:
     n = K.shape[0]
     active, scratch, fetched = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.bool_)
     part = np.empty((FALL_BAR + 1, n))
     steps, credit = 0, 0.0
-    while True:
+    while is_finite(state, n):
         n_active, part_split, gap = _select(state, n, split, active)
         if gap < tol or steps >= max_iter:
             return steps if gap >= tol else min(steps, max_iter - 1)
@@ -103,6 +117,8 @@ def solve_dense(
                 K, active, rows, fetched, part, part_split, tol, min(_ROUND, max_iter - steps)
             )
             steps += max(taken, 1)
+            if not is_finite(part, n_active):
+                return _NOT_FINITE
             if taken < _ROUND:
                 break
             # In nanoseconds, roughly. Only the ratio matters, and it changes no solution.
@@ -121,3 +137,4 @@ def solve_dense(
         for t in range(n_active):
             _lower_ascent(state, K, active[t], part[BETA, t] - state[BETA, active[t]])
             state[BETA, active[t]] = part[BETA, t]
+    return _NOT_FINITE

@@ -31,6 +31,15 @@ def extremes(state: Floats, start: int, stop: int) -> tuple[float, float]:
 
 
 @compiled
+def is_finite(state: Floats, n: int) -> bool:
+    """Whether the first n ascents are. A kernel value that is not finite soon spoils them."""
+    total = 0.0
+    for value in state[ASCENT, :n]:
+        total += value
+    return bool(np.isfinite(total))
+
+
+@compiled
 def multiplier(state: Floats, start: int, stop: int) -> float:
     """Of a block's equality. As in LIBSVM: the free rows' mean ascent, else mid-range."""
     largest = 0.0

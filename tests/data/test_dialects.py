@@ -159,8 +159,11 @@ def test_an_accent_far_into_the_file(load, monkeypatch, encoding):
     content = ("size,kind\n" + f"{'0' * 2000}1,tea\n" * 600 + "2,café\n").encode(encoding)
     assert load(content, target="kind").classes == ("café", "tea")
     monkeypatch.setattr(opening, "_SAMPLE_BYTES", 1000)
-    with pytest.raises(InputError, match=f"dataset.encoding={encoding}"):
-        load(content, target="kind")
+    if encoding == "utf-8":
+        assert load(content, target="kind").classes == ("café", "tea")
+    else:
+        with pytest.raises(InputError, match=r"dataset\.encoding=cp1252"):
+            load(content, target="kind")
     assert load(content, target="kind", encoding=encoding).classes == ("café", "tea")
 
 
@@ -251,7 +254,7 @@ def seeded(examples):
 def test_random_text_tables_read_back(
     load, monkeypatch, frame, separator, decimal, missing, encoding, newline, quoting, top, zipped
 ):
-    monkeypatch.setattr(dialect, "CHUNK_CELLS", 10)
+    monkeypatch.setattr(dialect, "CHUNK_VALUES", 10)
     text = ("Results\n\n" if top == "title" else "") + frame.to_csv(
         sep=separator,
         decimal=decimal,
@@ -269,7 +272,7 @@ def test_random_text_tables_read_back(
 @seeded(30)
 @given(frame=tables(), form=st.sampled_from(["xlsx", "parquet", "arff"]))
 def test_random_tables_in_other_formats_read_back(load, monkeypatch, frame, form):
-    monkeypatch.setattr(dialect, "CHUNK_CELLS", 10)
+    monkeypatch.setattr(dialect, "CHUNK_VALUES", 10)
     file = io.BytesIO()
     if form == "xlsx":
         frame = frame.round(8)  # a workbook keeps 15 digits

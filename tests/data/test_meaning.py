@@ -133,7 +133,7 @@ def test_measurements_are_not_taken_for_ids(load):
 
 
 @pytest.mark.parametrize("word", ["oops", "inf", "-Infinity", "#DIV/0!", "<0.1"])
-def test_strays_among_numbers_are_reported_with_their_rows(load, word):
+def test_words_among_numbers_are_reported_with_their_rows(load, word):
     text = table(dose=[word if i in (4, 30) else str(i % 9 / 2) for i in range(N)])
     with pytest.raises(InputError, match=r"'dose'.* row 5 \(line 6\).* row 31 \(line 32\)"):
         load(text, target="kind")
@@ -142,7 +142,7 @@ def test_strays_among_numbers_are_reported_with_their_rows(load, word):
     assert word in load(text, target="kind", categorical="dose").columns[1].categories
 
 
-def test_the_advice_on_strays_settles_all_columns_at_once(harness, write):
+def test_the_advice_on_words_settles_all_columns_at_once(harness, write):
     marks = {4: ("n.d.", "1"), 9: ("-", "it's <0,5"), 12: ("?!", 'a "b"')}
     rows = [marks.get(i, (i % 9 / 2, i % 7 / 2)) for i in range(N)]
     path = write("a\tb\tclass\n" + "".join(f"{a}\t{b}\t{i % 2}\n" for i, (a, b) in enumerate(rows)))
@@ -151,10 +151,10 @@ def test_the_advice_on_strays_settles_all_columns_at_once(harness, write):
     assert harness(f"{line} {advice}").json()["n_missing"] == 5
 
 
-@pytest.mark.parametrize("strays", [["none", "1,5"], ["1,5", "none"]])
-def test_the_advice_never_discards_a_number(load, strays):
+@pytest.mark.parametrize("words", [["none", "1,5"], ["1,5", "none"]])
+def test_the_advice_never_discards_a_number(load, words):
     with pytest.raises(InputError, match=r"(?s)decimal mark.*dataset.missing='\[none\]'"):
-        load(table(dose=[*strays, *(str(i / 2) for i in range(N - 2))]), target="kind")
+        load(table(dose=[*words, *(str(i / 2) for i in range(N - 2))]), target="kind")
 
 
 @pytest.mark.parametrize("values", [["12%", "7.5%"], ["$1,200", "$5"], ["1,5", "2,25"]])
@@ -315,9 +315,9 @@ def test_padding_in_a_dataframe_makes_no_class_or_category():
     assert (dataset.classes, dataset.columns[0].categories) == (("a", "b"), ("blue", "red"))
 
 
-@pytest.mark.parametrize("stray", [np.inf, "oops"])
-def test_a_dataframe_with_a_stray(stray):
-    data = frame().astype({"size": type(stray) if stray == np.inf else object})
-    data.loc[6, "size"] = stray
-    with pytest.raises(InputError, match=f"'{stray}' in row 7"):
+@pytest.mark.parametrize("fault", [np.inf, "oops"])
+def test_a_dataframe_with_a_non_number(fault):
+    data = frame().astype({"size": type(fault) if fault == np.inf else object})
+    data.loc[6, "size"] = fault
+    with pytest.raises(InputError, match=f"'{fault}' in row 7"):
         interpret(frame_table(data), Roles(target="kind"), "mine")

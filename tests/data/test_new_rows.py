@@ -92,7 +92,7 @@ def test_a_lone_text_column(write):
 
 
 def test_chunks_are_bounded_in_order_and_read_as_needed(write, monkeypatch):
-    monkeypatch.setattr(dialect, "CHUNK_CELLS", 5_000)
+    monkeypatch.setattr(dialect, "CHUNK_VALUES", 5_000)
     text = "size:zip\n" + "".join(f"{i}:01\n" for i in range(3_000))
     chunks = list(read_pieces(write(text), COLUMNS, Dialect(separator=":")))
     assert [len(chunk) for chunk in chunks] == [500] * 6

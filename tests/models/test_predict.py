@@ -54,7 +54,7 @@ WRITERS = {
 def test_any_file_gives_scikit_learns_labels(
     harness, mixed_model, expected, writer, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(dialect, "CHUNK_CELLS", 10)
+    monkeypatch.setattr(dialect, "CHUNK_VALUES", 10)
     WRITERS[writer](new_table(), tmp_path / "new")
     code, out, err = harness("predict", mixed_model, tmp_path / "new")
     assert code == 0, err

@@ -41,6 +41,15 @@ def matrices(name, X, memory=10**9):
     return kernel.gram(X, X, PARAMS), Matrices(kernel, X, memory).at(PARAMS)
 
 
+@pytest.mark.parametrize("value", [np.nan, np.inf, 1e200])
+@pytest.mark.parametrize("memory", [10**9, 10**4])
+def test_a_value_that_is_not_finite_stops_the_solver(value, memory):
+    X, y = problem("plain", 0)
+    X[[0, -1], 1] = value
+    with np.errstate(all="ignore"), pytest.raises(FloatingPointError, match="not finite"):
+        c_path(matrices("linear", X, memory)[1], y, CS, Stop(1e-3, 10**9))
+
+
 def assert_optimal(K, y, beta, b, bound, slack=1.001e-3):
     alpha, margins = beta * y, y * (K @ beta + b)
     assert alpha.min() >= 0

@@ -3,7 +3,7 @@
 import re
 
 from harness.data.files.layout import Row
-from harness.data.tables.cells import number_pattern
+from harness.data.tables.values import number_pattern
 from harness.errors import InputError
 
 _WITH_POINT, _WITH_COMMA = (re.compile(number_pattern(mark)) for mark in ".,")
@@ -13,8 +13,8 @@ def find_decimal_mark(origin: str, rows: list[Row], comma_is_likely: bool) -> st
     """The mark that the numbers show, or None if they show none."""
     votes = {".": 0, ",": 0}
     unclear: dict[str, tuple[int, str]] = {}  # mark: the first line and cell such as 1,234
-    for line, cells in rows:
-        for text in cells:
+    for line, fields in rows:
+        for text in fields:
             point, comma = bool(_WITH_POINT.match(text)), bool(_WITH_COMMA.match(text))
             if point != comma:
                 votes["." if point else ","] += 1

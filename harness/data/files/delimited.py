@@ -3,13 +3,14 @@
 import contextlib
 import csv
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
 from harness.data.files.dialect import Dialect
 from harness.data.files.grid import grid_tables
-from harness.data.files.layout import Row, is_number
+from harness.data.files.layout import is_number
+from harness.data.files.quoting import split_lines
 from harness.data.tables.table import Table
 from harness.errors import InputError
 
@@ -23,6 +24,8 @@ def read_delimited(
 ) -> Iterator[Table]:
     csv.field_size_limit(2**30)  # a cell may be a whole genome
     skipped = len(list(islice(lines, dialect.skip_lines or 0)))
+    if dialect.skip_footer:
+        lines = _without_last(lines, dialect.skip_footer)
     sample: list[str] = []
     size = 0
     while size < 200_000 or len(sample) < 10:
@@ -33,52 +36,31 @@ def read_delimited(
     separator = dialect.separator_mark
     if sample and (excel_line := re.fullmatch(r'"?sep=(.)"?\n', sample[0])):
         separator, sample[0] = separator or excel_line[1], "\n"
-    separator = separator or _find_separator(sample, dialect.quote)
-    rows = _rows(origin, chain(sample, lines), separator, dialect.quote, skipped)
+    separator = separator or _find_separator(sample, dialect)
+    rows = split_lines(origin, chain(sample, lines), separator, dialect.quote, skipped)
     how = f"split at {SEPARATORS.get(separator, repr(separator))} (dataset.separator)"
     return grid_tables(origin, rows, dialect, expected, how, comma_is_likely=separator == ";")
 
 
-def _rows(
-    origin: str, lines: Iterable[str], separator: str, quote: str, skipped: int = 0
-) -> Iterator[Row]:
-    mark = "'" if quote == "single" else '"'
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    else:
-        # Strict parsing finds a quote that never closes, but forbids padding after one that does.
-        quoted = f"{mark}(?:[^{mark}]|{mark}{mark})*+{mark}"
-        padded = re.compile(f"({quoted}|{mark})(?: +(?={re.escape(separator)}|$))?")
-        lines = (padded.sub(r"\1", line) if mark + " " in line else line for line in lines)
-    reader = csv.reader(
-        lines,
-        delimiter=separator,
-        quotechar=mark,
-        quoting=csv.QUOTE_NONE if quote == "none" else csv.QUOTE_MINIMAL,
-        skipinitialspace=True,
-        strict=True,
-    )
-    line = skipped + 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = skipped + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"Line {line} of {origin} has a quote that does not enclose a cell ({error}). "
-            "Correct it, or set dataset.quote=none if quotes are ordinary characters here."
-        ) from None
+def _without_last(lines: Iterator[str], count: int) -> Iterator[str]:
+    held = deque(islice(lines, count))
+    for line in lines:
+        held.append(line)
+        yield held.popleft()
 
 
-def _find_separator(sample: list[str], quote: str) -> str:
+def _find_separator(sample: list[str], dialect: Dialect) -> str:
     """The one that cuts the lines into equally many cells, and into the cleanest cells."""
     evenness, scores = {}, {}
+    quote = "multiline" if dialect.quote == "double" else dialect.quote
     for separator in SEPARATORS:
         rows = []
-        with contextlib.suppress(InputError):  # a wrong separator misplaces quotes
-            for _, cells in _rows("", sample, separator, quote):
-                if "".join(cells).strip() and not cells[0].startswith("#"):
-                    rows.append(cells)
+        # A wrong separator misplaces quotes. Text between tabs is seldom quoted at all.
+        split = split_lines("", sample, separator, quote, allows_bare_quotes=separator == "\t")
+        with contextlib.suppress(InputError):
+            for _, fields in split:
+                if "".join(fields).strip() and not fields[0].startswith("#"):
+                    rows.append(fields)
         # On a tie the later rows decide, since titles come first.
         width, count = next(iter(Counter(map(len, rows[::-1])).most_common(1)), (0, 0))
         if width < 2:
@@ -87,6 +69,7 @@ def _find_separator(sample: list[str], quote: str) -> str:
         clean = sum(1 if is_number(text) else -bool(_ANY_SEPARATOR.search(text)) for text in texts)
         evenness[separator] = count / len(rows)
         scores[separator] = evenness[separator] + clean / max(len(texts), 1)
-    if evenness.get(" ", 0) <= max(evenness.get("\t", 0), 0.5):
+    spaces_are_even = evenness.get(" ", 0) > max(evenness.get("\t", 0), 0.5)
+    if not (spaces_are_even and dialect.may_split_at_spaces):
         scores.pop(" ", None)
     return max(scores, key=scores.__getitem__, default=",")

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from harness.data.limits import LIMITS
 from harness.errors import InputError
 
 # A reader's Tables hold about this many cells each.
-CHUNK_CELLS = 1_000_000
+CHUNK_VALUES = 1_000_000
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -16,13 +17,17 @@ class Dialect:
     format: Literal["text", "excel", "parquet", "arff", "libsvm"] | None = None
     separator: str | None = None
     decimal: Literal[".", ",", "point", "comma"] | None = None
-    quote: Literal["double", "single", "none"] = "double"
+    quote: Literal["double", "single", "multiline", "none"] = "double"
     header: bool | None = None
     skip_lines: int | None = None  # lines above the header, or above the data if there is none
+    skip_footer: int | None = None  # lines to ignore at the end
+    transpose: bool | None = None  # the samples are in columns
     encoding: str | None = None
     sheet: str | int | None = None
 
-    keeps_empty_rows: ClassVar[bool] = False  # such as `,,,`; a blank line is never a row
+    # Even `,,,` and a repeated header are rows. A blank line never is.
+    keeps_every_row: ClassVar[bool] = False
+    may_split_at_spaces: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         mark = self.separator_mark
@@ -31,8 +36,9 @@ class Dialect:
                 f"dataset.separator must be one character other than a quote, or tab, space, "
                 f"comma or semicolon, not '{self.separator}'."
             )
-        if (self.skip_lines or 0) < 0:
-            raise InputError(f"dataset.skip_lines must not be negative, but is {self.skip_lines}.")
+        for key, count in (("skip_lines", self.skip_lines), ("skip_footer", self.skip_footer)):
+            if not 0 <= (count or 0) <= (most := LIMITS["rows"]):
+                raise InputError(f"dataset.{key} must be from 0 to {most:,}, but is {count}.")
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:
@@ -52,4 +58,4 @@ class Dialect:
 
 def chunk_rows(width: int) -> int:
     # A column has a fixed cost in each Table, which a handful of wide rows would not repay.
-    return max(CHUNK_CELLS // max(width, 10), min(200, 10 * CHUNK_CELLS // max(width, 1)), 1)
+    return max(CHUNK_VALUES // max(width, 10), min(200, 10 * CHUNK_VALUES // max(width, 1)), 1)

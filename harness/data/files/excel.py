@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import python_calamine as calamine
 
@@ -36,6 +37,7 @@ def read_excel(
     how = f"read from sheet '{sheet.name}' (dataset.sheet; it has {listed(workbook.sheet_names)})"
     chosen = dialect.sheet is not None or len(workbook.sheet_names) == 1
     first_line, grid = (sheet.start or (0, 0))[0] + 1, sheet.to_python()
+    del grid[max(len(grid) - (dialect.skip_footer or 0), 0) :]
 
     def tables(decimal: str) -> Iterator[Table]:
         rows = (
@@ -45,11 +47,25 @@ def read_excel(
         )
         return grid_tables(origin, rows, dialect, expected, how)
 
+    if sheet.merged_cell_ranges and (lines := next(tables(".")).lines) is not None and len(lines):
+        _fill_merged(grid, sheet, lines[0] - first_line)
     # Number cells take the mark of the numbers that were typed as text, or 1.234 would be 1234.
     found = tables(".")
     first = next(found)
     for table in tables(",") if first.decimal == "," else chain([first], found):
         yield table if chosen else replace(table, notes=(f"The file was {how}.", *table.notes))
+
+
+def _fill_merged(grid: list[list[Any]], sheet: calamine.CalamineSheet, first_row: int) -> None:
+    """A merged range keeps its value in its first cell. Titles and notes are left alone."""
+    down, across = sheet.start or (0, 0)
+    for (top, left), (bottom, right) in sorted(sheet.merged_cell_ranges or ()):
+        rows, left, right = grid[top - down : bottom - down + 1], left - across, right - across
+        if top - down < first_row or not rows or not 0 <= left < len(rows[0]):
+            continue
+        if sum(value != "" for value in rows[0]) > 1:
+            for row in rows:
+                row[left : right + 1] = [rows[0][left]] * len(row[left : right + 1])
 
 
 def _check_size(origin: str, archive: zipfile.ZipFile) -> None:

@@ -36,7 +36,7 @@ def grid_tables(
     check_limit("columns", len(raw[-1][1]), origin, "Use fewer columns.")
     raw += islice(filled, min(1_000, 200_000 // len(raw[-1][1])))
     del ahead, filled  # or `tee` would keep every row for them
-    sample = [(line, [cell.strip(_PADDING) for cell in cells]) for line, cells in raw]
+    sample = [(line, [cell.strip(_PADDING) for cell in fields]) for line, fields in raw]
 
     layout = find_layout(origin, sample, dialect, expected)
     decimal = dialect.decimal_mark or find_decimal_mark(
@@ -48,11 +48,11 @@ def grid_tables(
         header = None  # a row that equals it is data
     # Where rows begin with an id such as #12, an uneven one is a fault and no comment.
     n_marked = sum(
-        cells[0].startswith("#") for _, cells in sample if len(cells) == len(blank.names)
+        fields[0].startswith("#") for _, fields in sample if len(fields) == len(blank.names)
     )
     comments = ("```",) if n_marked > len(sample) / 3 else ("```", "#")
     above = raw[layout.start - 1][0] if layout.start else 0
-    full = len(blank.names) if dialect.keeps_empty_rows else None
+    full = len(blank.names) if dialect.keeps_every_row else None
     below = (row for row in rows if row[0] > above and (len(row[1]) == full or _is_filled(row)))
     data = _even_rows(blank, below, header, comments)
     size = chunk_rows(len(blank.names))
@@ -71,16 +71,16 @@ def _is_filled(row: Row) -> bool:
 def _fill(blank: Table, rows: Iterable[Row], start: int) -> Table:
     # One flat list, because holding a list for each row keeps the garbage collector busy.
     lines, flat = [], []
-    for line, cells in rows:
+    for line, fields in rows:
         lines.append(line)
-        flat += cells
+        flat += fields
     n_rows = len(lines)
     texts = pc.utf8_trim(pa.array(flat, pa.string()), _PADDING)
     texts = pc.if_else(pc.equal(texts, ""), None, pc.replace_substring(texts, "\u00a0", " "))
     by_column = texts.take(np.arange(len(flat)).reshape(n_rows, len(blank.names)).T.ravel())
     return replace(
         blank,
-        cells={name: by_column.slice(i * n_rows, n_rows) for i, name in enumerate(blank.names)},
+        arrays={name: by_column.slice(i * n_rows, n_rows) for i, name in enumerate(blank.names)},
         rows=np.arange(start, start + n_rows),
         lines=np.array(lines, dtype=np.int64),
     )
@@ -94,7 +94,7 @@ def _blank_table(
     notes = []
     skipped = [sample[i] for i in range(layout.start) if i != layout.header]
     if skipped:
-        shown = listed((f"{line}: {' '.join(cells).strip()[:30]}" for line, cells in skipped), 3)
+        shown = listed((f"{line}: {' '.join(fields).strip()[:30]}" for line, fields in skipped), 3)
         notes.append(f"Skipped these lines above the data: {shown} (dataset.skip_lines).")
     if layout.header is None:
         header = "no header"
@@ -124,17 +124,17 @@ def _even_rows(
 ) -> Iterator[Row]:
     """The data rows, each with one cell for each column."""
     width = len(table.names)
-    for line, cells in rows:
-        if cells == header:  # files that were joined
+    for line, fields in rows:
+        if fields == header:  # files that were joined
             continue
-        if len(cells) != width:
-            if len(cells) < width or any(cell.strip(_PADDING) for cell in cells[width:]):
-                if cells[0].startswith(comments):
+        if len(fields) != width:
+            if len(fields) < width or any(cell.strip(_PADDING) for cell in fields[width:]):
+                if fields[0].startswith(comments):
                     continue
                 raise InputError(
                     f"Line {line} of {table.origin} should have {width} cells but has "
-                    f"{len(cells)}: {listed(cell[:30] for cell in cells)}. Correct or remove it; "
+                    f"{len(fields)}: {listed(text[:30] for text in fields)}. Correct or remove it; "
                     f"a cell that holds the separator needs quotes. {table.hint}"
                 )
-            cells = cells[:width]
-        yield line, cells
+            fields = fields[:width]
+        yield line, fields

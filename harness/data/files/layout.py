@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from harness.data.files.dialect import Dialect
-from harness.data.tables.cells import NO_NUMBER, number_pattern
+from harness.data.tables.values import NO_NUMBER, number_pattern
 from harness.data.tables.labels import LABEL_NAMES, MANY
 from harness.data.tables.roles import name_key
 from harness.errors import InputError
@@ -33,17 +33,19 @@ def find_layout(
     origin: str, sample: list[Row], dialect: Dialect, expected: Collection[str]
 ) -> Layout:
     """`sample` holds the first rows that are not blank; `expected`, likely column names."""
-    rows = [cells for _, cells in sample]
+    rows = [fields for _, fields in sample]
     length = Counter(map(len, rows[::-1])).most_common(1)[0][0]
     # NumPy writes a header as a comment.
-    rows = [cells[1:] if cells[0] == "#" and len(cells) == length + 1 else cells for cells in rows]
+    rows = [
+        fields[1:] if fields[0] == "#" and len(fields) == length + 1 else fields for fields in rows
+    ]
     # Separators at the end of every row make no column.
-    width = max(_used(cells) for cells in rows if len(cells) == length)
-    body = _Body([cells for cells in rows if len(cells) == length], width, expected)
+    width = max(_used(fields) for fields in rows if len(fields) == length)
+    body = _Body([fields for fields in rows if len(fields) == length], width, expected)
 
     top = 0
     if dialect.skip_lines is None:
-        top = next((i for i, cells in enumerate(rows[:_MOST_TITLES]) if body.fits(cells)), 0)
+        top = next((i for i, fields in enumerate(rows[:_MOST_TITLES]) if body.fits(fields)), 0)
     has_header = body.is_header(rows[top]) if dialect.header is None else dialect.header
     if has_header is None:
         raise InputError(
@@ -78,8 +80,8 @@ def _uneven_header(origin: str, line: int, n_names: int, width: int) -> InputErr
     )
 
 
-def _used(cells: list[str]) -> int:
-    return next((i for i in range(len(cells), 0, -1) if cells[i - 1]), 0)
+def _used(fields: list[str]) -> int:
+    return next((i for i in range(len(fields), 0, -1) if fields[i - 1]), 0)
 
 
 def _is_word(text: str) -> bool:
@@ -101,41 +103,41 @@ class _Body:
             if sum(is_number(row[column]) - _is_word(row[column]) for row in late) > 0
         }
 
-    def fits(self, cells: list[str]) -> bool:
+    def fits(self, fields: list[str]) -> bool:
         """Whether a row spans the table, as no title or comment does."""
-        filled = sum(map(bool, cells))
-        if cells[0].startswith("#") and cells[0] != "#" and not self.n_expected(cells):
-            return len(cells) == self.width > 2 and filled == self.width
-        spans = len(cells) >= self.width - 1 and filled > self.width / 2
-        return spans and (_used(cells) <= self.width or self.n_expected(cells) > 0)
+        filled = sum(map(bool, fields))
+        if fields[0].startswith("#") and fields[0] != "#" and not self.n_expected(fields):
+            return len(fields) == self.width > 2 and filled == self.width
+        spans = len(fields) >= self.width - 1 and filled > self.width / 2
+        return spans and (_used(fields) <= self.width or self.n_expected(fields) > 0)
 
-    def could_be_data(self, cells: list[str], length: int) -> bool:
+    def could_be_data(self, fields: list[str], length: int) -> bool:
         """For a row above one that is data: whether it only has many empty cells."""
-        words, numbers = self._in_numeric_columns(cells)
-        return len(cells) == length and not words and bool(numbers or self._recurring(cells))
+        words, numbers = self._in_numeric_columns(fields)
+        return len(fields) == length and not words and bool(numbers or self._recurring(fields))
 
-    def n_expected(self, cells: list[str]) -> int:
+    def n_expected(self, fields: list[str]) -> int:
         """How many cells are expected names, and are not values further down."""
         return sum(
-            name_key(text) in self.expected and not self._recurs(cells, column)
-            for column, text in enumerate(cells)
+            name_key(text) in self.expected and not self._recurs(fields, column)
+            for column, text in enumerate(fields)
         )
 
-    def is_all_names(self, cells: list[str]) -> bool:
-        words, numbers = self._in_numeric_columns(cells)
-        return words + self.n_expected(cells) > 0 and not numbers and not self._recurring(cells)
+    def is_all_names(self, fields: list[str]) -> bool:
+        words, numbers = self._in_numeric_columns(fields)
+        return words + self.n_expected(fields) > 0 and not numbers and not self._recurring(fields)
 
-    def is_header(self, cells: list[str]) -> bool | None:
+    def is_header(self, fields: list[str]) -> bool | None:
         """None where the row could be either."""
-        if self.n_expected(cells):
+        if self.n_expected(fields):
             return True
-        if len(self.expected_numbers) > 1 and self.expected_numbers <= set(cells):
+        if len(self.expected_numbers) > 1 and self.expected_numbers <= set(fields):
             return True
-        words, numbers = self._in_numeric_columns(cells)
-        recurring = self._recurring(cells)
+        words, numbers = self._in_numeric_columns(fields)
+        recurring = self._recurring(fields)
         if not recurring and (words > len(numbers) or not self.numeric):
             return True
-        signs = words + self._new_categories(cells)
+        signs = words + self._new_categories(fields)
         if not recurring and len(numbers) > 1 and numbers == list(map(str, range(len(numbers)))):
             return True if signs or len(numbers) > 3 else None  # as pandas names columns
         return None if signs > recurring else False
@@ -146,29 +148,29 @@ class _Body:
         are_counts = all(map(str.isdigit, first)) and len(set(first)) == len(first)
         return 0 not in self.numeric or are_counts
 
-    def _in_numeric_columns(self, cells: list[str]) -> tuple[int, list[str]]:
+    def _in_numeric_columns(self, fields: list[str]) -> tuple[int, list[str]]:
         """The count of new words, and the numbers, that this row has in numeric columns."""
-        shift = int(len(cells) == self.width - 1)
-        texts = {i: text for i, text in enumerate(cells) if i + shift in self.numeric}
-        words = sum(_is_word(text) and not self._recurs(cells, i) for i, text in texts.items())
+        shift = int(len(fields) == self.width - 1)
+        texts = {i: text for i, text in enumerate(fields) if i + shift in self.numeric}
+        words = sum(_is_word(text) and not self._recurs(fields, i) for i, text in texts.items())
         return words, [text for text in texts.values() if is_number(text)]
 
-    def _recurs(self, cells: list[str], column: int) -> bool:
+    def _recurs(self, fields: list[str], column: int) -> bool:
         # Files that were joined repeat their header, and a copy of it proves nothing.
-        text = cells[column]
+        text = fields[column]
         return column < self.width and any(
-            row[column] == text and row != cells for row in self.rows
+            row[column] == text and row != fields for row in self.rows
         )
 
-    def _recurring(self, cells: list[str]) -> int:
+    def _recurring(self, fields: list[str]) -> int:
         """How many of the row's words are also values of their column."""
-        return sum(_is_word(text) and self._recurs(cells, i) for i, text in enumerate(cells))
+        return sum(_is_word(text) and self._recurs(fields, i) for i, text in enumerate(fields))
 
-    def _new_categories(self, cells: list[str]) -> int:
+    def _new_categories(self, fields: list[str]) -> int:
         """How many of the row's words stand alone in a column that otherwise has few values."""
         few = min(MANY, len(self.rows) / 4)
         return sum(
-            len({row[i] for row in self.rows}) <= few and not self._recurs(cells, i)
-            for i, text in enumerate(cells[: self.width])
+            len({row[i] for row in self.rows}) <= few and not self._recurs(fields, i)
+            for i, text in enumerate(fields[: self.width])
             if i not in self.numeric and _is_word(text)
         )

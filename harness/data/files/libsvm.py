@@ -35,10 +35,10 @@ def read_libsvm(origin: str, lines: Iterator[str]) -> Iterator[Table]:
         matrix = sparse.csr_matrix(
             (features.data, features.indices + 1, features.indptr), (len(chunk), len(names))
         )
-        cells = {"label": pa.array(labels, pa.string())}
+        arrays = {"label": pa.array(labels, pa.string())}
         places, start = np.arange(start, start + len(chunk)), start + len(chunk)
         yield Table(
-            origin, names, cells, places, matrix, np.array(numbers), numbered=True, target="label"
+            origin, names, arrays, places, matrix, np.array(numbers), numbered=True, target="label"
         )
     if not start:
         raise InputError(f"{origin} is empty.")

@@ -13,14 +13,14 @@ from harness.data.dataset import Column, Kind
 from harness.data.files.dialect import Dialect, chunk_rows
 from harness.data.files.opening import find_file
 from harness.data.files.reading import read_tables
-from harness.data.tables.cells import (
+from harness.data.tables.values import (
     as_numbers,
     as_text,
     missing_numbers,
     spelling_key,
 )
 from harness.data.tables.roles import Marks, items, match_names
-from harness.data.tables.strays import stray_error
+from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.table import Table, listed
 from harness.errors import InputError
 
@@ -28,7 +28,7 @@ from harness.errors import InputError
 class _EveryRow(Dialect):
     """Predictions are joined to the input by position, so a row of empty cells counts."""
 
-    keeps_empty_rows = True
+    keeps_every_row = True
 
 
 def read_pieces(
@@ -73,12 +73,13 @@ def new_rows(table: Table, columns: Sequence[Column], marks: Marks, kind: Kind) 
     for position, (column, name) in enumerate(zip(columns, found, strict=True)):
         if name is None:
             continue
+        table.require_usable(name)
         if kind == "strings" or column.categories is not None:
             texts[column.name] = _categories(table, name, column.categories or (), missing)
-        elif name in table.cells:
-            numbers[:, position], strays = as_numbers(table, name, missing)
-            if strays.any():
-                raise stray_error(table, {name: strays}, missing)
+        elif name in table.arrays:
+            numbers[:, position], non_numbers = as_numbers(table, name, missing)
+            if non_numbers.any():
+                raise non_number_error(table, {name: non_numbers}, missing)
         else:
             in_matrix[position] = name
     if in_matrix:
@@ -87,7 +88,7 @@ def new_rows(table: Table, columns: Sequence[Column], marks: Marks, kind: Kind) 
         values[np.isin(values, missing_numbers(missing))] = np.nan
         if (infinite := np.isinf(values)).any():
             first = infinite.any(axis=0).argmax()
-            raise stray_error(table, {names[first]: infinite[:, first]}, missing)
+            raise non_number_error(table, {names[first]: infinite[:, first]}, missing)
         numbers[:, list(in_matrix)] = values
     frame = pd.DataFrame(numbers, table.rows, [column.name for column in columns], copy=False)
     for name, values in texts.items():

@@ -61,7 +61,8 @@ def find_encoding(path: Path) -> str:
             f"'{path}' does not look like text. If it is a table, name its encoding, as in "
             "dataset.encoding=utf-8."
         )
-    return found["encoding"].lower()
+    # ASCII is part of UTF-8, whose first accent may come after the sample.
+    return found["encoding"].lower().replace("ascii", "utf-8")
 
 
 def text_lines(path: Path, encoding: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Parquet."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -22,11 +23,15 @@ def read_parquet(origin: str, path: Path) -> Iterator[Table]:
             check_limit("bytes", size, f"Decompressed, {origin}", TOO_LARGE)
             check_limit("rows", about.num_rows, origin, TOO_LARGE)
             check_limit("cells", about.num_rows * len(names), origin, TOO_LARGE)
+            # pandas saves an index as a column. A plain range is only described, by a dict.
+            levels = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+            index = {level: "row names" for level in levels if level in names}
             if not about.num_rows:
                 yield typed_table(origin, names, file.read().columns, 0)
             start = 0
             for batch in file.iter_batches(chunk_rows(len(names))):
-                yield typed_table(origin, names, batch.columns, len(batch), start)
+                table = typed_table(origin, names, batch.columns, len(batch), start)
+                yield replace(table, ignored=table.ignored | index)
                 start += len(batch)
     except pa.ArrowException as error:
         raise InputError(f"{origin} is not a whole Parquet file ({error}).") from None

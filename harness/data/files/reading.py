@@ -30,7 +30,7 @@ def read_table(
         parts.append(part)
         n_rows += len(part)
         check_limit("rows", n_rows, part.origin, TOO_LARGE)
-        check_limit("cells", n_rows * len(part.cells), part.origin, TOO_LARGE)
+        check_limit("cells", n_rows * len(part.arrays), part.origin, TOO_LARGE)
     return stack(parts)
 
 

@@ -68,7 +68,7 @@ def _with_test_rows(train: Table, test: Table) -> Table:
             f"{train.origin} has the decimal mark '{marks[0]}' but {test.origin} has "
             f"'{marks[1]}'. Save both alike."
         )
-    same_matrix = train.names == test.names and train.cells.keys() == test.cells.keys()
+    same_matrix = train.names == test.names and train.arrays.keys() == test.arrays.keys()
     if not train.numbered and not same_matrix:
         train, test = train.dense(), _with_columns_of(train, test.dense())
     notes = [f"In the test file: {note}" for note in test.notes if note not in train.notes]
@@ -99,5 +99,5 @@ def _with_columns_of(train: Table, test: Table) -> Table:
             f"The test file {test.origin} lacks {listed(absent)}. It needs every column of "
             f"{train.origin}, the label too. {test.hint}"
         )
-    cells = {name: test.column(match) for name, match in found.items() if match}
-    return replace(test, names=train.names, cells=cells)
+    arrays = {name: test.column(match) for name, match in found.items() if match}
+    return replace(test, names=train.names, arrays=arrays)

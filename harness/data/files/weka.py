@@ -90,24 +90,24 @@ def _tables(
 
 
 def _fill_dense(table: Table, kinds: list[Any], rows: list[list[Any]]) -> Table:
-    cells = {
+    arrays = {
         name: pa.array(values, pa.float64() if kind == "NUMERIC" else pa.string(), from_pandas=True)
         for name, kind, *values in zip(table.names, kinds, *rows, strict=True)
     }
-    return replace(table, cells=cells)
+    return replace(table, arrays=arrays)
 
 
 def _fill_sparse(table: Table, kinds: list[Any], rows: list[dict[int, Any]]) -> Table:
     """Numbers and 0/1 flags go to the matrix. An absent nominal has its first declared value."""
-    cells = {}
+    arrays = {}
     for position, kind in enumerate(kinds):
         if kind not in ("NUMERIC", ["0", "1"]):
             absent = kind[0] if isinstance(kind, list) else None
             values = [row.pop(position, absent) for row in rows]
-            cells[table.names[position]] = pa.array(values, pa.string())
+            arrays[table.names[position]] = pa.array(values, pa.string())
     data = np.array([value for row in rows for value in row.values()], dtype=object)
     data[np.equal(data, np.array(None))] = np.nan
     indices = np.fromiter(chain.from_iterable(rows), dtype=np.int64)
     ends = np.cumsum([0, *map(len, rows)])
     matrix = sparse.csr_matrix((data.astype(float), indices, ends), (len(rows), len(kinds)))
-    return replace(table, cells=cells, matrix=matrix)
+    return replace(table, arrays=arrays, matrix=matrix)

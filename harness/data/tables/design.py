@@ -10,7 +10,7 @@ from harness.arrays import Ints
 from harness.data.dataset import Dataset, encode_labels
 from harness.data.folds import Split
 from harness.data.limits import check_limit
-from harness.data.tables.cells import BLANK, NOT_AVAILABLE, flags, lookalikes, without
+from harness.data.tables.values import BLANK, NOT_AVAILABLE, flags, lookalikes, without
 from harness.data.tables.table import Table, listed
 from harness.errors import WARNING, InputError
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from harness.arrays import Bools, Floats, Ints
-from harness.data.tables.cells import (
+from harness.data.tables.values import (
     DRESSED_NUMBER,
     as_numbers,
     as_text,
@@ -19,7 +19,7 @@ from harness.data.tables.cells import (
     matches,
 )
 from harness.data.tables.labels import MANY
-from harness.data.tables.table import Cells, Table
+from harness.data.tables.table import Values, Table
 from harness.errors import WARNING
 
 FREE_TEXT = "ids or free text"
@@ -44,12 +44,13 @@ class FeatureSorter:
     used: dict[str, Any] = field(default_factory=dict)  # floats, or a pandas array of text
     left_out: dict[str, str] = field(default_factory=dict)  # column: reason
     notes: list[str] = field(default_factory=list)
-    strays: dict[str, Bools] = field(default_factory=dict)  # cells that spoil a numeric column
+    non_numbers: dict[str, Bools] = field(default_factory=dict)  # cells that spoil a numeric column
 
     def add(self, name: str) -> None:
         if name in self.table.ignored and name not in self.keep:
             self.left_out[name] = self.table.ignored[name]
             return
+        self.table.require_usable(name)
         numbers = self._numbers(name)
         # A test file has no say in which columns are used.
         training = slice(0, self.table.test_start or len(self.table))
@@ -94,30 +95,30 @@ class FeatureSorter:
 
     def _numbers(self, name: str) -> Floats | None:
         """The column's numbers, or None if it is categorical."""
-        table, cells = self.table, self.table.column(name)
-        if name in self.categorical or name in table.categorical:
+        table, array = self.table, self.table.column(name)
+        if name in self.categorical or name in table.categorical or name in table.textual:
             return None
-        if table.typed and is_text(cells) and len(pc.unique(cells)) <= min(MANY, len(cells) / 2):
+        if table.typed and is_text(array) and len(pc.unique(array)) <= min(MANY, len(array) / 2):
             return None
-        numbers, strays = as_numbers(table, name, self.missing)
-        if not strays.any():
+        numbers, non_numbers = as_numbers(table, name, self.missing)
+        if not non_numbers.any():
             return numbers
-        if not is_text(cells) or _are_strays(cells, numbers, strays):
-            self.strays[name] = strays
-            return np.where(strays, np.nan, numbers)
+        if not is_text(array) or _are_faults(array, numbers, non_numbers):
+            self.non_numbers[name] = non_numbers
+            return np.where(non_numbers, np.nan, numbers)
         if np.isfinite(numbers).any():
             self.notes.append(
                 f"Column '{name}' is not numeric: beside numbers it holds "
-                f"{table.quote(name, np.flatnonzero(strays))}."
+                f"{table.quote(name, np.flatnonzero(non_numbers))}."
             )
         return None
 
 
-def _are_strays(cells: Cells, numbers: Floats, strays: Bools) -> bool:
+def _are_faults(array: Values, numbers: Floats, non_numbers: Bools) -> bool:
     """Whether these are faults among numbers, rather than categories such as 2, 4 and `more`."""
-    others = cells.filter(strays & ~np.isinf(numbers))
+    others = array.filter(non_numbers & ~np.isinf(numbers))
     words = others.filter(~matches(others, DRESSED_NUMBER) | matches(others, _DATE))
-    n_numeric = int((strays | np.isfinite(numbers)).sum()) - len(words)
+    n_numeric = int((non_numbers | np.isfinite(numbers)).sum()) - len(words)
     if len(words) <= max(n_numeric / 5, min(2, n_numeric - 1)):
         return True
     # Even a frequent word is a mark, such as `unknown`, if the numbers vary and the words do not.
@@ -143,7 +144,7 @@ def _why_not_numbers(name: str, numbers: Floats, rows: Ints) -> str | None:
     return "ids" if _ID_NAME.search(name) and count > len(present) / 2 else None
 
 
-def _why_not_text(name: str, texts: Cells, declared: bool) -> str | None:
+def _why_not_text(name: str, texts: Values, declared: bool) -> str | None:
     if not len(texts):
         return "empty"
     distinct = pc.unique(texts)
@@ -156,7 +157,15 @@ def _why_not_text(name: str, texts: Cells, declared: bool) -> str | None:
     return FREE_TEXT if _is_free_text(texts) else None
 
 
-def _unit(texts: Cells) -> str | None:
+def holds_dates(array: Values) -> bool:
+    """Whether a column has too many dates for them to be categories."""
+    if not is_text(array):
+        return False
+    distinct = pc.unique(array.drop_null())
+    return len(distinct) > MANY and bool(matches(distinct, _DATE).all())
+
+
+def _unit(texts: Values) -> str | None:
     """The word after every number, as in `12 kg`."""
     distinct = pc.unique(texts.drop_null())
     if len(distinct) < 3 or not matches(distinct, _AMOUNT + r"\D").all():
@@ -165,12 +174,12 @@ def _unit(texts: Cells) -> str | None:
     return units[0] if len(units) == 1 else None
 
 
-def _is_free_text(texts: Cells) -> bool:
+def _is_free_text(texts: Values) -> bool:
     count = len(pc.unique(texts))
     if count <= MANY:
         return count == len(texts) >= 8
     return count > len(texts) / 2 or _mean_length(texts) > 40
 
 
-def _mean_length(texts: Cells) -> float:
+def _mean_length(texts: Values) -> float:
     return float(pc.mean(pc.utf8_length(texts)).as_py())

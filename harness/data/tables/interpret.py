@@ -9,10 +9,17 @@ import pandas as pd
 from scipy import sparse
 
 from harness.arrays import Features
-from harness.data.dataset import Column, Dataset, Kind, encode_features, encode_labels
+from harness.data.dataset import (
+    Column,
+    Dataset,
+    Kind,
+    check_magnitudes,
+    encode_features,
+    encode_labels,
+)
 from harness.data.folds import Split
 from harness.data.limits import check_limit
-from harness.data.tables.cells import as_text, flags, missing_numbers
+from harness.data.tables.values import as_text, flags, missing_numbers
 from harness.data.tables.design import (
     among_rows,
     check_splits,
@@ -24,7 +31,7 @@ from harness.data.tables.features import FeatureSorter
 from harness.data.tables.labels import check_classes, choose_target, label_notes, read_labels
 from harness.data.tables.leaks import leak_warnings
 from harness.data.tables.roles import Roles, find_column, find_columns, items
-from harness.data.tables.strays import stray_error
+from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.table import WIDE, Table, listed
 from harness.errors import InputError
 
@@ -46,6 +53,7 @@ def interpret(
     target, target_notes = choose_target(table, roles, taken)
     if target in taken:
         raise InputError(f"Column '{target}' cannot be both the label and {taken[target]}.")
+    table.require_usable(target)
     labels = read_labels(table, target, roles)
     notes, n_source_rows = [*table.notes, *target_notes], int(table.rows.max()) + 1
     if labels.null_count == len(table):
@@ -63,6 +71,7 @@ def interpret(
     keep = find_columns(table, roles.keep, "keep")
     features = FeatureSorter(table, items(roles.missing), categorical, keep)
     kind, X, columns = _sparse_features(features, names) or _dense_features(features, names)
+    check_magnitudes(X, columns, table.place)
     dataset = Dataset(
         name,
         X,
@@ -105,7 +114,7 @@ def _sparse_features(
         return None
     ignored = {name: why for name, why in table.ignored.items() if name not in features.keep}
     used = [name for name in names if name not in ignored]
-    if any(name in table.cells or name in features.categorical for name in used):
+    if any(name in table.arrays or name in features.categorical for name in used):
         return None
     X = sparse.csr_matrix(table.matrix[:, [table.positions[name] for name in used]])
     marks = missing_numbers(features.missing)
@@ -125,9 +134,9 @@ def _dense_features(
     table = features.table = features.table.dense()
     for name in names:
         features.add(name)
-    if features.strays:
+    if features.non_numbers:
         other = "dataset.categorical reads a column as categories, and dataset.drop leaves it out."
-        raise stray_error(table, features.strays, features.missing, other)
+        raise non_number_error(table, features.non_numbers, features.missing, other)
     if text := features.only_text():
         features.left_out.pop(text, None)
         strings = as_text(table, text, features.missing).fill_null("").to_pylist()

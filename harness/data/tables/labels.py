@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from harness.arrays import Ints
 from harness.data.limits import check_limit
-from harness.data.tables.cells import (
+from harness.data.tables.values import (
     BLANK,
     NO_NUMBER,
     NOT_AVAILABLE,
@@ -21,7 +21,7 @@ from harness.data.tables.cells import (
     without,
 )
 from harness.data.tables.roles import Roles, find_column, items
-from harness.data.tables.table import Cells, Table, listed
+from harness.data.tables.table import Values, Table, listed
 from harness.errors import WARNING, InputError
 
 LABEL_NAMES = ("class", "label", "target")
@@ -48,7 +48,9 @@ def choose_target(table: Table, roles: Roles, taken: Collection[str]) -> tuple[s
     named = [name for name in plainly_named(table.names) if name not in taken]
     if len(named) == 1:
         return named[0], [f"The label is column '{named[0]}'; dataset.target names another."]
-    counts = {name: len(pc.unique(table.column(name).drop_null())) for name in named or table.cells}
+    counts = {
+        name: len(pc.unique(table.column(name).drop_null())) for name in named or table.arrays
+    }
     likely = [name for name, count in counts.items() if named or 2 <= count <= MANY]
     likely.sort(key=lambda name: (name not in (table.names[0], table.names[-1]), counts[name]))
     choices = ", ".join(f"'{name}' ({counts[name]} values)" for name in likely[:8])
@@ -59,7 +61,7 @@ def choose_target(table: Table, roles: Roles, taken: Collection[str]) -> tuple[s
     )
 
 
-def read_labels(table: Table, target: str, roles: Roles) -> Cells:
+def read_labels(table: Table, target: str, roles: Roles) -> Values:
     """The labels as typed, with null for a row that has none."""
     labels = without(table.column(target).cast(pa.string()), ("",) if table.typed else BLANK)
     if table.numbered:
@@ -78,13 +80,13 @@ def read_labels(table: Table, target: str, roles: Roles) -> Cells:
     return labels
 
 
-def _missing_words(labels: Cells) -> tuple[str, ...]:
+def _missing_words(labels: Values) -> tuple[str, ...]:
     """Among numbers there are more of them, such as the `.` of SAS and Stata."""
     others = without(pc.unique(labels), NO_NUMBER).drop_null()
     return NO_NUMBER if matches(others, number_pattern(".")).all() else NOT_AVAILABLE
 
 
-def _one_spelling_each(labels: Cells) -> Cells:
+def _one_spelling_each(labels: Values) -> Values:
     """To LIBSVM `+1` and `1` are one class. It keeps the spelling that comes first."""
     spellings = pc.unique(labels.drop_null())
     first: dict[str | float, str] = {}
@@ -92,7 +94,7 @@ def _one_spelling_each(labels: Cells) -> Cells:
     return pa.array(kept, pa.string()).take(pc.index_in(labels, spellings))
 
 
-def check_classes(table: Table, target: str, labels: Cells, declared: bool) -> None:
+def check_classes(table: Table, target: str, labels: Values, declared: bool) -> None:
     """Refuse a measurement or an id as the label, unless it is `declared` categorical."""
     count = len(pc.unique(labels))
     subject = f"The label column '{target}' of {table.origin}, with {count:,} distinct values,"
@@ -124,9 +126,9 @@ def label_notes(table: Table, target: str, y: Ints, classes: Collection[str]) ->
 
 
 def _is_measurement(table: Table, target: str) -> bool:
-    numbers, strays = as_numbers(table, target)
+    numbers, non_numbers = as_numbers(table, target)
     values = np.unique(numbers[np.isfinite(numbers)])
-    if strays.mean() > 0.5 or not len(values):
+    if non_numbers.mean() > 0.5 or not len(values):
         return False
     if (values % 1).any():
         return len(values) > min(MANY / 2, len(numbers) / 2)

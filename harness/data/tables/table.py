@@ -11,9 +11,10 @@ from scipy import sparse
 
 from harness.arrays import Ints
 from harness.data.limits import check_limit
+from harness.errors import InputError
 
 # One column: an Arrow array of text or of numbers, with null for an empty cell.
-Cells: TypeAlias = Any
+Values: TypeAlias = Any
 
 # Data with more columns than this may stay sparse.
 WIDE = 1_000
@@ -23,18 +24,20 @@ WIDE = 1_000
 class Table:
     origin: str  # what messages call it
     names: Sequence[str]  # distinct, in the source's order
-    cells: dict[str, Cells]
+    arrays: dict[str, Values]
     rows: Ints  # each row's 0-based place among the source's data rows
-    matrix: Any = None  # CSR (rows, names) that holds the columns absent from `cells`
+    matrix: Any = None  # CSR (rows, names) that holds the columns absent from `arrays`
     lines: Ints | None = None  # each row's line in a text file or sheet
     test_start: int | None = None  # the rows from here on come from a test file
     typed: bool = False  # the format has types and nulls, so the text `NA` is only text
     named: bool = True  # the names are the source's own, not generated
     numbered: bool = False  # LIBSVM: labels are numbers, and an absent column is zero
     decimal: str | None = None  # the decimal mark, if any cell shows one
+    textual: frozenset[str] = frozenset()  # columns that the source declares to be text
     target: str | None = None  # the label column that the source declares
     categorical: frozenset[str] = frozenset()  # columns that the source declares categorical
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it is no feature
+    unusable: dict[str, str] = field(default_factory=dict)  # column: its type, such as a list
     notes: tuple[str, ...] = ()
     hint: str = ""  # how it was read and the keys that change that, for error messages
 
@@ -45,11 +48,22 @@ class Table:
     def positions(self) -> dict[str, int]:
         return {name: position for position, name in enumerate(self.names)}
 
-    def column(self, name: str) -> Cells:
-        if name in self.cells:
-            return self.cells[name]
+    @property
+    def cells(self) -> dict[str, Values]:
+        return self.arrays
+
+    def column(self, name: str) -> Values:
+        if name in self.arrays:
+            return self.arrays[name]
         values = self.matrix[:, [self.positions[name]]].toarray().ravel()
         return pa.array(values, from_pandas=True)
+
+    def require_usable(self, name: str) -> None:
+        if name in self.unusable:
+            raise InputError(
+                f"Column '{name}' of {self.origin} has the type {self.unusable[name]}, which is "
+                "neither a number nor a category. Convert it, or leave it out."
+            )
 
     def place(self, row: int) -> str:
         """Where a user finds this row."""
@@ -59,8 +73,8 @@ class Table:
 
     def quote(self, name: str, rows: Ints) -> str:
         """The first few of these cells, each with its place."""
-        cells = self.column(name)
-        shown = [f"'{str(cells[row].as_py())[:40]}' in {self.place(row)}" for row in rows[:5]]
+        array = self.column(name)
+        shown = [f"'{str(array[row].as_py())[:40]}' in {self.place(row)}" for row in rows[:5]]
         return ", ".join(shown) + (f" and {len(rows) - 5:,} more" if len(rows) > 5 else "")
 
     def take(self, rows: Ints) -> "Table":
@@ -68,7 +82,7 @@ class Table:
         taken, start = pa.array(rows), self.test_start
         return replace(
             self,
-            cells={name: cells.take(taken) for name, cells in self.cells.items()},
+            arrays={name: array.take(taken) for name, array in self.arrays.items()},
             rows=self.rows[rows],
             matrix=None if self.matrix is None else self.matrix[rows],
             lines=None if self.lines is None else self.lines[rows],
@@ -81,8 +95,8 @@ class Table:
         fix = "Sparse data stays sparse only if its features are numbers and none is missing."
         check_limit("cells", len(self) * len(self.names), self.origin, fix)
         columns = zip(self.names, self.matrix.toarray(order="F").T, strict=True)
-        cells = {name: pa.array(values, from_pandas=True) for name, values in columns}
-        return replace(self, cells=cells | self.cells, matrix=None)
+        arrays = {name: pa.array(values, from_pandas=True) for name, values in columns}
+        return replace(self, arrays=arrays | self.arrays, matrix=None)
 
 
 def stack(parts: Sequence[Table]) -> Table:
@@ -100,14 +114,15 @@ def stack(parts: Sequence[Table]) -> Table:
     return replace(
         first,
         names=names,
-        cells={name: _join([part.column(name) for part in parts]) for name in first.cells},
+        arrays={name: _join([part.column(name) for part in parts]) for name in first.arrays},
         rows=np.concatenate([part.rows for part in parts]),
         matrix=matrix,
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         lines=np.concatenate(lines) if len(lines) == len(parts) else None,
     )
 
 
-def _join(pieces: list[Cells]) -> Cells:
+def _join(pieces: list[Values]) -> Values:
     if len({piece.type for piece in pieces}) > 1:
         pieces = [piece.cast(pa.string()) for piece in pieces]
     chunks = [chunk for piece in pieces for chunk in getattr(piece, "chunks", [piece])]

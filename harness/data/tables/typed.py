@@ -1,13 +1,22 @@
-"""Tables whose columns come with types: Arrow batches and pandas DataFrames."""
+"""Tables whose columns come with types: Arrow batches and DataFrames."""
 
+import contextlib
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.data.tables.table import Cells, Table, distinct_names
+from harness.data.tables.table import Table, Values, distinct_names
+
+
+def as_pandas(data: Any) -> Any:
+    """A frame or series of Polars or Arrow as one of pandas. Anything else stays as it is."""
+    if isinstance(data, pd.DataFrame | pd.Series) or not hasattr(data, "to_pandas"):
+        return data
+    return data.to_pandas()
 
 
 def frame_table(frame: pd.DataFrame, origin: str = "the DataFrame") -> Table:
@@ -15,36 +24,69 @@ def frame_table(frame: pd.DataFrame, origin: str = "the DataFrame") -> Table:
     return typed_table(origin, map(str, frame.columns), arrays, len(frame))
 
 
-def _from_series(values: pd.Series) -> Cells:
+def _from_series(values: pd.Series) -> Values:
+    if isinstance(values.dtype, pd.SparseDtype):
+        values = values.sparse.to_dense()
+    if isinstance(values.dtype, pd.IntervalDtype):
+        values = values.astype("category")
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return _from_categories(values.cat.codes.to_numpy(), pd.Series(values.cat.categories))
+    if values.dtype.kind == "c":
+        return pa.StructArray.from_arrays([np.real(values), np.imag(values)], ["real", "imaginary"])
+    if values.dtype == np.longdouble:
+        values = values.astype(float)
     try:
         return pa.array(values, from_pandas=True)
-    except pa.ArrowException:  # numbers mixed with words
-        return pa.array(values.astype("string"))
+    except (pa.ArrowException, OverflowError, TypeError):  # mixed with words, or past 64 bits
+        texts = pa.array(values.astype("string"))
+    if pd.api.types.infer_dtype(values) not in ("integer", "mixed-integer-float"):
+        return texts
+    numbers = texts.cast(pa.float64())
+    # Long codes may differ only in digits that a float drops.
+    return numbers if len(pc.unique(numbers)) == len(pc.unique(texts)) else texts
+
+
+def _from_categories(codes: Any, categories: pd.Series) -> Values:
+    """Arrow cannot write out some categories, such as the intervals of `pd.cut`."""
+    names = pa.array(categories.astype(object).map(str), pa.string())
+    if not isinstance(categories.dtype, pd.IntervalDtype | pd.PeriodDtype):
+        with contextlib.suppress(pa.ArrowException):
+            names = _from_series(categories).cast(pa.string())
+    if isinstance(names, pa.ChunkedArray):
+        names = names.combine_chunks()
+    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), names)
 
 
 def typed_table(
-    origin: str, given: Iterable[str], arrays: Iterable[Cells], n_rows: int, start: int = 0
+    origin: str, given: Iterable[str], typed: Iterable[Values], n_rows: int, start: int = 0
 ) -> Table:
     """Numbers stay numbers, and all else becomes text. `start` is the first row's place."""
     names = distinct_names(given)
-    cells, categorical, ignored = {}, set(), {}
-    for name, array in zip(names, arrays, strict=True):
+    arrays, categorical, ignored, unusable = {}, set(), {}, {}
+    for name, array in zip(names, typed, strict=True):
         kind = array.type
         if pa.types.is_dictionary(kind) or pa.types.is_boolean(kind):
             categorical.add(name)
         if name.startswith("__index_level_"):
             ignored[name] = "row names"
         try:
-            cells[name] = _plain(array)
+            arrays[name] = _plain(array)
         except pa.ArrowException:
-            cells[name], ignored[name] = pa.nulls(n_rows, pa.string()), f"of type {kind}"
-    rows = np.arange(start, start + n_rows)
+            arrays[name] = pa.nulls(n_rows, pa.string())
+            ignored[name], unusable[name] = f"of type {kind}", str(kind)
     return Table(
-        origin, names, cells, rows, typed=True, categorical=frozenset(categorical), ignored=ignored
+        origin,
+        names,
+        arrays,
+        np.arange(start, start + n_rows),
+        typed=True,
+        categorical=frozenset(categorical),
+        ignored=ignored,
+        unusable=unusable,
     )
 
 
-def _plain(array: Cells) -> Cells:
+def _plain(array: Values) -> Values:
     if pa.types.is_integer(array.type):
         return array
     if pa.types.is_floating(array.type) or pa.types.is_decimal(array.type):

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.arrays import Bools, Floats
-from harness.data.tables.table import Cells, Table, listed
+from harness.data.tables.table import Values, Table, listed
 
 BLANK = ("", "?")
 # What R, pandas, databases and spreadsheets write for a missing value. Each could be a class too.
@@ -27,24 +27,24 @@ def number_pattern(decimal: str | None) -> str:
     return f"^[-+−]?({whole}({mark}[0-9]*)?|{mark}[0-9]+)([eE][-+]?[0-9]+)?$"
 
 
-def is_text(cells: Cells) -> bool:
-    return bool(pa.types.is_string(cells.type))
+def is_text(array: Values) -> bool:
+    return bool(pa.types.is_string(array.type))
 
 
-def flags(condition: Cells) -> Bools:
+def flags(condition: Values) -> Bools:
     return np.asarray(condition.fill_null(False), dtype=bool)
 
 
-def matches(texts: Cells, pattern: str) -> Bools:
+def matches(texts: Values, pattern: str) -> Bools:
     return flags(pc.match_substring_regex(texts, pattern))
 
 
-def without(texts: Cells, missing: Collection[str]) -> Cells:
+def without(texts: Values, missing: Collection[str]) -> Values:
     """The cells, with null for those in `missing`."""
     return pc.if_else(pc.is_in(texts, pa.array(list(missing), pa.string())), None, texts)
 
 
-def as_text(table: Table, name: str, missing: Collection[str] = ()) -> Cells:
+def as_text(table: Table, name: str, missing: Collection[str] = ()) -> Values:
     """A column as text, with null for a missing cell."""
     marks = ("",) if table.typed else (*BLANK, *NOT_AVAILABLE)
     return without(table.column(name).cast(pa.string()), (*marks, *missing))
@@ -52,11 +52,11 @@ def as_text(table: Table, name: str, missing: Collection[str] = ()) -> Cells:
 
 def as_numbers(table: Table, name: str, missing: Collection[str] = ()) -> tuple[Floats, Bools]:
     """A column's numbers (else NaN), and which cells are neither finite nor missing."""
-    cells = table.column(name)
-    if is_text(cells):
-        values, words = _parse(cells, table.decimal, (*NO_NUMBER, *missing))
+    array = table.column(name)
+    if is_text(array):
+        values, words = _parse(array, table.decimal, (*NO_NUMBER, *missing))
     else:
-        values, words = _floats(cells), np.zeros(len(cells), dtype=bool)
+        values, words = _floats(array), np.zeros(len(array), dtype=bool)
     if missing:
         values = np.where(np.isin(values, missing_numbers(missing)), np.nan, values)
     return values, words | np.isinf(values)
@@ -68,11 +68,11 @@ def missing_numbers(missing: Iterable[str]) -> list[float]:
     return numbers + [-number for number in numbers if np.isinf(number)]
 
 
-def _floats(cells: Cells) -> Floats:
-    return np.asarray(cells.cast(pa.float64(), safe=False), dtype=float)
+def _floats(array: Values) -> Floats:
+    return np.asarray(array.cast(pa.float64(), safe=False), dtype=float)
 
 
-def _parse(texts: Cells, decimal: str | None, missing: Collection[str]) -> tuple[Floats, Bools]:
+def _parse(texts: Values, decimal: str | None, missing: Collection[str]) -> tuple[Floats, Bools]:
     mark = decimal or "."
     if mark == ".":
         # Clean columns are the rule, and a cast is several times faster than a pattern.

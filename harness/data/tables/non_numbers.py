@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from harness.arrays import Bools
-from harness.data.tables.cells import DRESSED_NUMBER, number_pattern
+from harness.data.tables.values import DRESSED_NUMBER, number_pattern
 from harness.data.tables.table import Table, listed
 from harness.errors import InputError
 
@@ -16,12 +16,12 @@ _MOST_COLUMNS = 8
 _MOST_WORDS = 20
 
 
-def stray_error(
-    table: Table, strays: Mapping[str, Bools], missing: Collection[str], more: str = ""
+def non_number_error(
+    table: Table, non_numbers: Mapping[str, Bools], missing: Collection[str], more: str = ""
 ) -> InputError:
     """Names all columns at once, with one value of dataset.missing that settles them."""
     lines, words = [], list[str]()
-    for name, flags in strays.items():
+    for name, flags in non_numbers.items():
         rows = np.flatnonzero(flags)
         found = [str(each) for each in pc.unique(table.column(name).take(rows)).to_pylist()]
         advised = {text: _rewriting_advice(table, text) for text in found[:_MOST_WORDS]}
@@ -30,7 +30,7 @@ def stray_error(
         cells = table.quote(name, rows)
         lines.append(f"Column '{name}' of {table.origin} holds numbers, but also {cells}.{advice}")
     if len(lines) > _MOST_COLUMNS:
-        lines[_MOST_COLUMNS:] = [f"So do {listed(list(strays)[_MOST_COLUMNS:])}."]
+        lines[_MOST_COLUMNS:] = [f"So do {listed(list(non_numbers)[_MOST_COLUMNS:])}."]
     if marks := list(dict.fromkeys(words))[:_MOST_WORDS]:
         key = f"dataset.missing={_as_typed([*missing, *marks])}"
         lines.append(f"Correct these cells, or read the words as missing with {key}")
