@@ -1,6 +1,7 @@
 _target_: harness.data.files.source.File
-path: null  # CSV, TSV or spaced text, xlsx, Parquet, ARFF or LIBSVM, gzipped or not; or a TU folder
+path: null  # a table in any format below, compressed or not; or a folder of graphs in the TU format
 test_path: null  # a test file, which becomes the single outer split
+labels_path: null  # a file with the labels, matched by a shared id column or else in order
 name: null  # by default the file's stem
 target: null  # the label column; a column is a name or a 1-based position
 drop: null  # columns to leave out
@@ -10,9 +11,10 @@ group: null  # rows that share this column's value stay on one side of every spl
 fold: null  # each value of this column is one outer fold
 missing: null  # further cell values that mean "missing", such as -999
 na_label: null  # class or missing: what the label NA means
+relabel: null  # renames or merges labels, as in {'oak.':oak}
 
 # How the file is written. What is null is worked out from the file.
-format: null  # text, excel, parquet, arff or libsvm
+format: null  # text, excel, parquet, arff, libsvm, spss, stata, sas, r, matlab or numpy
 separator: null  # one character, or tab, space, comma or semicolon
 decimal: null  # point or comma
 quote: double  # double, single, none, or multiline: double quotes may enclose lines that look like rows
@@ -21,4 +23,4 @@ skip_lines: null  # lines above the header
 skip_footer: null  # lines to ignore at the end
 transpose: null  # true if the samples are in columns
 encoding: null  # such as cp1251
-sheet: null  # a name or a 1-based position
+sheet: null  # a sheet, a file in a zip archive, or an object of R, MATLAB or NumPy: a name or position

@@ -9,5 +9,6 @@ group: null  # rows that share this column's value stay on one side of every spl
 fold: null  # each value of this column is one outer fold
 missing: null  # further cell values that mean "missing", such as -999
 na_label: null  # class or missing: what the label NA means
+relabel: null  # renames or merges labels, as in {'oak.':oak}
 server: null  # by default $HARNESS_OPENML_SERVER, else https://www.openml.org
 timeout: 8.0  # seconds of silence from the server

@@ -1,6 +1,8 @@
 """The user's own Gram matrix."""
 
 import hashlib
+import io
+import re
 import warnings
 from dataclasses import dataclass, field
 from functools import cache
@@ -46,18 +48,38 @@ def _read_matrix(path: Path, modified: int) -> Floats:
     try:
         if path.suffix == ".npy":
             matrix = np.load(path, allow_pickle=False)
+        elif _is_libsvm(path):
+            matrix = _read_libsvm(path)
         else:
             with path.open(encoding="utf-8-sig") as lines, warnings.catch_warnings(action="ignore"):
                 matrix = np.loadtxt((_spaced(line) for line in lines), ndmin=2, quotechar='"')
         matrix = np.ascontiguousarray(matrix, dtype=float)
-    except (ValueError, EOFError) as error:
+    except (ValueError, EOFError, OverflowError) as error:
         raise InputError(
-            f"{path} must be a .npy file, or text with numbers only: no header and no row names. "
-            f"NumPy says: {error}"
+            f"{path} must be a .npy file, LIBSVM's precomputed kernel, or text with numbers only: "
+            f"no header and no row names. The reader says: {error}"
         ) from error
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"The matrix in {path} has shape {matrix.shape}, and must be square.")
     return matrix
+
+
+def _is_libsvm(path: Path) -> bool:
+    with path.open(encoding="utf-8-sig") as lines:
+        rows = (line.split() for line in lines if not line.startswith("#"))
+        return any(word.startswith("0:") for word in next(filter(None, rows), [])[:2])
+
+
+def _read_libsvm(path: Path) -> Floats:
+    """Each line is `label 0:i 1:k(i,1) 2:k(i,2) ...`. The lines may come in any order."""
+    from sklearn.datasets import load_svmlight_file  # slow to load
+
+    unlabelled = re.sub(r"(?m)^[ \t]*[^\s:#]+(?=[ \t])", "0", path.read_text("utf-8-sig"))
+    rows = load_svmlight_file(io.BytesIO(unlabelled.encode()), zero_based=True)[0]
+    n_rows, serial = rows.shape[0], rows[:, 0].toarray().ravel()
+    if rows.shape[1] != n_rows + 1 or (np.sort(serial) != np.arange(1, n_rows + 1)).any():
+        raise ValueError(f"its {n_rows} lines need that many values, and 0:1 to 0:{n_rows}.")
+    return np.asarray(rows[:, serial.astype(int)].toarray())
 
 
 def _spaced(line: str) -> str:

@@ -7,7 +7,8 @@ from typing import IO, Any
 import pyarrow as pa
 
 from harness.data.files.new_rows import new_rows
-from harness.data.tables.roles import match_names
+from harness.data.tables.roles import Marks, match_names
+from harness.data.tables.summaries import summary_rows
 from harness.data.tables.table import Table
 from harness.errors import InputError, unknown
 from harness.models.classifier import Classifier
@@ -27,7 +28,7 @@ def write_predictions(
 ) -> list[str]:
     """Nothing is written until the first piece is predicted. Returns notes on the rows."""
     calibration = model.require_calibration() if probabilities else None
-    kinds = ["score"] * scores + ["probability"] * probabilities
+    kinds = [kind for kind, wanted in (("score", scores), ("probability", probabilities)) if wanted]
     numbers = [f"{kind}_{name}" for kind in kinds for name in model.classes]
     if taken := [name for name in ids if name in ("prediction", *numbers)]:
         raise InputError(f"--id {taken[0]} would give the output two columns of that name.")
@@ -35,8 +36,10 @@ def write_predictions(
     labels = [inert(name) for name in model.classes]
     writer, row_notes = csv.writer(file, lineterminator="\n"), RowNotes(model.columns)
     for piece in pieces:
-        rows = new_rows(piece, model.columns, [*model.missing, *missing], model.kind)
-        row_notes.look_at(piece, rows)
+        summaries = summary_rows(piece)  # their words may stand in a numeric column
+        marks: Marks = [*model.missing, *missing, *summaries.values()]
+        rows = new_rows(piece, model.columns, marks, model.kind, row_notes.conversions)
+        row_notes.look_at(piece, rows, summaries)
         codes, class_scores = model.decide(model.encode(rows))
         columns: list[Any] = [_copied(piece, name) for name in ids]
         columns.append([labels[code] for code in codes.tolist()])

@@ -6,8 +6,8 @@ import pandas as pd
 
 from harness.analysis.labels import counted
 from harness.data.dataset import Column
+from harness.data.tables.summaries import describe_summaries
 from harness.data.tables.table import Table, listed
-from harness.data.tables.totals import ends_in_totals
 
 _MOST_UNSEEN = 5  # categories named for one column
 
@@ -20,12 +20,13 @@ class RowNotes:
         self._of_reading: dict[str, None] = {}
         self._unseen: dict[str, tuple[int, list[str]]] = {}
         self._n_empty = 0
-        self._totals: str | None = None
+        self._summaries: str | None = None
+        self.conversions: dict[str, list[str]] = {}  # by column, as `new_rows` fills it
 
-    def look_at(self, piece: Table, rows: pd.DataFrame) -> None:
+    def look_at(self, piece: Table, rows: pd.DataFrame, summaries: dict[int, str]) -> None:
         self._of_reading |= dict.fromkeys(piece.notes)
         self._n_empty += int(rows.isna().all(axis=1).sum())
-        self._totals = piece.place(len(piece) - 1) if ends_in_totals(piece) else None
+        self._summaries = describe_summaries(piece, summaries) if summaries else None
         for name, known in self._known.items():
             unseen = rows[name][rows[name].notna() & ~rows[name].isin(known)]
             if len(unseen):
@@ -34,15 +35,14 @@ class RowNotes:
                 self._unseen[name] = count + len(unseen), examples
 
     def notes(self) -> list[str]:
-        notes = list(self._of_reading)
+        notes = [*self._of_reading, *(note for each in self.conversions.values() for note in each)]
         for name, (count, examples) in self._unseen.items():
             notes.append(
                 f"In {counted(count, 'row')}, column '{name}' has a category that the model never "
                 f"saw, such as {listed(examples)}."
             )
-        meaningless = [counted(self._n_empty, "row") + " without any feature"] * bool(self._n_empty)
-        meaningless += [f"the totals in {self._totals}"] * bool(self._totals)
-        if meaningless:
+        empty = f"{counted(self._n_empty, 'row')} without any feature" if self._n_empty else None
+        if meaningless := [each for each in (empty, self._summaries) if each]:
             notes.append(
                 f"Ignore the predictions for {' and '.join(meaningless)}: they only keep the "
                 "output in line with the file."

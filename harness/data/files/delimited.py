@@ -9,9 +9,9 @@ from itertools import chain, islice
 
 from harness.data.files.dialect import Dialect
 from harness.data.files.grid import grid_tables
-from harness.data.files.layout import is_number
 from harness.data.files.quoting import split_lines
 from harness.data.tables.table import Table
+from harness.data.tables.values import is_number
 from harness.errors import InputError
 
 # In order of preference. A space stands for any run of spaces and tabs.

@@ -9,12 +9,16 @@ from harness.errors import InputError
 # A reader's Tables hold about this many cells each.
 CHUNK_VALUES = 1_000_000
 
+Format = Literal[
+    "text", "excel", "parquet", "arff", "libsvm", "spss", "stata", "sas", "r", "matlab", "numpy"
+]
+
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
-    format: Literal["text", "excel", "parquet", "arff", "libsvm"] | None = None
+    format: Format | None = None
     separator: str | None = None
     decimal: Literal[".", ",", "point", "comma"] | None = None
     quote: Literal["double", "single", "multiline", "none"] = "double"

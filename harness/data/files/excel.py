@@ -12,12 +12,13 @@ from typing import Any
 
 import python_calamine as calamine
 
+from harness.data.files.archives import choose_part
 from harness.data.files.dialect import Dialect
 from harness.data.files.grid import grid_tables
 from harness.data.files.opening import TOO_LARGE, open_bytes
 from harness.data.limits import check_limit
 from harness.data.tables.table import Table, listed
-from harness.errors import InputError, unknown
+from harness.errors import InputError
 
 
 def read_excel(
@@ -31,9 +32,7 @@ def read_excel(
             workbook = calamine.CalamineWorkbook.from_filelike(file)
         sheet = _choose_sheet(workbook, dialect.sheet)
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(
-            f"{origin} is not a readable workbook ({error}). If it is a zip archive, unpack it."
-        ) from None
+        raise InputError(f"{origin} is not a readable workbook ({error}).") from None
     how = f"read from sheet '{sheet.name}' (dataset.sheet; it has {listed(workbook.sheet_names)})"
     chosen = dialect.sheet is not None or len(workbook.sheet_names) == 1
     first_line, grid = (sheet.start or (0, 0))[0] + 1, sheet.to_python()
@@ -85,7 +84,6 @@ def _choose_sheet(
     workbook: calamine.CalamineWorkbook, given: str | int | None
 ) -> calamine.CalamineSheet:
     """The sheet of that name or position. Unless given, the first visible one with a table."""
-    names = workbook.sheet_names
     if given is None:
         for about in workbook.sheets_metadata:
             if about.visible == calamine.SheetVisibleEnum.Visible:
@@ -93,11 +91,7 @@ def _choose_sheet(
                 if sheet.height > 1 and sheet.width > 1:
                     return sheet
         return workbook.get_sheet_by_index(0)
-    if str(given) in names:
-        return workbook.get_sheet_by_name(str(given))
-    if str(given).isdecimal() and 1 <= int(given) <= len(names):
-        return workbook.get_sheet_by_index(int(given) - 1)
-    raise unknown("dataset.sheet", given, names)
+    return workbook.get_sheet_by_name(choose_part("The workbook", workbook.sheet_names, given))
 
 
 def _text(value: object, decimal: str) -> str:

@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 
 from harness.data.files.decimal_mark import find_decimal_mark
 from harness.data.files.dialect import Dialect, chunk_rows
-from harness.data.files.layout import Layout, Row, find_layout, is_number
+from harness.data.files.footer import without_footer
+from harness.data.files.layout import Layout, Row, find_layout
+from harness.data.files.orange import with_declarations
 from harness.data.limits import check_limit
 from harness.data.tables.table import Table, distinct_names, listed
+from harness.data.tables.values import PADDING, is_number
 from harness.errors import InputError
-
-# Fixed-width exports pad with NUL, and DOS files end in Ctrl-Z.
-_PADDING = " \t\n\r\0\x1a\u00a0\u200b\u3000"
 
 
 def grid_tables(
@@ -36,13 +36,13 @@ def grid_tables(
     check_limit("columns", len(raw[-1][1]), origin, "Use fewer columns.")
     raw += islice(filled, min(1_000, 200_000 // len(raw[-1][1])))
     del ahead, filled  # or `tee` would keep every row for them
-    sample = [(line, [cell.strip(_PADDING) for cell in fields]) for line, fields in raw]
+    sample = [(line, [cell.strip(PADDING) for cell in fields]) for line, fields in raw]
 
     layout = find_layout(origin, sample, dialect, expected)
     decimal = dialect.decimal_mark or find_decimal_mark(
         origin, sample[layout.start :], comma_is_likely
     )
-    blank = _blank_table(origin, sample, layout, decimal, how)
+    blank = _blank_table(origin, sample, layout, decimal, how, dialect)
     header = None if layout.header is None else raw[layout.header][1]
     if header and all(is_number(name) for name in layout.names if name):
         header = None  # a row that equals it is data
@@ -54,18 +54,57 @@ def grid_tables(
     above = raw[layout.start - 1][0] if layout.start else 0
     full = len(blank.names) if dialect.keeps_every_row else None
     below = (row for row in rows if row[0] > above and (len(row[1]) == full or _is_filled(row)))
-    data = _even_rows(blank, below, header, comments)
+    footer: list[Row] = []
+    repeats: list[int] = []
+    data = without_footer(below, layout, footer, dialect.keeps_every_row)
+    if header:
+        data = _without_repeats(data, header, repeats, dialect.keeps_every_row)
+    if dialect.transpose:
+        data = _with_corner(data, len(blank.names))
+    data = _even_rows(blank, data, comments)
     size = chunk_rows(len(blank.names))
     for start in count(0, size):
         table = _fill(blank, islice(data, size), start)
-        if len(table) or not start:
-            yield table
         if len(table) < size:
+            yield replace(table, notes=(*table.notes, *_closing_notes(footer, repeats)))
             return
+        yield table
+
+
+def _closing_notes(footer: list[Row], repeats: list[int]) -> Iterator[str]:
+    if repeats:
+        more = f" and {len(repeats) - 1:,} more" if len(repeats) > 1 else ""
+        yield f"The header is repeated in line {repeats[0]}{more}, and is not read as data."
+    if footer:
+        yield f"Skipped these lines below the data: {_shown(footer)} (dataset.skip_footer)."
+
+
+def _shown(rows: list[Row]) -> str:
+    return listed((f"{line}: {' '.join(fields).strip()[:30]}" for line, fields in rows), 3)
+
+
+def _without_repeats(
+    rows: Iterator[Row], header: list[str], repeats: list[int], keeps_place: bool
+) -> Iterator[Row]:
+    """Files that were joined repeat their header. `repeats` gains those lines."""
+    for line, fields in rows:
+        if fields != header:
+            yield line, fields
+            continue
+        repeats.append(line)
+        if keeps_place:
+            yield line, [""] * (len(header) + 1)  # one more, for a column of row names
+
+
+def _with_corner(rows: Iterator[Row], width: int) -> Iterator[Row]:
+    """R gives the first column no name, so the first row is one short."""
+    for line, fields in islice(rows, 1):
+        yield line, ["", *fields] if len(fields) == width - 1 else fields
+    yield from rows
 
 
 def _is_filled(row: Row) -> bool:
-    return bool("".join(row[1]).strip(_PADDING))
+    return bool("".join(row[1]).strip(PADDING))
 
 
 def _fill(blank: Table, rows: Iterable[Row], start: int) -> Table:
@@ -75,7 +114,7 @@ def _fill(blank: Table, rows: Iterable[Row], start: int) -> Table:
         lines.append(line)
         flat += fields
     n_rows = len(lines)
-    texts = pc.utf8_trim(pa.array(flat, pa.string()), _PADDING)
+    texts = pc.utf8_trim(pa.array(flat, pa.string()), PADDING)
     texts = pc.if_else(pc.equal(texts, ""), None, pc.replace_substring(texts, "\u00a0", " "))
     by_column = texts.take(np.arange(len(flat)).reshape(n_rows, len(blank.names)).T.ravel())
     return replace(
@@ -87,18 +126,23 @@ def _fill(blank: Table, rows: Iterable[Row], start: int) -> Table:
 
 
 def _blank_table(
-    origin: str, sample: list[Row], layout: Layout, decimal: str | None, how: str
+    origin: str, sample: list[Row], layout: Layout, decimal: str | None, how: str, dialect: Dialect
 ) -> Table:
     """All that the file's Tables share."""
     names = distinct_names(layout.names)
     notes = []
     skipped = [sample[i] for i in range(layout.start) if i != layout.header]
+    if layout.declarations:
+        notes.append("The two lines below the header declare the columns, as Orange writes them.")
+        del skipped[-2:]
     if skipped:
-        shown = listed((f"{line}: {' '.join(fields).strip()[:30]}" for line, fields in skipped), 3)
-        notes.append(f"Skipped these lines above the data: {shown} (dataset.skip_lines).")
+        notes.append(f"Skipped these lines above the data: {_shown(skipped)} (dataset.skip_lines).")
+    if dialect.skip_footer:
+        notes.append(f"Ignored the end of {origin}: dataset.skip_footer={dialect.skip_footer}.")
     if layout.header is None:
         header = "no header"
-        notes.append("Found no header, so columns are named by position (dataset.header).")
+        if not dialect.transpose:
+            notes.append("Found no header, so columns are named by position (dataset.header).")
     else:
         header = f"the header in line {sample[layout.header][0]}"
     if len(set(given := [name for name in layout.names if name])) < len(given):
@@ -106,7 +150,7 @@ def _blank_table(
     if decimal == ",":
         notes.append("Numbers are read with a decimal comma (dataset.decimal).")
     has_row_names = layout.header is not None and layout.names[0] in ("", "Unnamed: 0")
-    return Table(
+    table = Table(
         origin,
         names,
         {},
@@ -117,24 +161,22 @@ def _blank_table(
         notes=tuple(notes),
         hint=f"The file was {how}, with {header} (dataset.header, dataset.skip_lines).",
     )
+    return with_declarations(table, *layout.declarations) if layout.declarations else table
 
 
-def _even_rows(
-    table: Table, rows: Iterable[Row], header: list[str] | None, comments: tuple[str, ...]
-) -> Iterator[Row]:
+def _even_rows(table: Table, rows: Iterable[Row], comments: tuple[str, ...]) -> Iterator[Row]:
     """The data rows, each with one cell for each column."""
     width = len(table.names)
     for line, fields in rows:
-        if fields == header:  # files that were joined
-            continue
         if len(fields) != width:
-            if len(fields) < width or any(cell.strip(_PADDING) for cell in fields[width:]):
+            if len(fields) < width or any(cell.strip(PADDING) for cell in fields[width:]):
                 if fields[0].startswith(comments):
                     continue
                 raise InputError(
                     f"Line {line} of {table.origin} should have {width} cells but has "
                     f"{len(fields)}: {listed(text[:30] for text in fields)}. Correct or remove it; "
-                    f"a cell that holds the separator needs quotes. {table.hint}"
+                    "a cell that holds the separator needs quotes, and dataset.skip_footer "
+                    f"ignores lines at the end. {table.hint}"
                 )
             fields = fields[:width]
         yield line, fields

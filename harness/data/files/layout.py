@@ -1,20 +1,19 @@
 """Where the table is among the rows of a text file or sheet: titles, the header, the data."""
 
-import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from harness.data.files.dialect import Dialect
-from harness.data.tables.values import NO_NUMBER, number_pattern
+from harness.data.files.orange import declares_columns
 from harness.data.tables.labels import LABEL_NAMES, MANY
 from harness.data.tables.roles import name_key
+from harness.data.tables.values import NO_NUMBER, NO_VALUE, is_number
 from harness.errors import InputError
 
 Row: TypeAlias = tuple[int, list[str]]  # a 1-based line number, and the cells
 
-_NUMBER = re.compile(f"{number_pattern('.')}|{number_pattern(',')}")
 _MOST_TITLES = 100
 
 
@@ -23,10 +22,8 @@ class Layout:
     header: int | None  # its index among the rows
     start: int  # the index of the first data row
     names: list[str]  # one for each column; empty where the file gives none
-
-
-def is_number(text: str) -> bool:
-    return _NUMBER.match(text) is not None
+    numeric: Collection[int]  # the columns that mostly hold numbers
+    declarations: tuple[list[str], list[str]] | None = None  # Orange's types and roles
 
 
 def find_layout(
@@ -43,6 +40,11 @@ def find_layout(
     width = max(_used(fields) for fields in rows if len(fields) == length)
     body = _Body([fields for fields in rows if len(fields) == length], width, expected)
 
+    for top, fields in enumerate(rows[: min(_MOST_TITLES, len(rows) - 2)]):
+        if dialect.header is not False and declares_columns(rows[top + 1], rows[top + 2]):
+            names = (fields + [""] * width)[:width]
+            return Layout(top, top + 3, names, body.numeric, (rows[top + 1], rows[top + 2]))
+
     top = 0
     if dialect.skip_lines is None:
         top = next((i for i, fields in enumerate(rows[:_MOST_TITLES]) if body.fits(fields)), 0)
@@ -57,9 +59,9 @@ def find_layout(
             top -= 1
         if dialect.header is None and top and body.n_expected(above := rows[top - 1]):
             raise _uneven_header(origin, sample[top - 1][0], len(above), width)
-        return Layout(None, top, [""] * width)
+        return Layout(None, top, [""] * width, body.numeric)
 
-    # Group names may stand above the column names, and units below them.
+    # Group names may stand above the column names, and units or questions below them.
     start = top + 1
     while start < min(top + 4, len(rows) - 1) and body.is_all_names(rows[start]):
         start += 1
@@ -69,7 +71,8 @@ def find_layout(
     if len(names) == width - 1 and not body.starts_with_row_names():
         raise _uneven_header(origin, sample[header][0], len(names), width)
     unnamed = [""] * (width - len(names))
-    return Layout(header, start, unnamed + names if len(unnamed) == 1 else names + unnamed)
+    names = unnamed + names if len(unnamed) == 1 else names + unnamed
+    return Layout(header, start, names, body.numeric)
 
 
 def _uneven_header(origin: str, line: int, n_names: int, width: int) -> InputError:
@@ -84,8 +87,10 @@ def _used(fields: list[str]) -> int:
     return next((i for i in range(len(fields), 0, -1) if fields[i - 1]), 0)
 
 
-def _is_word(text: str) -> bool:
-    return text not in NO_NUMBER and not is_number(text) and text.lower().lstrip("+-") != "inf"
+def is_word(text: str) -> bool:
+    if text in NO_NUMBER or text in NO_VALUE:
+        return False
+    return not is_number(text) and text.lower().lstrip("+-") != "inf"
 
 
 class _Body:
@@ -100,7 +105,7 @@ class _Body:
         self.numeric = {
             column
             for column in range(width)
-            if sum(is_number(row[column]) - _is_word(row[column]) for row in late) > 0
+            if sum(is_number(row[column]) - is_word(row[column]) for row in late) > 0
         }
 
     def fits(self, fields: list[str]) -> bool:
@@ -125,7 +130,12 @@ class _Body:
 
     def is_all_names(self, fields: list[str]) -> bool:
         words, numbers = self._in_numeric_columns(fields)
-        return words + self.n_expected(fields) > 0 and not numbers and not self._recurring(fields)
+        if numbers or self._recurring(fields):
+            return False
+        if words + self.n_expected(fields) > 0:
+            return True
+        # One rare category may well be data, unless it asks a question.
+        return self._new_categories(fields) > (0 if any("?" in t[1:] for t in fields) else 1)
 
     def is_header(self, fields: list[str]) -> bool | None:
         """None where the row could be either."""
@@ -152,7 +162,7 @@ class _Body:
         """The count of new words, and the numbers, that this row has in numeric columns."""
         shift = int(len(fields) == self.width - 1)
         texts = {i: text for i, text in enumerate(fields) if i + shift in self.numeric}
-        words = sum(_is_word(text) and not self._recurs(fields, i) for i, text in texts.items())
+        words = sum(is_word(text) and not self._recurs(fields, i) for i, text in texts.items())
         return words, [text for text in texts.values() if is_number(text)]
 
     def _recurs(self, fields: list[str], column: int) -> bool:
@@ -164,7 +174,7 @@ class _Body:
 
     def _recurring(self, fields: list[str]) -> int:
         """How many of the row's words are also values of their column."""
-        return sum(_is_word(text) and self._recurs(fields, i) for i, text in enumerate(fields))
+        return sum(is_word(text) and self._recurs(fields, i) for i, text in enumerate(fields))
 
     def _new_categories(self, fields: list[str]) -> int:
         """How many of the row's words stand alone in a column that otherwise has few values."""
@@ -172,5 +182,5 @@ class _Body:
         return sum(
             len({row[i] for row in self.rows}) <= few and not self._recurs(fields, i)
             for i, text in enumerate(fields[: self.width])
-            if i not in self.numeric and _is_word(text)
+            if i not in self.numeric and is_word(text)
         )

@@ -51,9 +51,22 @@ def uses_index_zero(table: Table) -> bool:
 def without_index_zero(table: Table) -> Table:
     """Most files count their features from 1."""
     if uses_index_zero(table):
-        return table
+        return _as_gram_matrix(table)
     kept = [0, *range(2, len(table.names))]
     return replace(table, names=[table.names[i] for i in kept], matrix=table.matrix[:, kept])
+
+
+def _as_gram_matrix(table: Table) -> Table:
+    """In a precomputed kernel, feature 0 numbers the rows, and each row is a feature too."""
+    n_rows = table.test_start or len(table)
+    serial = np.sort(table.column("0")[:n_rows])
+    if len(table.names) != n_rows + 2 or (serial != np.arange(1, n_rows + 1)).any():
+        return table
+    note = (
+        "The file is a precomputed kernel. Its columns serve as features, unless you also give it "
+        "as kernel=precomputed kernel.path=FILE."
+    )
+    return replace(table, ignored={"0": "row numbers"}, notes=(*table.notes, note))
 
 
 def _split(text: str) -> tuple[str | None, str]:

@@ -9,24 +9,27 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from harness.arrays import Floats
 from harness.data.dataset import Column, Kind
 from harness.data.files.dialect import Dialect, chunk_rows
 from harness.data.files.opening import find_file
 from harness.data.files.reading import read_tables
+from harness.data.tables.amounts import read_amounts
+from harness.data.tables.non_numbers import non_number_error
+from harness.data.tables.roles import Marks, items, match_names
+from harness.data.tables.table import Table, listed
 from harness.data.tables.values import (
     as_numbers,
     as_text,
+    is_text,
     missing_numbers,
     spelling_key,
 )
-from harness.data.tables.roles import Marks, items, match_names
-from harness.data.tables.non_numbers import non_number_error
-from harness.data.tables.table import Table, listed
 from harness.errors import InputError
 
 
 class _EveryRow(Dialect):
-    """Predictions are joined to the input by position, so a row of empty cells counts."""
+    """Predictions are joined to the input by position, so every row counts."""
 
     keeps_every_row = True
 
@@ -60,12 +63,19 @@ def _find_columns(table: Table, names: list[str]) -> list[str | None]:
     return [found[name] for name in names]
 
 
-def new_rows(table: Table, columns: Sequence[Column], marks: Marks, kind: Kind) -> pd.DataFrame:
+def new_rows(
+    table: Table,
+    columns: Sequence[Column],
+    marks: Marks,
+    kind: Kind,
+    notes: dict[str, list[str]] | None = None,
+) -> pd.DataFrame:
     """Exactly `columns`, indexed by each row's 0-based place. No type is guessed.
 
     A numeric column is floats, a categorical one (or the one column of `kind="strings"`) is text,
-    and a missing cell is NaN.
+    and a missing cell is NaN. `notes` gains what was converted, once for each column.
     """
+    notes = {} if notes is None else notes
     found, missing = _find_columns(table, [column.name for column in columns]), items(marks)
     numbers = np.zeros((len(table), len(columns)), order="F")
     texts = {}
@@ -77,9 +87,7 @@ def new_rows(table: Table, columns: Sequence[Column], marks: Marks, kind: Kind) 
         if kind == "strings" or column.categories is not None:
             texts[column.name] = _categories(table, name, column.categories or (), missing)
         elif name in table.arrays:
-            numbers[:, position], non_numbers = as_numbers(table, name, missing)
-            if non_numbers.any():
-                raise non_number_error(table, {name: non_numbers}, missing)
+            numbers[:, position] = _numbers(table, name, column.unit, missing, notes)
         else:
             in_matrix[position] = name
     if in_matrix:
@@ -94,6 +102,24 @@ def new_rows(table: Table, columns: Sequence[Column], marks: Marks, kind: Kind) 
     for name, values in texts.items():
         frame[name] = values
     return frame
+
+
+def _numbers(
+    table: Table, name: str, unit: str | None, missing: list[str], notes: dict[str, list[str]]
+) -> Floats:
+    """In the unit of the training rows. A number in any other unit is refused."""
+    numbers, non_numbers = as_numbers(table, name, missing)
+    if non_numbers.any() and is_text(table.column(name)):
+        amounts = read_amounts(table, name, missing, unit)
+        numbers, non_numbers = amounts.numbers, amounts.unreadable
+        notes.setdefault(name, amounts.notes(table, name))
+    elif unit and np.isfinite(numbers).any():
+        note = f"Column '{name}' has bare numbers, which are taken to be in the model's '{unit}'."
+        notes.setdefault(name, [note])
+    if non_numbers.any():
+        learnt = f"The model learnt this column in '{unit}'." if unit else ""
+        raise non_number_error(table, {name: non_numbers}, missing, learnt)
+    return numbers
 
 
 def _categories(table: Table, name: str, known: Collection[str], missing: Collection[str]) -> Any:

@@ -1,9 +1,12 @@
-"""A path as bytes or as lines of text, gzipped or not."""
+"""A path as bytes or as lines of text, compressed or not."""
 
+import bz2
 import gzip
 import io
+import lzma
+import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, cast
 
@@ -13,6 +16,11 @@ from harness.data.limits import check_limit
 from harness.errors import InputError, unknown
 
 TOO_LARGE = "Use a sample of its rows."
+_COMPRESSIONS: dict[bytes, Callable[[Path], object]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d(1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 _SAMPLE_BYTES = 2**25  # bounded, so that `predict` reads any file in bounded memory
 # Other code pages cannot be told from cp1252 by the few words in a table.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -36,30 +44,39 @@ def find_file(given: str | Path, key: str) -> Path:
 
 def open_bytes(path: Path) -> IO[bytes]:
     with path.open("rb") as file:
-        is_gzip = file.read(2) == b"\x1f\x8b"
-    return cast(IO[bytes], gzip.open(path)) if is_gzip else path.open("rb")
+        start = file.read(10)
+    for signature, opener in _COMPRESSIONS.items():
+        if re.match(signature, start):
+            return cast(IO[bytes], opener(path))
+    return path.open("rb")
 
 
-def check_size(path: Path, is_text: bool) -> None:
+def check_shape(origin: str, n_rows: int, n_columns: int, is_sparse: bool = False) -> None:
+    check_limit("rows", n_rows, origin, TOO_LARGE)
+    check_limit("columns", n_columns, origin, "Use fewer columns.")
+    check_limit("cells", 0 if is_sparse else n_rows * n_columns, origin, TOO_LARGE)
+
+
+def check_size(origin: str, path: Path, is_text: bool) -> None:
     """A quick pass before any parsing. Gzip's own record of the size wraps at 4 GB."""
-    check_limit("bytes", path.stat().st_size, f"'{path}'", TOO_LARGE)
+    check_limit("bytes", path.stat().st_size, origin, TOO_LARGE)
     lines = 0
     with open_bytes(path) as file:
         while block := file.read(2**20):
             lines += block.count(b"\n") if is_text else 0
-            check_limit("bytes", file.tell(), f"Decompressed, '{path}'", TOO_LARGE)
-            check_limit("rows", lines - 1, f"'{path}'", TOO_LARGE)
+            check_limit("bytes", file.tell(), f"Decompressed, {origin}", TOO_LARGE)
+            check_limit("rows", lines - 1, origin, TOO_LARGE)
 
 
-def find_encoding(path: Path) -> str:
+def find_encoding(origin: str, path: Path) -> str:
     with open_bytes(path) as file:
         found = chardet.detect(
             file.read(_SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS
         )
     if found["encoding"] is None:
         raise InputError(
-            f"'{path}' does not look like text. If it is a table, name its encoding, as in "
-            "dataset.encoding=utf-8."
+            f"{origin} is a binary file of an unknown format. Save its table as CSV. If it is "
+            "text after all, name its dataset.encoding."
         )
     # ASCII is part of UTF-8, whose first accent may come after the sample.
     return found["encoding"].lower().replace("ascii", "utf-8")

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from harness.data.files.dialect import chunk_rows
-from harness.data.files.opening import TOO_LARGE, open_bytes
+from harness.data.files.opening import TOO_LARGE, check_shape, open_bytes
 from harness.data.limits import check_limit
 from harness.data.tables.table import Table
 from harness.data.tables.typed import typed_table
@@ -21,8 +21,7 @@ def read_parquet(origin: str, path: Path) -> Iterator[Table]:
             about, names = file.metadata, file.schema_arrow.names
             size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
             check_limit("bytes", size, f"Decompressed, {origin}", TOO_LARGE)
-            check_limit("rows", about.num_rows, origin, TOO_LARGE)
-            check_limit("cells", about.num_rows * len(names), origin, TOO_LARGE)
+            check_shape(origin, about.num_rows, len(names))
             # pandas saves an index as a column. A plain range is only described, by a dict.
             levels = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
             index = {level: "row names" for level in levels if level in names}

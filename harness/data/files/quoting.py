@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from harness.data.files.layout import Row, is_number
+from harness.data.files.layout import Row
+from harness.data.tables.values import is_number
 from harness.errors import InputError
 
 _MOST_REMEMBERED = 300  # lines, to tell what a row looks like

@@ -1,5 +1,7 @@
 """`dataset=file`."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,13 +10,15 @@ import numpy as np
 from harness.data.dataset import Dataset
 from harness.data.files.dialect import Dialect
 from harness.data.files.graphs import is_tu_folder, read_tu_folder
+from harness.data.files.label_file import with_labels
 from harness.data.files.libsvm import uses_index_zero, without_index_zero
 from harness.data.files.opening import find_file
 from harness.data.files.reading import read_table
+from harness.data.files.transposing import ADVICE, looks_transposed
 from harness.data.tables.interpret import interpret
 from harness.data.tables.roles import Roles, items, match_names
+from harness.data.tables.summaries import describe_summaries, summary_rows
 from harness.data.tables.table import Table, listed, stack
-from harness.data.tables.totals import ends_in_totals
 from harness.errors import WARNING, InputError
 
 
@@ -22,6 +26,7 @@ from harness.errors import WARNING, InputError
 class File(Roles, Dialect):
     path: str | None = None
     test_path: str | None = None
+    labels_path: str | None = None
     name: str | None = None
 
     def load(self) -> list[Dataset]:
@@ -33,25 +38,33 @@ class File(Roles, Dialect):
         given = (self.target, self.group, self.fold, *items(self.drop))
         # A number may be a position, which says nothing of the header.
         expected = [str(name) for name in given if name is not None and not str(name).isdecimal()]
-        table = _without_totals(read_table(path, self, expected))
+        table, roles = self._rows(path, expected), self
+        if self.labels_path:
+            labels_path = find_file(self.labels_path, "dataset.labels_path")
+            table = with_labels(table, labels_path, self, self, expected)
+            roles = replace(self, target=None)  # it chose among the columns of that file
         if self.test_path:
             test_path = find_file(self.test_path, "dataset.test_path")
             if test_path.samefile(path):
                 raise InputError("dataset.test_path is the training file. Name another file.")
-            table = _with_test_rows(
-                table, _without_totals(read_table(test_path, self, table.names))
-            )
+            table = _with_test_rows(table, self._rows(test_path, table.names))
         if table.numbered:
             table = without_index_zero(table)
-        stem = Path(path.name.removesuffix(".gz")).stem
-        return [interpret(table, self, self.name or stem, source=f"file {path.name}")]
+        stem = Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", path.name)).stem
+        try:
+            return [interpret(table, roles, self.name or stem, source=f"file {path.name}")]
+        except InputError as error:
+            if not self.transpose and looks_transposed(table, self.target):
+                raise InputError(f"{error}\n{ADVICE}") from None
+            raise
 
-
-def _without_totals(table: Table) -> Table:
-    if not ends_in_totals(table):
-        return table
-    note = f"Left out the row of totals, {table.place(len(table) - 1)}."
-    return replace(table.take(np.arange(len(table) - 1)), notes=(*table.notes, note))
+    def _rows(self, path: Path, expected: Collection[str]) -> Table:
+        table = read_table(path, self, expected)
+        if not (summaries := summary_rows(table)):
+            return table
+        note = f"Left out {describe_summaries(table, summaries)}."
+        kept = np.delete(np.arange(len(table)), list(summaries))
+        return replace(table.take(kept), notes=(*table.notes, note))
 
 
 def _with_test_rows(train: Table, test: Table) -> Table:

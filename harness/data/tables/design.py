@@ -10,8 +10,9 @@ from harness.arrays import Ints
 from harness.data.dataset import Dataset, encode_labels
 from harness.data.folds import Split
 from harness.data.limits import check_limit
-from harness.data.tables.values import BLANK, NOT_AVAILABLE, flags, lookalikes, without
+from harness.data.tables.relabelling import relabel_advice
 from harness.data.tables.table import Table, listed
+from harness.data.tables.values import BLANK, NOT_AVAILABLE, flags, lookalikes, without
 from harness.errors import WARNING, InputError
 
 
@@ -84,7 +85,7 @@ def check_splits(dataset: Dataset) -> list[str]:
             raise InputError(
                 f"{where} is trained on {listed(dataset.classes[c] for c in sorted(trained))} but "
                 f"tested on {listed(dataset.classes[c] for c in sorted(tested))}. "
-                "Spell the labels alike on both sides."
+                f"Give them the same names with {relabel_advice(dataset.classes)}"
             )
         groups = dataset.groups
         if groups is not None and np.isin(groups[split.test], groups[split.train]).any():

@@ -10,6 +10,9 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from harness.arrays import Bools, Floats, Ints
+from harness.data.tables.amounts import DURATION, SHORT_DURATION, Amounts, find_amounts
+from harness.data.tables.labels import MANY
+from harness.data.tables.table import Table, Values
 from harness.data.tables.values import (
     DRESSED_NUMBER,
     as_numbers,
@@ -18,15 +21,12 @@ from harness.data.tables.values import (
     lookalikes,
     matches,
 )
-from harness.data.tables.labels import MANY
-from harness.data.tables.table import Values, Table
-from harness.errors import WARNING
 
 FREE_TEXT = "ids or free text"
 _ID_NAME = re.compile(
     r"(?i:(^|[ _.-])(id|uuid|identifier)$|^id[ _.-]|^(index|row.?(id|names?|number))$)|[a-z]I[dD]$"
 )
-_AMOUNT = r"^[-+]?\d[\d.,]* ?"
+_AMOUNT = r"^([^\pL\d]{0,4}|[A-Z]{1,3}[$ ]|Rs\.? ?|PT?)\d"
 _DATE = (
     r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
     r"|\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}|[A-Za-z]{3,9} \d\d?, \d{4})([ T]\d\d?:.*)?$"
@@ -43,6 +43,7 @@ class FeatureSorter:
     keep: Collection[str]
     used: dict[str, Any] = field(default_factory=dict)  # floats, or a pandas array of text
     left_out: dict[str, str] = field(default_factory=dict)  # column: reason
+    units: dict[str, str | None] = field(default_factory=dict)  # of amounts, such as `12 kg`
     notes: list[str] = field(default_factory=list)
     non_numbers: dict[str, Bools] = field(default_factory=dict)  # cells that spoil a numeric column
 
@@ -71,11 +72,6 @@ class FeatureSorter:
             )
         if numbers is None and (alike := lookalikes(pc.unique(texts.drop_null()).to_pylist())):
             self.notes.append(f"Column '{name}' has categories that look alike: {alike}.")
-        if numbers is None and name not in self.categorical and (unit := _unit(texts)):
-            self.notes.append(
-                f"{WARNING}column '{name}' is read as categories, as its numbers end in '{unit}'. "
-                "If they are measurements, remove the unit."
-            )
         self.used[name] = pd.array(texts, dtype="str") if numbers is None else numbers
 
     def only_text(self) -> str | None:
@@ -103,7 +99,18 @@ class FeatureSorter:
         numbers, non_numbers = as_numbers(table, name, self.missing)
         if not non_numbers.any():
             return numbers
-        if not is_text(array) or _are_faults(array, numbers, non_numbers):
+        are_faults = not is_text(array) or _are_faults(array, numbers, non_numbers)
+        if is_text(array) and (are_faults or _may_be_amounts(array)):
+            amounts = find_amounts(table, name, self.missing)
+            if _are_measurements(array, amounts, are_faults):
+                if not amounts.unreadable.any():
+                    self.units[name] = amounts.unit
+                    self.notes += amounts.notes(table, name)
+                    return amounts.numbers
+                numbers, non_numbers, are_faults = amounts.numbers, amounts.unreadable, True
+            else:
+                are_faults = False
+        if are_faults:
             self.non_numbers[name] = non_numbers
             return np.where(non_numbers, np.nan, numbers)
         if np.isfinite(numbers).any():
@@ -112,6 +119,37 @@ class FeatureSorter:
                 f"{table.quote(name, np.flatnonzero(non_numbers))}."
             )
         return None
+
+
+def _may_be_amounts(array: Values) -> bool:
+    """A quick test, which spares columns of words and dates the parsing."""
+    distinct = pc.unique(array.drop_null())
+    return bool((matches(distinct, _AMOUNT) & ~matches(distinct, _DATE)).mean() > 0.5)
+
+
+def _are_measurements(array: Values, amounts: Amounts, are_faults: bool) -> bool:
+    """As opposed to categories, such as 1, 2 and `3+`, or `1A` and `2A`.
+
+    `are_faults` says that the column would be numeric but for a few of its values.
+    """
+    values = np.unique(amounts.numbers[np.isfinite(amounts.numbers)])
+    are_whole = not (values % 1).any()
+    if amounts.bounds.any() and are_whole and len(values) <= MANY:
+        return False
+    if are_faults:
+        return True
+    lettered = matches(pc.unique(array.drop_null()), r"^\d+[A-Za-z]$").mean() > 0.5
+    if lettered and (amounts.other_units or len(values) <= MANY):
+        return False
+    if amounts.unreadable.any():
+        # Many numbers beside a few words or other units are a fault to correct.
+        words = pc.unique(array.filter(amounts.unreadable))
+        n_words = int((~matches(words, _AMOUNT)).sum())
+        is_varied = len(values) > MANY / 2 and len(values) >= len(words) / 3
+        return is_varied and n_words <= 5 and len(amounts.other_units) <= 2
+    if amounts.bounds.any() or amounts.unit in (SHORT_DURATION, DURATION):
+        return len(values) > MANY / 2 or (len(values) > 2 and _is_free_text(array))
+    return len(values) > 2
 
 
 def _are_faults(array: Values, numbers: Floats, non_numbers: Bools) -> bool:
@@ -163,15 +201,6 @@ def holds_dates(array: Values) -> bool:
         return False
     distinct = pc.unique(array.drop_null())
     return len(distinct) > MANY and bool(matches(distinct, _DATE).all())
-
-
-def _unit(texts: Values) -> str | None:
-    """The word after every number, as in `12 kg`."""
-    distinct = pc.unique(texts.drop_null())
-    if len(distinct) < 3 or not matches(distinct, _AMOUNT + r"\D").all():
-        return None
-    units = pc.unique(pc.replace_substring_regex(distinct, _AMOUNT, "")).to_pylist()
-    return units[0] if len(units) == 1 else None
 
 
 def _is_free_text(texts: Values) -> bool:

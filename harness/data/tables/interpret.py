@@ -19,7 +19,6 @@ from harness.data.dataset import (
 )
 from harness.data.folds import Split
 from harness.data.limits import check_limit
-from harness.data.tables.values import as_text, flags, missing_numbers
 from harness.data.tables.design import (
     among_rows,
     check_splits,
@@ -30,9 +29,11 @@ from harness.data.tables.design import (
 from harness.data.tables.features import FeatureSorter
 from harness.data.tables.labels import check_classes, choose_target, label_notes, read_labels
 from harness.data.tables.leaks import leak_warnings
-from harness.data.tables.roles import Roles, find_column, find_columns, items
+from harness.data.tables.no_data_marks import mark_warnings
 from harness.data.tables.non_numbers import non_number_error
+from harness.data.tables.roles import Roles, find_column, find_columns, items
 from harness.data.tables.table import WIDE, Table, listed
+from harness.data.tables.values import as_text, flags, missing_numbers
 from harness.errors import InputError
 
 _DROPPED, _GROUPS, _FOLDS = "dropped on request", "the groups", "the folds"
@@ -54,8 +55,10 @@ def interpret(
     if target in taken:
         raise InputError(f"Column '{target}' cannot be both the label and {taken[target]}.")
     table.require_usable(target)
-    labels = read_labels(table, target, roles)
-    notes, n_source_rows = [*table.notes, *target_notes], int(table.rows.max()) + 1
+    labels, spelling_notes = read_labels(table, target, roles)
+    if spelling_notes:
+        table = replace(table, arrays=table.arrays | {target: labels})
+    notes, n_source_rows = [*table.notes, *target_notes, *spelling_notes], int(table.rows.max()) + 1
     if labels.null_count == len(table):
         raise InputError(f"The label column '{target}' of {table.origin} is empty.")
     if labels.null_count:
@@ -90,7 +93,8 @@ def interpret(
     notes += _left_out_notes(features.left_out) + features.notes
     for column, key in {fold: "fold", group: "group"}.items():
         notes += part_warnings(table, column, key) if column else []
-    return replace(dataset, notes=(*notes, *check_splits(dataset), *leak_warnings(dataset)))
+    warnings = [*mark_warnings(dataset, items(roles.missing)), *leak_warnings(dataset)]
+    return replace(dataset, notes=(*notes, *check_splits(dataset), *warnings))
 
 
 def _outer_splits(
@@ -145,6 +149,7 @@ def _dense_features(
         why = " ".join(_left_out_notes(features.left_out)) or table.hint
         raise InputError(f"{table.origin} has no column left to use as a feature. {why}")
     X, columns = encode_features(pd.DataFrame(features.used, copy=False))
+    columns = tuple(replace(each, unit=features.units.get(each.name)) for each in columns)
     widths = {column.name: len(column.categories or "1") for column in columns}
     widest = max(widths, key=widths.__getitem__)
     fix = "Use fewer rows or columns."

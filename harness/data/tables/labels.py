@@ -8,9 +8,13 @@ import pyarrow.compute as pc
 
 from harness.arrays import Ints
 from harness.data.limits import check_limit
+from harness.data.tables.relabelling import merge_spellings, relabel, relabel_advice, renamed
+from harness.data.tables.roles import Roles, find_column, items
+from harness.data.tables.table import Table, Values, listed
 from harness.data.tables.values import (
     BLANK,
     NO_NUMBER,
+    NO_VALUE,
     NOT_AVAILABLE,
     as_numbers,
     flags,
@@ -20,8 +24,6 @@ from harness.data.tables.values import (
     spelling_key,
     without,
 )
-from harness.data.tables.roles import Roles, find_column, items
-from harness.data.tables.table import Values, Table, listed
 from harness.errors import WARNING, InputError
 
 LABEL_NAMES = ("class", "label", "target")
@@ -32,6 +34,7 @@ MANY = 20
 def plainly_named(names: Collection[str]) -> list[str]:
     """The columns whose name says that they are the label."""
     found = [name for name in names if name.lower() in LABEL_NAMES]
+    found = found or [name for name in names if name == "_class"]  # Stata reserves the word
     if found or "x" in names or "X" in names:  # beside an x, a y is a coordinate
         return found
     return [name for name in names if name in ("y", "Y")]
@@ -61,13 +64,22 @@ def choose_target(table: Table, roles: Roles, taken: Collection[str]) -> tuple[s
     )
 
 
-def read_labels(table: Table, target: str, roles: Roles) -> Values:
-    """The labels as typed, with null for a row that has none."""
-    labels = without(table.column(target).cast(pa.string()), ("",) if table.typed else BLANK)
+def read_labels(table: Table, target: str, roles: Roles) -> tuple[Values, list[str]]:
+    """The labels, with null for a row that has none, and notes on those that were renamed."""
+    blank = ("",) if table.is_typed(target) else BLANK
+    labels = without(table.column(target).cast(pa.string()), blank)
     if table.numbered:
         labels = _one_spelling_each(labels)
+    labels, notes = merge_spellings(labels)
+    if roles.relabel:
+        labels, more = relabel(labels, roles.relabel)
+        notes += more
+    return _without_missing(table, target, labels, roles), notes
+
+
+def _without_missing(table: Table, target: str, labels: Values, roles: Roles) -> Values:
     # A 0 that marks missing measurements may well be a class too.
-    marks = (*items(roles.missing), *(() if table.typed else _missing_words(labels)))
+    marks = (*items(roles.missing), *(() if table.is_typed(target) else _missing_words(labels)))
     if roles.na_label == "missing":
         return without(labels, (*marks, *NOT_AVAILABLE))
     unclear = np.flatnonzero(flags(pc.is_in(labels, pa.array(marks, pa.string()))))
@@ -82,16 +94,18 @@ def read_labels(table: Table, target: str, roles: Roles) -> Values:
 
 def _missing_words(labels: Values) -> tuple[str, ...]:
     """Among numbers there are more of them, such as the `.` of SAS and Stata."""
-    others = without(pc.unique(labels), NO_NUMBER).drop_null()
-    return NO_NUMBER if matches(others, number_pattern(".")).all() else NOT_AVAILABLE
+    others = without(pc.unique(labels), (*NO_NUMBER, *NO_VALUE)).drop_null()
+    errors = [mark for mark in NO_VALUE if mark.startswith("#")]
+    if not matches(others, number_pattern(".")).all():
+        return (*NOT_AVAILABLE, *errors)
+    return (*NO_NUMBER, *(NO_VALUE if len(others) > 1 else errors))
 
 
 def _one_spelling_each(labels: Values) -> Values:
     """To LIBSVM `+1` and `1` are one class. It keeps the spelling that comes first."""
-    spellings = pc.unique(labels.drop_null())
+    spellings = pc.unique(labels.drop_null()).to_pylist()
     first: dict[str | float, str] = {}
-    kept = [first.setdefault(spelling_key(text), text) for text in spellings.to_pylist()]
-    return pa.array(kept, pa.string()).take(pc.index_in(labels, spellings))
+    return renamed(labels, {text: first.setdefault(spelling_key(text), text) for text in spellings})
 
 
 def check_classes(table: Table, target: str, labels: Values, declared: bool) -> None:
@@ -104,7 +118,7 @@ def check_classes(table: Table, target: str, labels: Values, declared: bool) -> 
             f"{subject} is continuous. That is regression, and only classification is "
             f"supported. {fix}"
         )
-    check_limit("classes", count, subject, "Choose another dataset.target, or merge classes.")
+    check_limit("classes", count, subject, "Choose another dataset.target, or use dataset.relabel.")
     if not declared and count > max(MANY, len(labels) / 2):
         raise InputError(f"{subject} looks like an id or free text. {fix}")
 
@@ -114,7 +128,7 @@ def label_notes(table: Table, target: str, y: Ints, classes: Collection[str]) ->
     if alike := lookalikes(classes):
         notes.append(
             f"{WARNING}labels that differ only in case or spelling are separate classes: {alike}. "
-            "If they are one class, spell them alike in the data."
+            f"If they are one class, merge them with {relabel_advice(classes)}"
         )
     alone = np.flatnonzero(np.bincount(y)[y] == 1)
     if len(alone) and len(y) > MANY:

@@ -8,12 +8,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from harness.arrays import Bools
-from harness.data.tables.values import DRESSED_NUMBER, number_pattern
 from harness.data.tables.table import Table, listed
+from harness.data.tables.values import DRESSED_NUMBER, number_pattern
 from harness.errors import InputError
 
 _MOST_COLUMNS = 8
 _MOST_WORDS = 20
+_WITH_UNIT = r"[-+($€£¥ ]*\d[\d.,:]*( ?[%$€£¥]| [^\d ]+|[^\W\d]{2,3})?$"
 
 
 def non_number_error(
@@ -27,12 +28,12 @@ def non_number_error(
         advised = {text: _rewriting_advice(table, text) for text in found[:_MOST_WORDS]}
         words += [text for text, advice in advised.items() if not advice]
         advice = next(filter(None, advised.values()), "")
-        cells = table.quote(name, rows)
-        lines.append(f"Column '{name}' of {table.origin} holds numbers, but also {cells}.{advice}")
+        shown = table.quote(name, rows)
+        lines.append(f"Column '{name}' of {table.origin} holds numbers, but also {shown}.{advice}")
     if len(lines) > _MOST_COLUMNS:
         lines[_MOST_COLUMNS:] = [f"So do {listed(list(non_numbers)[_MOST_COLUMNS:])}."]
     if marks := list(dict.fromkeys(words))[:_MOST_WORDS]:
-        key = f"dataset.missing={_as_typed([*missing, *marks])}"
+        key = f"dataset.missing={as_typed([*missing, *marks])}"
         lines.append(f"Correct these cells, or read the words as missing with {key}")
     return InputError("\n".join(filter(None, [*lines, more])))
 
@@ -40,14 +41,18 @@ def non_number_error(
 def _rewriting_advice(table: Table, text: str) -> str:
     """For a cell that is a number, written in another way. Empty for a word."""
     decimal, other = (",", ".") if table.decimal == "," else (".", ",")
-    if other in text and re.match(number_pattern(other), text):
+    digits = re.sub(r"^\D+|\D+$", "", text) if re.match(_WITH_UNIT, text) else text
+    is_unclear = other in digits or (table.decimal is None and decimal in digits)
+    if is_unclear and re.match(number_pattern(other), digits):
         return (
             f" The decimal mark is taken to be '{decimal}' (dataset.decimal). Set it, or use one."
         )
-    return " Write them as plain numbers, such as -12.5." * bool(re.match(DRESSED_NUMBER, text))
+    if re.match(DRESSED_NUMBER, text) or re.match(_WITH_UNIT, text):
+        return " Write them as plain numbers, or all in one unit."
+    return ""
 
 
-def _as_typed(marks: list[str]) -> str:
+def as_typed(marks: list[str]) -> str:
     """A list as the command line takes it, quoted for the shell."""
     quoted = ('"' + m.replace('"', '""') + '"' if re.search('[,"]', m) else m for m in marks)
     return shlex.quote(f"[{','.join(quoted)}]")

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from harness.data.tables.table import Table
 from harness.errors import InputError, unknown
@@ -12,6 +12,7 @@ from harness.errors import InputError, unknown
 OneColumn: TypeAlias = str | int | None
 SomeColumns: TypeAlias = list[str | int] | str | int | None
 Marks: TypeAlias = list[str | int | float] | str | int | float | None
+Renaming: TypeAlias = dict[Any, Any] | None  # old label: new label
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +25,7 @@ class Roles:
     fold: OneColumn = None
     missing: Marks = None  # further cell values that mean "missing"
     na_label: Literal["class", "missing"] | None = None
+    relabel: Renaming = None
 
 
 def items(value: Marks | SomeColumns, is_whole: Callable[[str], bool] = str.isspace) -> list[str]:

@@ -30,6 +30,7 @@ class Table:
     lines: Ints | None = None  # each row's line in a text file or sheet
     test_start: int | None = None  # the rows from here on come from a test file
     typed: bool = False  # the format has types and nulls, so the text `NA` is only text
+    untyped: frozenset[str] = frozenset()  # columns of a typed table that came from a text file
     named: bool = True  # the names are the source's own, not generated
     numbered: bool = False  # LIBSVM: labels are numbers, and an absent column is zero
     decimal: str | None = None  # the decimal mark, if any cell shows one
@@ -57,6 +58,9 @@ class Table:
             return self.arrays[name]
         values = self.matrix[:, [self.positions[name]]].toarray().ravel()
         return pa.array(values, from_pandas=True)
+
+    def is_typed(self, name: str) -> bool:
+        return self.typed and name not in self.untyped
 
     def require_usable(self, name: str) -> None:
         if name in self.unusable:

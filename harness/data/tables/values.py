@@ -1,6 +1,7 @@
 """Reading a column's cells as numbers or as text, once it is known which they are."""
 
 import contextlib
+import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
@@ -9,13 +10,46 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.arrays import Bools, Floats
-from harness.data.tables.table import Values, Table, listed
+from harness.data.tables.table import Table, Values, listed
 
 BLANK = ("", "?")
 # What R, pandas, databases and spreadsheets write for a missing value. Each could be a class too.
 NOT_AVAILABLE = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "\\N")
 # Among numbers these are missing as well. Among words they are categories.
 NO_NUMBER = (*BLANK, *NOT_AVAILABLE, "None", "na", "NAN", ".")
+# So are these, with a note: dashes, a spreadsheet's errors, and Stata's kinds of missing.
+NO_VALUE = frozenset(
+    [
+        "-",
+        "--",
+        "---",
+        "–",
+        "—",
+        "−",
+        "..",
+        "...",
+        "…",
+        "#DIV/0!",
+        "#VALUE!",
+        "#REF!",
+        "#NAME?",
+        "#NUM!",
+        "#NULL!",
+        "#SPILL!",
+        "#CALC!",
+        "#ERROR!",
+        "#NV",
+        "#WERT!",
+        "#ZAHL!",
+        "#BEZUG!",
+        ".a",
+        ".b",
+        ".c",
+        ".d",
+    ]
+)
+# Fixed-width exports pad with NUL, and DOS files end in Ctrl-Z.
+PADDING = " \t\n\r\0\x1a\u00a0\u200b\u3000"
 # Money, percentages, accountants' negatives, or the other decimal mark.
 DRESSED_NUMBER = r"^[-+($€£¥ ]*[.,]?\d[\d.,' ]*[-%)$€£¥ ]*$"
 
@@ -25,6 +59,13 @@ def number_pattern(decimal: str | None) -> str:
     mark, other = {".": (r"\.", ","), ",": (",", "."), None: (r"\.", "")}[decimal]
     whole = f"([0-9]+|[1-9][0-9]{{0,2}}([{other}' \u00a0\u202f][0-9]{{3}})+)"
     return f"^[-+−]?({whole}({mark}[0-9]*)?|{mark}[0-9]+)([eE][-+]?[0-9]+)?$"
+
+
+_NUMBER = re.compile(f"{number_pattern('.')}|{number_pattern(',')}")
+
+
+def is_number(text: str) -> bool:
+    return _NUMBER.match(text) is not None
 
 
 def is_text(array: Values) -> bool:
@@ -80,12 +121,12 @@ def _parse(texts: Values, decimal: str | None, missing: Collection[str]) -> tupl
             texts.slice(0, 20).cast(pa.float64())
             return _floats(texts), np.zeros(len(texts), dtype=bool)
     texts = without(texts, missing)
-    is_number = pc.match_substring_regex(
+    is_numeral = pc.match_substring_regex(
         texts, number_pattern(decimal) + "|^[-+]?(?i:inf(inity)?)$"
     )
-    plain = pc.replace_substring(pc.if_else(is_number, texts, None), "−", "-")
+    plain = pc.replace_substring(pc.if_else(is_numeral, texts, None), "−", "-")
     plain = pc.replace_substring_regex(plain, f"[^-+0-9a-zA-Z{mark}]", "")
-    return _floats(pc.replace_substring(plain, mark, ".")), flags(pc.invert(is_number))
+    return _floats(pc.replace_substring(plain, mark, ".")), flags(pc.invert(is_numeral))
 
 
 def spelling_key(text: str) -> str | float:
@@ -93,7 +134,7 @@ def spelling_key(text: str) -> str | float:
     with contextlib.suppress(ValueError):
         if not np.isnan(number := float(text)):
             return number
-    return unicodedata.normalize("NFKC", text).casefold().strip().rstrip(".")
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
 def lookalikes(texts: Iterable[str]) -> str:
