@@ -8,15 +8,17 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import python_calamine as calamine
 
+from harness.data.files.archives import choose_part
 from harness.data.files.dialect import Dialect
 from harness.data.files.grid import grid_tables
 from harness.data.files.opening import TOO_LARGE, open_bytes
 from harness.data.limits import check_limit
 from harness.data.tables.table import Table, listed
-from harness.errors import InputError, unknown
+from harness.errors import InputError
 
 
 def read_excel(
@@ -30,12 +32,11 @@ def read_excel(
             workbook = calamine.CalamineWorkbook.from_filelike(file)
         sheet = _choose_sheet(workbook, dialect.sheet)
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(
-            f"{origin} is not a readable workbook ({error}). If it is a zip archive, unpack it."
-        ) from None
+        raise InputError(f"{origin} is not a readable workbook ({error}).") from None
     how = f"read from sheet '{sheet.name}' (dataset.sheet; it has {listed(workbook.sheet_names)})"
     chosen = dialect.sheet is not None or len(workbook.sheet_names) == 1
     first_line, grid = (sheet.start or (0, 0))[0] + 1, sheet.to_python()
+    del grid[max(len(grid) - (dialect.skip_footer or 0), 0) :]
 
     def tables(decimal: str) -> Iterator[Table]:
         rows = (
@@ -45,11 +46,25 @@ def read_excel(
         )
         return grid_tables(origin, rows, dialect, expected, how)
 
+    if sheet.merged_cell_ranges and (lines := next(tables(".")).lines) is not None and len(lines):
+        _fill_merged(grid, sheet, lines[0] - first_line)
     # Number cells take the mark of the numbers that were typed as text, or 1.234 would be 1234.
     found = tables(".")
     first = next(found)
     for table in tables(",") if first.decimal == "," else chain([first], found):
         yield table if chosen else replace(table, notes=(f"The file was {how}.", *table.notes))
+
+
+def _fill_merged(grid: list[list[Any]], sheet: calamine.CalamineSheet, first_row: int) -> None:
+    """A merged range keeps its value in its first cell. Titles and notes are left alone."""
+    down, across = sheet.start or (0, 0)
+    for (top, left), (bottom, right) in sorted(sheet.merged_cell_ranges or ()):
+        rows, left, right = grid[top - down : bottom - down + 1], left - across, right - across
+        if top - down < first_row or not rows or not 0 <= left < len(rows[0]):
+            continue
+        if sum(value != "" for value in rows[0]) > 1:
+            for row in rows:
+                row[left : right + 1] = [rows[0][left]] * len(row[left : right + 1])
 
 
 def _check_size(origin: str, archive: zipfile.ZipFile) -> None:
@@ -69,7 +84,6 @@ def _choose_sheet(
     workbook: calamine.CalamineWorkbook, given: str | int | None
 ) -> calamine.CalamineSheet:
     """The sheet of that name or position. Unless given, the first visible one with a table."""
-    names = workbook.sheet_names
     if given is None:
         for about in workbook.sheets_metadata:
             if about.visible == calamine.SheetVisibleEnum.Visible:
@@ -77,11 +91,7 @@ def _choose_sheet(
                 if sheet.height > 1 and sheet.width > 1:
                     return sheet
         return workbook.get_sheet_by_index(0)
-    if str(given) in names:
-        return workbook.get_sheet_by_name(str(given))
-    if str(given).isdecimal() and 1 <= int(given) <= len(names):
-        return workbook.get_sheet_by_index(int(given) - 1)
-    raise unknown("dataset.sheet", given, names)
+    return workbook.get_sheet_by_name(choose_part("The workbook", workbook.sheet_names, given))
 
 
 def _text(value: object, decimal: str) -> str:

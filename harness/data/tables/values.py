@@ -1,6 +1,7 @@
 """Reading a column's cells as numbers or as text, once it is known which they are."""
 
 import contextlib
+import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
@@ -9,13 +10,46 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.arrays import Bools, Floats
-from harness.data.tables.table import Cells, Table, listed
+from harness.data.tables.table import Table, Values, listed
 
 BLANK = ("", "?")
 # What R, pandas, databases and spreadsheets write for a missing value. Each could be a class too.
 NOT_AVAILABLE = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "\\N")
 # Among numbers these are missing as well. Among words they are categories.
 NO_NUMBER = (*BLANK, *NOT_AVAILABLE, "None", "na", "NAN", ".")
+# So are these, with a note: dashes, a spreadsheet's errors, and Stata's kinds of missing.
+NO_VALUE = frozenset(
+    [
+        "-",
+        "--",
+        "---",
+        "–",
+        "—",
+        "−",
+        "..",
+        "...",
+        "…",
+        "#DIV/0!",
+        "#VALUE!",
+        "#REF!",
+        "#NAME?",
+        "#NUM!",
+        "#NULL!",
+        "#SPILL!",
+        "#CALC!",
+        "#ERROR!",
+        "#NV",
+        "#WERT!",
+        "#ZAHL!",
+        "#BEZUG!",
+        ".a",
+        ".b",
+        ".c",
+        ".d",
+    ]
+)
+# Fixed-width exports pad with NUL, and DOS files end in Ctrl-Z.
+PADDING = " \t\n\r\0\x1a\u00a0\u200b\u3000"
 # Money, percentages, accountants' negatives, or the other decimal mark.
 DRESSED_NUMBER = r"^[-+($€£¥ ]*[.,]?\d[\d.,' ]*[-%)$€£¥ ]*$"
 
@@ -27,24 +61,31 @@ def number_pattern(decimal: str | None) -> str:
     return f"^[-+−]?({whole}({mark}[0-9]*)?|{mark}[0-9]+)([eE][-+]?[0-9]+)?$"
 
 
-def is_text(cells: Cells) -> bool:
-    return bool(pa.types.is_string(cells.type))
+_NUMBER = re.compile(f"{number_pattern('.')}|{number_pattern(',')}")
 
 
-def flags(condition: Cells) -> Bools:
+def is_number(text: str) -> bool:
+    return _NUMBER.match(text) is not None
+
+
+def is_text(array: Values) -> bool:
+    return bool(pa.types.is_string(array.type))
+
+
+def flags(condition: Values) -> Bools:
     return np.asarray(condition.fill_null(False), dtype=bool)
 
 
-def matches(texts: Cells, pattern: str) -> Bools:
+def matches(texts: Values, pattern: str) -> Bools:
     return flags(pc.match_substring_regex(texts, pattern))
 
 
-def without(texts: Cells, missing: Collection[str]) -> Cells:
+def without(texts: Values, missing: Collection[str]) -> Values:
     """The cells, with null for those in `missing`."""
     return pc.if_else(pc.is_in(texts, pa.array(list(missing), pa.string())), None, texts)
 
 
-def as_text(table: Table, name: str, missing: Collection[str] = ()) -> Cells:
+def as_text(table: Table, name: str, missing: Collection[str] = ()) -> Values:
     """A column as text, with null for a missing cell."""
     marks = ("",) if table.typed else (*BLANK, *NOT_AVAILABLE)
     return without(table.column(name).cast(pa.string()), (*marks, *missing))
@@ -52,11 +93,11 @@ def as_text(table: Table, name: str, missing: Collection[str] = ()) -> Cells:
 
 def as_numbers(table: Table, name: str, missing: Collection[str] = ()) -> tuple[Floats, Bools]:
     """A column's numbers (else NaN), and which cells are neither finite nor missing."""
-    cells = table.column(name)
-    if is_text(cells):
-        values, words = _parse(cells, table.decimal, (*NO_NUMBER, *missing))
+    array = table.column(name)
+    if is_text(array):
+        values, words = _parse(array, table.decimal, (*NO_NUMBER, *missing))
     else:
-        values, words = _floats(cells), np.zeros(len(cells), dtype=bool)
+        values, words = _floats(array), np.zeros(len(array), dtype=bool)
     if missing:
         values = np.where(np.isin(values, missing_numbers(missing)), np.nan, values)
     return values, words | np.isinf(values)
@@ -68,11 +109,11 @@ def missing_numbers(missing: Iterable[str]) -> list[float]:
     return numbers + [-number for number in numbers if np.isinf(number)]
 
 
-def _floats(cells: Cells) -> Floats:
-    return np.asarray(cells.cast(pa.float64(), safe=False), dtype=float)
+def _floats(array: Values) -> Floats:
+    return np.asarray(array.cast(pa.float64(), safe=False), dtype=float)
 
 
-def _parse(texts: Cells, decimal: str | None, missing: Collection[str]) -> tuple[Floats, Bools]:
+def _parse(texts: Values, decimal: str | None, missing: Collection[str]) -> tuple[Floats, Bools]:
     mark = decimal or "."
     if mark == ".":
         # Clean columns are the rule, and a cast is several times faster than a pattern.
@@ -80,12 +121,12 @@ def _parse(texts: Cells, decimal: str | None, missing: Collection[str]) -> tuple
             texts.slice(0, 20).cast(pa.float64())
             return _floats(texts), np.zeros(len(texts), dtype=bool)
     texts = without(texts, missing)
-    is_number = pc.match_substring_regex(
+    is_numeral = pc.match_substring_regex(
         texts, number_pattern(decimal) + "|^[-+]?(?i:inf(inity)?)$"
     )
-    plain = pc.replace_substring(pc.if_else(is_number, texts, None), "−", "-")
+    plain = pc.replace_substring(pc.if_else(is_numeral, texts, None), "−", "-")
     plain = pc.replace_substring_regex(plain, f"[^-+0-9a-zA-Z{mark}]", "")
-    return _floats(pc.replace_substring(plain, mark, ".")), flags(pc.invert(is_number))
+    return _floats(pc.replace_substring(plain, mark, ".")), flags(pc.invert(is_numeral))
 
 
 def spelling_key(text: str) -> str | float:
@@ -93,7 +134,7 @@ def spelling_key(text: str) -> str | float:
     with contextlib.suppress(ValueError):
         if not np.isnan(number := float(text)):
             return number
-    return unicodedata.normalize("NFKC", text).casefold().strip().rstrip(".")
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
 def lookalikes(texts: Iterable[str]) -> str:
