@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from harness.analysis.scorecard import Scorecard
 from harness.cli.sweep import compose_sweep
 from harness.data.dataset import from_frame
 from harness.data.folds import Split
@@ -21,6 +22,8 @@ from harness.planning.plan import plan
 from harness.running.execution import execute
 from harness.running.pools.pool import ThreadPool
 from harness.running.progress import Observer
+from harness.scoring.metrics import METRICS
+from harness.scoring.task import Classification
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -42,7 +45,7 @@ def words(line, *more):
 
 def cells(line, config_dirs=()):
     sweep = compose_sweep(words(line), True, list(config_dirs))
-    return plan(sweep.jobs, sweep.catalog).cells
+    return plan(sweep.jobs).cells
 
 
 def cell(line, data=None, config_dirs=()):
@@ -52,9 +55,9 @@ def cell(line, data=None, config_dirs=()):
     (only,) = cells(f"baselines=[] {line}", config_dirs)
     if data is None:
         return only
-    cv = only.splits.info
-    splits = draw_splits(data, cv.outer, cv.inner, cv.repeats, cv.seed)
-    return replace(only, dataset=data, splits=splits)
+    splits = draw_splits(data, only.splits.cv, only.splits.seed)
+    tuning = replace(only.tuning, task=Classification(len(data.classes)))
+    return replace(only, dataset=data, splits=splits, tuning=tuning)
 
 
 def compute(todo):
@@ -87,7 +90,19 @@ def fitted(line, data=None):
 def untimed(fold):
     """A FoldResult as a dict, without what differs from run to run."""
     fields = {name: getattr(fold, name) for name in fold.__struct_fields__}
-    return {name: value for name, value in fields.items() if not name.endswith("_seconds")}
+    return {
+        name: value.tolist() if isinstance(value, np.ndarray) else value
+        for name, value in fields.items()
+        if not name.endswith("_seconds")
+    }
+
+
+def fold_scores(result, metric="error"):
+    return Scorecard.of(result).per_fold(METRICS[metric]).tolist()
+
+
+def mean_score(result, metric="error"):
+    return Scorecard.of(result).mean(METRICS[metric])
 
 
 def start(line, *more, **popen):

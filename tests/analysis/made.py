@@ -1,10 +1,8 @@
 """Results made up from their predictions, so that a test knows the right answer."""
 
-from statistics import fmean
-
 import numpy as np
-from harness.results.metrics import METRICS, score
 
+from harness.results.corrections import CORRECTIONS
 from harness.results.record import (
     CellInfo,
     DatasetInfo,
@@ -27,12 +25,11 @@ def made_folds(truth, predictions, n_folds=5, groups=None, values=None, inner=0.
             repeat=repeat,
             fold=fold,
             n_train=max(len(truth) - len(rows), len(rows)),
-            rows=rows.tolist(),
-            groups=None if groups is None else np.asarray(groups)[rows].tolist(),
-            truth=truth[rows].tolist(),
-            predictions=predictions[rows].tolist(),
-            decision_values=values[rows].tolist(),
-            scores={m: score(m, truth[rows], predictions[rows], values[rows]) for m in METRICS},
+            rows=rows,
+            groups=None if groups is None else np.asarray(groups)[rows],
+            truth=truth[rows],
+            predictions=predictions[rows],
+            decision_values=values[rows],
             training_error=0.0,
             inner=InnerScores(scores=[[inner[fold]]], statuses=["ok"], sizes=[10.0]),
             chosen=0,
@@ -67,6 +64,7 @@ def made(label, folds, dataset="data", metric="error", classes=("a", "b"), statu
     cell = CellInfo(
         id=f"{label} {dataset} {metric} {seed}",
         fingerprint="",
+        corrections=list(CORRECTIONS),
         dataset=DatasetInfo(
             name=dataset,
             hash=f"hash of {dataset}",
@@ -102,7 +100,7 @@ def with_errors(label, count, **more):
 
 
 def mean_error(folds):
-    return fmean(fold.scores["error"] for fold in folds)
+    return np.mean([np.mean(fold.truth != fold.predictions) for fold in folds])
 
 
 def study_of(results, name="study"):

@@ -66,7 +66,7 @@ def variance_factor(card: Scorecard, repeats: int | None = None) -> float:
 def _row_variance(card: Scorecard, deviations: Floats) -> float:
     """The mean over the repeats. A group's rows count as one."""
     n_units = _degrees_of_freedom(card) + 1
-    sums = np.bincount(card.units_by_repeat, deviations)
+    sums = np.bincount(card.units_by_repeat, deviations).astype(float)
     return sum_of_squares(sums) / len(card.repeats) * n_units / (n_units - 1)
 
 

@@ -56,7 +56,7 @@ def variables_table(origin: str, variables: Mapping[str, Any], dialect: Dialect)
 
 def _flattened(variables: Mapping[str, Any]) -> dict[str, Any]:
     """The arrays among the variables, and those in structs and lists."""
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for name, value in variables.items():
         if isinstance(value, Mapping):
             inner = _flattened(value)
@@ -81,7 +81,8 @@ def _matrix_table(origin: str, matrix: Any, transpose: bool) -> Table:
         notes.append(f"The array has the shape {matrix.shape}. Its first axis gives the rows.")
         matrix = matrix.reshape(len(matrix), -1)
     if sparse.issparse(matrix):
-        check_shape(origin, *(matrix.T if transpose else matrix).shape, is_sparse=True)
+        n_rows, n_columns = matrix.shape[::-1] if transpose else matrix.shape
+        check_shape(origin, n_rows, n_columns, is_sparse=True)
         if hasattr(matrix, "check_format"):  # SciPy's routines trust the indices
             matrix.check_format(full_check=True)
         rows = sparse.csr_matrix(matrix.T if transpose else matrix, dtype=float)

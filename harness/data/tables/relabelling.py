@@ -49,7 +49,7 @@ def _class_key(label: str) -> str:
 def relabel(labels: Values, given: Mapping[Any, Any]) -> tuple[Values, list[str]]:
     """Applies `dataset.relabel`. All labels are renamed at once, so two can be swapped."""
     present = pc.unique(labels.drop_null()).to_pylist()
-    names = {}
+    names: dict[str, str] = {}
     for old, new in given.items():
         if not isinstance(new, str | int | float) or new == "":
             raise InputError(f"dataset.relabel must give '{old}' one new name, not {new!r}.")
