@@ -1,135 +1,145 @@
-"""Checks the intervals and the verdict on simulated data, where the truth is known.
+"""Measures the intervals and the verdict on many datasets drawn from known populations.
 
-    python experiments/calibration.py [--count 200]
+    python experiments/calibration.py [--count 200] [--keep FOLDER] [--half setting]
 
-Every dataset goes through the harness's own nested loop and statistics. The true error of an
-outer model is its error on a large fresh sample. Exits 1 if a target is missed.
+Every dataset goes through the harness's own nested loop and statistics. A population's true score
+is the mean of its datasets' estimates, and the ideal width is 2 x 1.96 of their standard
+deviations. Exits 1 if a target is missed.
 """
 
 import argparse
 import sys
-from dataclasses import replace
-from functools import cache
-from statistics import fmean
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
-import numpy as np
-from threadpoolctl import threadpool_limits
+import pandas as pd
+from draws import drawn_results
+from joblib import Parallel, delayed
+from msgspec.structs import replace
+from populations import FOR_REPORTING, FOR_SETTING, Population
 
-from harness.analysis.comparison import Comparison, Selection, comparisons
-from harness.cli.sweep import compose_sweep
-from harness.data.simulated import Circles, Gaussians, Moons, Simulated, Xor
-from harness.evaluation.cell import Cell
-from harness.evaluation.nested import assess_outer_fold, refit, score_inner_fold
-from harness.evaluation.splits import draw_splits
-from harness.planning.plan import plan
-from harness.results.record import Result
+from harness.analysis.intervals import difference, score_interval
+from harness.analysis.scorecard import Scorecard
+from harness.analysis.uncertainty.estimates import ALPHA, Z
+from harness.results.record import FoldResult, Judging
+from harness.scoring.metrics import METRICS
 
-FRESH_ROWS = 10_000
-INNER = 3
-# The grids are small to save time. The statistics see only the outer folds.
-SMALL = "dataset=noise C=[0.5,8] nu=[0.7,0.4] kernel.gamma=0.5 cp=[0.02,0.005] min_leaf=7"
-TWO_SVMS = f"{SMALL} kernel=linear,rbf"
-TEN_SVMS = (
-    f"{SMALL} learner=c_svm,nu_svm kernel=linear,poly,rbf,laplace,sigmoid kernel.degree=2 "
-    "kernel.coef0=1"
-)
-LINEAR_SVM = f"{SMALL} kernel=linear C=[0.03,0.5]"
-GAP_FEATURES = 7  # a slanted boundary in this many dimensions costs the tree just under 0.10
+# The folds of five repeats hold those of the smaller designs.
+DESIGNS: dict[str, Callable[[FoldResult], bool]] = {
+    "1 repeat": lambda fold: fold.repeat == 0,
+    "5 repeats": lambda fold: True,
+    "one split": lambda fold: fold.repeat == fold.fold == 0,
+}
+REAL_GAP = 0.03  # in error; power is counted where the true gap is larger
+SMALL = 200  # rows
 
 
-@cache
-def planned(line: str) -> list[Cell]:
-    sweep = compose_sweep(line.split(), True, [])
-    return plan(sweep.jobs, sweep.catalog).cells
+def estimates(population: Population, number: int, folder: Path) -> list[dict[str, object]]:
+    """Of one dataset: the SVM's score, and its difference from the opponent's."""
+    results, found = drawn_results(population, number, folder), []
+    for design in ["1 repeat"] if population.one_out else DESIGNS:
+        ours, theirs = (
+            Scorecard.of(replace(each, folds=[*filter(DESIGNS[design], each.folds)]))
+            for each in results
+        )
+        for metric in (m for m in METRICS.values() if ours.has(m) and theirs.has(m)):
+            for method in ("calibrated", "corrected_t"):
+                judging = Judging(interval=method)
+                gap = difference(ours, theirs, metric, judging)
+                pair = {"score": score_interval(ours, metric, judging), "difference": gap}
+                found += [
+                    {"method": method, "design": design, "of": of, "metric": metric.name}
+                    | {"population": population.name, "null": bool(population.null)}
+                    | {"n_rows": population.n_rows, "outcome": gap.outcome()}
+                    | {"mean": each.mean, "low": each.low, "high": each.high}
+                    for of, each in pair.items()
+                ]
+    return found
 
 
-def run(line: str, source: Simulated) -> tuple[Comparison, dict[str, Cell]]:
-    """The sweep's Cells on the source's rows, and those Cells by id."""
-    (dataset,) = source.load()
-    splits = draw_splits(dataset, 5, INNER, 1, source.seed)
-    cells = [replace(cell, dataset=dataset, splits=splits) for cell in planned(line)]
-    results = []
-    for cell in cells:
-        folds = [
-            assess_outer_fold(
-                cell.tuning,
-                dataset,
-                outer,
-                [score_inner_fold(cell.tuning, dataset, s) for s in inner],
-            )
-            for outer, inner in zip(splits.outer, splits.inner, strict=True)
-        ]
-        results.append(Result(cell=cell.info, status="ok", folds=folds, finished=""))
-    return comparisons(results)[0], {cell.info.id: cell for cell in cells}
+def by_population(found: pd.DataFrame) -> pd.DataFrame:
+    keys = ["method", "design", "of", "metric", "population", "null", "n_rows"]
+    truth = found.groupby(keys)["mean"].transform("mean")
+    found = found.assign(
+        covered=(found.low <= truth) & (truth <= found.high),
+        width=found.high - found.low,
+        claimed=found.outcome.isin(["better", "worse"]),
+        # Power is counted on error, where the lower score is the better one.
+        rightly=found.outcome == truth.lt(0).map({True: "better", False: "worse"}),
+    )
+    table = found.groupby(keys).agg(
+        truth=("mean", "mean"),
+        spread=("mean", "std"),
+        coverage=("covered", "mean"),
+        width=("width", "mean"),
+        claims=("claimed", "mean"),
+        power=("rightly", "mean"),
+    )
+    return table.assign(width=table.width / (2 * Z * table.spread)).reset_index()
 
 
-def true_error(selection: Selection, cells: dict[str, Cell], source: Simulated) -> float:
-    (fresh,) = replace(source, n_rows=FRESH_ROWS, seed=source.seed + 1_000_000).load()
-    errors = []
-    for position, (winner, fold) in enumerate(zip(selection.winners, selection.folds, strict=True)):
-        cell = cells[winner.cell.id]
-        model, _, _ = refit(cell.tuning, cell.dataset, cell.splits.outer[position], fold.inner)
-        errors.append(np.mean(model.decide(fresh.X)[0] != fresh.y))
-    return fmean(errors)
+def measures(table: pd.DataFrame) -> dict[str, float]:
+    """Of one method and design."""
+    found = {}
+    for of in ("score", "difference"):
+        part = table[table.of == of]
+        is_error = part.metric == "error"
+        found |= {
+            f"{of}: coverage": part.coverage.mean(),
+            f"{of}: coverage, worst population": part.groupby("population").coverage.mean().min(),
+            f"{of}: coverage, worst population and metric": part.coverage.min(),
+            f"{of}: width / ideal, error": part[is_error].width.mean(),
+            f"{of}: width / ideal, worst other metric": (
+                part[~is_error].groupby("metric").width.mean().max()
+            ),
+        }
+    gaps = table[(table.of == "difference") & (table.metric == "error")]
+    real = gaps[~gaps.null & (gaps.truth.abs() > REAL_GAP) & (gaps.n_rows <= SMALL)]
+    return found | {"false claims": gaps[gaps.null].claims.mean(), "power": real.power.mean()}
 
 
-def varied_source(seed: int) -> Simulated:
-    """From nearly separable to hard, with 60 to 400 rows."""
-    rng = np.random.default_rng(seed)
-    n_rows, hardness = int(rng.integers(60, 401)), rng.random()
-    return [
-        Gaussians("gaussians", n_rows, seed, 4 - 3 * hardness, int(rng.integers(2, 11))),
-        Moons("moons", n_rows, seed, 0.15 + 0.35 * hardness),
-        Circles("circles", n_rows, seed, 0.1 + 0.25 * hardness),
-        Xor("xor", n_rows, seed, 0.4 + 0.5 * hardness),
-    ][seed % 4]
-
-
-def coverage(count: int) -> dict[str, float]:
-    """How often each 95% interval holds the truth."""
-    covered: dict[str, list[bool]] = {"svm": [], "tree": [], "difference": []}
-    for source in map(varied_source, range(count)):
-        group, cells = run(TWO_SVMS, source)
-        svm, tree = (true_error(each, cells, source) for each in (group.svm, group.tree))
-        intervals = (group.svm.score, group.tree.score, group.headline)
-        for hits, interval, truth in zip(
-            covered.values(), intervals, (svm, tree, svm - tree), strict=True
-        ):
-            hits.append(interval.low <= truth <= interval.high)
-    return {name: fmean(hits) for name, hits in covered.items()}
-
-
-def false_claims(count: int) -> float:
-    """How often the verdict claims a difference where the labels are pure noise."""
-    sources = (Gaussians("noise", 100, seed, 0.0, 5) for seed in range(count))
-    outcomes = [run(TEN_SVMS, source)[0].headline.outcome() for source in sources]
-    return fmean(outcome in ("better", "worse") for outcome in outcomes)
-
-
-def power(count: int) -> tuple[float, float]:
-    """How often the verdict finds that the SVM is better on 1,000 rows, and the mean true gap."""
-    found, gaps = [], []
-    for seed in range(count):
-        source = Gaussians("gaussians", 1000, seed, 2.0, GAP_FEATURES)
-        group, cells = run(LINEAR_SVM, source)
-        found.append(group.headline.outcome() == "better")
-        gaps.append(true_error(group.tree, cells, source) - true_error(group.svm, cells, source))
-    return fmean(found), fmean(gaps)
+def missed_targets(summary: pd.DataFrame, n_null_datasets: int) -> Iterator[str]:
+    simulation_error = Z * (ALPHA * (1 - ALPHA) / n_null_datasets) ** 0.5
+    for design in ("1 repeat", "5 repeats"):
+        targets = {"false claims": (0.0, ALPHA + simulation_error)}
+        for of in ("score", "difference"):
+            targets |= {
+                f"{of}: coverage": (0.93, 0.97),
+                f"{of}: coverage, worst population": (0.88, 1.0),
+                f"{of}: width / ideal, error": (0.0, 1.15),
+                f"{of}: width / ideal, worst other metric": (0.0, 1.25),
+            }
+        if design == "1 repeat":  # with more, the corrected t has degrees of freedom enough
+            targets["power"] = (2.5 * summary["corrected_t", design]["power"], 1.0)
+        for name, (low, high) in targets.items():
+            if not low <= (value := summary["calibrated", design][name]) <= high:
+                yield f"{design}, {name}: {value:.3f} is not within {low:.3f} to {high:.3f}"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--count", type=int, default=200, help="datasets for each question")
-    count = parser.parse_args().count
-    with threadpool_limits(1):
-        covered = coverage(count)
-        for name, share in covered.items():
-            print(f"The 95% interval of the {name} covers the truth: {share:.1%}", flush=True)
-        claims = false_claims(count)
-        print(f"A difference is claimed on pure noise: {claims:.1%}", flush=True)
-        found, gap = power(count)
-        print(f"A true gap of {gap:.3f} is found on 1,000 rows: {found:.1%}")
-    return int(min(covered.values()) < 0.9 or claims > 0.07 or found < 0.8)
+    parser.add_argument("--count", type=int, default=200, help="datasets from each population")
+    parser.add_argument("--keep", type=Path, help="a folder for the Results, to resume from")
+    parser.add_argument("--half", choices=["setting", "reporting"], default="reporting")
+    options = parser.parse_args()
+    populations = FOR_SETTING if options.half == "setting" else FOR_REPORTING
+    with tempfile.TemporaryDirectory() as temporary:
+        found = Parallel(n_jobs=-1)(
+            delayed(estimates)(population, number, options.keep or Path(temporary))
+            for population in populations
+            for number in range(options.count)
+        )
+    table = by_population(pd.DataFrame([row for rows in found for row in rows]))
+    ours = table.query("method == 'calibrated' and metric == 'error' and design == '1 repeat'")
+    shown = ours.pivot(index=["population", "n_rows"], columns="of")
+    print(shown[["truth", "coverage", "width", "claims"]].round(3).to_string(), end="\n\n")
+    summary = pd.DataFrame({k: measures(part) for k, part in table.groupby(["method", "design"])})
+    print(summary.round(3).to_string())
+    missed = list(missed_targets(summary, options.count * sum(bool(p.null) for p in populations)))
+    for each in missed:
+        print(f"Missed: {each}")
+    return int(bool(missed))
 
 
 if __name__ == "__main__":

@@ -13,12 +13,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from harness.analysis.comparison import comparisons
 from harness.analysis.scorecard import Scorecard
+from harness.analysis.summary import summarise
 from harness.cli.sweep import compose_sweep
 from harness.data.dataset import from_frame
 from harness.data.folds import Split
 from harness.evaluation.splits import draw_splits
 from harness.planning.plan import plan
+from harness.results.record import Judging
 from harness.running.execution import execute
 from harness.running.pools.pool import ThreadPool
 from harness.running.progress import Observer
@@ -95,6 +98,16 @@ def untimed(fold):
         for name, value in fields.items()
         if not name.endswith("_seconds")
     }
+
+
+def compared(results, **judging):
+    """The one Comparison of these Results."""
+    (only,) = comparisons(results, Judging(**judging))
+    return only
+
+
+def summary(result):
+    return summarise(result, compared([result]))
 
 
 def fold_scores(result, metric="error"):

@@ -12,8 +12,9 @@ from harness.cli.main import dispatch
 from harness.cli.usage import COMMANDS, usage
 from harness.planning.catalog import GROUPS, Catalog, root_defaults
 from harness.planning.config import CHOICES
+from harness.results.record import Judging
 from harness.yaml_files import flattened
-from tests.support import result
+from tests.support import cells, compute
 
 FLAG = re.compile(r"(?<![\w-])(?<!python )--?[a-z][a-z-]*")
 WIRING = ("dataset.loader", "dataset.kind", "dataset.credit")
@@ -58,10 +59,9 @@ def python_names():
 
 
 def columns():
-    one = result("learner=majority")
-    return (
-        f"results {level}: {key}" for level in rows.LEVELS for key in rows.rows([one], level)[0]
-    )
+    results = compute(cells("kernel=linear C=1 baselines=[majority]"))
+    for level in rows.LEVELS:
+        yield from (f"results {level}: {key}" for key in rows.rows(results, level, Judging())[0])
 
 
 def test_all_that_was_promised_is_still_there(capsys):

@@ -2,12 +2,16 @@
 
 import numpy as np
 
+from harness.analysis.comparison import comparisons
+from harness.analysis.scorecard import Scorecard
+from harness.analysis.verdict import verdict
 from harness.results.corrections import CORRECTIONS
 from harness.results.record import (
     CellInfo,
     DatasetInfo,
     FoldResult,
     InnerScores,
+    Judging,
     Result,
     SplitsInfo,
     StudyRecord,
@@ -97,6 +101,15 @@ def made(label, folds, dataset="data", metric="error", classes=("a", "b"), statu
 def with_errors(label, count, **more):
     """A Result that errs on `count` of 1,000 rows, and whose inner score says as much."""
     return made(label, erring(spread(count), inner=count / 1000), **more)
+
+
+def card(folds):
+    n_classes = folds[0].decision_values.shape[1]
+    return Scorecard.of(made("tree", folds, classes="abcdefgh"[:n_classes]))
+
+
+def said(results, **judging):
+    return verdict(comparisons(results, Judging(**judging)))
 
 
 def mean_error(folds):

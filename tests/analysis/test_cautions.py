@@ -1,24 +1,23 @@
 """Warnings, on real Results."""
 
 import pytest
-from harness.results.metrics import METRICS
 from msgspec.structs import replace
 
 from harness.analysis import cautions as kinds
-from harness.analysis.cautions import cautions, majority_score
-from harness.analysis.comparison import comparisons
+from harness.analysis.cautions import cautions
 from harness.analysis.edges import edges
+from harness.analysis.scorecard import Scorecard
 from harness.analysis.surface import surfaces
-from harness.analysis.verdict import dataset_verdict, verdict
 from harness.results.record import InnerScores
+from harness.scoring.metrics import METRICS
 from tests.analysis.made import erring, made
-from tests.support import cell, cells, compute, result
+from tests.support import cell, cells, compared, compute, mean_score, result
 
 FAST = "cv.outer=3 cv.inner=2 search=libsvm"
 
 
 def found(line):
-    return {each.kind: each.text for each in cautions(*comparisons([result(f"{FAST} {line}")]))}
+    return {each.kind: each.text for each in cautions(compared([result(f"{FAST} {line}")]))}
 
 
 @pytest.mark.parametrize(
@@ -38,27 +37,24 @@ def test_an_edge_comes_with_an_override_that_works(line, override):
     assert len(cell(f"{line} {override}").info.candidates) > len(narrow.cell.candidates)
 
 
-@pytest.mark.parametrize(
-    ("line", "warned"),
-    [("dataset=iris", True), ("dataset=moons", False), ("dataset=iris learner=tree", False)],
-)
-def test_an_svms_multiclass_auc_is_not_left_to_mislead(line, warned):
-    (group,) = comparisons(compute(cells(f"{FAST} {line} kernel=linear C=1 cp=0.01 metric=auc")))
-    assert any(each.kind == kinds.AUC for each in cautions(group)) == warned
-    assert ("not probabilities" in " ".join(dataset_verdict(group))) == warned
+def test_an_auc_that_had_to_be_pooled_says_so():
+    line = "dataset=moons dataset.n_rows=20 kernel=linear C=1 metric=auc"
+    assert "ranks the rows of all folds together" in found(f"{line} cv.outer=loo")[kinds.POOLED]
+    assert kinds.POOLED not in found(line)
 
 
-def test_the_verdict_across_datasets_carries_the_caveat_on_auc():
-    line = f"{FAST} dataset=iris,moons kernel=linear C=1 cp=0.01 metric=auc"
-    assert "not probabilities" in " ".join(verdict(compute(cells(line))))
+def test_the_majority_class_is_that_of_the_training_rows(tmp_path):
+    for name, labels in {"train": "a" * 36 + "b" * 4, "test": "a" * 2 + "b" * 18}.items():
+        lines = (f"{k % 7},{label}\n" for k, label in enumerate(labels))
+        (tmp_path / f"{name}.csv").write_text("x,class\n" + "".join(lines))
+    files = f"dataset.path={tmp_path}/train.csv dataset.test_path={tmp_path}/test.csv"
+    assert found(f"dataset=file {files} kernel=linear C=1")[kinds.MAJORITY].endswith("0.900")
 
 
 def test_a_leak_in_the_data_is_among_the_warnings(tmp_path):
     (tmp_path / "leak.csv").write_text("copy,class\n" + "yes,a\nno,b\n" * 15)
     line = f"{FAST} learner=majority dataset=file dataset.path={tmp_path}/leak.csv"
-    doubts = [
-        each.text for each in cautions(*comparisons([result(line)])) if each.kind == kinds.DATA
-    ]
+    doubts = [each.text for each in cautions(compared([result(line)])) if each.kind == kinds.DATA]
     assert doubts[0].startswith("the label is predicted perfectly by 'copy'")
 
 
@@ -87,7 +83,7 @@ def test_a_failed_candidate_is_not_given_an_infeasible_ones_reason():
     table = InnerScores(scores=[[None]] * 2, statuses=statuses, sizes=[None] * 2, reasons=reasons)
     mixed = made("nu_svm linear", [replace(fold, inner=table) for fold in erring([])])
     mixed = replace(mixed, cell=replace(mixed.cell, candidates=[{}] * 3))
-    (only,) = cautions(*comparisons([mixed]))
+    (only,) = cautions(compared([mixed]))
     assert only.text.startswith("2 of 3 candidates infeasible or failed")
 
 
@@ -98,20 +94,20 @@ def test_a_sound_cell_has_none():
 def test_a_refit_that_collapses_is_named():
     folds = erring([])
     broken = made("nu_svm linear", [replace(folds[0], training_error=0.6), *folds[1:]])
-    assert [each.kind for each in cautions(*comparisons([broken]))] == [kinds.UNSTABLE]
+    assert [each.kind for each in cautions(compared([broken]))] == [kinds.UNSTABLE]
 
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_the_majority_score_is_what_that_learner_gets(metric):
     majority = result(f"{FAST} dataset=wine learner=majority metric={metric}")
-    scores = [fold.scores[metric] for fold in majority.folds]
-    assert majority_score(majority) == pytest.approx(sum(scores) / 3, abs=1e-3)
+    trivial = Scorecard.trivial(majority).mean(METRICS[metric])
+    assert trivial == pytest.approx(mean_score(majority, metric))
 
 
 def test_swept_and_tuned_values_give_the_same_surface():
     lines = ("C=0.1,1,10 kernel.gamma=0.1,1", "C=[0.1,1,10] kernel.gamma=[0.1,1]")
     (swept,), (tuned,) = (
-        surfaces(*comparisons(compute(cells(f"{FAST} baselines=[] {line}")))) for line in lines
+        surfaces(compared(compute(cells(f"{FAST} baselines=[] {line}")))) for line in lines
     )
     assert len(tuned.points) == 6
     assert swept.path() == tuned.path()

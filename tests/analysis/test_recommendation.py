@@ -4,13 +4,11 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from harness.analysis.comparison import comparisons
 from harness.analysis.recommendation import recommendation
 from harness.analysis.surface import surfaces
-from harness.analysis.verdict import verdict
 from harness.results.record import InnerScores
-from tests.analysis.made import erring, made, spread, with_errors
-from tests.support import cells, compute, dataset, result
+from tests.analysis.made import erring, made, said, spread, with_errors
+from tests.support import cells, compared, compute, dataset, result
 
 FAST = "cv.outer=2 cv.inner=2 search=libsvm"
 
@@ -29,7 +27,7 @@ def inner_scores(result):
 )
 def test_the_keys_give_the_candidate_with_the_best_mean_inner_score(line):
     results = compute(cells(f"{FAST} baselines=[] {line}"))
-    again = result(f"{FAST} {recommendation(*comparisons(results)).keys}")
+    again = result(f"{FAST} {recommendation(compared(results)).keys}")
     best = min(np.nanmin(inner_scores(each)) for each in results)
     assert inner_scores(again) == pytest.approx([best])
 
@@ -41,7 +39,7 @@ def test_the_keys_of_a_users_own_kernel_can_be_typed(keys, tmp_path):
         f"_target_: sklearn.gaussian_process.kernels.Matern\n{keys}"
     )
     tuned = result(f"{FAST} kernel=mine C=[1,8]", config_dirs=[tmp_path])
-    again = result(f"{FAST} {recommendation(*comparisons([tuned])).keys}", config_dirs=[tmp_path])
+    again = result(f"{FAST} {recommendation(compared([tuned])).keys}", config_dirs=[tmp_path])
     assert inner_scores(again) == pytest.approx([inner_scores(tuned).min()])
 
 
@@ -54,14 +52,25 @@ def test_it_need_be_no_folds_choice_and_the_outer_score_has_no_say():
     rbf = made("c_svm rbf", list(folds))
     rbf = replace(rbf, cell=replace(rbf.cell, candidates=[{"C": C} for C in (1.0, 2.0, 4.0)]))
     lucky = made("c_svm linear", erring([], n_folds=2, inner=0.3))
-    assert verdict([rbf, lucky])[-1] == (
-        "For an SVM, use learner=c_svm kernel=rbf C=2 (the best mean inner score, but no clear "
-        "winner: none of the 2 outer folds chose exactly this)."
+    assert said([rbf, lucky])[-1] == (
+        "For an SVM, use learner=c_svm kernel=rbf C=2 (it stands out from the 3 other settings)."
+    )
+
+
+def test_the_plateau_holds_the_settings_within_one_standard_error():
+    # An error of 0.2 on 1,000 rows has a standard error of 0.0127.
+    scores = [[0.25], [0.212], [0.2], [0.21], [0.214]]
+    table = InnerScores(scores=scores, statuses=["ok"] * 5, sizes=[1.0] * 5)
+    rbf = made("c_svm rbf", [replace(fold, inner=table) for fold in erring(spread(200))])
+    rbf = replace(rbf, cell=replace(rbf.cell, candidates=[{"C": 2.0**k} for k in range(5)]))
+    assert said([rbf])[-1] == (
+        "For an SVM, use learner=c_svm kernel=rbf C=4 (2 of the 4 other settings do as well, such "
+        "as C from 2 to 8)."
     )
 
 
 def test_without_a_choice_there_is_none():
-    assert recommendation(*comparisons([with_errors("c_svm rbf", 100)])) is None
+    assert recommendation(compared([with_errors("c_svm rbf", 100)])) is None
 
 
 def test_two_gram_matrices_stay_apart(tmp_path):
@@ -69,7 +78,7 @@ def test_two_gram_matrices_stay_apart(tmp_path):
     np.save(tmp_path / "good.npy", X @ X.T)
     np.save(tmp_path / "poor.npy", X[:, [1]] @ X[:, [1]].T)
     line = f"{FAST} kernel=precomputed C=[1,2] kernel.path={tmp_path}"
-    (group,) = comparisons([result(f"{line}/{name}.npy") for name in ("good", "poor")])
+    group = compared([result(f"{line}/{name}.npy") for name in ("good", "poor")])
     assert f"kernel.path={tmp_path}/good.npy" in recommendation(group).keys
     good, poor = surfaces(group)
     assert good.best.score < 0.1 < 0.3 < poor.best.score

@@ -19,12 +19,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, NuSVC
 
-from harness.analysis.summary import summarise
 from harness.data.dataset import Column
 from harness.evaluation.selection import best_first
-from harness.learners.platt import calibration_splits
 from harness.results.record import InnerScores
-from tests.support import cell, dataset, fitted, from_arrays, result, untimed
+from harness.scoring.metrics import METRICS
+from tests.support import cell, dataset, fitted, fold_scores, from_arrays, result, summary, untimed
 
 
 def first_best(cv_results):
@@ -42,7 +41,7 @@ def assert_equals_scikit_learn(ours, data, steps, grid, seed=0, repeats=1, scori
         scoring="accuracy",
         return_estimator=True,
     )
-    assert [f.scores["error"] for f in ours.folds] == pytest.approx(1 - theirs["test_score"])
+    assert fold_scores(ours) == pytest.approx(1 - theirs["test_score"])
     for fold, search in zip(ours.folds, theirs["estimator"], strict=True):
         assert fold.chosen == search.best_index_
         assert set(search.best_params_.values()) <= set(fold.params.values())
@@ -112,7 +111,7 @@ def test_missing_cells_and_categories_are_handled_inside_the_folds():
 )
 def test_the_default_cell_gives_scikit_learns_published_numbers(name, error, n_support):
     ours = result(f"dataset={name}")
-    assert summarise(ours)["error"] == pytest.approx(error, abs=5e-6)
+    assert summary(ours)["error"] == pytest.approx(error, abs=5e-6)
     assert [fold.size["n_support"] for fold in ours.folds] == n_support
 
 
@@ -141,7 +140,7 @@ def test_fixed_svms_agree_with_r(line):
     for name, (errors, n_support) in zip(R_DATASETS, R_TABLE[line], strict=False):
         ours = result(f"dataset={name} cv.inner=2 {line}")
         assert total_errors(ours) == pytest.approx(errors, abs=1), name
-        assert summarise(ours)["n_support"] == pytest.approx(n_support, rel=0.01), name
+        assert summary(ours)["n_support"] == pytest.approx(n_support, rel=0.01), name
 
 
 @pytest.mark.parametrize(
@@ -171,13 +170,13 @@ def test_test_rows_change_nothing_that_is_fitted_in_their_fold(line):
 
     for key in ("inner", "params", "size", "training_error"):
         assert untimed(before[0])[key] == untimed(after[0])[key]
-    assert before[0].decision_values[8:] == after[0].decision_values[8:]
+    assert (before[0].decision_values[8:] == after[0].decision_values[8:]).all()
     assert list(map(untimed, before[1:])) != list(map(untimed, after[1:]))  # there it is trained on
 
 
 def test_on_noise_the_nested_error_is_chance_and_the_inner_winners_is_not():
     line = "dataset=noise dataset.n_rows=60 C=[0.5,8,128] kernel.gamma=[0.1,0.5,2,8,32]"
-    summaries = [summarise(result(f"{line} dataset.seed={seed}")) for seed in range(10)]
+    summaries = [summary(result(f"{line} dataset.seed={seed}")) for seed in range(10)]
     assert np.mean([each["error"] for each in summaries]) == pytest.approx(0.5, abs=0.05)
     assert np.mean([each["optimism"] for each in summaries]) > 0.06
 
@@ -211,21 +210,21 @@ def test_an_infeasible_nu_is_skipped_with_its_limit():
 def test_rounding_breaks_no_tie_and_a_candidate_needs_every_fold():
     scores = [[0.1 + 0.2, 0.3], [0.3, 0.3 - 1e-15], [0.0, None], [0.2, 0.39]]
     table = InnerScores(scores=scores, statuses=["ok", "ok", "failed", "ok"], sizes=[], reasons=[])
-    assert [position for position, _ in best_first(table, "error")] == [3, 0, 1]
-    assert [position for position, _ in best_first(table, "auc")] == [0, 1, 3]
+    assert [position for position, _ in best_first(table, METRICS["error"])] == [3, 0, 1]
+    assert [position for position, _ in best_first(table, METRICS["auc"])] == [0, 1, 3]
 
 
 def test_platts_folds_keep_groups_together():
     data = replace(dataset("wine"), groups=np.arange(178) % 23)
     training = fitted("multiclass=ova_prob", data)[1]
-    splits = calibration_splits(training)
+    splits = training.resampling.calibration_folds()
     assert len(splits) == 5
     for split in splits:
         assert not set(data.groups[split.train]) & set(data.groups[split.test])
 
 
 def test_a_fit_that_reaches_the_cap_is_counted():
-    numbers = summarise(result("dataset=sonar C=[100,1000] kernel=linear max_iter=3"))
+    numbers = summary(result("dataset=sonar C=[100,1000] kernel=linear max_iter=3"))
     assert (numbers["unconverged_candidates"], numbers["unconverged_refits"]) == (2, 5)
 
 
@@ -243,7 +242,7 @@ def test_a_sample_is_stratified_seeded_and_knows_its_rows():
 def test_an_offset_changes_no_prediction_of_unscaled_rows(line):
     near = dataset("iris")
     a, b = (result(f"{line} scale=none", each) for each in (near, replace(near, X=near.X + 1e8)))
-    assert [fold.predictions for fold in a.folds] == [fold.predictions for fold in b.folds]
+    assert [[*fold.predictions] for fold in a.folds] == [[*fold.predictions] for fold in b.folds]
 
 
 @pytest.mark.parametrize("search", ["path", "libsvm"])
@@ -252,4 +251,4 @@ def test_platt_copes_with_a_class_that_is_one_group(search):
     found = result(
         f"multiclass=ova_prob C=1 kernel.gamma=1 cv.outer=2 cv.inner=2 search={search}", data
     )
-    assert max(max(fold.inner_score, fold.scores["error"]) for fold in found.folds) < 0.2
+    assert max(*(fold.inner_score for fold in found.folds), *fold_scores(found)) < 0.2

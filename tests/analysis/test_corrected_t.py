@@ -1,16 +1,31 @@
-"""Intervals and paired tests, against SciPy, published numbers and brute force."""
+"""interval=corrected_t, against SciPy, published numbers and brute force."""
 
 import numpy as np
 import pytest
-from harness.analysis.evidence import discordance_variance, effective_rows
-from harness.analysis.paired import difference, holm, student
-from harness.results.metrics import METRICS
 from scipy import stats
 from sklearn.datasets import make_moons
 
-from harness.analysis.intervals import corrected_variance, fold_scores, score_interval
-from tests.analysis.made import erring, made_folds, spread
+from harness.analysis.uncertainty import corrected_t, estimates
+from harness.analysis.uncertainty.holm import holm
+from harness.scoring.metrics import METRICS
+from tests.analysis.made import card, erring, made_folds, spread
 from tests.support import from_arrays, result
+
+
+def score_interval(folds, metric):
+    return corrected_t.interval(card(folds), METRICS[metric])
+
+
+def difference(ours, theirs, metric):
+    return corrected_t.difference(card(ours), card(theirs), METRICS[metric])
+
+
+def discordance_variance(ours, theirs, metric):
+    return corrected_t.discordance_variance(card(ours), card(theirs), METRICS[metric])
+
+
+def effective_rows(folds, metric):
+    return estimates.effective_rows(card(folds), METRICS[metric])
 
 
 def test_the_corrected_t_test_of_scikit_learns_documentation():
@@ -22,9 +37,9 @@ def test_the_corrected_t_test_of_scikit_learns_documentation():
     rbf, linear = (
         result(f"{line} +learner.grid.kernel={k}", data).folds for k in ("rbf", "linear")
     )
-    gaps = fold_scores(rbf, "auc") - fold_scores(linear, "auc")
-    variance = corrected_variance(gaps, 10 / 90)
-    found = student(gaps.mean(), variance, 99, "auc", "")
+    gaps = card(rbf).per_fold(METRICS["auc"]) - card(linear).per_fold(METRICS["auc"])
+    variance = corrected_t.corrected_variance(gaps, 10 / 90)
+    found = estimates.student(gaps.mean(), variance, 99, METRICS["auc"], "")
     assert gaps.mean() / variance**0.5 == pytest.approx(0.750, abs=5e-4)
     assert found.p / 2 == pytest.approx(0.227, abs=5e-4)
     posterior = (found.worse, found.equivalent, found.better)
@@ -78,7 +93,7 @@ def test_the_floor_is_near_the_variance_over_fresh_test_sets(metric):
         values = 2.5 * np.eye(3)[truth] + rng.normal(size=(300, 3))
         pair = [values + rng.normal(0, 0.6, values.shape) for _ in range(2)]
         ours, theirs = (made_folds(truth, v.argmax(axis=1), 1, values=v) for v in pair)
-        gaps.append(ours[0].scores[metric] - theirs[0].scores[metric])
+        gaps.append(card(ours).mean(METRICS[metric]) - card(theirs).mean(METRICS[metric]))
         floors.append(discordance_variance(ours, theirs, metric))
     assert np.mean(floors) ** 0.5 == pytest.approx(np.std(gaps), rel=0.15)
 

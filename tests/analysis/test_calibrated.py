@@ -1,0 +1,90 @@
+"""The default intervals, against SciPy, R's pROC and fresh test sets.
+
+How often they hold the truth of a whole nested loop is measured by experiments/calibration.py.
+"""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from harness.analysis.uncertainty.calibrated import (
+    difference,
+    interval,
+    row_standard_error,
+    variance_factor,
+)
+from harness.scoring.metrics import METRICS
+from tests.analysis.made import card, erring, made_folds, spread
+
+ERROR = METRICS["error"]
+
+
+@pytest.mark.parametrize("n_wrong", [0, 37, 500, 1000])
+def test_the_error_on_a_single_split_has_wilsons_interval(n_wrong):
+    found = interval(card(erring(spread(n_wrong), n_folds=1)), ERROR)
+    expected = stats.binomtest(n_wrong, 1000).proportion_ci(method="wilson")
+    assert (found.low, found.high) == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_difference_is_the_paired_t_test_over_rows_with_a_larger_variance():
+    wrong = np.random.default_rng(0).random((2, 1000)) < [[0.1], [0.13]]
+    ours, theirs = (card(erring(np.flatnonzero(each))) for each in wrong)
+    plain, found = stats.ttest_rel(*wrong.astype(float)), difference(ours, theirs, ERROR)
+    assert found.mean / found.standard_error * variance_factor(ours) ** 0.5 == pytest.approx(
+        plain.statistic
+    )
+    assert (found.high < 0) == (found.p < 0.05)
+
+
+def test_the_variance_of_an_auc_is_delongs():
+    truth = np.arange(40) % 2
+    scores = (np.arange(40) * 7 % 11) + 3.0 * truth
+    folds = made_folds(truth, truth, 1, values=np.column_stack([-scores, scores]))
+    # var(roc(i %% 2, (i * 7) %% 11 + 3 * (i %% 2))) for i in 0:39, by pROC 1.18
+    assert row_standard_error(card(folds), METRICS["auc"]) ** 2 * 39 / 40 == pytest.approx(
+        0.005509868421
+    )
+
+
+@pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
+def test_standard_errors_are_those_over_fresh_test_sets(metric):
+    rng, scores, gaps = np.random.default_rng(0), [], []
+    for _ in range(400):
+        truth = rng.choice(3, 300, p=[0.5, 0.35, 0.15])
+        values = 1.8 * np.eye(3)[truth] + rng.normal(size=(300, 3))
+        pair = [values + rng.normal(0, noise, values.shape) for noise in (0.3, 0.9)]
+        ours, theirs = (card(made_folds(truth, v.argmax(axis=1), 1, values=v)) for v in pair)
+        scores.append((ours.mean(metric), row_standard_error(ours, metric)))
+        gap = difference(ours, theirs, metric)
+        gaps.append((gap.mean, gap.standard_error))
+    for values, errors in (np.transpose(scores), np.transpose(gaps)):
+        assert errors.mean() == pytest.approx(values.std(), rel=0.1)
+
+
+@pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
+def test_no_spread_is_not_certainty(metric):
+    perfect = card(erring([], 50))
+    score, same = interval(perfect, metric), difference(perfect, perfect, metric)
+    assert score.high - score.low > 0.05
+    assert (same.p, same.outcome()) == (1, "undecided")
+
+
+def test_repeats_narrow_it_but_never_to_nothing():
+    def width(n_repeats):
+        folds = [fold for r in range(n_repeats) for fold in erring(spread(200), repeat=r)]
+        found = interval(card(folds), ERROR)
+        return found.high - found.low
+
+    assert width(1) > width(5) > width(100) > 0.7 * width(1)
+
+
+@pytest.mark.parametrize("n_folds", [1, 5])
+def test_copies_of_a_row_in_one_group_add_no_evidence(n_folds):
+    groups = np.arange(1000) // 20
+    copied = [
+        card(erring(np.flatnonzero(groups % k == 0), n_folds=n_folds, groups=groups))
+        for k in (10, 4)
+    ]
+    single = [card(erring(range(0, 50, k), 50, n_folds=n_folds)) for k in (10, 4)]
+    assert interval(copied[0], ERROR).high == pytest.approx(interval(single[0], ERROR).high)
+    assert difference(*copied, ERROR).p == pytest.approx(difference(*single, ERROR).p)
