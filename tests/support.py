@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 import pandas as pd
 
@@ -21,7 +22,9 @@ from harness.data.dataset import from_frame
 from harness.data.folds import Split
 from harness.evaluation.splits import draw_splits
 from harness.planning.plan import plan
-from harness.results.record import Judging
+from harness.results.arrays import packed
+from harness.results.files import decode
+from harness.results.record import Judging, Result
 from harness.running.execution import execute
 from harness.running.pools.pool import ThreadPool
 from harness.running.progress import Observer
@@ -98,6 +101,15 @@ def untimed(fold):
         for name, value in fields.items()
         if not name.endswith("_seconds")
     }
+
+
+def as_stored(record):
+    """A Result, a fold or a list of them as JSON's types, which can be compared."""
+    return msgspec.json.decode(msgspec.json.encode(record, enc_hook=packed))
+
+
+def decoded(content):
+    return decode(content, Result, "the test's Result")
 
 
 def compared(results, **judging):

@@ -2,15 +2,24 @@
 
 import pickle
 
-import msgspec
 import numpy as np
 import pytest
 
-from harness.analysis.summary import summarise
 from harness.planning.catalog import Catalog
-from harness.results.record import Result
+from harness.results.files import encode
 from tests.graphs import write_rings_and_chains
-from tests.support import cell, cells, compute, dataset, fitted, result, untimed
+from tests.support import (
+    as_stored,
+    cell,
+    cells,
+    compute,
+    dataset,
+    decoded,
+    fitted,
+    result,
+    summary,
+    untimed,
+)
 
 CATALOG = Catalog()
 SHAPES = {
@@ -74,8 +83,8 @@ def test_learner(name):
         assert first.status == "ok", first.reason
         assert list(map(untimed, first.folds)) == list(map(untimed, again.folds))
         assert sorted(row for fold in first.folds for row in fold.rows) == list(one.dataset.rows)
-        assert msgspec.json.decode(msgspec.json.encode(first), type=Result) == first
-        numbers = summarise(first)
+        assert as_stored(decoded(encode(first))) == as_stored(first)
+        numbers = summary(first)
         if name == "majority":
             assert numbers["auc"] == 0.5
         else:
@@ -114,7 +123,7 @@ def test_kernel(name, tmp_path):
     data = data_for(name, tmp_path)
     line = f"{data} kernel={name} C=[1,16] {SMALL}"
     # Squaring centred features loses their sign, so that kernel learns least.
-    assert summarise(result(line))["error"] < (0.45 if name == "squares" else 0.2)
+    assert summary(result(line))["error"] < (0.45 if name == "squares" else 0.2)
     one = cell(line)
     for kernel in one.tuning.learner.options.kernels:
         model, training = fitted(f"{data} kernel={kernel.name}")

@@ -23,6 +23,7 @@ from harness.tracking.store import open_client, search_runs
 
 # Without it the UI opens an experiment on its pages for language models, which are empty.
 _AS_MODEL_TRAINING = {"mlflow.experimentKind": "custom_model_development"}
+_ADDITIONS = "additions"
 _CONFLICTS = 3
 _FEW = 20  # up to this many runs are looked up one by one, and more in one listing
 
@@ -35,7 +36,8 @@ class Run:
     name: str
     params: dict[str, str]
     metrics: dict[str, float]
-    series: dict[str, list[float]]  # one step per outer fold
+    series: dict[str, list[float]]  # one step per outer fold, or per permutation
+    additions: str = ""  # what a later command can add to the same Result, as "permutations=99"
 
 
 class Tracker:
@@ -146,6 +148,10 @@ class Tracker:
             self.client.set_tag(found.info.run_id, DESCRIPTION, _description(run.result))
         if run.name.startswith(f"{found.info.run_name} "):  # a later Cell had the same name
             self.client.update_run(found.info.run_id, name=run.name)
+        if found.data.tags.get(_ADDITIONS, "") != run.additions:
+            self._log_series(found, run)
+            self._upload(found.info.run_id, run.result)
+            self.client.set_tag(found.info.run_id, _ADDITIONS, run.additions)
         # The difference from the tree can arrive later. Seconds differ between workspaces.
         changed = [
             self._mlflow.entities.Metric(_key(key), value, int(time.time() * 1000), 0)
@@ -160,17 +166,16 @@ class Tracker:
 
     def _write(self, found: Any, run: Run) -> None:
         entities, result = self._mlflow.entities, run.result
-        # With a fixed time, MLflow keeps a point that is logged twice only once.
         run_id, when, dataset = found.info.run_id, found.info.start_time, result.cell.dataset
-        steps = [(key, 0, value) for key, value in run.metrics.items()]
-        steps += [(key, *step) for key, values in run.series.items() for step in enumerate(values)]
+        tags = {_ADDITIONS: run.additions, DESCRIPTION: _description(result)}
         params = {_key(key): value[:6000] for key, value in run.params.items()}
         self.client.log_batch(
             run_id,
-            metrics=[entities.Metric(_key(key), value, when, step) for key, step, value in steps],
+            metrics=[entities.Metric(_key(k), value, when, 0) for k, value in run.metrics.items()],
             params=[entities.Param(k, v) for k, v in params.items() if k not in found.data.params],
-            tags=[entities.RunTag(DESCRIPTION, _description(result))] if result.reason else [],
+            tags=[entities.RunTag(key, value) for key, value in tags.items() if value],
         )
+        self._log_series(found, run)
         source = json.dumps({"tags": {"source": dataset.source, "credit": dataset.credit}})
         profile = json.dumps({"num_rows": dataset.n_rows, "num_features": dataset.n_features})
         logged = entities.Dataset(dataset.name[:500], dataset.hash, "code", source, profile=profile)
@@ -178,6 +183,16 @@ class Tracker:
         self._upload(run_id, result)
         status = "FAILED" if result.status == "failed" else "FINISHED"
         self.client.set_terminated(run_id, status, when + _milliseconds(result))
+
+    def _log_series(self, found: Any, run: Run) -> None:
+        """With a fixed time, MLflow keeps a point that is logged twice only once."""
+        points = [
+            self._mlflow.entities.Metric(_key(key), value, found.info.start_time, step)
+            for key, values in run.series.items()
+            for step, value in enumerate(values)
+        ]
+        if points:
+            self.client.log_batch(found.info.run_id, points)
 
     def _upload(self, run_id: str, result: Result) -> None:
         with self._workspace.scratch() as folder:

@@ -44,9 +44,21 @@ def as_runs(results: list[Result], judging: Judging) -> list[Run]:
     ):
         names = [a + b for a, b in zip(names, distinctions(names, facts), strict=True)]
     return [
-        Run(result, name, _params(result.cell), _metrics(result, group), _series(result, group))
+        Run(
+            result,
+            name,
+            _params(result.cell),
+            _metrics(result, group),
+            _series(result, group),
+            _additions(result),
+        )
         for (result, group), name in zip(pairs, names, strict=True)
     ]
+
+
+def _additions(result: Result) -> str:
+    added = {"permutations": len(result.shuffled_scores)}
+    return " ".join(assignments({key: value for key, value in added.items() if value}))
 
 
 def _name(cell: CellInfo) -> str:

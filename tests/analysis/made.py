@@ -108,8 +108,12 @@ def card(folds):
     return Scorecard.of(made("tree", folds, classes="abcdefgh"[:n_classes]))
 
 
+def groups_of(results, **judging):
+    return comparisons(results, Judging(**judging))
+
+
 def said(results, **judging):
-    return verdict(comparisons(results, Judging(**judging)))
+    return verdict(groups_of(results, **judging))
 
 
 def mean_error(folds):

@@ -8,9 +8,8 @@ from scipy import stats
 
 from harness.analysis.across import panels
 from harness.analysis.axes import effects
-from harness.analysis.comparison import comparisons
 from harness.analysis.ranks import complete_block, critical_difference, friedman, record
-from tests.analysis.made import made, with_errors
+from tests.analysis.made import groups_of, made, with_errors
 
 # His Table 6: the AUC of C4.5, +m, +cf and +m+cf on 14 datasets, in thousandths.
 AUC = np.array(
@@ -74,8 +73,8 @@ def test_a_complete_block_drops_whichever_loses_less():
 
 def test_a_second_seed_is_no_second_dataset():
     results = [with_errors("tree", 100, seed=seed) for seed in range(6)]
-    assert panels(comparisons(results)) == []
-    (panel,) = panels(comparisons([*results, with_errors("tree", 100, dataset="other")]))
+    assert panels(groups_of(results)) == []
+    (panel,) = panels(groups_of([*results, with_errors("tree", 100, dataset="other")]))
     assert (len(panel.members), len(panel.repeated)) == (2, 5)
 
 
@@ -85,9 +84,9 @@ def test_a_binary_cell_stands_for_each_strategy_but_stays_out_of_their_compariso
         with_errors("c_svm rbf ova", 200, dataset="many"),
         with_errors("c_svm rbf", 400, dataset="two"),
     ]
-    (panel,) = panels(comparisons(results))
+    (panel,) = panels(groups_of(results))
     assert list(panel.scores.values())[1] == {"c_svm rbf ovo": 0.4, "c_svm rbf ova": 0.4}
-    (effect,) = effects(comparisons(results))
+    (effect,) = effects(groups_of(results))
     assert [effect.overall(level)["error"] for level in ("ovo", "ova")] == pytest.approx([0.1, 0.2])
 
 
@@ -100,7 +99,7 @@ def test_an_axis_is_judged_on_like_cells_alone():
     ]
     found = {
         effect.axis: {level: round(effect.overall(level)["error"], 3) for level in effect.levels}
-        for effect in effects(comparisons(results))
+        for effect in effects(groups_of(results))
     }
     assert found == {
         "kernel": {"linear": 0.3, "rbf": 0.1},

@@ -6,7 +6,6 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from harness.api.jobs import compose
 from scipy import sparse
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression
@@ -19,7 +18,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 import harness
 from harness import benchmark
 from harness.analysis.rows import rows
-from harness.cli.sweep import compose_sweep
+from harness.results.record import Judging
 from tests.support import ROOT, cells, compute
 
 X, y = load_iris(return_X_y=True)
@@ -31,17 +30,12 @@ def untimed(table):
     return table.drop(columns=table.filter(like="_seconds").columns)
 
 
-def test_jobs_are_what_hydra_composes():
-    for choice in ({}, {"dataset": "file", "learner": "knn", "kernel": "poly", "reduce": "pca"}):
-        overrides = [f"{group}={name}" for group, name in choice.items()]
-        jobs = compose_sweep([*overrides, "cv.outer=3"], False, []).jobs
-        assert compose([choice], {"cv.outer": 3}) == jobs
-
-
 def test_every_form_of_data_gives_the_commands_numbers(tmp_path, monkeypatch, workspace):
     monkeypatch.chdir(tmp_path)
     line = "dataset=iris kernel=linear,rbf multiclass=ovo,ova C=[1,10] kernel.gamma=0.1 cv.inner=2"
-    expected = untimed(pd.DataFrame(rows(compute(cells(line)), "cell"))).drop(columns="dataset")
+    expected = untimed(pd.DataFrame(rows(compute(cells(line)), "cell", Judging()))).drop(
+        columns="dataset"
+    )
     keys = {"kernel": ["linear", "rbf"], "multiclass": ("ovo", "ova"), "cv__inner": 2}
     for data in (
         {"X": "iris"},

@@ -6,6 +6,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 from sklearn.decomposition import PCA
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -13,7 +14,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 from harness import TunedSVC
-from tests.support import result
+from tests.support import fold_scores, result
 
 GRID = {"C": [0.1, 1, 10], "gamma": [0.01, 0.1, 1]}
 SHUFFLED = StratifiedKFold(5, shuffle=True, random_state=0)
@@ -71,7 +72,7 @@ def test_a_splitter_with_groups_and_sparse_rows():
 
 def test_cross_validating_it_gives_the_commands_folds():
     accuracies = cross_val_score(TunedSVC(), *IRIS, cv=SHUFFLED)
-    errors = [fold.scores["error"] for fold in result("dataset=iris").folds]
+    errors = fold_scores(result("dataset=iris"))
     np.testing.assert_allclose(1 - accuracies, errors, atol=1e-12)
     assert 1 - accuracies.mean() == pytest.approx(0.04667, abs=1e-5)  # scikit-learn's own
 
@@ -105,6 +106,11 @@ def test_it_passes_them_with_its_default_grid():
         ({"kernel": ["rbf", "spectrum"]}, "takes kernels on vectors"),
         ({"C": [1, -1]}, "C must be a number above 0"),
         ({"scoring": "f1"}, "Choose from: accuracy"),
+        ({"scoring": ["accuracy"]}, "Choose from: accuracy"),
+        ({"C": 10**400}, "C must be a number above 0"),
+        ({"C": np.inf}, "hard_svm"),
+        ({"kernel": "poly", "degree": 2**70}, "whole number"),
+        ({"random_state": 2**70}, "seed"),
         ({"cv": 1}, "at least 2"),
         ({"cv": iter([])}, "no folds"),
         ({"kernel": "poly", "degree": 40, "gamma": 1e4}, "No candidate"),
@@ -113,3 +119,21 @@ def test_it_passes_them_with_its_default_grid():
 def test_bad_arguments_are_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         TunedSVC(**arguments).fit(*IRIS)
+
+
+def test_auc_with_a_class_that_some_folds_lack():
+    X, y = np.random.default_rng(0).normal(size=(40, 2)), np.arange(40) < 3
+    model = TunedSVC(scoring="roc_auc", **GRID).fit(X + 3 * y[:, None], y)
+    assert model.score(X + 3 * y[:, None], y) == 1
+
+
+def test_the_auc_of_three_classes_is_the_mean_over_their_duels():
+    X, y = IRIS[0][:, :2], IRIS[1]
+    duels = make_pipeline(StandardScaler(), SVC(kernel="linear", decision_function_shape="ovo"))
+    values = duels.fit(X, y).decision_function(X).T
+    areas = [
+        roc_auc_score(y[np.isin(y, pair)] == pair[0], own[np.isin(y, pair)])
+        for pair, own in zip([(0, 1), (0, 2), (1, 2)], values, strict=True)
+    ]
+    ours = TunedSVC("linear", C=1, scoring="roc_auc").fit(X, y)
+    assert ours.score(X, y) == pytest.approx(np.mean(areas))

@@ -1,6 +1,7 @@
 """The gate passes on unchanged code, and names each kind of fault."""
 
 import json
+import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -116,8 +117,8 @@ def test_a_vanished_cell_fails_and_a_new_one_does_not(check):
     ("change", "says", "does_not_say"),
     [
         ("dataset.max_rows=200", "data differs", "grid differs"),
-        ("seed=1", "splits differ", "data differs"),
-        ("C=[1,8]", "grid differs", "splits differ"),
+        ("seed=1", "seed", "differ"),
+        ("tol=0.0009", "0.0009", "differ"),
     ],
 )
 def test_other_inputs_are_named(check, change, says, does_not_say):
@@ -125,6 +126,28 @@ def test_other_inputs_are_named(check, change, says, does_not_say):
     assert set(failures.values()) == {"changed"}
     assert says in out
     assert does_not_say not in out
+
+
+def test_a_setting_that_makes_it_worse_is_named_and_called_that(check):
+    out, failures = check("C=0.001")
+    assert failures["c_svm laplace"] == "worse"
+    assert re.search(r"C +\[1,16\] +0\.001", out)
+
+
+def test_a_reference_from_before_a_correction_is_told_which(harness, reference, monkeypatch):
+    monkeypatch.setattr(check_command, "open_pool", lambda *_: ThreadPool(1))
+    line = f"check dataset=iris kernel=linear C=1 metric=auc baselines=[] --reference {reference}"
+    assert harness(line, "--update").code == 0
+    stored = json.loads(reference.read_text())
+    del stored["corrections"]
+    for numbers in stored["cells"].values():
+        assert numbers["score"] > 0.98
+        del numbers["settings"], numbers["touched_by"]
+        numbers["score"] = 0.83
+    reference.write_text(json.dumps(stored))
+    finished = harness(line)
+    assert finished.code == 1
+    assert "AUC with more than two classes now ranks each pair" in finished.out
 
 
 @pytest.mark.parametrize(

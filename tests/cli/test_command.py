@@ -12,9 +12,7 @@ import msgspec
 import pytest
 import yaml
 
-from harness.evaluation import cell as cell_module
-from harness.results.record import Result
-from tests.support import ROOT, command, mlflow_runs, result, start, untimed
+from tests.support import ROOT, command, decoded, mlflow_runs, result, start, untimed
 
 SMALL = "C=[1,10] kernel.gamma=0.1 cp=0.01"
 
@@ -47,7 +45,7 @@ def test_the_main_job_logs_reports_and_resumes(tmp_path, workspace, harness):
     history = client.get_metric_history(svm.info.run_id, "fold_n_support")
     assert [m.value for m in sorted(history, key=lambda m: m.step)] == [59, 14, 28, 15, 39]
     artifacts = Path(client.download_artifacts(svm.info.run_id, "", tmp_path))
-    record = msgspec.json.decode((artifacts / "result.json").read_bytes(), type=Result)
+    record = decoded((artifacts / "result.json").read_bytes())
     assert svm.inputs.dataset_inputs[0].dataset.digest == record.cell.dataset.hash
     assert yaml.safe_load((artifacts / "config.yaml").read_text())["cv"]["outer"] == 5
 
@@ -77,7 +75,7 @@ def test_the_worker_count_changes_nothing(harness, workspace):
     line = f"dataset=glass multiclass=ova {SMALL} baselines=[]"
     harness(f"{line} compute.workers=3")
     (content,) = saved(workspace).values()
-    on_three = msgspec.json.decode(content, type=Result)
+    on_three = decoded(content)
     assert list(map(untimed, on_three.folds)) == list(map(untimed, result(line).folds))
 
 
@@ -102,10 +100,10 @@ def test_an_infeasible_cell_is_a_finding(harness):
 
 def test_changed_code_recomputes_and_supersedes(harness, workspace, monkeypatch):
     harness(f"{SMALL} baselines=[]")
-    monkeypatch.setattr(cell_module, "code_digest", lambda: "another version")
+    monkeypatch.setattr("harness.evaluation.fingerprint.code_digest", lambda: "another version")
     assert "already finished" not in harness(f"{SMALL} baselines=[]").err
     (content,) = saved(workspace).values()
-    current = msgspec.json.decode(content, type=Result).cell.fingerprint
+    current = decoded(content).cell.fingerprint
     tags = [run.data.tags for run in mlflow_runs(workspace)[1]]
     found = {(tag["fingerprint"] == current, tag["superseded"]) for tag in tags}
     assert found == {(True, "false"), (False, "true")}

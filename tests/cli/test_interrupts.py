@@ -17,6 +17,7 @@ from tests.running.checks import (
     survivors,
     until,
 )
+from tests.support import as_stored
 
 pytestmark = pytest.mark.slow
 
@@ -66,7 +67,7 @@ def test_the_same_command_finishes_what_a_signal_stopped(
     # They hold their timings, so equal ones were not computed again.
     assert results.items() <= saved(workspace).items()
     for fold in folds:
-        assert fold["fold"] in msgspec.to_builtins(saved(workspace)[fold["cell_id"]].folds)
+        assert fold["fold"] in as_stored(saved(workspace)[fold["cell_id"]].folds)
     assert_undisturbed(workspace, SWEEP.removesuffix("-m"))
     assert_one_run_each(workspace)
 

@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from harness.analysis.summary import summarise
 from harness.evaluation.selection import tabulate
 from harness.evaluation.tuning import score_inner_fold
-from tests.support import cell, compute, dataset, result, untimed
+from tests.support import cell, compute, dataset, result, summary, untimed
 
 SMALL_SETS = ["iris", "wine", "sonar", "glass", "zoo", "ionosphere", "house-votes-84"]
 SMALL_SETS += ["wdbc", "breast-w", "vehicle"]
@@ -16,7 +15,11 @@ SMALL_SETS += ["wdbc", "breast-w", "vehicle"]
 
 def inner_table(one, search):
     tuning = replace(one.tuning, search=search)
-    return tabulate([score_inner_fold(tuning, one.dataset, s) for s in one.splits.inner[0]])
+    inner = one.splits.inner[0]
+    pooled = tuning.pools(one.dataset, inner)
+    return tabulate(
+        [score_inner_fold(tuning, one.dataset, s, pooled) for s in inner], tuning.metric
+    )
 
 
 def assert_same_scores(one):
@@ -92,7 +95,7 @@ def test_on_the_default_grid_every_small_set_agrees():
     gaps = []
     for name in SMALL_SETS:
         ours, plain = compute([cell(f"dataset={name} search={s}") for s in ("path", "libsvm")])
-        gaps.append(abs(summarise(ours)["error"] - summarise(plain)["error"]))
+        gaps.append(abs(summary(ours)["error"] - summary(plain)["error"]))
         for a, b in zip(ours.folds, plain.folds, strict=True):
             apart = abs(np.mean(a.inner.scores, axis=1) - np.mean(b.inner.scores, axis=1))
             assert apart.max() <= max(0.01, 2.1 / a.n_train), name

@@ -7,11 +7,10 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from harness.analysis.summary import summarise
 from harness.data.dataset import from_frame
 from harness.data.folds import Split
 from tests.graphs import rings_and_chains, write_rings_and_chains
-from tests.support import ROOT, cell, cells, dataset, result, untimed
+from tests.support import ROOT, cell, cells, dataset, result, summary, untimed
 
 OUTSIDE = ROOT.parent / "shared/data/outside"
 
@@ -104,7 +103,7 @@ def test_a_broken_graph_folder_names_its_fault(part, content, says, tmp_path, ha
 @pytest.mark.skipif(not OUTSIDE.exists(), reason="needs the MUTAG graphs")
 def test_wl_learns_mutag():
     found = result(f"dataset=file dataset.path={OUTSIDE}/MUTAG kernel=wl")
-    assert summarise(found)["error"] <= 0.2
+    assert summary(found)["error"] <= 0.2
 
 
 MODULE = """

@@ -59,7 +59,7 @@ def test_ovo_is_libsvms_vote(weight):
 
 
 def test_ovo_sum_adds_up_the_duels():
-    predictions, scores = model("ovo_sum").decide(NEW)
+    predictions, scores = model("ovo_sum").decide(NEW)[:2]
     np.testing.assert_allclose(scores, summed_duels(), atol=1e-9)
     assert (predictions == summed_duels().argmax(axis=1)).all()
 
@@ -74,7 +74,7 @@ def test_ova_trains_a_model_per_class(weight):
 
 
 def test_ova_prob_compares_platt_posteriors():
-    predictions, scores = model("ova_prob").decide(NEW)
+    predictions, scores = model("ova_prob").decide(NEW)[:2]
     expected = platt_posteriors()
     np.testing.assert_allclose(scores, expected, atol=1e-4)
     assert (predictions == expected.argmax(axis=1)).all()

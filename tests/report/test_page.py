@@ -15,13 +15,20 @@ import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from harness.analysis.comparison import comparisons
-from harness.analysis.verdict import verdict
 from harness.report.exports import table_files
 from harness.report.page import render_report, write_report
 from harness.report.sections.across import across_section
 from harness.report.sections.answer import answer_section
-from tests.analysis.made import erring, made, mean_error, spread, study_of, with_errors
+from tests.analysis.made import (
+    erring,
+    groups_of,
+    made,
+    mean_error,
+    said,
+    spread,
+    study_of,
+    with_errors,
+)
 from tests.support import cells, compute
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "a_b%", "$x$", "$\\frac$ | *y* {z}", "../日本\x01"]
@@ -51,7 +58,7 @@ def test_a_sweep_fills_every_section_and_file(sweep, tmp_path):
         *("The answer", "Across datasets", "Each dataset", "iris", "moons"),
         *("What each axis does", "Warnings", "How to reproduce"),
     ]
-    assert " ".join(verdict(sweep)) in text_of(page)
+    assert " ".join(said(sweep)) in text_of(page)
     figures = {path.stem for path in tmp_path.glob("figures/*.svg")}
     assert {f"iris-{kind}" for kind in ("differences", "costs", "grid", "path")} < figures
     assert {"critical-difference-error", "svm-against-tree-error", "axis-kernel-error"} < figures
@@ -90,7 +97,7 @@ def test_each_family_of_tests_across_datasets_is_holm_adjusted():
         for i in range(6)
         for label, count in (("c_svm rbf", 100), ("c_svm linear", 105), ("tree", 130))
     ]
-    groups = comparisons(results)
+    groups = groups_of(results)
     by_dataset = answer_section(study_of(results), results, groups).blocks[1]
     p = groups[0].headline.p
     assert by_dataset.rows[0][-2:] == [f"{p:.3f}", f"{min(1, 6 * p):.3f}"]
@@ -124,7 +131,7 @@ def test_names_stay_text(tmp_path):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
 def test_latex_sets_the_table(tmp_path):
     names = [*NAMES[:5], "[1cm]", "*", "^^41 ~ # &", "größe\n\x01", "a--b ,, !` \"c\" 'd'"]
-    table = table_files(comparisons([with_errors("tree", 9, dataset=x) for x in names]))
+    table = table_files(groups_of([with_errors("tree", 9, dataset=x) for x in names]))
     (tmp_path / "table.tex").write_text(table["table.tex"])
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
@@ -133,7 +140,7 @@ def test_latex_sets_the_table(tmp_path):
 
 
 def test_latex_joins_no_characters_of_a_name():
-    table = table_files(comparisons([with_errors("tree", 9, dataset="a---b !`")]))["table.tex"]
+    table = table_files(groups_of([with_errors("tree", 9, dataset="a---b !`")]))["table.tex"]
     assert r"a-{}-{}-b !\textasciigrave{} &" in table
 
 

@@ -4,11 +4,9 @@ import os
 import time
 from contextlib import suppress
 
-import msgspec
 import psutil
 
-from harness.results.record import Result
-from tests.support import cells, compute, mlflow_runs, untimed
+from tests.support import cells, compute, decoded, mlflow_runs, untimed
 
 QUICK = "search=libsvm C=[1,10] kernel.gamma=0.1 cp=0.01 cv.outer=3 cv.inner=2"
 
@@ -24,7 +22,7 @@ def until(condition, process=None, seconds=240):
 
 def saved(workspace):
     paths = (workspace / "results").glob("*.json")
-    return {path.stem: msgspec.json.decode(path.read_bytes(), type=Result) for path in paths}
+    return {path.stem: decoded(path.read_bytes()) for path in paths}
 
 
 def numbers(results):

@@ -11,7 +11,7 @@ from harness.running.execution import execute
 from harness.running.pools.pool import ThreadPool
 from harness.running.progress import Observer
 from tests.running.checks import QUICK, files
-from tests.support import cell, compute
+from tests.support import as_stored, cell, compute
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +24,11 @@ def test_other_code_gets_neither_the_folds_nor_the_result(tree, tmp_path):
     store, result = Workspace(tmp_path, pytest.fail), tree[1]
     other = replace(result.cell, fingerprint="other")
     store.save_fold(result.cell, result.folds[0])
-    assert (store.load_folds(result.cell), store.load_folds(other)) == (result.folds[:1], [])
+    assert as_stored(store.load_folds(result.cell)) == as_stored(result.folds[:1])
+    assert store.load_folds(other) == []
     store.finish(result)
-    assert (store.reusable_result(result.cell), store.reusable_result(other)) == (result, None)
+    assert as_stored(store.reusable_result(result.cell)) == as_stored(result)
+    assert store.reusable_result(other) is None
 
 
 def test_a_fold_is_saved_as_it_ends_and_not_computed_again(tree, tmp_path):
@@ -42,7 +44,7 @@ def test_a_fold_is_saved_as_it_ends_and_not_computed_again(tree, tmp_path):
             list(execute([only], pool, Stopper(), store))
         kept = store.load_folds(only.info)
         (result,) = execute([only], pool, Observer(), store)
-    assert all(fold in result.folds for fold in kept)  # timings and all
+    assert all(fold in as_stored(result.folds) for fold in as_stored(kept))  # timings and all
 
 
 def test_a_save_that_fails_halfway_leaves_what_was_there(tree, tmp_path):

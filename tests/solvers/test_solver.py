@@ -1,5 +1,6 @@
 """Seeded properties of the dual solver, with LIBSVM as the oracle."""
 
+import numba
 import numpy as np
 import pytest
 from sklearn.svm import SVC, NuSVC
@@ -136,3 +137,19 @@ def test_a_solve_stops_at_its_cap_and_says_so(memory):
     path = c_path(matrices("rbf", X, memory)[1], y, CS[3:], Stop(1e-3, 5))
     assert not path.converged.any()
     assert np.count_nonzero(path.beta[0]) <= 10
+
+
+def test_numbas_private_options_still_act():
+    """The cache is in a folder of our own, and loops keep no reference counts."""
+    from harness.solvers import compilation
+
+    users = numba.config.CACHE_DIR
+    allocates = compilation.compiled(_allocates)
+    assert allocates.stats.cache_path.startswith(str(compilation._folder()))
+    assert users == numba.config.CACHE_DIR
+    with pytest.raises(Exception, match="NRT"):
+        allocates()
+
+
+def _allocates():
+    return np.zeros(2)

@@ -7,6 +7,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from harness.data.dataset import Dataset
 from harness.running.execution import execute
 from harness.running.pools.pool import ProcessPool
 from harness.running.pools.processes import WorkerDied
@@ -19,7 +20,7 @@ from tests.running.checks import (
     saved,
     until,
 )
-from tests.support import cells, compute
+from tests.support import cells, compute, dataset
 
 
 def test_a_task_that_crashes_its_worker_fails_its_cell_alone(own_folder):
@@ -96,3 +97,11 @@ def test_bad_ways_to_run_are_refused_before_anything_is_saved(line, message, har
     assert finished.code == 2
     assert message in finished.err
     assert not workspace.exists()
+
+
+def test_a_worker_is_sent_a_dataset_once(monkeypatch):
+    data, pickled = dataset("iris"), []
+    monkeypatch.setattr(Dataset, "__getstate__", lambda self: pickled.append(1) or vars(self))
+    with closing(ProcessPool(1)) as pool:
+        assert [pool.submit(len, data).result() for _ in range(3)] == [150] * 3
+    assert len(pickled) == 1
