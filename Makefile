@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: help setup run test test-all lint check peers bench
+.PHONY: help setup run test test-all lint check lowest peers bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
@@ -36,6 +36,11 @@ lint: setup ## Run ruff, mypy and import-linter
 
 check: setup ## Recompute the CI benchmark and compare it with its reference
 	$(BIN)/python -m harness check
+
+lowest: setup ## Run a sweep, fit and predict with the oldest versions that pyproject.toml allows
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)-lowest
+	$(BIN)/uv pip install --quiet --python $(VENV)-lowest --resolution lowest-direct '.[dask]'
+	bash tests/lowest.sh $(abspath $(VENV)-lowest)/bin/python
 
 peers: setup ## Compare with R's e1071, kernlab and rpart on the same folds
 	$(BIN)/python experiments/peers.py

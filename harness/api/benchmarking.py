@@ -1,8 +1,8 @@
-"""`benchmark`: the command's sweep, on data in memory and without files."""
+"""`benchmark`: the command's sweep, on data in memory."""
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import product
 from typing import Any, TypeAlias
@@ -14,14 +14,21 @@ from harness.api.keywords import jobs_for, plain
 from harness.api.sources import dataset_node
 from harness.api.study import Study
 from harness.errors import WARNING, InputError
+from harness.evaluation.cell import Cell
 from harness.grids import listed
 from harness.planning.catalog import GROUPS, Catalog
-from harness.planning.plan import plan
+from harness.planning.config import Compute
+from harness.planning.plan import Plan, plan
+from harness.results.record import Result, StudyRecord
+from harness.results.workspace import Workspace, workspace_path
 from harness.running.execution import execute
 from harness.running.pools.pool import ThreadPool
-from harness.running.progress import announce_compiling, watched_progress
+from harness.running.progress import Observer, announce_compiling, watched_progress
+from harness.running.runner import run
 
 Names: TypeAlias = str | Sequence[str]
+
+_IN_PYTHON = "# harness.benchmark(...) in Python, with the settings below"
 
 
 def benchmark(
@@ -38,9 +45,11 @@ def benchmark(
     gamma: ArrayLike | None = None,
     baselines: Names = ("tree",),
     estimators: Mapping[str, Any] | None = None,
+    workspace: str | os.PathLike[str] | None = None,
+    study: str | None = None,
     **keys: Any,
 ) -> Study:
-    """Compares SVMs with a tuned tree under nested cross-validation. No file is written.
+    """Compares SVMs with a tuned tree under nested cross-validation.
 
     Args:
         X: Features, (rows, columns), with their labels in `y`. Or a DataFrame with its labels in
@@ -52,6 +61,9 @@ def benchmark(
             default grid.
         baselines: Learners that are added on the same folds.
         estimators: Further baselines by name: a scikit-learn classifier, or (classifier, grid).
+        workspace: A folder in which to save, resume, report and log to MLflow, as the command
+            does. Without it no file is written.
+        study: The Study's name. In a workspace, calls and commands with one name add up.
         keys: Any other key of the command, with __ for its dot, as in `cv__outer=10`.
 
     Raises:
@@ -61,7 +73,7 @@ def benchmark(
         raise InputError(f"y takes the labels themselves. For a column, write target='{y}'.")
     if y is not None and target is not None:
         raise InputError("y and target both give the labels. Use one of them.")
-    named = {"dataset.target": target, "C": C, "nu": nu, "kernel.gamma": gamma}
+    named = {"dataset.target": target, "C": C, "nu": nu, "kernel.gamma": gamma, "study": study}
     given = {key: value for key, value in named.items() if value is not None}
     for key, value in keys.items():
         key = key.replace("__", ".")
@@ -69,6 +81,8 @@ def benchmark(
         given |= (
             {f"{key}.{name}": each for name, each in value.items()} if is_section else {key: value}
         )
+    if workspace is None and any(key.startswith("tracking") for key in given):
+        raise InputError("MLflow mirrors a workspace. Give workspace= too.")
     axes = {
         "dataset": _datasets(X, y, groups),
         "learner": listed("learner", plain(learner)),
@@ -85,12 +99,31 @@ def benchmark(
         warnings.warn(note.removeprefix(WARNING), stacklevel=2)
 
     announce_compiling(cell.tuning for cell in planned.cells)
-    with closing(ThreadPool(planned.config.compute.n_workers())) as pool, watched_progress() as bar:
-        ended = {result.cell.id: result for result in execute(planned.cells, pool, bar)}
-    results = [ended[cell.info.id] for cell in planned.cells]
+    with watched_progress() as bar:
+        if workspace is None:
+            found = _in_memory(planned, bar)
+        else:
+            home = Workspace(workspace_path(os.fspath(workspace)), bar.trouble)
+            run(planned, home, _IN_PYTHON, bar, _on_threads)
+            found = Study.load(workspace, next(iter(planned.studies)))
     for trouble in bar.troubles:
         warnings.warn(trouble.removeprefix(WARNING), stacklevel=2)
-    return Study(planned.config.study or "benchmark", results, planned.judging)
+    return found
+
+
+def _in_memory(planned: Plan, observer: Observer) -> Study:
+    computed = _on_threads(planned.cells, planned.config.compute, None, observer)
+    ended = {result.cell.id: result for result in computed}
+    ids, name = [cell.info.id for cell in planned.cells], planned.config.study or "benchmark"
+    record = StudyRecord(name=name, cell_ids=ids, judging=planned.judging)
+    return Study(record, [ended[cell_id] for cell_id in ids])
+
+
+def _on_threads(
+    cells: list[Cell], compute: Compute, workspace: Workspace | None, observer: Observer
+) -> Iterator[Result]:
+    with closing(ThreadPool(compute.n_workers())) as pool:
+        yield from execute(cells, pool, observer, workspace)
 
 
 def _datasets(X: Any, y: Any, groups: Any) -> list[Any]:

@@ -10,10 +10,8 @@ from harness.planning.catalog import Catalog
 from harness.planning.interpolation import Verbatim
 from harness.planning.jobs import Job, Keys, compose
 
-# They concern files, servers, presets and killable workers, which the Python API does without.
+# They concern the gate, presets and killable workers, which the Python API does without.
 _COMMAND_ONLY = (
-    "workspace",
-    "tracking",
     "tolerance",
     "sweeps",
     "experiment",

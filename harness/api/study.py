@@ -1,7 +1,8 @@
 """What `benchmark` returns."""
 
 import html
-from os import PathLike
+import warnings
+from os import PathLike, fspath
 from pathlib import Path
 
 import pandas as pd
@@ -9,21 +10,28 @@ import pandas as pd
 from harness.analysis.comparison import comparisons
 from harness.analysis.rows import LEVELS, rows
 from harness.analysis.verdict import verdict
-from harness.errors import unknown
+from harness.errors import InputError, unknown
 from harness.results import record
 from harness.results.files import write_atomically
+from harness.results.workspace import Workspace, workspace_path
 
 _GLANCE = ("dataset", "label", "status", "error", "error_low", "error_high")
 
 
 class Study:
-    """The Results of one `benchmark` call. It shows as the verdict and a short table."""
+    """The Results of a Study. It shows as the verdict and a short table."""
 
-    def __init__(self, name: str, results: list[record.Result], judging: record.Judging) -> None:
-        self._record = record.StudyRecord(
-            name=name, cell_ids=[result.cell.id for result in results], judging=judging
-        )
-        self._results = results
+    def __init__(self, study: record.StudyRecord, results: list[record.Result]) -> None:
+        self._record, self._results = study, results
+
+    @staticmethod
+    def load(workspace: str | PathLike[str] | None = None, study: str | None = None) -> "Study":
+        """A saved Study, with the command's defaults: `outputs`, and the Study last run."""
+        home = Workspace(workspace_path(fspath(workspace or "")), warnings.warn)
+        found = home.study(study)
+        if not (results := home.results(found)):
+            raise InputError(f"No Cell of the study '{found.name}' has ended yet.")
+        return Study(found, results)
 
     def table(self, level: str = "cell") -> pd.DataFrame:
         """What the `results` command prints: a row per Cell, fold, prediction or comparison."""

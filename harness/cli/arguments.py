@@ -53,11 +53,15 @@ def config_parser(command: str, *, always_sweeps: bool = False) -> Parser:
     return parser
 
 
-def workspace_parser(command: str, *, study: bool = False) -> Parser:
-    parser = Parser(command)
+def add_workspace(parser: Parser) -> None:
     parser.add_argument(
         "--workspace", metavar="DIR", help="default: $HARNESS_WORKSPACE, else outputs"
     )
+
+
+def workspace_parser(command: str, *, study: bool = False) -> Parser:
+    parser = Parser(command)
+    add_workspace(parser)
     if study:
         parser.add_argument("--study", metavar="NAME", help="default: the one last run")
     return parser

@@ -13,7 +13,7 @@ from harness.report.spreadsheet import write_csv
 # What fits a terminal: text columns, then numbers. CSV and JSON have every column.
 _TABLE_COLUMNS = {
     "cell": (
-        ["dataset", "label", "status"],
+        ["dataset", "label", "status", "cell_id"],
         ["error", "error_low", "error_high", "n_support", "n_leaves", "search_seconds"],
     ),
     "fold": (["dataset", "label", "params"], ["repeat", "fold", "error", "n_support", "n_leaves"]),

@@ -17,20 +17,21 @@ def main(arguments: list[str]) -> int:
     )
     options = parser.parse_args(arguments)
     workspace = open_workspace(options.workspace)
-    last = workspace.study(None)  # refuses an empty workspace
+    if not (studies := workspace.records()):
+        workspace.study(None)  # refuses an empty workspace
     failed = set[str | None]()
     # The study last run goes last, and so is the server's latest too.
-    for study in sorted(workspace.studies(), key=lambda study: study.name == last.name):
+    for study in sorted(studies, key=lambda study: study.name == workspace.last_study()):
         uri = study_uri(workspace, study.name, options.tracking_uri)
         if uri in failed:
             continue
         with err.status("Publishing"):
             publisher, results = Publisher(workspace, uri, []), workspace.results(study)
-            publisher.publish(study.name, results, study.judging)
+            publisher.mirror(study, results)
             publisher.attach(study)
-            if publisher.finish():
+            if not publisher.finish():
+                failed.add(uri)
+            elif study.cell_ids:
                 where = f"MLflow at {redact(uri)}" if uri else "MLflow"
                 err.print(f"{where} has all {len(results)} results of '{study.name}'.")
-            else:
-                failed.add(uri)
     return int(bool(failed))

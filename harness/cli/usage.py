@@ -13,6 +13,7 @@ COMMANDS = {
     "predict": "predict the rows of a file with a saved model",
     "results": "print the results as a table, CSV or JSON",
     "report": "write the report again",
+    "study": "list, remove, rename or compare studies",
     "sync": "publish to MLflow what it lacks",
     "ui": "open the MLflow UI on the workspace",
 }

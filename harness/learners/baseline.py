@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
 
 from harness.arrays import Features, Ints, Params
@@ -27,6 +28,14 @@ def estimator_text(estimator: Any) -> str:
     """
     with config_context(print_changed_only=True):
         return " ".join(estimator.__repr__(N_CHAR_MAX=10**9).split())
+
+
+def _in_current_terms(estimator: Any, params: Params) -> Params:
+    """scikit-learn 1.10 replaced logistic regression's C by alpha = 1/C. Stored ids rest on C."""
+    has_alpha = isinstance(estimator, LogisticRegression) and hasattr(estimator, "alpha")
+    if not (has_alpha and isinstance(C := params.get("C"), int | float) and C):
+        return params
+    return {k: v for k, v in params.items() if k != "C"} | {"alpha": 1 / C}
 
 
 def _from_decision_function(predicted: Ints, estimator: Any, X: Features) -> Decision:
@@ -65,7 +74,7 @@ class Baseline(Learner):
     family = "baseline"
 
     def __post_init__(self) -> None:
-        for key in self.grid:
+        for key in _in_current_terms(self.estimator, points(self.grid)[0]):
             if key not in self.estimator.get_params():
                 raise unknown(f"parameter of {self.name}", key, self.estimator.get_params())
 
@@ -93,7 +102,8 @@ class Baseline(Learner):
         estimator.set_params(**dict.fromkeys(unseeded, training.seed))
         if self.options.class_weight and "class_weight" in known:
             estimator.set_params(class_weight=self.options.class_weight)
-        estimator.set_params(**{key: clone(params[key], safe=False) for key in self.grid})
+        tuned = {key: clone(params[key], safe=False) for key in self.grid}
+        estimator.set_params(**_in_current_terms(estimator, tuned))
         if isinstance(count := params.get("n_neighbors"), int) and count > len(training.y):
             raise FitFailed(f"there are fewer training rows than n_neighbors={count}")
         with foreign_code():

@@ -131,7 +131,10 @@ class StudyRecord(Stored, frozen=True, kw_only=True):
 
     name: str
     cell_ids: list[str] = msgspec.field(default_factory=list)
-    commands: list[str] = msgspec.field(
-        default_factory=list
-    )  # as typed, without secrets, oldest first
+    # As typed, without secrets, oldest first. Only those that finished a Cell.
+    commands: list[str] = msgspec.field(default_factory=list)
+    # Each command's Cells. The first release did not record them.
+    cells_by_command: dict[str, list[str]] = msgspec.field(default_factory=dict)
+    # Cells that the user took out. They are remembered so that MLflow can follow at any time.
+    removed: list[str] = msgspec.field(default_factory=list)
     judging: Judging = Judging()

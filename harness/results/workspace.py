@@ -25,6 +25,7 @@ from harness.results.files import (
 )
 from harness.results.record import CellInfo, FoldResult, Judging, Result, StudyRecord
 from harness.results.secrets import redact
+from harness.results.studies import merged, without
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -60,17 +61,6 @@ def is_whole(result: Result, cell_id: str) -> bool:
     splits = result.cell.splits
     enough = result.status != "ok" or len(result.folds) >= splits.outer * splits.repeats
     return enough and result.cell.id == cell_id
-
-
-def merged(old: StudyRecord, new: StudyRecord) -> StudyRecord:
-    latest = new.judging.data_order
-    data_order = (*(each for each in old.judging.data_order if each not in latest), *latest)
-    return StudyRecord(
-        name=new.name,
-        cell_ids=list(dict.fromkeys([*old.cell_ids, *new.cell_ids])),
-        commands=list(dict.fromkeys([*old.commands, *new.commands])),
-        judging=replace(new.judging, data_order=data_order),
-    )
 
 
 @contextmanager
@@ -176,22 +166,53 @@ class Workspace:
         server = self._read(self._server_path(study), _Server)
         return server.uri if server else None
 
-    def extend_study(
-        self, name: str, cell_ids: list[str], command: str, judging: Judging
-    ) -> StudyRecord:
+    def extend_study(self, name: str, cell_ids: list[str], judging: Judging) -> None:
         """Adds Cells to a Study, which becomes the one last run."""
         with self.lock("studies"):
-            old = self._read(self._study_path(name), StudyRecord) or StudyRecord(name=name)
-            study = merged(
-                old, StudyRecord(name=name, cell_ids=cell_ids, commands=[command], judging=judging)
-            )
-            write_atomically(self._study_path(name), encode(study))
+            new = StudyRecord(name=name, cell_ids=cell_ids, judging=judging)
+            self._save_study(merged(self.record(name), new))
             write_atomically(self.root / "last-study", name.encode())
+
+    def record_command(self, name: str, command: str, cell_ids: list[str]) -> None:
+        with self.lock("studies"):
+            old = self.record(name)
+            new = StudyRecord(
+                name=name,
+                commands=[command],
+                cells_by_command={command: cell_ids},
+                judging=old.judging,
+            )
+            self._save_study(merged(old, new))
+
+    def remove_from_study(self, name: str, cell_ids: list[str]) -> StudyRecord:
+        """Their Results stay."""
+        with self.lock("studies"):
+            self._save_study(study := without(self.record(name), cell_ids))
         return study
 
-    def studies(self) -> list[StudyRecord]:
+    def rename_study(self, old_name: str, new_name: str) -> None:
+        """The old name keeps an emptied record, which tells a later `sync` what has left it."""
+        with self.lock("studies"):
+            old, taken = self.record(old_name), self.record(new_name)
+            if taken.cell_ids:
+                raise InputError(f"There is already a study '{new_name}'. Choose another name.")
+            self._save_study(merged(taken, replace(old, name=new_name)))
+            self.remember_server(new_name, self.remembered_server(old_name))
+            self._save_study(without(old, old.cell_ids))
+            if self.last_study() == old_name:
+                write_atomically(self.root / "last-study", new_name.encode())
+
+    def record(self, name: str) -> StudyRecord:
+        """Empty if there is no such Study."""
+        return self._read(self._study_path(name), StudyRecord) or StudyRecord(name=name)
+
+    def records(self) -> list[StudyRecord]:
+        """With those of Studies that were removed or renamed, which have no Cells."""
         paths = sorted((self.root / "studies").glob("*.json"))
         return self._readable(paths, lambda path: self._read(path, StudyRecord))
+
+    def studies(self) -> list[StudyRecord]:
+        return [study for study in self.records() if study.cell_ids]
 
     def last_study(self) -> str | None:
         path = self.root / "last-study"
@@ -240,6 +261,9 @@ class Workspace:
             self.warn(f"{error} It is ignored, and running its sweep replaces it.")
             return None
         return found
+
+    def _save_study(self, study: StudyRecord) -> None:
+        write_atomically(self._study_path(study.name), encode(study))
 
     def _result_path(self, cell_id: str) -> Path:
         return self.root / "results" / f"{cell_id}.json"

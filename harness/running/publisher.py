@@ -30,10 +30,21 @@ class Publisher:
     def publish(self, study: str, results: list[Result], judging: Judging) -> None:
         self._queue.put((study, lambda tracker: tracker.publish(as_runs(results, judging))))
 
+    def mirror(self, study: StudyRecord, results: list[Result]) -> None:
+        """Gives each of its Results a run, and deletes the runs of the Cells that it lost."""
+        if study.cell_ids:
+            self.publish(study.name, results, study.judging)
+        if study.removed:
+            self._queue.put((study.name, lambda tracker: tracker.withdraw(study)))
+
+    def rename(self, old: str, new: str) -> None:
+        self._queue.put((old, lambda tracker: tracker.rename(new)))
+
     def attach(self, study: StudyRecord) -> None:
         """Attaches the Study's report as it is in the workspace."""
         folder = self._workspace.report_folder(study.name)
-        self._queue.put((study.name, lambda tracker: tracker.attach(study, folder)))
+        if study.cell_ids:
+            self._queue.put((study.name, lambda tracker: tracker.attach(study, folder)))
 
     def finish(self) -> bool:
         """Waits for all that is queued. True if none of it failed."""

@@ -1,5 +1,6 @@
 """Carries out a Plan: resume, compute, save, publish, report."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -46,30 +47,40 @@ def run(
     results = {c.info.id: found for c in cells if (found := finished_result(c, workspace))}
     n_resumed, judging = len(results), plan.judging
     members = {name: dict.fromkeys(c.info.id for c in each) for name, each in plan.studies.items()}
+    unrecorded = dict(members)  # Studies in which this command has finished nothing yet
     for name, ids in members.items():
-        workspace.extend_study(name, list(ids), command, judging)
+        is_news = bool(results.keys() & (ids.keys() - workspace.record(name).cell_ids))
+        workspace.extend_study(name, list(ids), judging)
         workspace.remember_server(name, plan.config.tracking.uri)
+        if is_news or results.keys() >= ids.keys():
+            workspace.record_command(name, command, list(unrecorded.pop(name)))
 
     publisher = Publisher(workspace, uri, list(members))
     if todo := [cell for cell in cells if cell.info.id not in results]:
         for result in computer(todo, plan.config.compute, workspace, observer):
             results[result.cell.id] = result
             for name in (name for name, ids in members.items() if result.cell.id in ids):
+                if result.status != "failed" and name in unrecorded:
+                    workspace.record_command(name, command, list(unrecorded.pop(name)))
                 publisher.publish(name, [result], judging)
     observer.concluding()
-    reports = [_conclude(name, workspace, publisher) for name in members]
+    reports = [conclude(name, workspace, publisher) for name in members]
     publisher.finish()
     return Outcome([results[cell.info.id] for cell in cells], n_resumed, reports)
 
 
-def _conclude(name: str, workspace: Workspace, publisher: Publisher) -> Path:
+def conclude(name: str, workspace: Workspace, publisher: Publisher) -> Path:
     """Reports on the whole Study, with what other commands have added to it meanwhile."""
     from harness.report.page import write_report  # seaborn takes a second to import
 
+    folder = workspace.report_folder(name)
     with workspace.lock("reports"):
-        study = workspace.study(name)
+        study = workspace.record(name)
         results = workspace.results(study)
-        publisher.publish(name, results, study.judging)
-        report = write_report(study, results, workspace.report_folder(name))
+        publisher.mirror(study, results)
+        if study.cell_ids:
+            write_report(study, results, folder)
+        else:
+            shutil.rmtree(folder, ignore_errors=True)
     publisher.attach(study)
-    return report
+    return folder / "report.html"

@@ -10,7 +10,8 @@ from typing import Any
 
 from harness.results.files import Damaged, decode, encode
 from harness.results.record import StudyRecord
-from harness.results.workspace import Workspace, merged
+from harness.results.studies import merged
+from harness.results.workspace import Workspace
 
 RESULT_ARTIFACT = "result.json"
 # On the experiment: when its Study was last attached, in UTC. It marks an experiment as ours.
@@ -52,10 +53,13 @@ class Attachments:
                 return decode(content, StudyRecord, f"MLflow's {_STUDY_ARTIFACT}")
         return StudyRecord(name=self._experiment.name)
 
-    def put(self, study: StudyRecord, report_folder: Path) -> None:
+    def put_record(self, study: StudyRecord) -> None:
         with self._workspace.scratch() as folder:
             (folder / _STUDY_ARTIFACT).write_bytes(encode(merged(self.study(), study)))
             self._repository.log_artifacts(str(folder))
+
+    def put(self, study: StudyRecord, report_folder: Path) -> None:
+        self.put_record(study)
         self._tag(PUBLISHED_TAG, time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime()))
         with self._workspace.lock("reports"):
             if (report_folder / "report.html").exists():

@@ -7,7 +7,8 @@ from harness.errors import InputError, unknown
 from harness.results.files import Damaged, NewerFormat, decode
 from harness.results.record import Result, StudyRecord
 from harness.results.secrets import redact
-from harness.results.workspace import Workspace, is_whole, merged
+from harness.results.studies import merged
+from harness.results.workspace import Workspace, is_whole
 from harness.tracking.attachments import (
     PUBLISHED_TAG,
     RESULT_ARTIFACT,
@@ -17,6 +18,7 @@ from harness.tracking.attachments import (
 )
 from harness.tracking.failures import explained
 from harness.tracking.store import open_client, search_runs
+from harness.tracking.tracker import OLD_DATA_TAG
 
 _DOWNLOADS_AT_ONCE = 4
 
@@ -30,11 +32,14 @@ def fetch_study(
         experiment = _experiment(client, name, workspace.last_study())
         runs = {  # of two current runs of a Cell, the later one
             run.data.tags["cell_id"]: run
-            for run in search_runs(client, experiment.experiment_id, "tags.superseded = 'false'")
+            for run in search_runs(client, experiment.experiment_id)
+            if run.data.tags.get("superseded") == "false"
+            or run.data.tags.get(OLD_DATA_TAG) == "true"
             if "cell_id" in run.data.tags and run.info.status in ("FINISHED", "FAILED")
         }
         recorded = Attachments(client, experiment, workspace).study()
-        study = merged(recorded, StudyRecord(name=experiment.name, cell_ids=list(runs)))
+        found = StudyRecord(name=experiment.name, cell_ids=list(runs), judging=recorded.judging)
+        study = merged(recorded, found)
         ordered = [runs[cell_id] for cell_id in study.cell_ids if cell_id in runs]
         with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as threads:
             fetched = threads.map(lambda run: _result(client, run, workspace), ordered)

@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -23,6 +24,7 @@ from harness.tracking.store import open_client, search_runs
 
 # Without it the UI opens an experiment on its pages for language models, which are empty.
 _AS_MODEL_TRAINING = {"mlflow.experimentKind": "custom_model_development"}
+OLD_DATA_TAG = "superseded_data"  # the run is its Cell's latest, but its dataset has changed since
 _ADDITIONS = "additions"
 _CONFLICTS = 3
 _FEW = 20  # up to this many runs are looked up one by one, and more in one listing
@@ -37,6 +39,7 @@ class Run:
     params: dict[str, str]
     metrics: dict[str, float]
     series: dict[str, list[float]]  # one step per outer fold, or per permutation
+    old_data: bool = False  # the Study has a later version of its dataset
     additions: str = ""  # what a later command can add to the same Result, as "permutations=99"
 
 
@@ -49,16 +52,14 @@ class Tracker:
         self.client = open_client(workspace, uri)
         self.client.get_experiment_by_name(study)  # so that a server's fault shows at once
         # A server keeps artifacts itself; a bare database would put them in the current folder.
-        served = uri is not None and uri.startswith(("http", "databricks", "arn:"))
-        own = workspace.root / "artifacts" / file_name(study)
-        self._artifacts = None if served else own.as_uri()
+        self._is_served = uri is not None and uri.startswith(("http", "databricks", "arn:"))
 
     @cached_property
     def experiment_id(self) -> str:
         """For writing runs: the first use creates the experiment, or restores a deleted one."""
         if not (experiment := self.client.get_experiment_by_name(self._study)):
             try:
-                self.client.create_experiment(self._study, self._artifacts, _AS_MODEL_TRAINING)
+                self.client.create_experiment(self._study, self._new_folder(), _AS_MODEL_TRAINING)
             except self._mlflow.MlflowException as error:
                 if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another workspace was first
                     raise
@@ -92,10 +93,46 @@ class Tracker:
                     "attached to it. `python -m harness sync` would restore it."
                 )
 
+    def withdraw(self, study: StudyRecord) -> None:
+        """Deletes the runs of the removed Cells, and the experiment once nothing is left of it.
+
+        MLflow only hides what is deleted, until its owner runs `mlflow gc`.
+        """
+        with self._workspace.lock("mlflow"):
+            experiment = self.client.get_experiment_by_name(self._study)
+            if not experiment or experiment.lifecycle_stage != "active":
+                return
+            runs, removed = list(search_runs(self.client, self.experiment_id)), set(study.removed)
+            gone = [run for run in runs if run.data.tags.get("cell_id") in removed]
+            for run in gone:
+                self.client.delete_run(run.info.run_id)
+            if not study.cell_ids:
+                Attachments(self.client, experiment, self._workspace).put_record(study)
+                if len(gone) == len(runs):
+                    self.client.delete_experiment(self.experiment_id)
+
+    def rename(self, new_name: str) -> None:
+        """Even a deleted experiment holds on to its name. Then the runs move by being published."""
+        with self._workspace.lock("mlflow"):
+            experiment = self.client.get_experiment_by_name(self._study)
+            is_active = experiment and experiment.lifecycle_stage == "active"
+            if is_active and not self.client.get_experiment_by_name(new_name):
+                self.client.rename_experiment(experiment.experiment_id, new_name)
+
     def run_id(self, result: Result) -> str | None:
         """Of the Result's current run, or None if it is not published."""
         runs = _standing_for(result, self._runs_of(result))
         return str(runs[0].info.run_id) if runs else None
+
+    def _new_folder(self) -> str | None:
+        """For the artifacts. A renamed experiment keeps the folder of its old name."""
+        if self._is_served:
+            return None
+        own = (self._workspace.root / "artifacts" / file_name(self._study)).as_uri()
+        everything = self._mlflow.entities.ViewType.ALL
+        taken = {each.artifact_location for each in self.client.search_experiments(everything)}
+        folders = chain([own], (f"{own}.{number}" for number in count(2)))
+        return next(folder for folder in folders if folder not in taken)
 
     def _runs_of(self, result: Result) -> list[Any]:
         condition = f"tags.cell_id = '{result.cell.id}'"
@@ -122,13 +159,22 @@ class Tracker:
         if current.data.tags["status"] == result.status:
             self._update(current, run)
         for found in existing:
-            run_id, superseded = found.info.run_id, str(found is not current).lower()
+            if (found.data.tags.get(OLD_DATA_TAG) == "true") != (run.old_data and found is current):
+                self._mark_data(found, run, is_old=run.old_data and found is current)
+            run_id, superseded = (
+                found.info.run_id,
+                str(run.old_data or found is not current).lower(),
+            )
             if found is not current and found.info.status == "RUNNING":
                 self.client.set_terminated(run_id, "KILLED", found.info.start_time)
             if found in twins:
                 self.client.delete_run(run_id)
             elif found.data.tags.get("superseded") != superseded:
                 self.client.set_tag(run_id, "superseded", superseded)
+
+    def _mark_data(self, found: Any, run: Run, is_old: bool) -> None:
+        self.client.set_tag(found.info.run_id, OLD_DATA_TAG, str(is_old).lower())
+        self.client.update_run(found.info.run_id, name=run.name)
 
     def _create(self, run: Run) -> Any:
         cell = run.result.cell

@@ -50,6 +50,7 @@ def as_runs(results: list[Result], judging: Judging) -> list[Run]:
             _params(result.cell),
             _metrics(result, group),
             _series(result, group),
+            group.is_superseded,
             _additions(result),
         )
         for (result, group), name in zip(pairs, names, strict=True)

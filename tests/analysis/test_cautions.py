@@ -67,7 +67,7 @@ def test_an_edge_that_wins_by_a_tie_is_none():
 @pytest.mark.parametrize(
     ("line", "kind", "text"),
     [
-        ("dataset=noise C=1 kernel=linear", kinds.MAJORITY, "error, 0.500"),
+        ("dataset=noise C=1 kernel=linear", kinds.MAJORITY, "error, 0.505"),
         ("dataset=zoo C=1 kernel=linear", kinds.TINY, "'amphibian' (4)"),
         ("C=1 kernel=linear max_iter=2", kinds.UNCONVERGED, "1 of 1 candidates unconverged"),
         ("learner=nu_svm kernel=linear multiclass=ova nu=0.9", kinds.INFEASIBLE, "ν must be below"),

@@ -122,7 +122,7 @@ def test_an_unused_key_and_a_failed_cell_each_warn():
         ({"y": "kind"}, "target='kind'"),
         ({"X": __file__, "y": None}, "dataset__path="),
         ({"compute__timeout": 1}, "no meaning in Python"),
-        ({"workspace": "out"}, "no meaning in Python"),
+        ({"tracking__uri": "http://127.0.0.1:1"}, "Give workspace= too"),
         ({"estimators": {"line": LinearRegression()}}, "must be a scikit-learn classifier"),
         ({"estimators": {"nb": (GaussianNB(), {"C": [1]})}}, "Unknown parameter of nb 'C'"),
     ],

@@ -101,7 +101,9 @@ def test_a_crashing_cell_is_caught_and_never_becomes_the_reference(
     out, failures = check()
     assert failures == {"tree cp=0.01": "failed"}
     assert "RuntimeError: out | of <order>" in out
-    assert r"| failed | status | ok | RuntimeError: out \| of \<order\> |" in summary.read_text()
+    assert r"| failed | status | ok | RuntimeError: out \| of \<order\> |" in re.sub(
+        " +", " ", summary.read_text()
+    )
     before = reference.read_bytes()
     assert harness(f"check {STUDY} --update --reference", reference).code == 1
     assert reference.read_bytes() == before

@@ -111,7 +111,7 @@ def test_a_wide_sparse_test_file_gives_scikit_learns_predictions(tmp_path):
     paths = f"dataset.path={tmp_path}/train dataset.test_path={tmp_path}/test"
     (fold,) = result(f"dataset=file {paths} kernel=linear C=1 scale=none").folds
     expected = SVC(kernel="linear").fit(X[:40], y[:40]).predict(X[40:])
-    assert (fold.predictions, set(expected)) == (expected.tolist(), {0, 1})
+    assert (fold.predictions.tolist(), set(expected)) == (expected.tolist(), {0, 1})
 
 
 @pytest.mark.parametrize(

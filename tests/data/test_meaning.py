@@ -132,7 +132,7 @@ def test_measurements_are_not_taken_for_ids(load):
     assert names(dataset) == ["size", "income", "acid"]
 
 
-@pytest.mark.parametrize("word", ["oops", "inf", "-Infinity", "#DIV/0!", "<0.1"])
+@pytest.mark.parametrize("word", ["oops", "inf", "-Infinity"])
 def test_words_among_numbers_are_reported_with_their_rows(load, word):
     text = table(dose=[word if i in (4, 30) else str(i % 9 / 2) for i in range(N)])
     with pytest.raises(InputError, match=r"'dose'.* row 5 \(line 6\).* row 31 \(line 32\)"):
@@ -157,16 +157,33 @@ def test_the_advice_never_discards_a_number(load, words):
         load(table(dose=[*words, *(str(i / 2) for i in range(N - 2))]), target="kind")
 
 
-@pytest.mark.parametrize("values", [["12%", "7.5%"], ["$1,200", "$5"], ["1,5", "2,25"]])
-def test_dressed_numbers_are_never_categories(load, values):
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["12%", "7.5%", "3 %"], [12, 7.5, 3]),
+        (["$1,200", "$5", "($3.50)"], [1200, 5, -3.5]),
+        (["1.5 kg", "20 kg", "3kg"], [1.5, 20, 3]),
+        (["1:02:03", "0:00:30", "2:00:00"], [3723, 30, 7200]),
+        (["0.5", "<0.1", "2.5", "3.5"], [0.5, 0.1, 2.5, 3.5]),
+        (["1", "2", "3", "-", "#DIV/0!"], [1, 2, 3, np.nan, np.nan]),
+    ],
+)
+def test_dressed_numbers_are_numbers_with_a_note(load, cells, numbers):
+    dataset = load(table(a=[0.5, 1.5], share=cells), target="kind")
+    np.testing.assert_array_equal(dataset.X[: len(numbers), -1], numbers)
+    assert "olumn 'share'" in notes(dataset)
+
+
+@pytest.mark.parametrize(
+    "cells", [["1,5", "2,25"], [f"{k} {'kg' if k else 'lb'}" for k in range(N)]]
+)
+def test_numbers_that_disagree_in_their_mark_or_unit_are_refused(load, cells):
     with pytest.raises(InputError, match=r"'share' .* holds numbers"):
-        load(table(a=[0.5, 1.5], share=values), target="kind")
+        load(table(a=[0.5, 1.5], share=cells), target="kind")
 
 
-def test_numbers_with_a_unit_are_pointed_out(load):
-    dataset = load(table(mass=["1.5 kg", "20 kg", "3kg"], rank=["1st", "2nd", "3rd"]), target=2)
-    (note,) = dataset.notes
-    assert "'mass' is read as categories, as its numbers end in 'kg'" in note
+def test_ranks_are_categories(load):
+    assert load(table(rank=["1st", "2nd", "3rd"]), target=2).columns[1].categories
 
 
 def test_a_site_may_be_called_train(load):
@@ -174,13 +191,13 @@ def test_a_site_may_be_called_train(load):
 
 
 def test_a_frequent_word_among_numbers_is_reported_too(load):
-    with pytest.raises(InputError, match="'-' in row 4"):
-        load(table(score=["1", "2", "3", "-"]), target="kind")
+    with pytest.raises(InputError, match=r"'n\.d\.' in row 4"):
+        load(table(score=["1", "2", "3", "n.d."]), target="kind")
 
 
-def test_a_footnote_in_the_label_column_is_pointed_out(load):
+def test_a_footnote_in_the_label_column_is_skipped_with_a_note(load):
     dataset = load(table() + ",Source: a survey\n", target="kind")
-    assert "'Source: a survey' in row 41 (line 42)" in notes(dataset)
+    assert (len(dataset), "'42: Source: a survey'" in notes(dataset)) == (N, True)
 
 
 def test_codes_mixed_with_words_are_categories_with_a_note(load):

@@ -143,7 +143,9 @@ def own(tmp_path):
 
 
 def outcomes(found):
-    return [(fold.chosen, fold.predictions, fold.size["n_support"]) for fold in found.folds]
+    return [
+        (fold.chosen, fold.predictions.tolist(), fold.size["n_support"]) for fold in found.folds
+    ]
 
 
 @pytest.mark.parametrize(("name", "keys"), [("gauss", "grid:\n  "), ("Gauss", "")])

@@ -40,8 +40,8 @@ def test_a_class_that_is_only_predicted_is_not_averaged_over():
     assert METRICS["macro_f1"].value(prediction) == pytest.approx(5 / 6)
 
 
-def one_class_a_group():
-    y = np.repeat([0, 0, 0, 0, 1, 1], 10)
+def one_class_a_group(labels=(0, 0, 0, 0, 1, 1)):
+    y = np.repeat(labels, 10)
     X = y[:, None] + np.random.default_rng(0).normal(size=(60, 2))
     return replace(from_arrays(X, y), groups=np.arange(60) // 10)
 
@@ -54,7 +54,7 @@ def test_where_folds_lack_a_class_a_constant_answer_has_a_balanced_error_of_a_ha
 
 @pytest.mark.parametrize("search", ["path", "libsvm"])
 def test_folds_that_lack_a_class_are_pooled_in_both_loops(search):
-    data = one_class_a_group()
+    data = one_class_a_group((0, 0, 0, 1, 1, 1))
     only = cell(f"kernel=linear C=1 metric=macro_f1 cv.outer=6 search={search}", data)
     (found,), svc = compute([only]), make_pipeline(StandardScaler(), SVC(kernel="linear"))
 

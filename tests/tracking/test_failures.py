@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from harness.results.record import Judging
 from harness.results.workspace import Workspace
 from harness.running.publisher import Publisher
 from harness.tracking.attachments import repository
@@ -54,7 +55,7 @@ def stated(code, message):
 def warning_from(uri, folder):
     said = []
     publisher = Publisher(Workspace(folder, said.append), uri, ["default"])
-    publisher.publish("default", [])
+    publisher.publish("default", [], Judging())
     assert not publisher.finish()
     (warning,) = said
     return warning

@@ -8,6 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
+from harness.results.record import Judging
 from harness.results.workspace import Workspace
 from harness.tracking.attachments import DESCRIPTION, download, repository
 from harness.tracking.models import ModelLog
@@ -39,9 +40,9 @@ def published(folder, results, study="default"):
     home = Workspace(folder, pytest.fail)
     for each in results:
         home.save_result(each)
-    home.extend_study(study, [each.cell.id for each in results], "python -m harness")
+    home.extend_study(study, [each.cell.id for each in results], Judging())
     tracker = Tracker(home, study, None)
-    tracker.publish(as_runs(results))
+    tracker.publish(as_runs(results, Judging()))
     return tracker
 
 
@@ -61,7 +62,7 @@ def test_a_reason_stays_text_and_a_users_own_description_stays(infeasible, works
     assert (block.type, block.content.split()) == ("code_block", MARKUP.split())
     for before, after in ((MARKUP, written), ("My **note**", "My **note**")):
         client.set_tag(run_id, DESCRIPTION, before)
-        tracker.publish(as_runs([infeasible]))
+        tracker.publish(as_runs([infeasible], Judging()))
         assert client.get_run(run_id).data.tags[DESCRIPTION] == after
 
 

@@ -9,6 +9,7 @@ import pytest
 import requests
 from msgspec.structs import replace
 
+from harness.results.record import Judging
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
 from harness.tracking.fetching import fetch_study
@@ -137,7 +138,7 @@ def test_two_workspaces_log_to_one_study_and_a_third_reports_on_both(
 
 @pytest.mark.slow
 def test_workspaces_that_publish_the_same_cells_at_once_make_one_run_each(database, tmp_path):
-    port, runs = free_port(), as_runs(copies(15))
+    port, runs = free_port(), as_runs(copies(15), Judging())
     uri = f"http://{HOST}:{port}"
 
     def publish(name):
@@ -181,7 +182,7 @@ def test_2000_cells_all_come_back_from_mlflow(harness, workspace, tmp_path):
     home = Workspace(workspace, pytest.fail)
     for each in many:
         home.save_result(each)
-    home.extend_study("default", [each.cell.id for each in many], "python -m harness")
+    home.extend_study("default", [each.cell.id for each in many], Judging())
     assert len(harness("results --format json").json()) == 2000
     heading, *lines = harness("results").out.splitlines()
     assert [len(line) for line in lines] == [len(heading)] * 2000

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from harness.analysis.gate.reference import Numbers, Reference
+from harness.analysis.pairing import paired
 from harness.scoring.metrics import METRICS
 
 Verdict = Literal["unchanged", "better", "worse", "changed", "failed", "missing", "new"]
@@ -61,7 +62,7 @@ class Judgement:
 
 
 def judge(old: Reference, new: Reference, tolerance: Tolerance) -> Judgement:
-    partner = _pair(old.cells, new.cells)
+    partner = paired(old.cells, new.cells, _LIKENESSES)
     findings = [
         _finding(name, old.cells[partner[name]] if name in partner else None, numbers, tolerance)
         for name, numbers in new.cells.items()
@@ -87,18 +88,6 @@ _LIKENESSES: list[Callable[[str, Numbers], Hashable]] = [
     lambda name, cell: (cell.axes, cell.metric, cell.search),
     lambda name, cell: cell.cell_id,
 ]
-
-
-def _pair(old: dict[str, Numbers], new: dict[str, Numbers]) -> dict[str, str]:
-    """From new names to old ones."""
-    partner: dict[str, str] = {}
-    for likeness in _LIKENESSES:
-        alike: dict[Hashable, tuple[list[str], list[str]]] = {}
-        for side, cells, taken in ((0, old, set(partner.values())), (1, new, set(partner))):
-            for name in cells.keys() - taken:
-                alike.setdefault(likeness(name, cells[name]), ([], []))[side].append(name)
-        partner |= {b[0]: a[0] for a, b in alike.values() if len(a) == len(b) == 1}
-    return partner
 
 
 def _finding(name: str, old: Numbers | None, new: Numbers, tolerance: Tolerance) -> Finding:

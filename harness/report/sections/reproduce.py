@@ -1,7 +1,7 @@
 """What it takes to get the same numbers again."""
 
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import shown
+from harness.analysis.labels import counted, shown
 from harness.report.blocks import Block, Code, Group, Heading, Section, TableBlock, Text, Value
 from harness.report.methods import methods
 from harness.results.record import CellInfo, StudyRecord
@@ -12,6 +12,10 @@ _MOST_UNFOLDED = 8  # rows
 def reproduce_section(study: StudyRecord, groups: list[Comparison]) -> Section:
     cells = [result.cell for group in groups for result in group.results]
     blocks: list[Block] = [Code("\n".join(study.commands))] if study.commands else []
+    named = {cell_id for ids in study.cells_by_command.values() for cell_id in ids}
+    if count := len(named.intersection(study.removed)):
+        text = f"The commands also give {counted(count, 'Cell')} that the study no longer has."
+        blocks.append(Text(text, "note"))
     if cells:
         blocks += [Heading("Methods"), Text(methods(groups)), _grids(groups)]
         blocks += [Heading("Data"), _data(groups), Heading("Versions"), Text(_versions(cells))]

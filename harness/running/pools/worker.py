@@ -13,8 +13,6 @@ def silence_expected_warnings() -> None:
     warnings.filterwarnings("ignore", category=ConvergenceWarning)
     warnings.filterwarnings("ignore", "(overflow|invalid value) encountered", RuntimeWarning)
     warnings.filterwarnings("ignore", "The number of unique classes")
-    # The logistic baseline tunes C, whose successor older versions of scikit-learn lack.
-    warnings.filterwarnings("ignore", "'C' was deprecated", FutureWarning)
 
 
 def initialise() -> None:
