@@ -11,6 +11,7 @@ defaults:
 
 dataset:
   max_rows: null  # a seeded stratified sample
+  positive: null  # of two classes, the one to detect; null is the rarer
 
 kernel:
   gamma: null
@@ -29,12 +30,20 @@ multiclass: ovo  # ovo, ovo_sum, ova (or ovr), ova_prob
 scale: standard  # standard, minmax, none
 reduce:
   k: null
-class_weight: null  # or balanced
+class_weight: null  # balanced, or a weight for each class, as in {Yes:5,No:1}
 solver: dual  # or primal, or auto: for the linear kernel
 tol: 0.001  # the dual's largest violation of the KKT conditions
 max_iter: null  # iterations per binary problem; null is LIBSVM's max(10⁷, 100n)
 
-metric: error  # error, balanced_error, macro_f1, auc, mcc
+# error, balanced_error, macro_f1, auc, mcc, brier, log_loss; for two classes also f1,
+# average_precision and cost
+metric: error
+probabilities: false  # calibrate inside each outer fold, and assess that
+threshold: null  # for two classes: tuned, or a probability of the positive class
+min_sensitivity: null  # what a tuned threshold must reach
+min_specificity: null
+miss_cost: 1  # a missed positive, in false alarms; any other value makes cost the default metric
+
 cv:
   outer: 5  # or loo: leave one row, or one group, out
   inner: 5

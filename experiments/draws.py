@@ -16,7 +16,7 @@ from harness.evaluation.splits import CrossValidation, draw_splits
 from harness.planning.plan import plan
 from harness.results.files import decode, encode, file_name, write_atomically
 from harness.results.record import Result
-from harness.scoring.task import Classification
+from harness.scoring.task import Classification, rarer_class
 
 REPEATS = 5
 # Small grids save time. The statistics see only the outer folds.
@@ -46,9 +46,10 @@ def _computed(population: Population, number: int) -> list[Result]:
         half = len(data.columns) // 2
         sides = [(svm, _columns(data, part)) for part in (slice(half), slice(half, None))]
     cv = CrossValidation("loo", 3, 1) if population.one_out else CrossValidation(5, 3, REPEATS)
+    task = Classification(len(data.classes), rarer_class(np.bincount(data.y).tolist()))
     splits, results = draw_splits(data, cv, number), []
     for planned, rows in sides:
-        tuning = replace(planned.tuning, task=Classification(len(data.classes)), seed=number)
+        tuning = replace(planned.tuning, task=task, seed=number)
         cell = replace(planned, dataset=rows, splits=splits, tuning=tuning)
         pairs = zip(splits.outer, splits.inner, strict=True)
         folds = [run_outer_fold(tuning, rows, outer, inner) for outer, inner in pairs]

@@ -29,7 +29,7 @@ from harness.running.execution import execute
 from harness.running.pools.pool import ThreadPool
 from harness.running.progress import Observer
 from harness.scoring.metrics import METRICS
-from harness.scoring.task import Classification
+from harness.scoring.task import rarer_class
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -62,7 +62,9 @@ def cell(line, data=None, config_dirs=()):
     if data is None:
         return only
     splits = draw_splits(data, only.splits.cv, only.splits.seed)
-    tuning = replace(only.tuning, task=Classification(len(data.classes)))
+    positive = rarer_class(np.bincount(data.y))
+    task = replace(only.tuning.task, n_classes=len(data.classes), positive=positive)
+    tuning = replace(only.tuning, task=task)
     return replace(only, dataset=data, splits=splits, tuning=tuning)
 
 

@@ -52,7 +52,7 @@ def _effect(axis: str, groups: list[Comparison]) -> Effect | None:
             # Two-class data has no multiclass level, and so stays out of that axis.
             if result.cell.family == "svm" and (level := _levels(result.cell)[axis]):
                 like = sets.setdefault((group, _likeness(result.cell, axis)), {})
-                like.setdefault(level, []).append(means_of(group.card(result), result.cell))
+                like.setdefault(level, []).append(means_of(result, group.card(result)))
     complete, levels = complete_block(sets)
     if not complete:
         return None

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from harness.analysis.comparison import Comparison
 from harness.analysis.edges import edges
-from harness.analysis.labels import listed, shown
+from harness.analysis.labels import THRESHOLD_KEYS, listed, shown
 from harness.analysis.scorecard import Scorecard
 from harness.errors import WARNING
 from harness.results.corrections import AUC_BY_PAIRS, lacks_duels, mistuned_by
 from harness.results.predictions import task_of
-from harness.results.record import Result
-from harness.scoring.metrics import default_metric
+from harness.results.record import CellInfo, Result
+from harness.scoring.metrics import METRICS, default_metric
 
 TINY_CLASS = 10  # rows
 _COLLAPSE = 0.15  # training error above the inner error; a sound model's lies below it
@@ -34,6 +36,9 @@ KINDS = {
         "Always predicting the commonest class scores within their interval, or better. Check the "
         "target and the features; with unequal classes, try metric=balanced_error."
     ),
+    "Models that predict one class": (
+        "Their scores may rank the rows well, but their labels are useless. Add the override."
+    ),
     "Unconverged fits": (
         "They stopped at the iteration cap. Scale the features, drop the largest values of C, or "
         "raise max_iter."
@@ -54,7 +59,7 @@ KINDS = {
     "Skipped candidates": "Tuning chose among the others.",
 }
 FAILED, INFEASIBLE, DATA, OUTDATED, POOLED, MAJORITY, *_REST = KINDS
-UNCONVERGED, UNSTABLE, EDGE, INDEFINITE, TINY, SKIPPED = _REST
+ONE_CLASS, UNCONVERGED, UNSTABLE, EDGE, INDEFINITE, TINY, SKIPPED = _REST
 
 
 @dataclass(frozen=True)
@@ -99,6 +104,13 @@ def _of_cell(result: Result, group: Comparison) -> Iterator[Caution]:
     if cell.learner != "majority" and worst >= metric.loss(trivial):
         text = f"not clearly better than {task_of(cell).trivial_name}'s {metric.title}"
         yield Caution(MAJORITY, result, f"{text}, {trivial:z.3f}")
+    constant = [f for f in folds if len(np.unique(f.predictions)) == 1 < len(np.unique(f.truth))]
+    if cell.family == "svm" and len(constant) > len(folds) / 2:
+        label = cell.dataset.classes[constant[0].predictions[0]]
+        text = f"it says '{label}' to every test row" + (
+            f" in {len(constant)} of {len(folds)} folds" if len(folds) > 1 else ""
+        )
+        yield Caution(ONE_CLASS, result, text, one_class_remedy(cell))
     yield from (Caution(INDEFINITE, result, note) for note in cell.notes)
     if stopped := sum(not fold.converged for fold in folds):
         text = f"{stopped} of the {len(folds)} tested models stopped at the iteration cap"
@@ -112,6 +124,17 @@ def _of_cell(result: Result, group: Comparison) -> Iterator[Caution]:
         text = f"the {side} {edge.column}, {shown(edge.value)}, was best"
         share = f" in {edge.n_folds} of {len(folds)} folds" if len(folds) > 1 else ""
         yield Caution(EDGE, result, text + share, edge.override)
+
+
+def one_class_remedy(cell: CellInfo) -> str:
+    """The key that makes a model say its other labels too."""
+    if len(cell.dataset.classes) > 2:
+        is_weighted = cell.settings.get("class_weight") or cell.learner != "c_svm"
+        return "metric=balanced_error" if is_weighted else "class_weight=balanced"
+    if any(key in cell.settings for key in THRESHOLD_KEYS):
+        return "threshold=tuned metric=balanced_error"
+    is_lopsided = METRICS[cell.metric].counts_mistakes  # the commoner label alone may be its best
+    return "threshold=tuned" + (" metric=balanced_error" if is_lopsided else "")
 
 
 def _of_candidates(result: Result) -> Iterator[Caution]:

@@ -6,10 +6,11 @@ from operator import is_
 
 from harness.analysis import naming, versions
 from harness.analysis.intervals import difference, score_interval
-from harness.analysis.labels import axes_label, learner_label
+from harness.analysis.labels import assessment, axes_label, learner_label
 from harness.analysis.scorecard import Scorecard
 from harness.analysis.uncertainty.estimates import Difference, Interval
 from harness.arrays import Params
+from harness.results.predictions import positive_name
 from harness.results.record import CellInfo, FoldResult, Judging, Result
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import METRICS
@@ -23,6 +24,7 @@ class Selection:
 
     members: list[Result]  # the Cells to choose from
     winners: list[Result]  # per outer fold
+    folds: list[FoldResult]  # each winner's
     card: Scorecard
     judging: Judging
 
@@ -30,9 +32,9 @@ class Selection:
     def score(self) -> Interval:
         return score_interval(self.card, METRICS[self.members[0].cell.metric], self.judging)
 
-    @property
-    def folds(self) -> list[FoldResult]:
-        return self.card.folds
+    def interval(self, metric: Metric) -> Interval | None:
+        """Of any Metric that its Predictions allow."""
+        return score_interval(self.card, metric, self.judging) if self.card.has(metric) else None
 
     @property
     def choices(self) -> list[tuple[CellInfo, Params]]:
@@ -58,6 +60,16 @@ class Comparison:
     @property
     def metric(self) -> Metric:
         return METRICS[self.cell.metric]
+
+    @property
+    def positive(self) -> str | None:
+        """Of two classes, the one to detect."""
+        return positive_name(self.cell)
+
+    @property
+    def metric_title(self) -> str:
+        """With the positive class, if it depends on that."""
+        return self.metric.title + (f" for '{self.positive}'" if self.metric.two_class else "")
 
     @property
     def best_possible(self) -> float | None:
@@ -136,11 +148,9 @@ class Comparison:
             members[self.metric.first_best([fold.inner_score for fold in folds])]
             for folds in zip(*(member.folds for member in members), strict=True)
         ]
-        card = Scorecard(
-            [winner.folds[k] for k, winner in enumerate(winners)],
-            [self.card(winner).predictions[k] for k, winner in enumerate(winners)],
-        )
-        return Selection(members, winners, card, self.judging)
+        chosen = [winner.folds[k] for k, winner in enumerate(winners)]
+        card = Scorecard(chosen, [self.card(each).predictions[k] for k, each in enumerate(winners)])
+        return Selection(members, winners, chosen, card, self.judging)
 
     @cached_property
     def _cards(self) -> dict[str, Scorecard]:
@@ -148,16 +158,16 @@ class Comparison:
 
 
 def comparisons(results: list[Result], judging: Judging) -> list[Comparison]:
-    groups: dict[tuple[str, str, str], list[Result]] = {}
+    groups: dict[tuple[str, tuple[object, ...]], list[Result]] = {}
     for result in results:
         cell = result.cell
-        groups.setdefault((cell.dataset.hash, cell.splits.hash, cell.metric), []).append(result)
+        groups.setdefault((cell.dataset.hash, assessment(cell)), []).append(result)
     recency, superseded = versions.recency(results, judging), versions.superseded(results, judging)
     titles = naming.titles([members[0].cell for members in groups.values()], superseded)
     suffixes = naming.suffixes([result.cell for result in results])
     return [
         Comparison(members, title, suffixes, judging, recency[data], data in superseded)
-        for ((data, _, _), members), title in zip(groups.items(), titles, strict=True)
+        for ((data, _), members), title in zip(groups.items(), titles, strict=True)
     ]
 
 

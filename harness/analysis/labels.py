@@ -5,6 +5,7 @@ from typing import Any
 
 from harness.results.record import CellInfo
 
+THRESHOLD_KEYS = ("threshold", "min_sensitivity", "min_specificity")
 _USUAL_DESIGN = {"metric": "error", "cv.outer": 5, "cv.inner": 5, "cv.repeats": 1, "seed": 0}
 
 
@@ -55,7 +56,16 @@ def design(cell: CellInfo) -> dict[str, Any]:
         keys["cv.outer"] = "loo"
     if splits.design == "held_out":
         keys |= {"cv.outer": _USUAL_DESIGN["cv.outer"], "cv.test_share": splits.test_share}
+    if cell.miss_cost != 1:
+        keys["miss_cost"] = cell.miss_cost
+    if cell.positive is not None:
+        keys["dataset.positive"] = cell.dataset.classes[cell.positive]
     return keys
+
+
+def assessment(cell: CellInfo) -> tuple[object, ...]:
+    """Cells on the same data can be compared if they share this."""
+    return cell.splits.hash, cell.metric, cell.positive, cell.miss_cost
 
 
 def dataset_options(cell: CellInfo) -> dict[str, Any]:
@@ -64,7 +74,7 @@ def dataset_options(cell: CellInfo) -> dict[str, Any]:
         f"dataset.{key}": value
         for key, value in cell.config.get("dataset", {}).items()
         if value is not None
-        and key not in ("_target_", "name", "credit", "loader", "server", "timeout")
+        and key not in ("_target_", "name", "credit", "loader", "server", "timeout", "positive")
     }
 
 
@@ -85,7 +95,7 @@ def shared_overrides(cells: list[CellInfo]) -> set[str]:
     return {
         key
         for key, value in typed.items()
-        if isinstance(value, list) or key in ("max_iter", "scale", "class_weight")
+        if isinstance(value, list) or key in ("max_iter", "scale", "class_weight", *THRESHOLD_KEYS)
         if all(c.overrides.get(key) == value for c in cells if key in c.settings | c.overrides)
     }
 

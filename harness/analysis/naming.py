@@ -3,6 +3,7 @@
 from operator import add
 
 from harness.analysis.labels import (
+    assessment,
     axes_label,
     dataset_options,
     design,
@@ -44,7 +45,7 @@ def suffixes(cells: list[CellInfo]) -> dict[str, str]:
     facts = [{k: v for k, v in cell.settings.items() if k not in by_dataset} for cell in cells]
     found = list(map(add, found, distinctions(names, facts)))
     places = [
-        (cell.dataset.hash, cell.splits.hash, cell.metric, axes_label(cell) + suffix)
+        (cell.dataset.hash, assessment(cell), axes_label(cell) + suffix)
         for cell, suffix in zip(cells, found, strict=True)
     ]
     ids = distinctions(places, [{"id": cell.id[:8]} for cell in cells])

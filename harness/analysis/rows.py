@@ -17,6 +17,7 @@ _SECONDS = ("search_seconds", "fit_seconds", "predict_seconds")
 # The first release's columns keep their places, for programs that read CSV by position.
 _FIRST_METRICS = ("error", "balanced_error", "macro_f1", "auc")
 _LATER_METRICS = [name for name in METRICS if name not in _FIRST_METRICS]
+_LATER_ENDS = [f"{name}_{end}" for name in METRICS if name != "error" for end in ("low", "high")]
 _NUMBERS = (
     *("error", "error_low", "error_high", *_FIRST_METRICS[1:]),
     *("training_error", "optimism", *_SIZES, "support_fraction", *_SECONDS),
@@ -42,6 +43,8 @@ def _cell_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
         **{key: numbers.get(key) for key in (*_LATER_METRICS, "p_chance")},
         "data": cell.dataset.hash,
         "superseded": group.is_superseded,
+        "positive": group.positive,
+        **{key: numbers.get(key) for key in _LATER_ENDS},
     }
 
 
@@ -63,22 +66,28 @@ def _fold_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
             **{key: int(fold.size[key]) if key in fold.size else None for key in _SIZES},
             **{key: getattr(fold, key) for key in _SECONDS},
             **{name: scores[name][k] if name in scores else None for name in _LATER_METRICS},
+            "positive": group.positive,
         }
 
 
 def _prediction_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
-    classes = result.cell.dataset.classes
+    classes, positive = result.cell.dataset.classes, group.positive
+    suffixes = (
+        {"": classes.index(positive)} if positive else {f"_{x}": k for k, x in enumerate(classes)}
+    )
     for fold in result.folds:
-        columns = (each.tolist() for each in (fold.rows, fold.truth, fold.predictions))
-        for row, truth, prediction in zip(*columns, strict=True):
-            yield {
-                "cell_id": result.cell.id,
-                "repeat": fold.repeat,
-                "fold": fold.fold,
-                "row": row,
-                "truth": classes[truth],
-                "prediction": classes[prediction],
-            }
+        columns = {
+            "row": fold.rows.tolist(),
+            "truth": [classes[code] for code in fold.truth.tolist()],
+            "prediction": [classes[code] for code in fold.predictions.tolist()],
+        }
+        nothing = [None] * len(fold.rows)
+        for kind, values in (("score", fold.decision_values), ("probability", fold.probabilities)):
+            for suffix, code in suffixes.items():
+                columns[kind + suffix] = nothing if values is None else values[:, code].tolist()
+        shared = {"cell_id": result.cell.id, "repeat": fold.repeat, "fold": fold.fold}
+        for line in zip(*columns.values(), strict=True):
+            yield shared | dict(zip(columns, line, strict=True)) | {"positive": positive}
 
 
 def _comparison_rows(group: Comparison) -> Iterator[Row]:
@@ -99,6 +108,7 @@ def _comparison_rows(group: Comparison) -> Iterator[Row]:
             "verdict": gap.outcome(),
             "label": group.title,
             "data": group.cell.dataset.hash,
+            "positive": group.positive,
         }
 
 
@@ -116,11 +126,15 @@ def rows(results: list[Result], level: str, judging: Judging) -> list[Row]:
         return [row for group in current(groups) for row in _comparison_rows(group)]
     group_of = {result.cell.id: group for group in groups for result in group.results}
     labels = _labels([result.cell for result in results], superseded(results, judging))
-    return [
+    found = [
         row
         for result, label in zip(results, labels, strict=True)
         for row in _OF_A_RESULT[level](result, group_of[result.cell.id], label)
     ]
+    if level != "prediction" or len({tuple(group.cell.dataset.classes) for group in groups}) < 2:
+        return found
+    blank = dict.fromkeys(key for row in found for key in row)  # each dataset has its own labels
+    return [blank | row for row in found]
 
 
 def _labels(cells: list[CellInfo], earlier: dict[str, str]) -> list[str]:

@@ -1,22 +1,37 @@
 """The stored Predictions of some outer folds, ready to be scored by any Metric."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from harness.arrays import Floats, Ints
 from harness.results.predictions import prediction_of, trivial_prediction
-from harness.results.record import FoldResult, Result
+from harness.results.record import Result
 from harness.scoring.loop import Repeat, mean_score, repeats_of
 from harness.scoring.metric import Metric
 from harness.scoring.prediction import Prediction
+from harness.scoring.task import Task
+
+
+class Fold(Protocol):
+    """What an interval must know of a fold, beside its Prediction. A FoldResult has it."""
+
+    @property
+    def repeat(self) -> int: ...
+    @property
+    def n_train(self) -> int: ...
+    @property
+    def rows(self) -> Ints: ...
+    @property
+    def groups(self) -> Ints | None: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Scorecard:
-    folds: list[FoldResult]  # at least one, ordered by repeat
+    folds: Sequence[Fold]  # at least one, ordered by repeat
     predictions: list[Prediction]  # one for each fold
 
     @classmethod
@@ -27,6 +42,10 @@ class Scorecard:
     def trivial(cls, result: Result) -> "Scorecard":
         """Of the baseline that ignores the features, on the Result's folds."""
         return cls(result.folds, [trivial_prediction(result.cell, fold) for fold in result.folds])
+
+    @property
+    def task(self) -> Task:
+        return self.predictions[0].task
 
     @cached_property
     def repeats(self) -> list[Repeat]:

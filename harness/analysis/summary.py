@@ -1,5 +1,6 @@
 """A Result in a few numbers."""
 
+from collections.abc import Iterable
 from statistics import fmean
 
 from harness.analysis.chance import chance_test
@@ -7,17 +8,23 @@ from harness.analysis.comparison import Comparison
 from harness.analysis.intervals import score_interval
 from harness.analysis.scorecard import Scorecard
 from harness.results.predictions import task_of
-from harness.results.record import CellInfo, Result
+from harness.results.record import Result
+from harness.scoring.metric import Metric
 from harness.scoring.metrics import METRICS, default_metric, metrics_of
 
 
-def summarise(result: Result, group: Comparison) -> dict[str, float]:
-    """What does not apply is absent, as is all unless the Result is `ok`."""
+def summarise(
+    result: Result, group: Comparison, metrics: Iterable[Metric] = METRICS.values()
+) -> dict[str, float]:
+    """What does not apply is absent, as is all unless the Result is `ok`.
+
+    `metrics` get an interval, beside the Cell's own and its Task's.
+    """
     if not result.folds:
         return {}
     card, cell = group.card(result), result.cell
-    numbers = means_of(card, cell)
-    for metric in dict.fromkeys([default_metric(task_of(cell)), group.metric]):
+    numbers = means_of(result, card)
+    for metric in dict.fromkeys([default_metric(task_of(cell)), group.metric, *metrics]):
         if metric.name in numbers:
             score = score_interval(card, metric, group.judging)
             numbers |= {f"{metric.name}_low": score.low, f"{metric.name}_high": score.high}
@@ -26,9 +33,10 @@ def summarise(result: Result, group: Comparison) -> dict[str, float]:
     return numbers
 
 
-def means_of(card: Scorecard, cell: CellInfo) -> dict[str, float]:
+def means_of(result: Result, card: Scorecard) -> dict[str, float]:
     """Over the outer folds."""
-    folds, tuned_for = card.folds, METRICS[cell.metric]
+    cell, folds = result.cell, result.folds
+    tuned_for = METRICS[cell.metric]
     numbers = {m.name: card.mean(m) for m in metrics_of(task_of(cell)) if card.has(m)}
     if tuned_for.name in numbers:
         inner = fmean(fold.inner_score for fold in folds)

@@ -6,6 +6,7 @@ from statistics import fmean
 from harness.analysis.across import Panel, panels
 from harness.analysis.chance import chance_tests
 from harness.analysis.comparison import SELECTED, Comparison, Selection, current
+from harness.analysis.detection import detection_sentences
 from harness.analysis.labels import counted, listed, p_phrase, the_baseline
 from harness.analysis.recommendation import recommendation
 from harness.analysis.uncertainty.estimates import ALPHA, EQUIVALENCE, Difference, Interval, Outcome
@@ -27,12 +28,12 @@ def verdict(groups: list[Comparison]) -> list[str]:
 
 def dataset_verdict(group: Comparison) -> list[str]:
     svm, gap, against = group.svm, group.headline, group.against or "tree"
-    having, name = f"has {group.metric.article} {group.metric.title} of", the_baseline(against)
+    having, name = f"has {group.metric.article} {group.metric_title} of", the_baseline(against)
     if not svm:
         sentences = [f"On {group.title}, {_why_no_svm(group)}, so there is none to recommend."]
         if group.opponent:
             sentences.append(f"T{name[1:]} {having} {_with_interval(group.opponent.score)}.")
-        return sentences + _against_chance(group)
+        return sentences + detection_sentences(group) + _against_chance(group)
     sentences = [f"On {group.title}, {_subject(group, svm)} {having} {_with_interval(svm.score)}."]
     if group.opponent and gap:
         sentences.append(
@@ -42,7 +43,7 @@ def dataset_verdict(group: Comparison) -> list[str]:
         sentences += [*_conclusion(group, gap, against), *_other_baselines(group)]
     else:
         sentences.append("There is no tree on the same folds to compare it with.")
-    return [*sentences, *_against_chance(group), *_advice(group)]
+    return [*sentences, *detection_sentences(group), *_against_chance(group), *_advice(group)]
 
 
 def panel_verdict(panel: Panel) -> list[str]:

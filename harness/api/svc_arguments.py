@@ -1,6 +1,8 @@
 """`TunedSVC`'s arguments in the harness's own terms."""
 
 import warnings
+from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -10,10 +12,11 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
 
 from harness.api.keywords import jobs_for, plain
-from harness.arrays import Features, Ints
+from harness.arrays import Features, Floats, Ints
 from harness.data.dataset import Column, Dataset
 from harness.data.folds import Split
 from harness.data.resampling import Resampling
+from harness.data.tables.design import among_rows
 from harness.errors import InputError, unknown
 from harness.evaluation.tuning import Tuning
 from harness.grids import listed
@@ -28,7 +31,7 @@ _METRICS = {
 _NOT_ON_VECTORS = ("spectrum", "wl", "precomputed")
 
 
-def as_dataset(X: Features, codes: Ints, groups: Any) -> Dataset:
+def as_dataset(X: Features, codes: Ints, groups: Any, weights: Floats | None) -> Dataset:
     """Its classes are named by their codes, which keeps scikit-learn's order."""
     return Dataset(
         "X",
@@ -38,12 +41,49 @@ def as_dataset(X: Features, codes: Ints, groups: Any) -> Dataset:
         columns=tuple(Column(str(position)) for position in range(X.shape[1])),
         rows=np.arange(len(codes)),
         groups=None if groups is None else np.unique(groups, return_inverse=True)[1].ravel(),
+        row_weights=weights,
     )
 
 
-def as_tuning(arguments: dict[str, Any], dataset: Dataset) -> Tuning:
-    blueprint = Blueprint(_job(arguments))
-    return blueprint.tuning(dataset, blueprint.config.learner)
+def as_row_weights(given: Any, n_rows: int) -> Floats | None:
+    if given is None:
+        return None
+    weights = np.asarray(given, dtype=float)
+    if weights.shape != (n_rows,) or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise InputError(f"sample_weight must have a number, 0 or more, for each of {n_rows} rows.")
+    return weights
+
+
+def with_weight(dataset: Dataset, folds: list[Split]) -> tuple[Dataset, list[Split]]:
+    """Without the rows of weight 0, which LIBSVM would drop and so renumber the others."""
+    assert dataset.row_weights is not None
+    kept = np.flatnonzero(dataset.row_weights)
+    folds = [among_rows(fold, kept) for fold in folds] if len(kept) else []
+    folds = [fold for fold in folds if len(fold.train) and len(fold.test)]
+    if not folds or len(np.unique(dataset.y[kept])) < len(dataset.classes):
+        raise InputError("sample_weight is zero for a whole class, or for a side of every fold.")
+    groups = None if dataset.groups is None else dataset.groups[kept]
+    rows = {"X": dataset.X[kept], "y": dataset.y[kept], "row_weights": dataset.row_weights[kept]}
+    return replace(dataset, rows=kept, groups=groups, **rows), folds
+
+
+def as_tuning(arguments: dict[str, Any], dataset: Dataset, classes: Any) -> Tuning:
+    """As in scikit-learn, the positive class is the later one."""
+    blueprint = Blueprint(_job(arguments | {"class_weight": _class_weight(arguments, classes)}))
+    tuning = blueprint.tuning(dataset, blueprint.config.learner)
+    return replace(tuning, task=replace(tuning.task, positive=1))
+
+
+def _class_weight(arguments: dict[str, Any], classes: Any) -> Any:
+    given, codes = arguments["class_weight"], {label: k for k, label in enumerate(classes.tolist())}
+    if arguments["balanced"] and given not in (None, "balanced"):
+        raise InputError("balanced and class_weight both weigh the classes. Use one of them.")
+    if not isinstance(given, Mapping):
+        return "balanced" if arguments["balanced"] else given
+    # As in SVC, a weight for a class that these rows lack is a slip unless all of theirs have one.
+    if (others := given.keys() - codes) and codes.keys() - given:
+        raise unknown("class in class_weight", others.pop(), map(str, codes))
+    return {code: given[label] for label, code in codes.items() if label in given}
 
 
 def as_folds(cv: Any, dataset: Dataset, labels: Any, groups: Any, seed: int) -> list[Split]:
@@ -71,7 +111,7 @@ def _job(arguments: dict[str, Any]) -> Job:
     keys = {
         **{key: arguments[key] for key in ("C", "multiclass", "scale")},
         **{f"kernel.{key}": arguments[key] for key in ("gamma", "degree", "coef0")},
-        "class_weight": "balanced" if arguments["balanced"] else None,
+        "class_weight": arguments["class_weight"],
         "metric": _METRICS[scoring],
         "seed": seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
         "compute.workers": effective_n_jobs(arguments["n_jobs"]),

@@ -36,6 +36,10 @@ def main(arguments: list[str]) -> int:
             "explain takes one SVM on one dataset: no sweep, and learner=c_svm, nu_svm or hard_svm."
         )
     svm, tree = plan.cells
+    if threshold := svm.tuning.criterion.threshold:
+        raise InputError(
+            f"explain shows an SVM's own boundary. Remove {next(iter(threshold.settings))}."
+        )
     try:
         with closing(open_pool(plan.config.compute)) as pool, err.status("Tuning and fitting"):
             about = explain(svm, tree, pool)

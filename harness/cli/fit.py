@@ -26,7 +26,10 @@ def main(arguments: list[str]) -> int:
     warm_up()  # before the slow imports, so that the workers' run beside them
 
     with err.status("Starting"):
+        from harness.evaluation.probabilities import flip_probability
         from harness.evaluation.selection import NoCandidate
+        from harness.learners.probabilities import PairSigmoids
+        from harness.models.doubts import doubts
         from harness.models.provenance import Provenance
         from harness.models.saving import require_replaceable, save
         from harness.models.training import train
@@ -43,25 +46,29 @@ def main(arguments: list[str]) -> int:
 
     command = shlex.join(["python", "-m", "harness", "fit", *map(redact, arguments)])
     with progress_bar() as observer:
-        result = run(plan, workspace, command, observer).results[0]
+        results = run(plan, workspace, command, observer).results
+    result = results[0]
     try:
         if result.status != "ok":
             raise NoCandidate(result.reason)
         pool = open_pool(plan.config.compute, workspace.warn)
         with closing(pool), err.status("Fitting on all rows"):
-            model = train(cell, pool, options.probabilities)
+            model = train(cell, pool, options.probabilities or plan.config.probabilities)
     except (Infeasible, NoCandidate) as error:
         complain(f"No model was saved. {error}")
         return 1
     except WorkerDied as error:
         complain(f"No model was saved. Its worker crashed, or ran out of memory ({error}).")
         return 1
-    if not model.pipeline.model.converged:
-        note("The fit stopped at its iteration cap, before it converged.")
-    provenance = Provenance(result, model.pipeline.model.params, plan.judging)
+    flip = None
+    if isinstance(model.calibration, PairSigmoids):
+        flip = flip_probability(cell.tuning.task, model.calibration, model.pipeline.cut)
+    provenance = Provenance(result, model.pipeline.model.params, plan.judging, flip)
     with err.status("Saving the model"):
         save(model, cell.dataset, provenance.facts(), folder)
     out.print(f"{provenance.summary()}\nModel: {folder}")
+    for text in doubts(model, cell, results, plan.judging):
+        note(text)
     return _publish(plan, workspace, provenance, folder, options.register)
 
 
@@ -92,7 +99,7 @@ def _plan_one(options: argparse.Namespace) -> "Plan":
     if len({cell.dataset for cell in plan.cells}) > 1:
         raise InputError(f"{_ONE_MODEL} Choose a single dataset.")
     require_storable(plan.cells[0])
-    if plan.cells[0].dataset.splits:
+    if len(plan.cells[0].dataset.splits or ()) > 1:
         note("The model is fitted on all rows, those of the given test folds too.")
     return plan
 

@@ -28,6 +28,7 @@ TEXT_KEYS = {
     "dataset.test_path",
     "dataset.labels_path",
     "dataset.target",
+    "dataset.positive",
     "dataset.group",
     "dataset.fold",
     "dataset.separator",
@@ -39,7 +40,7 @@ TEXT_KEYS = {
 # The same, except that [a,b] is a list of names.
 TEXT_LIST_KEYS = {"dataset.drop", "dataset.keep", "dataset.categorical", "dataset.missing"}
 # Mappings from labels, which are text too.
-BY_LABEL_KEYS = {"dataset.relabel"}
+BY_LABEL_KEYS = {"dataset.relabel", "class_weight"}
 
 
 def key_of(override: str) -> str:
@@ -60,7 +61,7 @@ def choices(override: str, catalog: Catalog) -> list[Any]:
     if key in TEXT_KEYS | TEXT_LIST_KEYS and value != "null":
         return [_verbatim(value)]
     if key in BY_LABEL_KEYS and value.startswith("{") and value.endswith("}"):
-        return [_by_label(override, each) for each in re.split(r"(?<=}),(?={)", value)]
+        return [by_label(override, each) for each in re.split(r"(?<=}),(?={)", value)]
     texts = _swept_values(override, catalog)
     if key not in GROUPS:
         return [_parsed(f"{key}={text}").value() for text in texts]
@@ -75,11 +76,11 @@ def choices(override: str, catalog: Catalog) -> list[Any]:
     return texts
 
 
-def _by_label(override: str, text: str) -> dict[str, str]:
+def by_label(override: str, text: str) -> dict[str, str]:
     """From {a:b,'c d':e}. Hydra's grammar has no quoted keys, and would turn 01 into 1."""
     item = r"""\s*('[^']*'|"[^"]*"|[^:,'"][^:,]*?)\s*"""
     pair = re.compile(f"{item}:{item}(?:,|$)")
-    if not re.fullmatch(f"(?:{pair.pattern})*", text[1:-1]):
+    if text[:1] + text[-1:] != "{}" or not re.fullmatch(f"(?:{pair.pattern})*", text[1:-1]):
         raise InputError(
             f"Cannot read '{override}'. Write {{a:b,c:d}}, with quotes around a label that holds a "
             "comma or a colon."

@@ -9,6 +9,7 @@ from harness.analysis.rows import LEVELS, rows
 from harness.cli.arguments import open_workspace, workspace_parser
 from harness.console import note, print_table
 from harness.report.spreadsheet import write_csv
+from harness.scoring.metrics import METRICS
 
 # What fits a terminal: text columns, then numbers. CSV and JSON have every column.
 _TABLE_COLUMNS = {
@@ -44,6 +45,8 @@ def main(arguments: list[str]) -> int:
     else:
         texts, numbers = _TABLE_COLUMNS[options.level]
         tuned_for = [result.cell.metric for result in results if "error" in numbers]
+        if options.level != "prediction" and any(METRICS[r.cell.metric].two_class for r in results):
+            texts = [*texts, "positive"]
         keys = list(dict.fromkeys([*texts, *numbers, *tuned_for]))
         print_table(keys, ([_text(row[key]) for key in keys] for row in table), len(texts))
     return 0

@@ -11,6 +11,7 @@ COMMANDS = {
     "check": "recompute a study and compare it with reference numbers",
     "fit": "tune and fit on all rows, and save the model",
     "predict": "predict the rows of a file with a saved model",
+    "evaluate": "score a saved model on the labelled rows of a file",
     "results": "print the results as a table, CSV or JSON",
     "report": "write the report again",
     "study": "list, remove, rename or compare studies",
@@ -32,8 +33,9 @@ Commands
 Keys
 {groups}
   multiclass  ovo, ovo_sum, ova, ova_prob
-  metric      error, balanced_error, macro_f1, auc, mcc
-  and C, nu, kernel.gamma, scale, class_weight, cv.outer, seed, study, workspace, ...
+  metric      error, balanced_error, macro_f1, auc, mcc, f1, average_precision, cost,
+              brier, log_loss
+  and C, nu, kernel.gamma, scale, class_weight, threshold, cv.outer, seed, study, workspace, ...
   --cfg job shows them all. A list is tuned on inner folds (C=[1,10]) and a scalar is fixed.
   With -m, commas sweep (C=1,10). --config-dir DIR adds your own YAML files.
 

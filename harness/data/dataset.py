@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from harness.arrays import Features, Ints
+from harness.arrays import Features, Floats, Ints
 from harness.data.folds import Split
 from harness.data.limits import LARGEST_VALUE
 from harness.errors import InputError
@@ -40,6 +40,7 @@ class Dataset:
     kind: Kind = "vectors"
     target: str = "class"
     groups: Ints | None = None
+    row_weights: Floats | None = None  # only `TunedSVC` has them; all are above 0
     splits: tuple[Split, ...] | None = None  # outer folds that the source dictates
     source: str = ""
     credit: str = ""
@@ -59,6 +60,9 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    def weights_of(self, rows: Ints) -> Floats | None:
+        return None if self.row_weights is None else self.row_weights[rows]
 
     @cached_property
     def hash(self) -> str:

@@ -13,6 +13,7 @@ from harness.evaluation.splits import Splits
 from harness.evaluation.tuning import Tuning
 from harness.results.corrections import CORRECTIONS
 from harness.results.record import CellInfo, DatasetInfo
+from harness.scoring.task import rarer_class
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +28,21 @@ class Cell:
     inspections: tuple[Inspection, ...] = ()
     permutations: int = 0
 
+    @cached_property
+    def aims(self) -> dict[str, Any]:
+        """The Task's fields that are not at their defaults."""
+        task, rarer = self.tuning.task, rarer_class(np.bincount(self.dataset.y).tolist())
+        aims: dict[str, Any] = {"miss_cost": task.miss_cost} if task.miss_cost != 1 else {}
+        if task.n_classes == 2 and task.positive != rarer:
+            aims["positive"] = task.positive
+        return aims
+
     def id_with(self, splits_hash: str) -> str:
         """The id that this Cell would have on other Splits."""
         tuning, learner = self.tuning, self.tuning.learner
         what = (self.dataset.hash, splits_hash, tuning.metric.name, tuning.seed)
-        return fingerprint.digest(what, learner.name, learner.settings, learner.candidates)
+        aims = [self.aims] if self.aims else []  # at their defaults they are no part of an id
+        return fingerprint.digest(what, learner.name, learner.settings, learner.candidates, *aims)
 
     @cached_property
     def info(self) -> CellInfo:
@@ -57,6 +68,7 @@ class Cell:
             ),
             splits=self.splits.info,
             metric=tuning.metric.name,
+            **self.aims,
             pooled_tuning=any(tuning.pools(dataset, inner) for inner in self.splits.inner),
             search=tuning.search,
             learner=learner.name,

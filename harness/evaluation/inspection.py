@@ -4,6 +4,7 @@ An Inspection adds to a fold's record and changes none of its predictions. So it
 Cell's id, and a finished fold can gain one for the price of a refit, with no new search.
 """
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
@@ -15,6 +16,7 @@ from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.evaluation.tuning import Tuning
 from harness.learners.pipeline import Pipeline
+from harness.learners.probabilities import PairSigmoids
 from harness.results.record import FoldResult
 
 
@@ -25,6 +27,7 @@ class FittedFold:
     split: Split
     pipeline: Pipeline  # fitted on the split's training rows
     record: FoldResult
+    calibration: PairSigmoids | None = None  # if the tuning has made one already
 
     @property
     def params(self) -> Params:
@@ -32,9 +35,10 @@ class FittedFold:
 
 
 class Inspection(Protocol):
-    field: ClassVar[str]  # of FoldResult, which it fills
+    field: ClassVar[str]  # of FoldResult, which it always fills
 
-    def __call__(self, fitted: FittedFold) -> Any: ...
+    def __call__(self, fitted: FittedFold) -> dict[str, Any]:
+        """Values for fields of FoldResult."""
 
 
 def lacking(fold: FoldResult, inspections: Sequence[Inspection]) -> list[Inspection]:
@@ -42,7 +46,8 @@ def lacking(fold: FoldResult, inspections: Sequence[Inspection]) -> list[Inspect
 
 
 def inspected(fitted: FittedFold, inspections: Sequence[Inspection]) -> FoldResult:
-    return replace(fitted.record, **{each.field: each(fitted) for each in inspections})
+    found = {field: value for each in inspections for field, value in each(fitted).items()}
+    return replace(fitted.record, **found)
 
 
 def inspect_again(
@@ -55,4 +60,5 @@ def inspect_again(
     """A finished fold, with what it lacked."""
     tuning.learner.load()
     pipeline = tuning.fit(dataset, split, tuning.learner.candidates[fold.chosen])
+    pipeline = dataclasses.replace(pipeline, cut=fold.cut)
     return inspected(FittedFold(tuning, dataset, split, pipeline, fold), lacking(fold, inspections))

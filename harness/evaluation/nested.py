@@ -27,8 +27,10 @@ def assess_outer_fold(
     inner_folds: list[InnerFold],
     inspections: Sequence[Inspection] = (),
 ) -> FoldResult:
-    table, X = tabulate(inner_folds, tuning.metric), tuning.learner.inputs(dataset)
+    X = tuning.learner.inputs(dataset)
     tuning.learner.load()
+    searched = perf_counter()
+    table = tabulate(inner_folds, tuning.criterion)
     started = perf_counter()
     tuned = refit(tuning, dataset, outer, table)
     fitted = perf_counter()
@@ -54,14 +56,17 @@ def assess_outer_fold(
         inner=table,
         chosen=tuned.chosen,
         params=model.params,
+        cut=tuned.pipeline.cut,
         inner_score=tuned.inner_score,
         converged=bool(model.converged),
         size=model.size() | (model.geometry() if isinstance(model, SvmModel) else {}),
-        search_seconds=sum(each.seconds for each in inner_folds),
+        search_seconds=sum(each.seconds for each in inner_folds) + started - searched,
         fit_seconds=fitted - started,
         predict_seconds=predicted - fitted,
     )
-    return inspected(FittedFold(tuning, dataset, outer, tuned.pipeline, fold), inspections)
+    return inspected(
+        FittedFold(tuning, dataset, outer, tuned.pipeline, fold, tuned.calibration), inspections
+    )
 
 
 def run_outer_fold(

@@ -26,11 +26,13 @@ def shuffled_score(
         pooled = tuning.pools(dataset, inner)
         folds = [score_inner_fold(tuning, dataset, split, pooled) for split in inner]
         try:
-            pipeline = refit(tuning, dataset, outer, tabulate(folds, tuning.metric)).pipeline
+            tuned = refit(tuning, dataset, outer, tabulate(folds, tuning.criterion))
         except (Infeasible, NoCandidate):
             return None
-        said, truth = pipeline.decide(X[outer.test]), dataset.y[outer.test]
+        said, truth = tuned.pipeline.decide(X[outer.test]), dataset.y[outer.test]
         predictions.append(Prediction.of(tuning.task, truth, said, tuning.metric.needs))
+        if tuned.calibration:
+            predictions[-1].probabilities = tuned.calibration.probabilities(said)
     return mean_score(repeats_of([s.repeat for s in splits.outer], predictions), tuning.metric)
 
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.arrays import Ints
+from harness.arrays import Floats, Ints
 from harness.errors import Infeasible
+from harness.evaluation.criterion import Criterion
 from harness.evaluation.trials import Trial
 from harness.learners.pipeline import ClassMap
 from harness.results.record import CandidateStatus, InnerScores
 from harness.scoring.metric import Metric
 from harness.scoring.prediction import Prediction, pooled
-from harness.scoring.task import Task
 
 _BEST_TO_WORST: list[CandidateStatus] = ["ok", "unconverged", "failed", "infeasible"]
 _MAX_REASONS = 5
@@ -30,49 +30,75 @@ class Score(NamedTuple):
 
     status: CandidateStatus
     value: float | None = None
-    prediction: Prediction | None = None  # in place of the value, where the folds are pooled
+    # In place of the value, where that has to wait for the other folds.
+    prediction: Prediction | None = None
     size: float | None = None
     reason: str = ""
     traceback: str = ""
+    pairwise: Floats | None = None  # as from `Decision.pairwise`, to learn from
 
 
 @dataclass(frozen=True)
 class InnerFold:
     scores: list[Score]  # per candidate
     seconds: float
+    is_pooled: bool = False
 
 
 def scored(
-    trial: Trial, class_map: ClassMap, truth: Ints, task: Task, metric: Metric, is_pooled: bool
+    trial: Trial,
+    class_map: ClassMap,
+    truth: Ints,
+    weights: Floats | None,
+    criterion: Criterion,
+    is_pooled: bool,
 ) -> Score:
     if trial.said is None:
         return Score(trial.status, reason=trial.reason, traceback=trial.traceback)
     if not np.isfinite(trial.said.scores).all():
         return Score("failed", reason="the decision values are not finite")
-    prediction = Prediction.of(task, truth, class_map.restore(trial.said), metric.needs)
+    said, metric = class_map.restore(trial.said), criterion.metric
+    prediction = Prediction.of(criterion.task, truth, said, metric.needs)
+    prediction.row_weights = weights
+    if criterion.learns_from_folds:
+        return Score(trial.status, None, prediction, trial.size, pairwise=said.pairwise())
     if is_pooled:
         return Score(trial.status, None, prediction, trial.size)
     return Score(trial.status, _defined(metric.value(prediction)), None, trial.size)
 
 
-def tabulate(folds: list[InnerFold], metric: Metric) -> InnerScores:
+def tabulate(folds: list[InnerFold], criterion: Criterion) -> InnerScores:
     rows = list(zip(*(fold.scores for fold in folds), strict=True))
+    cuts = _learn(rows, criterion) if criterion.learns_from_folds else []
     sizes = [[score.size for score in row if score.size is not None] for row in rows]
     reasons = dict.fromkeys(score.reason for row in rows for score in row if score.reason)
     return InnerScores(
-        scores=[_values(row, metric) for row in rows],
+        scores=[_values(row, criterion.metric, folds[0].is_pooled) for row in rows],
         statuses=[max((score.status for score in row), key=_BEST_TO_WORST.index) for row in rows],
         sizes=[fmean(row) if len(row) == len(folds) else None for row in sizes],
         reasons=list(reasons)[:_MAX_REASONS],
+        cuts=cuts if criterion.threshold else [],
     )
 
 
-def _values(row: Sequence[Score], metric: Metric) -> list[float | None]:
+def _learn(rows: list[tuple[Score, ...]], criterion: Criterion) -> list[float | None]:
+    """Each candidate's cut. Only those that every fold could fit have anything to learn from."""
+    whole = {k: row for k, row in enumerate(rows) if all(score.prediction for score in row)}
+    predictions = [[x.prediction for x in row if x.prediction] for row in whole.values()]
+    values = [np.concatenate([np.asarray(x.pairwise) for x in row]) for row in whole.values()]
+    cuts = criterion.learn(predictions, np.array(values)) if whole else []
+    by_position = dict(zip(whole, cuts, strict=True))
+    return [by_position.get(k) for k in range(len(rows))]
+
+
+def _values(row: Sequence[Score], metric: Metric, is_pooled: bool) -> list[float | None]:
     """Where the folds are pooled, each of them gets the one value."""
     predictions = [score.prediction for score in row if score.prediction is not None]
     if len(predictions) < len(row):
         return [score.value for score in row]
-    return [_defined(metric.value(pooled(predictions)))] * len(row)
+    if is_pooled:
+        return [_defined(metric.value(pooled(predictions)))] * len(row)
+    return [_defined(metric.value(each)) for each in predictions]
 
 
 def _defined(value: float) -> float | None:

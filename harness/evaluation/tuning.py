@@ -1,20 +1,23 @@
 """How to get from training rows to a model: search on inner folds, choose, and refit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 
 import numpy as np
 
-from harness.arrays import Params
+from harness.arrays import Floats, Params
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.data.resampling import Resampling
 from harness.errors import FitFailed, Infeasible
+from harness.evaluation.criterion import Criterion
 from harness.evaluation.search import SEARCHES
 from harness.evaluation.selection import InnerFold, best_first, nothing_left, scored
 from harness.learners.learner import Learner, Training
 from harness.learners.pipeline import ClassMap, Pipeline, fit_model
+from harness.learners.platt import out_of_fold
 from harness.learners.preprocessing import Preprocessor
+from harness.learners.probabilities import PairSigmoids, fit_pair_sigmoids
 from harness.results.record import InnerScores
 from harness.scoring.metric import Metric
 from harness.scoring.prediction import some_fold_lacks_a_class
@@ -27,6 +30,7 @@ class Tuned:
     table: InnerScores
     chosen: int  # position among the Learner's candidates
     inner_score: float
+    calibration: PairSigmoids | None = None  # where the threshold or the Metric needs one
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,10 @@ class Tuning:
     memory: int  # bytes for kernel values, per worker
 
     @property
+    def criterion(self) -> Criterion:
+        return Criterion(self.task, self.metric, self.learner.options.threshold)
+
+    @property
     def needs_solver(self) -> bool:
         """Whether it runs our own solver, which is compiled on first use."""
         has_path = self.search == "path" and self.learner.family == "svm"
@@ -47,7 +55,7 @@ class Tuning:
     def load(self) -> None:
         """Compiles or reads all compiled code that this needs, so that no timing includes it."""
         self.learner.load()
-        SEARCHES[self.search](self.learner, self.metric.needs)
+        SEARCHES[self.search](self.learner, self.criterion.need)
 
     def pools(self, dataset: Dataset, inner: list[Split]) -> bool:
         """Whether these inner folds can only be scored together."""
@@ -64,19 +72,37 @@ class Tuning:
         preprocessor = self.learner.preprocessor(dataset, params, resampling.seed)
         X = preprocessor.fit_transform(self.learner.inputs(dataset)[split.train], y)
         classes = tuple(dataset.classes[code] for code in present)
-        training = Training(X, y, classes, resampling, self.memory)
+        training = Training(X, y, classes, resampling, self.memory, dataset.weights_of(split.train))
         return preprocessor, training, ClassMap(present, len(dataset.classes))
 
     def fit(self, dataset: Dataset, split: Split, params: Params) -> Pipeline:
         preprocessor, training, class_map = self.prepare(dataset, split, params)
         return Pipeline(preprocessor, fit_model(self.learner, training, params), class_map)
 
+    def calibrate(self, dataset: Dataset, split: Split, params: Params) -> PairSigmoids:
+        """From folds of the split's training rows, with the preprocessing refitted in each."""
+        rows, X = split.train, self.learner.inputs(dataset)
+
+        def pairwise_on(fold: Split) -> Floats:
+            within = Split(rows[fold.train], rows[fold.test], split.repeat)
+            return self.fit(dataset, within, params).decide(X[within.test]).pairwise()
+
+        self.learner.load()
+        resampling = Resampling.of(dataset, self.seed).within(split)
+        pairwise, held_out = out_of_fold(resampling, pairwise_on)
+        truth = dataset.y[rows[held_out]]
+        return PairSigmoids(fit_pair_sigmoids(pairwise, truth, len(dataset.classes)))
+
 
 def score_inner_fold(
     tuning: Tuning, dataset: Dataset, inner: Split, pooled: bool = False
 ) -> InnerFold:
     """If the folds are `pooled`, it keeps each candidate's Prediction in place of a score."""
-    learner, search = tuning.learner, SEARCHES[tuning.search](tuning.learner, tuning.metric.needs)
+    learner, criterion = tuning.learner, tuning.criterion
+    search, weights = (
+        SEARCHES[tuning.search](learner, criterion.need),
+        dataset.weights_of(inner.test),
+    )
     learner.load()
     X, truth = learner.inputs(dataset)[inner.test], dataset.y[inner.test]
     started, scores = perf_counter(), {}
@@ -84,10 +110,10 @@ def score_inner_fold(
         positions, candidates = list(stage), list(stage.values())
         preprocessor, training, class_map = tuning.prepare(dataset, inner, candidates[0])
         for k, trial in search(learner, training, preprocessor.transform(X), candidates):
-            scores[positions[k]] = scored(
-                trial, class_map, truth, tuning.task, tuning.metric, pooled
-            )
-    return InnerFold([scores[k] for k in range(len(learner.candidates))], perf_counter() - started)
+            scores[positions[k]] = scored(trial, class_map, truth, weights, criterion, pooled)
+    return InnerFold(
+        [scores[k] for k in range(len(learner.candidates))], perf_counter() - started, pooled
+    )
 
 
 def refit(tuning: Tuning, dataset: Dataset, split: Split, table: InnerScores) -> Tuned:
@@ -99,5 +125,17 @@ def refit(tuning: Tuning, dataset: Dataset, split: Split, table: InnerScores) ->
         except (Infeasible, FitFailed) as error:  # feasible on every part need not mean on all
             errors.append(error)
         else:
-            return Tuned(pipeline, table, chosen, inner_score)
+            return _finished(tuning, dataset, split, Tuned(pipeline, table, chosen, inner_score))
     raise nothing_left(table, errors)
+
+
+def _finished(tuning: Tuning, dataset: Dataset, split: Split, tuned: Tuned) -> Tuned:
+    """With its cut and its calibration. A cut at a probability follows that very calibration."""
+    threshold, calibration = tuning.criterion.threshold, None
+    cut = tuned.table.cuts[tuned.chosen] if threshold else None
+    if tuning.criterion.needs_calibration:
+        calibration = tuning.calibrate(dataset, split, tuning.learner.candidates[tuned.chosen])
+        if threshold and threshold.probability:
+            line = calibration.sigmoids
+            cut = threshold.cut_at_probability(tuning.task, line.slope.item(), line.offset.item())
+    return replace(tuned, pipeline=replace(tuned.pipeline, cut=cut), calibration=calibration)

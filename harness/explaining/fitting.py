@@ -6,7 +6,7 @@ from harness.arrays import Params
 from harness.data.folds import Split
 from harness.evaluation.cell import Cell
 from harness.evaluation.splits import all_rows
-from harness.explaining.geometry import mapped_weights, problem_geometries
+from harness.explaining.geometry import problem_geometries
 from harness.explaining.planes import dense, view
 from harness.kernels.vectors import Linear, Mapped, Paraboloid
 from harness.learners.machines import SvmModel
@@ -26,7 +26,7 @@ def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
     assert isinstance(model, SvmModel)
     assert isinstance(tree.model, PrunedTree)
     _, training, _ = svm_cell.tuning.prepare(dataset, all_rows(dataset), model.params)
-    problems, weights = problem_geometries(model, training), mapped_weights(model)
+    problems, weights = problem_geometries(model, training), model.mapped_weights()
     if weights is not None and type(model.kernel) is Linear:
         features = svm.preprocessor.feature_names(dataset.columns)
         for problem, w in zip(problems, weights.T, strict=True):

@@ -6,23 +6,9 @@ from typing import Any
 import numpy as np
 
 from harness.arrays import Floats
-from harness.kernels.vectors import Mapped
 from harness.learners.learner import Training
 from harness.learners.machines import SvmModel
 from harness.results.explanation import ROLES, ProblemGeometry
-
-
-def mapped_weights(model: SvmModel) -> Floats | None:
-    """w as (features, problems), where the kernel has an explicit map."""
-    if model.weights is not None or not isinstance(model.kernel, Mapped):
-        return model.weights
-    mapped = model.kernel.features(model.support_vectors)
-    return np.column_stack(
-        [
-            mapped[np.searchsorted(model.support, each.support)].T @ each.beta
-            for each in model.machines
-        ]
-    )
 
 
 def problem_geometries(model: SvmModel, training: Training) -> list[ProblemGeometry]:

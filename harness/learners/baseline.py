@@ -101,7 +101,7 @@ class Baseline(Learner):
         unseeded = [key for key in known if key.endswith("random_state") and known[key] is None]
         estimator.set_params(**dict.fromkeys(unseeded, training.seed))
         if self.options.class_weight and "class_weight" in known:
-            estimator.set_params(class_weight=self.options.class_weight)
+            estimator.set_params(class_weight=training.class_weight(self.options.class_weight))
         tuned = {key: clone(params[key], safe=False) for key in self.grid}
         estimator.set_params(**_in_current_terms(estimator, tuned))
         if isinstance(count := params.get("n_neighbors"), int) and count > len(training.y):

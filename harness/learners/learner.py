@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, TypeAlias
 
 import numpy as np
 
-from harness.arrays import Features, Ints, Params
+from harness.arrays import Features, Floats, Ints, Params
 from harness.data.dataset import Dataset
 from harness.data.resampling import Resampling
 from harness.grids import Grid, as_settings, points
@@ -16,6 +16,10 @@ from harness.kernels.kernel import Kernel
 from harness.learners.preprocessing import BestColumns, Components, Counts, Encoder, Preprocessor
 from harness.results.record import Family
 from harness.scoring.decision import Decision
+from harness.scoring.threshold import Threshold
+
+# "balanced", or weights by the name of a class. A class that is not named has the weight 1.
+ClassWeight: TypeAlias = str | dict[str, float] | None
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,8 @@ class Options:
     scale: str = "standard"
     reduce: str = "none"
     reduce_k: tuple[int, ...] = ()
-    class_weight: str | None = None
+    class_weight: ClassWeight = None
+    threshold: Threshold | None = None
     solver: str = "dual"
     tol: float = 1e-3
     max_iter: int | None = None
@@ -46,13 +51,29 @@ class Training:
     classes: tuple[str, ...]  # only those that these rows hold
     resampling: Resampling  # of these rows
     memory: int  # bytes that one fit may spend on kernel values
+    row_weights: Floats | None = None
 
     @property
     def seed(self) -> int:
         return self.resampling.seed
 
     def take(self, rows: Ints) -> "Training":
-        return replace(self, X=self.X[rows], y=self.y[rows], resampling=self.resampling.take(rows))
+        return replace(
+            self,
+            X=self.X[rows],
+            y=self.y[rows],
+            resampling=self.resampling.take(rows),
+            row_weights=self.weights_of(rows),
+        )
+
+    def weights_of(self, rows: Ints) -> Floats | None:
+        return None if self.row_weights is None else self.row_weights[rows]
+
+    def class_weight(self, given: ClassWeight) -> str | dict[int, float] | None:
+        """As scikit-learn takes it for `y`."""
+        if not isinstance(given, dict):
+            return given
+        return {code: given.get(name, 1.0) for code, name in enumerate(self.classes)}
 
 
 class Model(Protocol):
@@ -124,7 +145,7 @@ class Learner(ABC):
             settings["scale"] = self.options.scale
         if self._reducing_grid():
             settings |= {"reduce": self.options.reduce, **as_settings(self._reducing_grid())}
-        return settings
+        return settings | (self.options.threshold.settings if self.options.threshold else {})
 
     @cached_property
     def candidates(self) -> list[Params]:

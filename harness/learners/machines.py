@@ -8,6 +8,7 @@ from scipy import sparse
 
 from harness.arrays import Features, Floats, Ints, Params
 from harness.kernels.kernel import Kernel
+from harness.kernels.vectors import Mapped
 from harness.learners.multiclass import STRATEGIES, Problem
 from harness.learners.platt import Sigmoids
 from harness.scoring.decision import Decision
@@ -100,6 +101,13 @@ class SvmModel:
             "n_models": len(self.machines),
             "max_iter": self.max_iter,
         }
+
+    def mapped_weights(self) -> Floats | None:
+        """w as (features, problems), where the kernel has an explicit map."""
+        if self.weights is not None or not isinstance(self.kernel, Mapped):
+            return self.weights
+        weights = (self._coefficients().T @ self.kernel.features(self.support_vectors)).T
+        return np.asarray(weights.toarray() if sparse.issparse(weights) else weights)
 
     def squared_norm(self, position: int) -> float:
         """‖w‖² of one machine. With an indefinite kernel it can be negative."""

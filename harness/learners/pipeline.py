@@ -9,6 +9,7 @@ from harness.arrays import Features, Ints, Params
 from harness.learners.learner import Learner, Model, Training
 from harness.learners.preprocessing import Preprocessor
 from harness.scoring.decision import Decision, pair_places
+from harness.scoring.threshold import cut_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +37,12 @@ class Pipeline:
     preprocessor: Preprocessor
     model: Model
     class_map: ClassMap
+    cut: float | None = None  # of a threshold, which replaces the model's own labels
 
     def decide(self, X: Features) -> Decision:
         """For raw rows, over the Dataset's classes."""
-        return self.class_map.restore(self.model.decide(self.preprocessor.transform(X)))
+        said = self.class_map.restore(self.model.decide(self.preprocessor.transform(X)))
+        return said if self.cut is None else cut_at(said, self.cut)
 
 
 @dataclass

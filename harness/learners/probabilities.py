@@ -24,23 +24,32 @@ class PairSigmoids:
 
     def probabilities(self, said: Decision) -> Floats:
         """(rows, classes)"""
-        later = np.clip(expit(self.sigmoids.log_odds(said.pairwise())), _LEAST, 1 - _LEAST)
-        n_rows, n_classes = said.scores.shape
-        if n_classes == 2:
-            return np.hstack([1 - later, later])
-        blocks = row_blocks(n_rows, n_classes**2)
-        return np.concatenate([_coupled(later[rows], n_classes) for rows in blocks])
+        return from_log_odds(self.sigmoids.log_odds(said.pairwise()), said.scores.shape[1])
 
 
-def fit_pair_sigmoids(pairwise: Floats, truth: Ints, n_classes: int) -> PairSigmoids:
-    """`pairwise` is out of fold, as from `Decision.pairwise`."""
-    slope, offset = np.zeros((2, 1, pairwise.shape[1]))
+def from_log_odds(log_odds: Floats, n_classes: int) -> Floats:
+    """From (rows, pairs) to (rows, classes)."""
+    later = np.clip(expit(log_odds), _LEAST, 1 - _LEAST)
+    if n_classes == 2:
+        return np.hstack([1 - later, later])
+    blocks = row_blocks(len(later), n_classes**2)
+    return np.concatenate([_coupled(later[rows], n_classes) for rows in blocks])
+
+
+def fit_pair_sigmoids(pairwise: Floats, truth: Ints, n_classes: int) -> Sigmoids:
+    """`pairwise` is (..., rows, pairs) and out of fold, as from `Decision.pairwise`."""
+    slope, offset = np.zeros((2, *pairwise.shape[:-2], 1, pairwise.shape[-1]))
     for pair, (earlier, later) in enumerate(combinations(range(n_classes), 2)):
         rows = np.flatnonzero((truth == earlier) | (truth == later))
         if len(rows):
-            fitted = fit_sigmoids(pairwise[rows, pair, None], 1.0 * (truth[rows, None] == later))
-            slope[0, pair], offset[0, pair] = fitted.slope.item(), fitted.offset.item()
-    return PairSigmoids(Sigmoids(slope, offset))
+            values, is_later = pairwise[..., rows, pair, None], 1.0 * (truth[rows, None] == later)
+            fitted = fit_sigmoids(values, is_later)
+            # Folds whose models lean on unequal class shares can make worthless values look
+            # reversed. A refitted model's are not, so they get the class shares alone.
+            flat, is_sound = fit_sigmoids(0 * values, is_later), fitted.slope > 0
+            slope[..., pair, None] = np.where(is_sound, fitted.slope, 0.0)
+            offset[..., pair, None] = np.where(is_sound, fitted.offset, flat.offset)
+    return Sigmoids(slope, offset)
 
 
 def _coupled(later_wins: Floats, n_classes: int) -> Floats:

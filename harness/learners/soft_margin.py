@@ -29,6 +29,9 @@ class SoftMargin(Svm):
     def estimator(self, training: Training, params: Params, **arguments: Any) -> Any:
         """An unfitted SVC or NuSVC."""
 
+    def weigh_sides(self, estimator: Any, training: Training, problem: Problem) -> None:
+        """Readies an estimator for the labels of one binary problem."""
+
     def libsvm_options(self, training: Training) -> dict[str, Any]:
         cache = min(_LIBSVM_CACHE_MB, training.memory / 2**20)
         return {
@@ -64,7 +67,10 @@ class SoftMargin(Svm):
 
         solved, estimators = Solved(), []
         for labels, own in calls:
-            estimators.append(_fitted(self.estimator(training, params, **arguments), data, labels))
+            estimator = self.estimator(training, params, **arguments)
+            if not self.strategy.one_vs_one:
+                self.weigh_sides(estimator, training, own[0])
+            estimators.append(_fitted(estimator, data, labels, training.row_weights))
             solved.converged &= not estimators[-1].fit_status_
             for problem, (rows, beta, b) in zip(own, solutions(estimators[-1]), strict=True):
                 bounds = self.bounds(training, params, problem, beta)
@@ -76,10 +82,10 @@ class SoftMargin(Svm):
         return solved
 
 
-def _fitted(estimator: Any, data: Features, labels: Any) -> Any:
+def _fitted(estimator: Any, data: Features, labels: Any, weights: Floats | None) -> Any:
     try:
         with foreign_code():
-            return estimator.fit(data, labels)
+            return estimator.fit(data, labels, weights)
     except FitFailed as error:
         if "coefficients or intercepts are not finite" in str(error):  # as with too small a ν
             raise FitFailed("LIBSVM's solution is not finite") from None
@@ -110,7 +116,11 @@ class CSvm(SoftMargin):
 
     def estimator(self, training: Training, params: Params, **arguments: Any) -> Any:
         C = params["C"] / self._divisor(training)
-        return SVC(C=C, class_weight=self.options.class_weight, **arguments)
+        return SVC(C=C, class_weight=training.class_weight(self.options.class_weight), **arguments)
+
+    def weigh_sides(self, estimator: Any, training: Training, problem: Problem) -> None:
+        if self.options.class_weight:
+            estimator.class_weight = dict(enumerate(self.class_weights(training, problem)))
 
     def bounds(
         self, training: Training, params: Params, problem: Problem, beta: Floats
@@ -125,6 +135,12 @@ class CSvm(SoftMargin):
     def class_weights(self, training: Training, problem: Problem) -> tuple[float, float]:
         if self.options.class_weight is None:
             return 1.0, 1.0
+        if isinstance(given := training.class_weight(self.options.class_weight), dict):
+            if problem.negative is not None:
+                return given[problem.negative], given[problem.positive]
+            # The rest has its rows' mean weight, which keeps its total.
+            rest = training.y[training.y != problem.positive]
+            return float(np.take(list(given.values()), rest).mean()), given[problem.positive]
         # scikit-learn balances all the classes of one call: every class, or one and the rest.
         n, n_classes = len(training.y), len(training.classes) if self.strategy.one_vs_one else 2
         negative, positive = map(len, problem.sides(training.y))

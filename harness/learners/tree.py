@@ -102,7 +102,7 @@ class Tree(Learner):
             max_depth=MAX_DEPTH,
             min_samples_leaf=min_leaf,
             min_samples_split=3 * min_leaf - 1,
-            class_weight=self.options.class_weight,
+            class_weight=training.class_weight(self.options.class_weight),
             random_state=training.seed,
         ).fit(training.X, training.y)
 

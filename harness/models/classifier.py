@@ -39,6 +39,11 @@ class Classifier:
     is_sparse: bool  # it was trained on sparse rows, which are neither shifted nor imputed
     missing: tuple[str, ...]  # the `dataset.missing` of its training data
     calibration: PairSigmoids | ScoreSoftmax | None
+    # A model of the first release has none of these.
+    positive: int | None = None  # of two classes, as in its Task
+    miss_cost: float = 1.0
+    relabel: tuple[tuple[Any, Any], ...] = ()  # the `dataset.relabel` of its training data
+    ranges: Floats | None = None  # (2, columns): the least and the largest training value
 
     def __getstate__(self) -> dict[str, Any]:
         return {"format": FORMAT} | {name: plain(value) for name, value in vars(self).items()}
@@ -69,17 +74,17 @@ class Classifier:
         """Predictions and class scores for rows as `encode` gives them."""
         n_rows, n_classes = X.shape[0], len(self.classes)
         codes, scores = np.empty(n_rows, dtype=np.int64), np.empty((n_rows, n_classes))
-        for rows, said in self._decisions(X):
+        for rows, said in self.decisions(X):
             codes[rows], scores[rows] = said.predicted, said.scores
         return codes, scores
 
     def probabilities(self, X: Features) -> Floats:
         calibration, found = self.require_calibration(), np.empty((X.shape[0], len(self.classes)))
-        for rows, said in self._decisions(X):
+        for rows, said in self.decisions(X):
             found[rows] = calibration.probabilities(said)
         return found
 
-    def _decisions(self, X: Features) -> Iterator[tuple[slice, Decision]]:
+    def decisions(self, X: Features) -> Iterator[tuple[slice, Decision]]:
         """A block of rows at a time, so that memory is bounded."""
         one_hot = sum(len(column.categories or "1") for column in self.columns)
         for rows in row_blocks(X.shape[0], one_hot + len(self.classes) ** 2):

@@ -35,7 +35,7 @@ def write_predictions(
         raise InputError(f"--id {taken[0]} would give the output two columns of that name.")
     header = [[*map(inert, ids), "prediction", *numbers]]
     labels = [inert(name) for name in model.classes]
-    writer, row_notes = csv.writer(file, lineterminator="\n"), RowNotes(model.columns)
+    writer, row_notes = csv.writer(file, lineterminator="\n"), RowNotes(model)
     for piece in pieces:
         summaries = summary_rows(piece)  # their words may stand in a numeric column
         marks: Marks = [*model.missing, *missing, *summaries.values()]

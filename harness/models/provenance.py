@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
+from harness.analysis.detection import is_detecting
 from harness.analysis.intervals import score_interval
 from harness.analysis.labels import assignments, axes_label, counted, shown
 from harness.analysis.scorecard import Scorecard
 from harness.analysis.uncertainty.estimates import Interval
 from harness.arrays import Params
-from harness.results.predictions import task_of
+from harness.results.predictions import positive_name, task_of
 from harness.results.record import Judging, Result
 from harness.scoring.metric import Metric
-from harness.scoring.metrics import METRICS, default_metric
+from harness.scoring.metrics import METRICS, SENSITIVITY, SPECIFICITY, default_metric, metrics_of
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Provenance:
     result: Result  # of the Cell whose tuning made the model
     chosen: Params  # on all rows
     judging: Judging
+    flip: float | None = None  # see `flip_probability`
 
     def estimate(self) -> dict[str, float]:
         """The nested scores. The winning inner score is optimistic, and is left out."""
@@ -43,6 +45,8 @@ class Provenance:
             "dataset_hash": cell.dataset.hash,
             "target": cell.dataset.target,
             "classes": cell.dataset.classes,
+            "positive": positive_name(cell),
+            "flip_probability": self.flip,
             "params": self.chosen,
             **self.estimate(),
             "svm_harness_version": cell.versions["svm-harness"],
@@ -53,17 +57,26 @@ class Provenance:
         chosen = f", with {' '.join(assignments(self.chosen))}" if self.chosen else ""
         rows = counted(cell.dataset.n_rows, "row")
         lines = [f"Fitted {axes_label(cell)} on all {rows} of {cell.dataset.name}{chosen}."]
-        for metric, score in self._scores().items():
-            lines.append(
-                f"Nested cross-validation puts its {metric.title} at {score.mean:.3f} "
-                f"(95% interval {score.low:.3f} to {score.high:.3f})."
-            )
+        scores, positive = self._scores(), positive_name(cell)
+        is_one_split = len(self.result.folds) == 1
+        how = "A held-out test set" if is_one_split else "Nested cross-validation"
+        asked = [SENSITIVITY, SPECIFICITY] if is_detecting(cell) else []
+        for metric in dict.fromkeys([default_metric(task_of(cell)), METRICS[cell.metric], *asked]):
+            if score := scores.get(metric):
+                title = metric.title + (f" for '{positive}'" if metric.two_class else "")
+                lines.append(
+                    f"{how} puts its {title} at {score.mean:.3f} "
+                    f"(95% interval {score.low:.3f} to {score.high:.3f})."
+                )
+        if self.flip is not None:
+            lines.append(f"It says '{positive}' from a probability of {self.flip:.2g}.")
         return "\n".join(lines)
 
     def _scores(self) -> dict[Metric, Interval]:
-        cell, card = self.result.cell, Scorecard.of(self.result)
-        metrics = (default_metric(task_of(cell)), METRICS[cell.metric])
-        return {metric: score_interval(card, metric, self.judging) for metric in metrics}
+        card = Scorecard.of(self.result)
+        return {
+            m: score_interval(card, m, self.judging) for m in metrics_of(card.task) if card.has(m)
+        }
 
     def _names(self) -> dict[str, Any]:
         cell = self.result.cell

@@ -1,21 +1,30 @@
 """What a user should know of the rows that were predicted."""
 
-from collections.abc import Sequence
-
+import numpy as np
 import pandas as pd
 
 from harness.analysis.labels import counted
-from harness.data.dataset import Column
 from harness.data.tables.summaries import describe_summaries
 from harness.data.tables.table import Table, listed
+from harness.models.classifier import Classifier
 
 _MOST_UNSEEN = 5  # categories named for one column
+_MOST_FAR = 3  # columns
 
 
 class RowNotes:
     """Gathers them over a file's pieces, in bounded memory."""
 
-    def __init__(self, columns: Sequence[Column]) -> None:
+    def __init__(self, model: Classifier) -> None:
+        columns = model.columns
+        self._ranges = {
+            column.name: (low, high)
+            for column, low, high in (
+                zip(columns, *model.ranges, strict=True) if model.ranges is not None else ()
+            )
+            if column.categories is None and low < high
+        }
+        self._far: dict[str, tuple[int, str]] = {}  # by column: how many, and the first
         self._known = {c.name: c.categories for c in columns if c.categories is not None}
         self._of_reading: dict[str, None] = {}
         self._unseen: dict[str, tuple[int, list[str]]] = {}
@@ -27,6 +36,13 @@ class RowNotes:
         self._of_reading |= dict.fromkeys(piece.notes)
         self._n_empty += int(rows.isna().all(axis=1).sum())
         self._summaries = describe_summaries(piece, summaries) if summaries else None
+        for name, (low, high) in self._ranges.items():
+            values = rows[name].to_numpy()  # far is further outside the range than it is wide
+            if len(far := np.flatnonzero(np.maximum(low - values, values - high) > high - low)):
+                count, first = self._far.get(
+                    name, (0, f"{values[far[0]]:g} in {piece.place(far[0])}")
+                )
+                self._far[name] = count + len(far), first
         for name, known in self._known.items():
             unseen = rows[name][rows[name].notna() & ~rows[name].isin(known)]
             if len(unseen):
@@ -41,6 +57,15 @@ class RowNotes:
                 f"In {counted(count, 'row')}, column '{name}' has a category that the model never "
                 f"saw, such as {listed(examples)}."
             )
+        for name, (count, first) in list(self._far.items())[:_MOST_FAR]:
+            low, high = self._ranges[name]
+            notes.append(
+                f"In {counted(count, 'row')}, column '{name}' is far outside its training range "
+                f"of {low:g} to {high:g}, such as {first}. Check the unit: the model only guesses "
+                "there."
+            )
+        if others := list(self._far)[_MOST_FAR:]:
+            notes.append(f"So are values of {listed(others)}.")
         empty = f"{counted(self._n_empty, 'row')} without any feature" if self._n_empty else None
         if meaningless := [each for each in (empty, self._summaries) if each]:
             notes.append(

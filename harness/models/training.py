@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
 from scipy import sparse
 
+from harness.arrays import Floats
+from harness.data.dataset import Dataset
 from harness.data.tables.roles import items
-from harness.evaluation.calibration import calibrate
 from harness.evaluation.cell import Cell
 from harness.evaluation.splits import all_rows
 from harness.learners.machines import SvmModel
@@ -20,10 +22,10 @@ def train(cell: Cell, pool: Pool, probabilities: bool) -> Classifier:
     dataset, tuning = cell.dataset, cell.tuning
     folds = tuning_folds(dataset, cell.splits.info.inner, tuning.seed)
     tuned = tune(tuning, dataset, folds, pool)
-    calibration = None
-    if probabilities:
+    calibration = tuned.calibration
+    if probabilities and not calibration:
         params = tuning.learner.candidates[tuned.chosen]
-        calibration = pool.submit(calibrate, tuning, dataset, all_rows(dataset), params).result()
+        calibration = pool.submit(tuning.calibrate, dataset, all_rows(dataset), params).result()
     return Classifier(
         pipeline=_without_libsvm(tuned.pipeline),
         columns=dataset.columns,
@@ -32,7 +34,18 @@ def train(cell: Cell, pool: Pool, probabilities: bool) -> Classifier:
         is_sparse=sparse.issparse(dataset.X),
         missing=tuple(items(cell.config["dataset"].get("missing"))),
         calibration=calibration,
+        positive=tuning.task.positive if len(dataset.classes) == 2 else None,
+        miss_cost=tuning.task.miss_cost,
+        relabel=tuple((cell.config["dataset"].get("relabel") or {}).items()),
+        ranges=_ranges(dataset),
     )
+
+
+def _ranges(dataset: Dataset) -> Floats | None:
+    """Only of dense rows. Most values of sparse ones were never seen."""
+    if dataset.kind != "vectors" or sparse.issparse(dataset.X):
+        return None
+    return np.stack([np.fmin.reduce(dataset.X), np.fmax.reduce(dataset.X)])
 
 
 def _without_libsvm(pipeline: Pipeline) -> Pipeline:

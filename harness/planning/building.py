@@ -15,17 +15,18 @@ from harness.learners.learner import Learner, Options
 from harness.learners.multiclass import STRATEGIES
 from harness.planning.catalog import Catalog
 from harness.planning.config import ROOT_GRIDS, Config, parse_config, typed
+from harness.planning.detection import class_weight_for, task_for, threshold_of
 from harness.planning.jobs import Job
 from harness.planning.kernels import build_kernels, counting_kernel
 from harness.planning.nodes import take_grid, take_target
 from harness.scoring.metrics import METRICS
-from harness.scoring.task import Classification
 from harness.solvers.primal import primal_is_faster
 
 
 def load_datasets(config: Config, catalog: Catalog) -> list[Dataset]:
     node = dict(config.dataset)
     max_rows = node.pop("max_rows")
+    del node["positive"]  # it belongs to the Task
     if max_rows is not None and (type(max_rows) is not int or max_rows < 1):
         raise InputError(f"dataset.max_rows must be a whole number above 0, not {max_rows!r}.")
     source: Source = typed(node, take_target(node, "dataset", catalog), "dataset.")
@@ -43,6 +44,7 @@ class Blueprint:
         self._grids = {key: checked(key, each) for key, each in given.items() if each is not None}
         is_reduced = self.config.reduce.name != "none"
         self._reduce_k = tuple(checked("reduce.k", self.config.reduce.k)) if is_reduced else ()
+        self._threshold = threshold_of(self.config)
         self._memory = self.config.compute.bytes_per_worker()
 
     def learner_sections(self) -> list[dict[str, Any]]:
@@ -53,7 +55,7 @@ class Blueprint:
     def tuning(self, dataset: Dataset, section: dict[str, Any]) -> Tuning:
         config = self.config
         learner = _learner(section, self._options(dataset), self.job.catalog)
-        task, search = Classification(len(dataset.classes)), search_for(learner, config.search)
+        task, search = task_for(dataset, config), search_for(learner, config.search)
         return Tuning(learner, task, METRICS[config.metric], search, config.seed, self._memory)
 
     def _options(self, dataset: Dataset) -> Options:
@@ -68,7 +70,8 @@ class Blueprint:
             scale=config.scale,
             reduce=config.reduce.name,
             reduce_k=self._reduce_k,
-            class_weight=config.class_weight,
+            class_weight=class_weight_for(dataset, config),
+            threshold=self._threshold,
             solver=self._faster_solver(dataset) if config.solver == "auto" else config.solver,
             tol=config.tol,
             max_iter=config.max_iter,

@@ -14,11 +14,13 @@ from harness.evaluation.search import SEARCHES
 from harness.evaluation.splits import CrossValidation
 from harness.learners.multiclass import STRATEGIES
 from harness.planning.jobs import Job
-from harness.scoring.metrics import METRICS
+from harness.scoring.metrics import COST, METRICS
 from harness.yaml_files import flattened
 
 T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**31 - 1)]
+
+_Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
 
 ROOT_GRIDS = ("C", "nu", "cp", "min_leaf")
 MEMORY_SHARE = 0.5
@@ -94,11 +96,16 @@ class Config(_Section):
     multiclass: str
     scale: str
     reduce: Reduce
-    class_weight: str | None
+    class_weight: str | dict[Any, Any] | None
     solver: str
     tol: Annotated[float, msgspec.Meta(ge=1e-9, le=0.1)]
     max_iter: Count | None
     metric: str
+    probabilities: bool
+    threshold: Any
+    min_sensitivity: _Share | None
+    min_specificity: _Share | None
+    miss_cost: Annotated[float, msgspec.Meta(ge=1e-6, le=1e6)]
     cv: CrossValidation
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)]
     baselines: list[str] | str | None
@@ -140,6 +147,9 @@ def parse_config(job: Job) -> Config:
         if isinstance(value, list):
             swept = ",".join(map(str, value))
             raise InputError(f"{key} cannot be tuned. Sweep it instead: {key}={swept} -m")
-        if value not in choices:
+        if value not in choices and not (key == "class_weight" and isinstance(value, dict)):
             raise unknown(key, value, choices)
-    return typed(values, Config)
+    config = typed(values, Config)
+    if config.miss_cost != 1 and config.metric == "error" and "metric" not in job.applied:
+        config.metric = COST.name  # the error is the cost with a miss_cost of 1
+    return config

@@ -20,7 +20,12 @@ def design_notes(cell: Cell) -> Iterator[str]:
             yield f"{WARNING}{key} has no effect, since the data comes with its own outer folds."
     elif splits.design == "held_out" and "cv.outer" in changed:
         yield "cv.outer has no effect beside cv.test_share."
-    if metric.needs == "scores":
+    options, settings = cell.tuning.learner.options, cell.info.settings
+    if isinstance(options.class_weight, dict) and "class_weight" not in settings:
+        yield f"{cell.info.learner} takes no class weights. A threshold applies to every learner."
+    if cell.info.miss_cost != 1 and not (options.threshold or options.class_weight):
+        yield "miss_cost alone moves no label. For that, add threshold=tuned."
+    if metric.needs == "scores" or metric.two_class:
         tested = np.concatenate([split.test for split in splits.outer if split.repeat == 0])
         if len(np.unique(dataset.y[tested])) < 2:
             raise InputError(

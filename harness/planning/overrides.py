@@ -15,7 +15,7 @@ from harness.yaml_files import flattened
 _AXES = ("kernel", "multiclass")  # always part of a Cell's name, so never an override
 # The keys that apply to some Learners and not to others.
 _LEARNER_KEYS = {
-    *(field.name for field in fields(Options) if field.name != "reduce"),
+    *(field.name for field in fields(Options) if field.name not in ("reduce", "threshold")),
     "reduce.k",
     *ROOT_GRIDS,
     *(f"kernel.{key}" for key in KERNEL_GRIDS),
@@ -43,6 +43,8 @@ def overrides(learner: Learner, job: Job, section: dict[str, Any]) -> dict[str, 
     values = job.values | {"learner": section}
     given, defaults, settings = flattened(values), root_defaults(), used_settings(learner, job)
     changed = {key: value for key, value in settings.items() if key.startswith("reduce")}
+    if isinstance(weights := settings.get("class_weight"), dict):  # one value, and no section
+        given["class_weight"] = weights
     for key, value in settings.items():
         is_default = defaults.get(key, value) in (given.get(key), value)
         if key == "kernel.matrix" or (key not in _AXES and not is_default):

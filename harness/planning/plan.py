@@ -9,12 +9,14 @@ from harness.analysis.labels import learner_label
 from harness.data.dataset import Dataset
 from harness.errors import InputError, note_on
 from harness.evaluation.cell import Cell
+from harness.evaluation.probabilities import Probabilities
 from harness.evaluation.splits import CrossValidation, Splits, draw_splits
 from harness.evaluation.tuning import Tuning
 from harness.learners.svm import Svm
 from harness.planning.building import Blueprint, load_datasets
 from harness.planning.config import Config
 from harness.planning.design_checks import design_notes, require_opponent, shared_fold_notes
+from harness.planning.detection import NeedsTwoClasses
 from harness.planning.jobs import Job
 from harness.planning.kernel_checks import KernelChecker
 from harness.planning.kernels import kernels_taking
@@ -86,7 +88,11 @@ class _Planner:
     def add(self, blueprint: Blueprint, dataset: Dataset) -> None:
         """The Cells of the Job's learner and of its baselines."""
         sections = blueprint.learner_sections()
-        tunings = [blueprint.tuning(dataset, section) for section in sections]
+        try:
+            tunings = [blueprint.tuning(dataset, section) for section in sections]
+        except NeedsTwoClasses as error:
+            self.mismatches[str(error)] = None
+            return
         if mismatch := _mismatch(tunings, dataset):
             self.mismatches[mismatch] = None
             return
@@ -106,6 +112,7 @@ class _Planner:
         if isinstance(learner, Svm):
             learner, warnings = self._kernel_checker.checked(learner, dataset)
         learner.require_suitable(dataset, max(len(s.train) for s in splits.outer), tuning.memory)
+        has_probabilities = config.probabilities or tuning.criterion.needs_calibration
         cell = Cell(
             dataset,
             splits,
@@ -113,6 +120,7 @@ class _Planner:
             overrides(learner, job, section),
             json.loads(redact(json.dumps(job.values | {"learner": section}, default=repr))),
             tuple(warnings),
+            inspections=(Probabilities(),) if has_probabilities else (),
             permutations=config.permutations,
         )
         for note in (*dataset.notes, *splits.notes, *design_notes(cell), *warnings):
@@ -129,8 +137,8 @@ class _Planner:
             )
         if (first.inspections, first.permutations) != (cell.inspections, cell.permutations):
             raise InputError(
-                "A key that only adds to a Cell, as permutations does, cannot be swept. Give it "
-                "one value."
+                "permutations and probabilities only add to a Cell, and cannot be swept. Give "
+                "each one value."
             )
         return first
 

@@ -1,5 +1,7 @@
 """The selected SVM against each baseline on each dataset, with intervals and p."""
 
+from collections.abc import Iterable
+
 from harness.analysis.comparison import Comparison, current
 from harness.analysis.labels import listed, p_text
 from harness.analysis.uncertainty.estimates import Outcome
@@ -9,6 +11,12 @@ from harness.report.blocks import TableBlock, Value, number
 
 def badge(outcome: Outcome | None, text: str = "") -> Value:
     return Value(text or outcome, f"badge {outcome}") if outcome else Value("")
+
+
+def positives_text(groups: Iterable[Comparison]) -> str:
+    """For a caption. Empty unless some score depends on the positive class."""
+    named = [f"'{g.positive}' in {g.title}" for g in groups if g.metric.two_class]
+    return f" The positive class is {listed(named)}." if named else ""
 
 
 def comparison_table(groups: list[Comparison]) -> TableBlock:
@@ -42,6 +50,7 @@ def comparison_table(groups: list[Comparison]) -> TableBlock:
     headings = ["dataset", "baseline", "verdict", "selected SVM [95%]", other]
     headings += [f"SVM minus {other} [95%]", "p", "Holm p"]
     caption = f"Mean {listed((group.metric.title for group in groups), 'or')} over the outer folds."
+    caption += positives_text(groups)
     if len(groups) > 1:
         caption += (
             " Each verdict is about its own dataset. To single out some of these datasets, go by "

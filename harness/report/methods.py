@@ -2,11 +2,14 @@
 
 from harness.analysis.across import panels
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import counted, listed, the_baseline
+from harness.analysis.labels import THRESHOLD_KEYS, counted, listed, shown, the_baseline
 from harness.analysis.ranks import complete_block
 from harness.analysis.uncertainty.calibrated import variance_factor
 from harness.analysis.uncertainty.estimates import ALPHA, EQUIVALENCE
+from harness.results.predictions import positive_name, task_of
 from harness.results.record import CellInfo
+from harness.scoring.metrics import METRICS
+from harness.scoring.threshold import objective
 
 _PHRASES = {
     "c_svm": "C-SVMs",
@@ -53,7 +56,7 @@ def _learners(cells: list[CellInfo]) -> list[str]:
 
 def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
     designs = listed((_design(group.cell) for group in groups), "or")
-    metrics = listed((group.metric.title for group in groups), "or")
+    metrics = listed((group.metric_title for group in groups), "or")
     sentences = [f"Each learner was tested {designs}."]
     if any(len(cell.candidates) > 1 for cell in cells):
         inner = listed((str(cell.splits.inner) for cell in cells), "or")
@@ -66,13 +69,32 @@ def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
         f"Where it applied, preprocessing ({', '.join(dict.fromkeys(steps))}) was fitted inside "
         "every training fold."
     )
-    if any(cell.settings.get("class_weight") for cell in cells):
+    weights = [each for cell in cells if (each := cell.settings.get("class_weight"))]
+    if ways := [
+        "inversely to their size" if x == "balanced" else f"as {shown(x)}" for x in weights
+    ]:
+        sentences.append(f"Where class_weight is set, classes were weighted {listed(ways, 'or')}.")
+    if rules := [_threshold(cell) for cell in cells if cell.settings.keys() & THRESHOLD_KEYS]:
         sentences.append(
-            "Where class_weight is set, classes were weighted inversely to their size."
+            "From out-of-fold values of the training rows, the threshold was set "
+            f"{listed(rules, 'or')}."
         )
+    if any(f.probabilities is not None for g in groups for r in g.scored for f in r.folds[:1]):
+        sentences.append("Probabilities are Platt's, fitted on out-of-fold values of those rows.")
     if any(group.svm and len(group.svm.members) > 1 for group in groups):
         sentences.append("In each outer fold, the SVM with the best inner score was selected.")
     return sentences
+
+
+def _threshold(cell: CellInfo) -> str:
+    settings = cell.settings
+    if isinstance(probability := settings.get("threshold"), float):
+        return f"at a probability of {probability:g} for '{positive_name(cell)}'"
+    goal = objective(task_of(cell), METRICS[cell.metric])
+    least = [
+        f" with a {k[4:]} of at least {settings[k]:g}" for k in THRESHOLD_KEYS[1:] if k in settings
+    ]
+    return f"for the best {goal.title}{''.join(least)}, to detect '{positive_name(cell)}'"
 
 
 def _design(cell: CellInfo) -> str:
@@ -133,6 +155,8 @@ def _intervals(group: Comparison) -> list[str]:
             if len(card.folds) > 1
             else "Intervals on a single test set are Wilson's."
         ]
+    if group.metric.has_normal_interval and len(card.folds) == 1 and card.groups is None:
+        return ["Intervals (95%) of the AUC on a single test set are DeLong's."]
     sentences = [
         "Intervals (95%) come from the variance of the test rows' contributions to the score "
         "(Bayle et al. 2020), in Wilson's form for a score."

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from harness.analysis.across import learner_columns
 from harness.analysis.comparison import SELECTED, Comparison
 from harness.report.blocks import TableBlock, Value
+from harness.report.comparison_table import positives_text
 
 BAYES = "Bayes error"
 
@@ -22,6 +23,7 @@ class Scoreboard:
         titles = [group.title for group in self.scores]
         lines = [self._line(group) for group in self.scores]
         caption = f"Mean {metrics} over the outer folds. Each dataset's best Cell is in bold."
+        caption += positives_text(self.scores)
         corner, across, down = "dataset", self.learners, titles
         if len(self.learners) > len(titles):
             corner, across, down = "learner", titles, self.learners

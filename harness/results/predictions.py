@@ -6,11 +6,19 @@ from harness.results.corrections import AUC_BY_PAIRS, has_margins, is_one_vs_one
 from harness.results.record import CellInfo, FoldResult
 from harness.scoring.decision import own_score_minus_others
 from harness.scoring.prediction import Prediction
-from harness.scoring.task import Classification, Task
+from harness.scoring.task import Classification, Task, rarer_class
 
 
 def task_of(cell: CellInfo) -> Task:
-    return Classification(len(cell.dataset.classes))
+    data = cell.dataset
+    positive = rarer_class(data.class_counts) if cell.positive is None else cell.positive
+    return Classification(len(data.classes), positive, cell.miss_cost)
+
+
+def positive_name(cell: CellInfo) -> str | None:
+    """None with more than two classes."""
+    classes = cell.dataset.classes
+    return classes[task_of(cell).positive] if len(classes) == 2 else None
 
 
 def prediction_of(cell: CellInfo, fold: FoldResult) -> Prediction:

@@ -53,6 +53,8 @@ class CellInfo(msgspec.Struct, frozen=True, kw_only=True):
     dataset: DatasetInfo
     splits: SplitsInfo
     metric: str
+    positive: int | None = None  # a position among the classes; None is the rarer of two
+    miss_cost: float = 1.0
     pooled_tuning: bool = False  # some inner folds lacked a class, and were scored together
     search: str
     learner: str
@@ -76,6 +78,7 @@ class InnerScores(msgspec.Struct, frozen=True, kw_only=True):
     statuses: list[CandidateStatus]  # the worst over the inner folds
     sizes: list[float | None]  # mean support vectors or leaves
     reasons: list[str] = []  # distinct causes of infeasible and failed candidates
+    cuts: list[float | None] = []  # with a threshold: each candidate's, as in `Pipeline.cut`
 
 
 class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
@@ -90,11 +93,13 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     decision_values: Array
     preferences: Array | None = None
     probabilities: Array | None = None
+    flip: float | None = None  # the positive class's probability at which the label changes
     trivial_guess: float | None = None  # see `Task.trivial_guess`; format 1 lacks it
     training_error: float  # in the Task's default metric
     inner: InnerScores
     chosen: int  # position in `CellInfo.candidates`
     params: Params  # the chosen candidate, with a gamma of 1/p worked out
+    cut: float | None = None  # see `Pipeline.cut`
     inner_score: float  # its mean over the inner folds
     converged: bool  # whether the refit stopped before its iteration cap
     # n_support, n_bounded, n_models, max_iter and margin for an SVM; n_leaves and depth for a tree.

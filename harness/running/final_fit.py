@@ -16,6 +16,6 @@ def tuning_folds(dataset: Dataset, n_inner: int, seed: int) -> list[Split]:
 def tune(tuning: Tuning, dataset: Dataset, folds: list[Split], pool: Pool) -> Tuned:
     pooled = tuning.pools(dataset, folds)
     futures = [pool.submit(score_inner_fold, tuning, dataset, fold, pooled) for fold in folds]
-    table = tabulate([future.result() for future in futures], tuning.metric)
+    table = tabulate([future.result() for future in futures], tuning.criterion)
     tuned: Tuned = pool.submit(refit, tuning, dataset, all_rows(dataset), table).result()
     return tuned

@@ -29,18 +29,18 @@ class Repeat:
     def values(self, metric: Metric) -> list[float]:
         """One for each fold. Pooled folds all have the one value."""
         if metric.name not in self._values:
-            parts = self._parts(metric)
+            parts = self.parts(metric)
             values = [metric.value(part) for part in parts]
             self._values[metric.name] = values * (len(self.folds) // len(parts))
         return self._values[metric.name]
 
     def contributions(self, metric: Metric) -> Floats:
         """What each row adds to the mean of the folds' losses."""
-        parts = self._parts(metric)
+        parts = self.parts(metric)
         return np.concatenate([metric.contributions(part) for part in parts]) / len(parts)
 
     def weights(self, metric: Metric) -> Floats:
-        parts = self._parts(metric)
+        parts = self.parts(metric)
         return np.concatenate([metric.weights(part) for part in parts]) / len(parts)
 
     def deviations(self, metric: Metric) -> Floats:
@@ -53,7 +53,7 @@ class Repeat:
         found = self.contributions(metric) if is_ranking else metric.contributions(self.whole)
         return metric.centred(found, self.whole)
 
-    def _parts(self, metric: Metric) -> list[Prediction]:
+    def parts(self, metric: Metric) -> list[Prediction]:
         return [self.whole] if self.is_pooled(metric) else self.folds
 
     @cached_property

@@ -20,14 +20,19 @@ class Metric(ABC):
     title: str  # as in a sentence
     article: str = "a"
     best: float = 0.0
-    worst: float = 1.0  # it may be infinite
+    worst: float = 1.0
     task: type[Task] = Classification
     # It compares classes, so test folds of which one lacks a class are scored together.
     class_wise: bool = False
+    two_class: bool = False  # it depends on which of two classes is the positive one
+    # By itself it is best for a useless rule, so tuning for it takes this key as a counterweight.
+    tuned_beside: str = ""
     scikit_learn_name: str = ""  # of the scorer that is the same, or one minus it
 
     needs: ClassVar[Need] = "predicted"
     counts_mistakes: ClassVar[bool] = False  # it is a share of the rows, each right or wrong
+    # On one test set, papers and other tools give its interval in the plain normal form.
+    has_normal_interval: ClassVar[bool] = False
 
     @abstractmethod
     def value(self, prediction: Prediction) -> float:
@@ -49,7 +54,11 @@ class Metric(ABC):
         return np.asarray(contributions - contributions.sum() * self.weights(prediction))
 
     def applies(self, task: Task) -> bool:
-        return isinstance(task, self.task)
+        return isinstance(task, self.task) and (task.n_classes == 2 or not self.two_class)
+
+    def on(self, task: Task) -> "Metric":
+        """With the range that it has for this Task."""
+        return self
 
     def can_score(self, prediction: Prediction) -> bool:
         return self.applies(prediction.task) and getattr(prediction, self.needs) is not None

@@ -1,14 +1,27 @@
 """Every Metric. One that is added here can be tuned for, and shows for every stored Result."""
 
 from harness.scoring.metric import Metric
-from harness.scoring.of_labels import BalancedError, Error, OfCounts, macro_f1, matthews
-from harness.scoring.of_scores import Auc
+from harness.scoring.of_detection import Among, Cost, cost, f1, rate
+from harness.scoring.of_labels import (
+    BalancedError,
+    Error,
+    OfCounts,
+    balanced_error,
+    error,
+    macro_f1,
+    matthews,
+)
+from harness.scoring.of_probabilities import Brier, LogLoss
+from harness.scoring.of_scores import Auc, AveragePrecision
 from harness.scoring.task import Task
 
 _ALL = (
-    Error(name="error", title="error", article="an", scikit_learn_name="accuracy"),
+    Error(name="error", title="error", article="an", formula=error, scikit_learn_name="accuracy"),
     BalancedError(
-        name="balanced_error", title="balanced error", scikit_learn_name="balanced_accuracy"
+        name="balanced_error",
+        title="balanced error",
+        formula=balanced_error,
+        scikit_learn_name="balanced_accuracy",
     ),
     OfCounts(
         name="macro_f1",
@@ -28,6 +41,32 @@ _ALL = (
         worst=-1,
         scikit_learn_name="matthews_corrcoef",
     ),
+    rate("sensitivity", "sensitivity", Among(by_truth=True, positive=True), "min_specificity"),
+    rate("specificity", "specificity", Among(by_truth=True, positive=False), "min_sensitivity"),
+    rate("precision", "precision", Among(by_truth=False, positive=True), "min_sensitivity"),
+    rate("npv", "NPV", Among(by_truth=False, positive=False), "min_specificity", "an"),
+    OfCounts(
+        name="f1",
+        title="F1",
+        article="an",
+        formula=f1,
+        best=1,
+        worst=0,
+        two_class=True,
+        scikit_learn_name="f1",
+    ),
+    AveragePrecision(
+        name="average_precision",
+        title="average precision",
+        article="an",
+        best=1,
+        worst=0,
+        two_class=True,
+        scikit_learn_name="average_precision",
+    ),
+    Cost(name="cost", title="cost", formula=cost, two_class=True),
+    Brier(name="brier", title="Brier score"),
+    LogLoss(name="log_loss", title="log loss"),
 )
 METRICS: dict[str, Metric] = {metric.name: metric for metric in _ALL}
 
@@ -39,3 +78,9 @@ def metrics_of(task: Task) -> list[Metric]:
 def default_metric(task: Task) -> Metric:
     """It is always reported, whichever Metric was tuned for."""
     return METRICS[task.default_metric]
+
+
+# Those that say what a rule for two classes finds and misses.
+SENSITIVITY, SPECIFICITY, PRECISION, COST = (
+    METRICS[name] for name in ("sensitivity", "specificity", "precision", "cost")
+)

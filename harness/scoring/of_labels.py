@@ -18,27 +18,6 @@ _STEP = 1e-6  # of a row, for derivatives
 
 
 @dataclass(frozen=True, kw_only=True)
-class Error(Metric):
-    counts_mistakes = True
-
-    def value(self, prediction: Prediction) -> float:
-        return int(np.count_nonzero(prediction.predicted != prediction.truth)) / len(prediction)
-
-    def contributions(self, prediction: Prediction) -> Floats:
-        return np.asarray((prediction.predicted != prediction.truth) / len(prediction))
-
-
-@dataclass(frozen=True, kw_only=True)
-class BalancedError(MeanOverClasses):
-    def value(self, prediction: Prediction) -> float:
-        right, actual, _ = prediction.counts
-        return float(1 - np.mean(right[actual > 0] / actual[actual > 0]))
-
-    def contributions(self, prediction: Prediction) -> Floats:
-        return np.asarray((prediction.predicted != prediction.truth) * self.weights(prediction))
-
-
-@dataclass(frozen=True, kw_only=True)
 class OfCounts(Metric):
     """A formula of `Prediction.counts`. A row's contribution is the derivative by its weight."""
 
@@ -63,6 +42,30 @@ class OfCounts(Metric):
         )
         slopes = np.round((more - fewer) / (2 * _STEP), 9)[kind_of_row]  # rounding is no spread
         return np.asarray(-slopes if self.higher_is_better else slopes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Error(OfCounts):
+    class_wise: bool = False
+    counts_mistakes = True
+
+    def contributions(self, prediction: Prediction) -> Floats:
+        return np.asarray((prediction.predicted != prediction.truth) / len(prediction))
+
+
+@dataclass(frozen=True, kw_only=True)
+class BalancedError(MeanOverClasses, OfCounts):
+    def contributions(self, prediction: Prediction) -> Floats:
+        return np.asarray((prediction.predicted != prediction.truth) * self.weights(prediction))
+
+
+def error(task: Task, right: Floats, actual: Floats, predicted: Floats) -> Floats:
+    return np.asarray((actual - right).sum(axis=-1) / actual.sum(axis=-1))
+
+
+def balanced_error(task: Task, right: Floats, actual: Floats, predicted: Floats) -> Floats:
+    """Over the classes that the rows hold."""
+    return np.asarray(1 - ratio(right, actual).sum(axis=-1) / (actual > 0).sum(axis=-1))
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:

@@ -25,6 +25,7 @@ class Prediction:
     # None for two classes and for scores that are probabilities.
     preferences: Floats | None = None
     probabilities: Floats | None = None  # (rows, classes), calibrated
+    row_weights: Floats | None = None  # `TunedSVC`'s sample weights. They have no intervals.
 
     @classmethod
     def of(cls, task: Task, truth: NDArray[Any], said: Decision, need: Need) -> "Prediction":
@@ -38,9 +39,10 @@ class Prediction:
     @cached_property
     def counts(self) -> Floats:
         """(3, classes): the rows that are right, that are of a class, and that are called so."""
-        right = self.truth[self.truth == self.predicted]
-        sides = (right, self.truth, self.predicted)
-        return np.array([np.bincount(each, minlength=self.task.n_classes) for each in sides], float)
+        weights, size = self.row_weights, self.task.n_classes
+        right = (self.truth == self.predicted) * (1.0 if weights is None else weights)
+        sides = ((self.truth, right), (self.truth, weights), (self.predicted, weights))
+        return np.array([np.bincount(x, w, size) for x, w in sides]).astype(float)
 
 
 def pooled(parts: Sequence[Prediction]) -> Prediction:
@@ -67,6 +69,7 @@ def pooled(parts: Sequence[Prediction]) -> Prediction:
         joined([part.scores for part in parts]),
         joined(preferences),
         joined([part.probabilities for part in parts]),
+        joined([part.row_weights for part in parts]),
     )
 
 

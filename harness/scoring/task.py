@@ -1,6 +1,7 @@
 """What is to be predicted."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -16,6 +17,8 @@ class Task(ABC):
     trivial_name: ClassVar[str]  # of the baseline that ignores the features
 
     n_classes: int = 0
+    positive: int = 1  # of two classes, the one to detect
+    miss_cost: float = 1.0  # of a missed positive, in false alarms
 
     @abstractmethod
     def trivial_guess(self, y: NDArray[Any]) -> float:
@@ -31,3 +34,8 @@ class Classification(Task):
 
     def trivial_guess(self, y: NDArray[Any]) -> float:
         return float(np.bincount(y).argmax())
+
+
+def rarer_class(counts: Sequence[int]) -> int:
+    """The default positive class. Of two equal ones it is the later, as in scikit-learn."""
+    return int(counts[1] <= counts[0])

@@ -18,7 +18,7 @@ from harness.analysis.labels import (
 from harness.analysis.summary import summarise
 from harness.analysis.versions import superseded
 from harness.locations import CONF
-from harness.results.predictions import task_of
+from harness.results.predictions import positive_name, task_of
 from harness.results.record import CellInfo, Judging, Result
 from harness.scoring.metrics import default_metric
 from harness.tracking.tracker import Run
@@ -58,7 +58,10 @@ def as_runs(results: list[Result], judging: Judging) -> list[Run]:
 
 
 def _additions(result: Result) -> str:
-    added = {"permutations": len(result.shuffled_scores)}
+    added = {
+        "permutations": len(result.shuffled_scores),
+        "probabilities": any(fold.probabilities is not None for fold in result.folds),
+    }
     return " ".join(assignments({key: value for key, value in added.items() if value}))
 
 
@@ -84,6 +87,7 @@ def _params(cell: CellInfo) -> dict[str, str]:
         "other_settings": " ".join(assignments(others)) or _NOT_APPLICABLE,
         **design(cell),
         "search": cell.search,
+        "dataset.positive": positive_name(cell) or _NOT_APPLICABLE,
     }
     return {key: shown(value) for key, value in params.items()}
 

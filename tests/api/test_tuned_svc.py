@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 from sklearn.decomposition import PCA
+from sklearn.feature_selection import RFE, SelectFromModel
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -105,7 +107,8 @@ def test_it_passes_them_with_its_default_grid():
         ({"kernel": "rfb"}, "Did you mean 'rbf'"),
         ({"kernel": ["rbf", "spectrum"]}, "takes kernels on vectors"),
         ({"C": [1, -1]}, "C must be a number above 0"),
-        ({"scoring": "f1"}, "Choose from: accuracy"),
+        ({"scoring": "f1"}, "for two classes"),
+        ({"class_weight": {7: 2}}, "class in class_weight"),
         ({"scoring": ["accuracy"]}, "Choose from: accuracy"),
         ({"C": 10**400}, "C must be a number above 0"),
         ({"C": np.inf}, "hard_svm"),
@@ -137,3 +140,48 @@ def test_the_auc_of_three_classes_is_the_mean_over_their_duels():
     ]
     ours = TunedSVC("linear", C=1, scoring="roc_auc").fit(X, y)
     assert ours.score(X, y) == pytest.approx(np.mean(areas))
+
+
+@pytest.mark.parametrize("scoring", ["accuracy", "balanced_accuracy", "roc_auc", "f1"])
+def test_weights_act_as_in_grid_search(scoring):
+    X, y = load_breast_cancer(return_X_y=True)
+    X, y = StandardScaler().fit_transform(X[:200, :3]), y[:200]
+    weights, by_class = np.random.default_rng(0).choice([0, 0.5, 1, 4], 200), {0: 1, 1: 3}
+    theirs = GridSearchCV(SVC(class_weight=by_class), GRID, cv=SHUFFLED, scoring=scoring)
+    ours = TunedSVC(**GRID, scale="none", class_weight=by_class, scoring=scoring)
+    for model in (theirs, ours):
+        model.fit(X, y, sample_weight=weights)
+    means = [each.cv_results_["mean_test_score"] for each in (ours, theirs)]
+    assert means[0] == pytest.approx(means[1], abs=0.002)
+    svc = SVC(class_weight=by_class, **ours.best_params_).fit(X, y, weights)
+    assert ours.decision_function(X) == pytest.approx(svc.decision_function(X), abs=1e-6)
+    assert ours.support_.tolist() == np.flatnonzero(weights)[svc.support_].tolist()
+
+
+@pytest.mark.parametrize("n_rows", [100, 150])
+def test_a_linear_model_has_svcs_attributes(n_rows):
+    X, y = IRIS[0][-n_rows:], IRIS[1][-n_rows:]
+    ours = TunedSVC("linear", C=[0.1, 1]).fit(X, y)
+    best = ours.best_estimator_
+    svc = SVC(kernel="linear", C=best.C).fit(StandardScaler().fit_transform(X), y)
+    for name in ("coef_", "intercept_", "support_", "n_support_"):
+        assert getattr(ours, name) == pytest.approx(getattr(svc, name)), name
+    assert (best.predict(X) == clone(best).fit(X, y).predict(X)).all()
+    assert (ours.C, hasattr(TunedSVC(**GRID).fit(X, y), "coef_")) == ([0.1, 1], False)
+
+
+def test_it_selects_features():
+    X = np.random.default_rng(0).normal(size=(150, 6))
+    y, svm = X[:, 1] > X[:, 4], TunedSVC("linear", C=[0.1, 1])
+    for selector in (RFE(svm, n_features_to_select=2), SelectFromModel(svm)):
+        assert selector.fit(X, y).get_support(indices=True).tolist() == [1, 4]
+
+
+def test_probabilities_are_there_on_request_and_change_no_prediction():
+    X, y = IRIS[0][50:], IRIS[1][50:]
+    plain, ours = (TunedSVC(C=1, gamma=0.1, probability=each).fit(X, y) for each in (False, True))
+    assert not hasattr(plain, "predict_proba")
+    assert (plain.predict(X) == ours.predict(X)).all()
+    svm = make_pipeline(StandardScaler(), SVC(gamma=0.1))
+    oracle = CalibratedClassifierCV(svm, cv=SHUFFLED, ensemble=False).fit(X, y)
+    assert ours.predict_proba(X) == pytest.approx(oracle.predict_proba(X), abs=1e-4)

@@ -18,7 +18,7 @@ def inner_table(one, search):
     inner = one.splits.inner[0]
     pooled = tuning.pools(one.dataset, inner)
     return tabulate(
-        [score_inner_fold(tuning, one.dataset, s, pooled) for s in inner], tuning.metric
+        [score_inner_fold(tuning, one.dataset, s, pooled) for s in inner], tuning.criterion
     )
 
 

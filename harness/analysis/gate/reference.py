@@ -9,6 +9,7 @@ from statistics import fmean
 
 import msgspec
 
+from harness.analysis.detection import is_detecting
 from harness.analysis.labels import design, shown
 from harness.analysis.scorecard import Scorecard
 from harness.errors import InputError
@@ -16,6 +17,7 @@ from harness.results.corrections import bearing_on
 from harness.results.files import Damaged, Stored, decode, encode, write_atomically
 from harness.results.predictions import task_of
 from harness.results.record import CellInfo, Result, Status
+from harness.scoring.metric import Metric
 from harness.scoring.metrics import METRICS, default_metric
 
 
@@ -40,6 +42,7 @@ class Numbers(msgspec.Struct, frozen=True, kw_only=True):
     # What else a report of a move should say. A reference of the first release has neither.
     settings: dict[str, str] = {}  # as typed
     touched_by: list[str] = []  # the corrections that bear on this Cell
+    others: dict[str, float] = {}  # the further metrics that the Cell's keys ask for
 
 
 class Reference(Stored, frozen=True, kw_only=True):
@@ -113,7 +116,14 @@ def _numbers(result: Result) -> Numbers:
         params=[_typed(fold.params) for fold in folds],
         settings={key: shown(value) for key, value in (cell.settings | design(cell)).items()},
         touched_by=[correction.name for correction in bearing_on(result)],
+        others={m.name: round(card.mean(m), 6) for m in _asked_for(cell) if folds and card.has(m)},
     )
+
+
+def _asked_for(cell: CellInfo) -> list[Metric]:
+    """Probabilities are there only on request. A plain study's gate stays as strict as it was."""
+    detects = is_detecting(cell)
+    return [m for m in METRICS.values() if m.needs == "probabilities" or (m.two_class and detects)]
 
 
 def _typed(values: dict[str, object]) -> str:

@@ -101,6 +101,8 @@ def _finding(name: str, old: Numbers | None, new: Numbers, tolerance: Tolerance)
     moves = (*_input_moves(old, new), *_moves(old, new, tolerance))
     # On other rows or folds the scores are not comparable, so neither is better.
     is_comparable = (old.data, old.splits, old.metric) == (new.data, new.splits, new.metric)
+    aims = ("miss_cost", "dataset.positive")
+    is_comparable &= all(old.settings.get(key) == new.settings.get(key) for key in aims)
     if is_comparable and old.score is not None and new.score is not None:
         metric = METRICS[new.metric]
         worsening = metric.loss(new.score) - metric.loss(old.score)
@@ -145,7 +147,7 @@ def _moves(old: Numbers, new: Numbers, tolerance: Tolerance) -> Iterator[Move]:
         new.metric: (old.score, new.score, tolerance.error),
         "inner score": (old.inner_score, new.inner_score, tolerance.error),
         "size": (old.size, new.size, tolerance.size * (old.size or 0)),
-    }
+    } | {k: (old.others[k], v, tolerance.error) for k, v in new.others.items() if k in old.others}
     for what, (before, after, allowed) in means.items():
         if abs((before or 0) - (after or 0)) > allowed + _ROUNDING:
             yield Move(what, f"{before or 0:.6g}", f"{after or 0:.6g}")

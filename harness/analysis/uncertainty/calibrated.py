@@ -32,6 +32,11 @@ def interval(card: Scorecard, metric: Metric) -> Interval:
     """Wilson's form, for as many independent rows as would give the score's variance."""
     mean = card.mean(metric)
     rate = loss_rate(metric, mean)
+    is_one_test_set = len(card.folds) == 1 and card.groups is None
+    if metric.has_normal_interval and is_one_test_set and 0 < rate < 1:
+        half = Z * math.sqrt(sum_of_squares(card.deviations(metric))) / metric.span
+        if half:
+            return between_rates(metric, mean, rate - half, rate + half)
     variance = _row_variance(card, card.deviations(metric)) / metric.span**2
     if variance and 0 < rate < 1:
         n_rows = rate * (1 - rate) / variance * (Z / quantile(_degrees_of_freedom(card))) ** 2

@@ -13,7 +13,7 @@ from harness.arrays import Floats
 from harness.data.dataset import Column, Kind
 from harness.data.files.dialect import Dialect, chunk_rows
 from harness.data.files.opening import find_file
-from harness.data.files.reading import read_tables
+from harness.data.files.reading import read_table, read_tables
 from harness.data.tables.amounts import read_amounts
 from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.roles import Marks, items, match_names
@@ -46,6 +46,11 @@ def read_pieces(
         for start in range(0, len(table), size):
             rows = np.arange(start, min(start + size, len(table)))
             yield table if len(rows) == len(table) else table.take(rows)
+
+
+def read_labelled(path: str | Path, columns: Sequence[Column], dialect: Dialect) -> Table:
+    """The whole file, read as training data is: nothing is joined to it by position."""
+    return read_table(find_file(path, "FILE"), dialect, [column.name for column in columns])
 
 
 def _find_columns(table: Table, names: list[str]) -> list[str | None]:

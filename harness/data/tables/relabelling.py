@@ -53,15 +53,15 @@ def relabel(labels: Values, given: Mapping[Any, Any]) -> tuple[Values, list[str]
     for old, new in given.items():
         if not isinstance(new, str | int | float) or new == "":
             raise InputError(f"dataset.relabel must give '{old}' one new name, not {new!r}.")
-        if not (found := _spellings_of(old, present)):
+        if not (found := spellings_of(old, present)):
             raise InputError(f"dataset.relabel: {unknown('label', old, present)}")
-        names |= dict.fromkeys(found, next(iter(_spellings_of(new, present)), str(new)))
+        names |= dict.fromkeys(found, next(iter(spellings_of(new, present)), str(new)))
     shown = ", ".join(f"'{old}' to '{new}'" for old, new in list(names.items())[:8])
     more = f" and {len(names) - 8:,} more" if len(names) > 8 else ""
     return renamed(labels, names), [f"Relabelled {shown}{more}."]
 
 
-def _spellings_of(value: object, labels: list[str]) -> list[str]:
+def spellings_of(value: object, labels: list[str]) -> list[str]:
     if isinstance(value, bool):
         return [label for label in labels if label.lower() in _BOOLEANS[value]]
     key = _class_key(str(value))

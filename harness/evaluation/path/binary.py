@@ -44,7 +44,9 @@ class BinaryProblem:
     def _limits(self) -> Floats:
         """Each row's label times its weight."""
         negative, positive = self.learner.weights(self.training, self.problem)
-        return np.where(self.training.y[self.rows] == self.problem.positive, positive, -negative)
+        limits = np.where(self.training.y[self.rows] == self.problem.positive, positive, -negative)
+        weights = self.training.weights_of(self.rows)
+        return limits if weights is None else limits * weights
 
     def warm_started(
         self, matrix: DenseMatrix | ChunkedMatrix, candidates: list[Params]
@@ -63,7 +65,7 @@ class BinaryProblem:
             path = nu_path(matrix, limits, values, stop, least)
         else:
             path = c_path(matrix, limits, values, stop)
-        if self.learner.options.class_weight:
+        if self.learner.options.class_weight or self.training.row_weights is not None:
             # With every support vector bounded, b is free within a range. LIBSVM takes its middle,
             # or its end where the weights leave a rounding error in some α.
             shares = path.beta / (values[:, None] * limits)
@@ -85,14 +87,11 @@ class BinaryProblem:
             self.training
         )
         estimator = self.learner.estimator(self.training, params, **arguments)
-        if isinstance(self.learner, CSvm) and estimator.class_weight:
-            # A duel's weights come from all the classes, not from its two.
-            weights = self.learner.class_weights(self.training, self.problem)
-            estimator.class_weight = dict(enumerate(weights))
+        self.learner.weigh_sides(estimator, self.training, self.problem)
         try:
             # The input checks would cost more than many of these fits.
             with config_context(assume_finite=True, skip_parameter_validation=True):
-                estimator.fit(data, self._limits > 0)
+                estimator.fit(data, self._limits > 0, self.training.weights_of(self.rows))
         except ValueError:  # scikit-learn's word for a solution that is not finite
             path.b[k] = np.nan
             return

@@ -76,7 +76,7 @@ def _trials(
     runs = [list(path.values()) for path in paths]
     # Balanced weights put a nearly constant f at 0, where its sign too depends on the route.
     by_votes = learner.strategy is STRATEGIES["ovo"] and not learner.options.class_weight
-    only_signs_count = by_votes and need == "predicted"
+    only_signs_count = by_votes and need == "predicted" and training.row_weights is None
     grid = FittedGrid(learner, kernel, centred, runs, only_signs_count)
     blocks = grid.values(shifted)
     if learner.strategy.calibrated:

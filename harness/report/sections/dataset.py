@@ -24,6 +24,7 @@ from harness.report.comparison_table import badge
 from harness.report.figures.dataset import costs, differences, null_distributions
 from harness.report.figures.tuning import heat_map, paths
 from harness.report.sections.classes import class_blocks
+from harness.report.sections.detection import detection_blocks
 from harness.results.files import file_name
 
 _MOST_UNFOLDED = 3  # datasets
@@ -76,7 +77,7 @@ def _details(group: Comparison, with_figures: bool) -> list[Block]:
         blocks += _cell_pictures(group, entries) + _chance(group)
     if tuning := (_tuning_pictures(group) if with_figures else []) + _optimism(group):
         blocks += [Heading("Tuning"), *tuning]
-    return blocks + class_blocks(group)
+    return blocks + detection_blocks(group, with_figures) + class_blocks(group)
 
 
 def _leaderboard(group: Comparison, entries: list[Entry]) -> TableBlock:
@@ -105,7 +106,7 @@ def _leaderboard(group: Comparison, entries: list[Entry]) -> TableBlock:
         notes.append(f"The {tested} Cells' p are Holm-adjusted; their intervals are not.")
     if group.opponent and (count := len(group.opponent.members)) > 1:
         notes.append(f"T{_opponent(group)[1:]} is selected by inner score among {count}.")
-    headings = ["learner", f"{group.metric.title} [95%]", "size", "margin", "seconds"]
+    headings = ["learner", f"{group.metric_title} [95%]", "size", "margin", "seconds"]
     headings += [f"minus {group.against} [95%]", "p", f"against {_opponent(group)}"]
     return TableBlock(headings, rows, " ".join(notes)).without_empty_columns()
 

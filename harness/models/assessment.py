@@ -1,0 +1,128 @@
+"""A saved model's scores on labelled rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from harness.analysis.intervals import score_interval
+from harness.analysis.labels import counted
+from harness.analysis.scorecard import Scorecard
+from harness.analysis.uncertainty.estimates import Interval
+from harness.arrays import Ints
+from harness.data.files.new_rows import new_rows
+from harness.data.tables.design import read_parts
+from harness.data.tables.labels import read_labels
+from harness.data.tables.relabelling import relabel_advice, spellings_of
+from harness.data.tables.roles import Roles, find_column, items, match_name
+from harness.data.tables.summaries import describe_summaries, summary_rows
+from harness.data.tables.table import Table, listed
+from harness.data.tables.values import NOT_AVAILABLE, is_number, spelling_key
+from harness.errors import InputError
+from harness.models.classifier import Classifier
+from harness.models.row_notes import RowNotes
+from harness.planning.detection import class_code
+from harness.results.record import Judging
+from harness.scoring.metric import Metric
+from harness.scoring.metrics import metrics_of
+from harness.scoring.prediction import Prediction, pooled
+from harness.scoring.task import Classification, Task, rarer_class
+
+
+@dataclass(frozen=True)
+class _TestSet:
+    rows: Ints
+    groups: Ints | None
+    repeat: int = 0
+    n_train: int = 1  # it has no say in the interval of a single test set
+
+
+@dataclass(frozen=True)
+class Assessment:
+    n_rows: int
+    positive: str | None
+    scores: dict[Metric, Interval]
+    notes: list[str]
+
+
+def assess(
+    model: Classifier, table: Table, roles: Roles, target: str, positive: str | None
+) -> Assessment:
+    """`target` names the label column unless `roles` does."""
+    row_notes, notes = RowNotes(model), []
+    if summaries := summary_rows(table):
+        notes.append(f"Left out {describe_summaries(table, summaries)}.")
+        table = table.take(np.delete(np.arange(len(table)), list(summaries)))
+    truth = _truth(model, table, roles, target)
+    if not len(labelled := np.flatnonzero(truth >= 0)):
+        raise InputError(f"{table.origin} has no labelled row.")
+    if len(labelled) < len(table):
+        notes.append(f"Left out {counted(len(table) - len(labelled), 'row')} without a label.")
+        table, truth = table.take(labelled), truth[labelled]
+    marks = [*model.missing, *items(roles.missing)]
+    rows = new_rows(table, model.columns, [*marks], model.kind, row_notes.conversions)
+    row_notes.look_at(table, rows, {})
+
+    task, parts = _task(model, truth, positive), []
+    for block, said in model.decisions(model.encode(rows)):
+        parts.append(Prediction.of(task, truth[block], said, "scores"))
+        parts[-1].probabilities = (
+            model.calibration.probabilities(said) if model.calibration else None
+        )
+    groups = None
+    if roles.group is not None:
+        groups = read_parts(table, find_column(table, roles.group, "group"), "group")[0]
+    card = Scorecard([_TestSet(np.arange(len(truth)), groups)], [pooled(parts)])
+    return Assessment(
+        len(truth),
+        model.classes[task.positive] if task.n_classes == 2 else None,
+        {m: score_interval(card, m, Judging()) for m in metrics_of(task) if card.has(m)},
+        [*row_notes.notes(), *notes],
+    )
+
+
+def _task(model: Classifier, truth: Ints, positive: str | None) -> Task:
+    task = Classification(len(model.classes), miss_cost=model.miss_cost)
+    if positive is not None:
+        return replace(task, positive=class_code(positive, model.classes, "dataset.positive"))
+    rarer = rarer_class(np.bincount(truth, minlength=2).tolist())
+    return replace(task, positive=rarer if model.positive is None else model.positive)
+
+
+def _truth(model: Classifier, table: Table, roles: Roles, target: str) -> Ints:
+    """Positions among the model's classes, and −1 for a row without a label."""
+    if roles.target is not None:
+        column: str | None = find_column(table, roles.target, "target")
+    elif not (column := match_name(table, target) or table.target):
+        raise InputError(
+            f"{table.origin} lacks the label column '{target}'. Name another with dataset.target, "
+            "or use `predict` for rows without labels."
+        )
+    assert column
+    present = pc.unique(table.column(column).cast(pa.string()).drop_null()).to_pylist()
+    learnt = {old: new for old, new in model.relabel if spellings_of(old, present)}
+    is_class = bool({*items(roles.missing), *NOT_AVAILABLE} & set(model.classes))
+    roles = replace(
+        roles,
+        relabel=learnt | (roles.relabel or {}),
+        na_label=roles.na_label or ("class" if is_class else None),
+    )
+    labels, _ = read_labels(table, column, roles)
+    distinct = pc.unique(labels.drop_null())
+    codes = {text: _code(text, model.classes) for text in distinct.to_pylist()}
+    if unseen := [text for text, code in codes.items() if code is None]:
+        raise InputError(
+            f"The model knows the classes {listed(model.classes)}, and {table.origin} also has "
+            f"{listed(unseen)}. Rename them with {relabel_advice([*model.classes, *unseen])}"
+        )
+    found = pa.array(list(codes.values()), pa.int64()).take(pc.index_in(labels, distinct))
+    return np.asarray(found.fill_null(-1))
+
+
+def _code(label: str, classes: tuple[str, ...]) -> int | None:
+    """Formats spell numbers and truth values in their own ways: `+1` is `1`, `TRUE` is `True`."""
+    alike = [label] if label in classes else spellings_of(label, list(classes))
+    if not alike and (is_number(label) or label.lower() in ("true", "false")):
+        alike = [each for each in classes if spelling_key(each) == spelling_key(label)]
+    return classes.index(alike[0]) if len(alike) == 1 else None
