@@ -23,3 +23,6 @@ sweeps:
   - search=libsvm,path dataset=promoters learner=c_svm,tree kernel=spectrum kernel.k=[3,4] C=[1,8]
   - search=libsvm,path dataset=file dataset.path=$PRESET_DIR/data/chains kernel=wl kernel.depth=[1,2] C=[1,8]
   - search=libsvm,path dataset=zoo kernel=precomputed kernel.path=$PRESET_DIR/data/zoo-matches.npy C=[0.05,1]
+  - search=libsvm,path dataset=wdbc learner=c_svm,tree min_sensitivity=0.95 metric=specificity C=[0.3,10] kernel.gamma=0.03 cp=0.01 min_leaf=7
+  - search=libsvm,path dataset=ionosphere class_weight={bad:3} miss_cost=4 threshold=0.2 C=[0.3,10] kernel.gamma=0.03
+  - search=libsvm,path dataset=wine metric=log_loss C=[0.05,4] kernel.gamma=0.1
