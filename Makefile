@@ -42,7 +42,7 @@ lowest: setup ## Run a sweep, fit and predict with the oldest versions that pypr
 	$(BIN)/uv pip install --quiet --python $(VENV)-lowest --resolution lowest-direct '.[dask]'
 	bash tests/lowest.sh $(abspath $(VENV)-lowest)/bin/python
 
-peers: setup ## Compare with R's e1071, kernlab and rpart on the same folds
+peers: setup ## Compare with R's e1071, kernlab, rpart and pROC on the same folds
 	$(BIN)/python experiments/peers.py
 
 bench: setup ## Time the harness beside GridSearchCV and its other peers (about 12 minutes)

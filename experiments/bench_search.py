@@ -17,7 +17,8 @@ from sklearn.svm import SVC, NuSVC
 from studies import cell, markdown_row
 from threadpoolctl import threadpool_limits
 
-from harness.data.folds import Split, stratified_folds
+from harness.data.folds import Split
+from harness.data.resampling import Resampling
 from harness.evaluation.cell import Cell
 from harness.evaluation.tuning import score_inner_fold
 
@@ -91,7 +92,7 @@ def main() -> None:
     ratios = []
     for line in (*RBF_SETS, *OTHERS):
         one = cell(f"dataset={line} compute.workers=1")
-        folds = stratified_folds(one.dataset.y, None, 5, 0)
+        folds = Resampling.of(one.dataset, 0).folds(5)
         with threadpool_limits(1):
             ours, our_scores = time_harness(one, folds)
             theirs, their_scores = time_grid_search(one, folds)

@@ -93,6 +93,9 @@ def measures(table: pd.DataFrame) -> dict[str, float]:
             f"{of}: width / ideal, worst other metric": (
                 part[~is_error].groupby("metric").width.mean().max()
             ),
+            f"{of}: the same, in the median population": (
+                part[~is_error].groupby("metric").width.median().max()
+            ),
         }
     gaps = table[(table.of == "difference") & (table.metric == "error")]
     real = gaps[~gaps.null & (gaps.truth.abs() > REAL_GAP) & (gaps.n_rows <= SMALL)]
@@ -134,6 +137,9 @@ def main() -> int:
     ours = table.query("method == 'calibrated' and metric == 'error' and design == '1 repeat'")
     shown = ours.pivot(index=["population", "n_rows"], columns="of")
     print(shown[["truth", "coverage", "width", "claims"]].round(3).to_string(), end="\n\n")
+    by_metric = table.query("method == 'calibrated' and design != 'one split'")
+    by_metric = by_metric.pivot_table(["coverage", "width"], "metric", ["design", "of"])
+    print(by_metric.round(3).to_string(), end="\n\n")
     summary = pd.DataFrame({k: measures(part) for k, part in table.groupby(["method", "design"])})
     print(summary.round(3).to_string())
     missed = list(missed_targets(summary, options.count * sum(bool(p.null) for p in populations)))

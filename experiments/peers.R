@@ -27,6 +27,7 @@ models <- list(
   poly = with_e1071(kernel = "polynomial", cost = 1, degree = 3, gamma = 0.05, coef0 = 1),
   sigmoid = with_e1071(kernel = "sigmoid", cost = 8, gamma = 0.005, coef0 = -0.5),
   laplace = with_kernlab(kernel = "laplacedot", C = 10, kpar = list(sigma = 0.1)),
+  weighted = with_e1071(kernel = "radial", cost = 4, gamma = 0.03, class.weights = c("0" = 5)),
   tree = with_rpart
 )
 

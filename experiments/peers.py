@@ -1,4 +1,4 @@
-"""Runs R's e1071, kernlab and rpart on the harness's own folds, and prints both side by side.
+"""Runs R's e1071, kernlab, rpart and pROC on the harness's own folds, and prints both side by side.
 
 Exits 1 if they disagree by more than the limits below, and 2 without R.
 """
@@ -14,7 +14,11 @@ import numpy as np
 import pandas as pd
 from studies import cell, compute, markdown_row
 
-from harness.analysis.summary import summarise
+from harness.analysis.intervals import score_interval
+from harness.analysis.scorecard import Scorecard
+from harness.analysis.summary import means_of
+from harness.results.record import Judging
+from harness.scoring.metrics import METRICS
 
 DATASETS = ("iris", "wine", "sonar", "ionosphere", "glass", "wdbc", "breast-w", "vehicle")
 # peers.R fits the same models under the same names.
@@ -24,12 +28,13 @@ MODELS = {
     "poly": "kernel=poly C=1 kernel.degree=3 kernel.gamma=0.05 kernel.coef0=1",
     "sigmoid": "kernel=sigmoid C=8 kernel.gamma=0.005 kernel.coef0=-0.5",
     "laplace": "kernel=laplace C=10 kernel.gamma=0.1",
+    "weighted": "kernel=rbf C=4 kernel.gamma=0.03 class_weight={FIRST:5}",
     "tree": "learner=tree cp=0.01 min_leaf=7",
 }
 SVM_ERROR, SVM_SIZE, TREE_MEAN_ERROR = 0.005, 0.02, 0.01
-INSTALL = """This needs R with the packages e1071, kernlab and rpart. On Debian or Ubuntu:
-    sudo apt-get install r-cran-e1071 r-cran-kernlab r-cran-rpart
-or in R: install.packages(c("e1071", "kernlab", "rpart"))"""
+INSTALL = """This needs R with the packages e1071, kernlab, rpart and pROC. On Debian or Ubuntu:
+    sudo apt-get install r-cran-e1071 r-cran-kernlab r-cran-rpart r-cran-proc
+or in R: install.packages(c("e1071", "kernlab", "rpart", "pROC"))"""
 
 
 def has_r(*packages: str) -> bool:
@@ -64,19 +69,37 @@ def run_harness() -> pd.DataFrame:
     rows = {}
     for name in DATASETS:
         for model, line in MODELS.items():
-            numbers = summarise(compute(cell(f"dataset={name} {line} cv.inner=2 search=libsvm")))
+            first = cell(f"dataset={name}").dataset.classes[0]
+            keys = f"dataset={name} {line.replace('FIRST', first)} cv.inner=2 search=libsvm"
+            result = compute(cell(keys))
+            numbers = means_of(result, Scorecard.of(result))
             rows[name, model] = (numbers["error"], numbers.get("n_support") or numbers["n_leaves"])
     index = pd.MultiIndex.from_tuples(rows, names=["dataset", "model"])
     return pd.DataFrame(rows.values(), index, ["error", "size"])
 
 
+def delong_gap(name: str) -> float:
+    """Between the ends of the AUC's interval on one split, ours and pROC's."""
+    result = compute(cell(f"dataset={name} kernel=linear C=1 cv.test_share=0.4"))
+    ours, (fold,) = score_interval(Scorecard.of(result), METRICS["auc"], Judging()), result.folds
+    rows = pd.DataFrame({"y": fold.truth, "score": fold.decision_values[:, 1]}).to_csv()
+    code = "d <- read.csv('stdin'); cat(format(pROC::ci.auc(d$y, d$score)[c(1, 3)], digits = 12))"
+    script = ["Rscript", "-e", code]
+    printed = subprocess.run(script, input=rows, capture_output=True, text=True, check=True).stdout
+    return float(abs(np.array(printed.split(), dtype=float) - [ours.low, ours.high]).max())
+
+
 def main() -> int:
-    if not has_r("e1071", "kernlab", "rpart"):
+    if not has_r("e1071", "kernlab", "rpart", "pROC"):
         print(INSTALL, file=sys.stderr)
         return 2
     both = run_harness().join(run_r().add_suffix("_r"))
     for column, digits in (("error", 3), ("size", 1)):
-        print(markdown_row(f"{column}: ours / R", *MODELS), markdown_row(*["---"] * 7), sep="\n")
+        print(
+            markdown_row(f"{column}: ours / R", *MODELS),
+            markdown_row(*["---"] * (len(MODELS) + 1)),
+            sep="\n",
+        )
         for name in DATASETS:
             pairs = both.loc[name, [column, f"{column}_r"]].to_numpy()
             print(markdown_row(name, *(f"{a:.{digits}f} / {b:.{digits}f}" for a, b in pairs)))
@@ -90,9 +113,10 @@ def main() -> int:
             SVM_SIZE,
         ),
         ("Mean absolute tree error gap", gaps.xs("tree", level="model").mean(), TREE_MEAN_ERROR),
+        ("Largest gap to DeLong's interval", max(map(delong_gap, ["sonar", "wdbc"])), 1e-9),
     ]
     for what, found, limit in checks:
-        print(f"{what}: {found:.4f} (limit {limit})")
+        print(f"{what}: {found:.2g} (limit {limit})")
     return int(not all(found <= limit for _, found, limit in checks))
 
 

@@ -16,7 +16,7 @@ from harness.running.progress import Observer
 
 def cell(line: str) -> Cell:
     sweep = compose_sweep(shlex.split(f"baselines=[] {line}"), False, [])
-    (only,) = plan(sweep.jobs, sweep.catalog).cells
+    (only,) = plan(sweep.jobs).cells
     return only
 
 

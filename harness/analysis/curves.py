@@ -10,7 +10,7 @@ from harness.scoring.of_scores import score_levels
 from harness.scoring.prediction import Prediction, pooled
 
 GRID = np.linspace(0, 1, 201)
-_MOST_BINS, _ROWS_IN_A_BIN = 10, 20
+_MOST_BINS, _ROWS_IN_A_BIN = 10, 35
 
 
 def roc(card: Scorecard) -> Floats:

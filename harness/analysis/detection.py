@@ -42,7 +42,8 @@ def detection_sentences(group: Comparison) -> list[str]:
 
 
 def flip_sentence(selection: Selection, positive: str | None) -> str:
-    if not (flips := [fold.flip for fold in selection.folds if fold.flip is not None]):
+    flips = [fold.flip for fold in selection.folds if fold.flip is not None]
+    if len(flips) < len(selection.folds):
         return ""
     ends = dict.fromkeys(f"{each:.2g}" for each in (min(flips), max(flips)))
     spread = f" ({' to '.join(ends)} over the folds)" if len(ends) > 1 else ""

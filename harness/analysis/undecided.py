@@ -32,7 +32,8 @@ def what_would_decide(group: Comparison, gap: Difference) -> str:
         return f"If the gap stays as it is, {more_data} would settle it."
     assert group.svm
     repeats = max(_MORE_REPEATS, 2 * splits.repeats)
-    share_left = variance_factor(group.svm.card, repeats) / variance_factor(group.svm.card)
+    card, metric = group.svm.card, group.metric
+    share_left = variance_factor(card, metric, repeats) / variance_factor(card, metric)
     least_error = gap.standard_error * share_left**0.5
     if size > Z * least_error or EQUIVALENCE - size > _Z_TIE * least_error:
         return f"If the gap stays as it is, cv.repeats={repeats} could settle it, or {more_data}."

@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> int:
     with err.status("Evaluating"):
         model, facts = open_model(options)
         table = read_labelled(options.file, model.columns, dialect)
-        found = assess(model, table, roles, facts["target"], positive)
+        found = assess(model, table, roles, facts.get("target", "class"), positive)
     for text in found.notes:
         note(text)
     # An estimate for the other class would stand beside the wrong number.

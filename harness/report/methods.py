@@ -163,9 +163,10 @@ def _intervals(group: Comparison) -> list[str]:
     ]
     if len(card.folds) > 1:
         repeats = counted(len(card.repeats), "repeat")
+        factor = variance_factor(card, group.metric) ** 0.5
         sentences.append(
             f"Since folds share training rows, standard errors for {repeats} were multiplied by "
-            f"{variance_factor(card) ** 0.5:.2f}, a factor that was set by simulation."
+            f"{factor:.2f}, a factor that was set by simulation."
         )
     return sentences
 

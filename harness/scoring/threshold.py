@@ -8,7 +8,7 @@ from harness.arrays import Floats, Ints
 from harness.scoring.decision import Decision
 from harness.scoring.metric import TIE, Metric
 from harness.scoring.metrics import COST, METRICS
-from harness.scoring.of_labels import OfCounts, ratio
+from harness.scoring.of_labels import OfCounts
 from harness.scoring.task import Task
 
 ALWAYS = 1e300  # a cut past every value. JSON has no infinity.
@@ -44,8 +44,10 @@ class Threshold:
         losses = abs(goal.formula(task, right, actual, called) - goal.best)
         least = {task.positive: self.min_sensitivity, 1 - task.positive: self.min_specificity}
         for label, share in least.items():
-            if share and actual[0, label]:
-                losses[ratio(right, actual)[:, label] < share - TIE] = np.inf
+            if share:
+                # A cut just past k of a class's n rows keeps k/(n + 1) of its new rows, on average.
+                n_rows = actual[0, label]
+                losses[right[:, label] < min(share * (n_rows + 1) - 1e-9, n_rows)] = np.inf
         best = np.flatnonzero(losses <= losses.min() + TIE)
         return float(cuts[best[len(best) // 2]])
 

@@ -30,7 +30,7 @@ def test_a_difference_is_the_paired_t_test_over_rows_with_a_larger_variance():
     wrong = np.random.default_rng(0).random((2, 1000)) < [[0.1], [0.13]]
     ours, theirs = (card(erring(np.flatnonzero(each))) for each in wrong)
     plain, found = stats.ttest_rel(*wrong.astype(float)), difference(ours, theirs, ERROR)
-    assert found.mean / found.standard_error * variance_factor(ours) ** 0.5 == pytest.approx(
+    assert found.mean / found.standard_error * variance_factor(ours, ERROR) ** 0.5 == pytest.approx(
         plain.statistic
     )
     assert (found.high < 0) == (found.p < 0.05)

@@ -11,6 +11,7 @@ from harness.analysis.comparison import comparisons
 from harness.analysis.leaderboard import leaderboard
 from harness.analysis.rows import LEVELS, rows
 from harness.results.record import Judging
+from harness.scoring.metrics import METRICS
 from tests.analysis.made import erring, made, mean_error, said, spread, with_errors
 from tests.support import ROOT, compared
 
@@ -119,6 +120,8 @@ def test_the_keys_of_rows_are_those_that_the_manual_promises(level):
     manual = (ROOT / "docs/report.md").read_text().split("## The numbers as rows")[1]
     lines = re.findall(r"^\| (`.*?) \| (.*?) \|", manual.split("\n## ")[0], re.MULTILINE)
     promised = {key for keys, at in lines if level in at for key in re.findall(r"\w+", keys)}
+    if level == "cell":
+        promised |= {f"{name}_{end}" for name in METRICS for end in ("low", "high")}
     results = [with_errors("c_svm rbf", 50), with_errors("tree", 100)]
     assert set(rows(results, level, Judging())[0]) == promised
 

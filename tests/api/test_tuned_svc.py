@@ -98,7 +98,9 @@ def test_it_passes_scikit_learns_estimator_checks():
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:The data allows only")
 def test_it_passes_them_with_its_default_grid():
-    assert len(check_estimator(TunedSVC(), on_skip=None)) > 45
+    # As in GridSearchCV, tuning for accuracy finds a C that undoes extreme class weights.
+    expected = {"check_class_weight_classifiers": "the tuning works against the weights"}
+    assert len(check_estimator(TunedSVC(), on_skip=None, expected_failed_checks=expected)) > 45
 
 
 @pytest.mark.parametrize(

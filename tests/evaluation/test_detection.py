@@ -121,7 +121,11 @@ def test_a_tuned_cut_is_the_best_of_all(name, least, positive):
 
     def loss(cut):
         prediction = Prediction(task, Y, (values >= cut).astype(int))
-        reaches = all(METRICS[key[4:]].value(prediction) >= level for key, level in least.items())
+        sizes = {"min_sensitivity": sum(positive == Y), "min_specificity": sum(positive != Y)}
+        reaches = all(
+            METRICS[key[4:]].value(prediction) * sizes[key] / (sizes[key] + 1) >= level
+            for key, level in least.items()
+        )
         return metric.loss(metric.value(prediction)) if reaches else np.inf
 
     ours = Threshold(**least).tuned_cut(task, metric, values, Y)
@@ -134,7 +138,7 @@ def test_the_cut_comes_from_the_training_rows_out_of_fold_values(search):
     for split, fold in zip(one.splits.outer, compute([one])[0].folds, strict=True):
         svm, x, y = scaled(SVC(gamma=0.2)), X[split.train], Y[split.train]
         values = cross_val_predict(svm, x, y, cv=SHUFFLED, method="decision_function")
-        allowed = [cut for cut in values if np.mean(values[y == 1] >= cut) >= 0.9]
+        allowed = [cut for cut in values if sum(values[y == 1] >= cut) >= 0.9 * (y.sum() + 1)]
         assert np.mean(values[y == 1] >= fold.cut) >= 0.9
         fewest = min(np.mean((values >= cut) != y) for cut in allowed)
         assert np.mean((values >= fold.cut) != y) == pytest.approx(fewest, abs=0.007)
@@ -282,6 +286,5 @@ def test_the_sensitivity_that_was_asked_for_holds_on_fresh_rows(metric):
         model = tune(one.tuning, one.dataset, tuning_folds(one.dataset, 5, 0), pool).pipeline
         fresh.append(model.decide(new_X[new_y == 1]).predicted.mean())
     pool.close()
-    print(f"fresh {np.mean(fresh):.3f} nested {np.mean(nested):.3f}")
     assert np.mean(fresh) == pytest.approx(0.9, abs=0.02)
     assert np.mean(nested) == pytest.approx(np.mean(fresh), abs=0.015)

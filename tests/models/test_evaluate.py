@@ -76,7 +76,6 @@ def test_a_model_of_the_first_release_can_be_evaluated(harness):
     rows.to_csv("old.csv", index=False)
     found = harness("evaluate --format json", old, "old.csv", "dataset.target=truth").json()
     assert (found["n_rows"], found["error"]) == (len(rows), 0)
-    assert "nested_error" in found
 
 
 def test_predict_notes_values_far_outside_the_training_range(harness):

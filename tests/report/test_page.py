@@ -58,7 +58,7 @@ def test_a_sweep_fills_every_section_and_file(sweep, tmp_path):
         *("The answer", "Across datasets", "Each dataset", "iris", "moons"),
         *("What each axis does", "Warnings", "How to reproduce"),
     ]
-    assert " ".join(said(sweep)) in text_of(page)
+    assert "\n".join(said(sweep)) in text_of(page)
     figures = {path.stem for path in tmp_path.glob("figures/*.svg")}
     assert {f"iris-{kind}" for kind in ("differences", "costs", "grid", "path")} < figures
     assert {"critical-difference-error", "svm-against-tree-error", "axis-kernel-error"} < figures

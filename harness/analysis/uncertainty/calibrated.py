@@ -1,7 +1,7 @@
 """Intervals from the spread of the test rows' contributions (Bayle et al. 2020).
 
 That spread treats the rows as independent. But the folds' models share training rows, so it is
-widened, by two constants that experiments/calibration.py set on simulated studies.
+widened, by constants that experiments/calibration.py set on simulated studies.
 """
 
 import math
@@ -24,8 +24,11 @@ from harness.arrays import Floats
 from harness.scoring.metric import Metric
 
 # The variance of a cross-validated score, over what independent rows would give, has two parts.
-OF_THE_SAMPLE = 0.85  # only more rows shrink it
-OF_THE_SPLITS = 0.7  # repeats average it away
+OF_THE_SAMPLE = 0.9  # only more rows shrink it
+OF_THE_SPLITS = 0.5  # repeats average it away
+# Another sample also shifts the boundary towards one class. In the error the two classes' gains and
+# losses cancel. They do so less in a mean over the classes, and not at all in one class's rate.
+OF_A_MEAN_OVER_CLASSES, OF_ONE_CLASS = 1.2, 1.5
 
 
 def interval(card: Scorecard, metric: Metric) -> Interval:
@@ -42,14 +45,14 @@ def interval(card: Scorecard, metric: Metric) -> Interval:
         n_rows = rate * (1 - rate) / variance * (Z / quantile(_degrees_of_freedom(card))) ** 2
     else:  # no spread is not certainty
         n_rows = effective_rows(card, metric)
-    return between_rates(metric, mean, *wilson(rate, n_rows / variance_factor(card)))
+    return between_rates(metric, mean, *wilson(rate, n_rows / variance_factor(card, metric)))
 
 
 def difference(ours: Scorecard, theirs: Scorecard, metric: Metric) -> Difference:
     gaps = ours.deviations(metric) - theirs.deviations(metric)
     # Learners that agree on every row seen may still differ on the next row or group.
     one_unit = sum_of_squares(ours.totals(ours.weights(metric), ours.units)) ** 2
-    variance = _row_variance(ours, gaps) * variance_factor(ours)
+    variance = _row_variance(ours, gaps) * variance_factor(ours, metric)
     mean, test = ours.mean(metric) - theirs.mean(metric), "calibrated paired test"
     return student(mean, max(variance, one_unit), _degrees_of_freedom(ours), metric, test)
 
@@ -59,13 +62,19 @@ def row_standard_error(card: Scorecard, metric: Metric) -> float:
     return math.sqrt(_row_variance(card, card.deviations(metric)))
 
 
-def variance_factor(card: Scorecard, repeats: int | None = None) -> float:
+def variance_factor(card: Scorecard, metric: Metric, repeats: int | None = None) -> float:
     """What the variance of one repeat's rows is multiplied by, with these or other `repeats`."""
     repeats = repeats or len(card.repeats)
     if len(card.folds) > len(card.repeats):
-        return OF_THE_SAMPLE + OF_THE_SPLITS / repeats
+        return (OF_THE_SAMPLE + OF_THE_SPLITS / repeats) * _boundary_factor(metric)
     # One model and its test rows. Repeated, their overlap counts as in Nadeau and Bengio (2003).
     return min(1.0, 1 / repeats + card.test_to_train())
+
+
+def _boundary_factor(metric: Metric) -> float:
+    if not metric.class_wise or metric.needs != "predicted":
+        return 1.0
+    return OF_ONE_CLASS if metric.two_class else OF_A_MEAN_OVER_CLASSES
 
 
 def _row_variance(card: Scorecard, deviations: Floats) -> float:

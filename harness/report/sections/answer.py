@@ -10,7 +10,7 @@ from harness.results.record import StudyRecord
 
 
 def answer_section(study: StudyRecord, groups: list[Comparison]) -> Section:
-    blocks: list[Block] = [Text(" ".join(verdict(groups)), "verdict")]
+    blocks: list[Block] = [Text("\n".join(verdict(groups)), "verdict")]
     ended, latest = (
         {result.cell.id for group in groups for result in group.results},
         current(groups),
