@@ -1,6 +1,8 @@
 """Results made up from their predictions, so that a test knows the right answer."""
 
 import numpy as np
+from msgspec.structs import replace
+from scipy.special import softmax
 
 from harness.analysis.comparison import comparisons
 from harness.analysis.scorecard import Scorecard
@@ -104,6 +106,8 @@ def with_errors(label, count, **more):
 
 
 def card(folds):
+    """With probabilities, so that every Metric can score it."""
+    folds = [replace(f, probabilities=softmax(2 * f.decision_values, axis=1)) for f in folds]
     n_classes = folds[0].decision_values.shape[1]
     return Scorecard.of(made("tree", folds, classes="abcdefgh"[:n_classes]))
 

@@ -50,8 +50,9 @@ def test_the_variance_of_an_auc_is_delongs():
 def test_standard_errors_are_those_over_fresh_test_sets(metric):
     rng, scores, gaps = np.random.default_rng(0), [], []
     for _ in range(400):
-        truth = rng.choice(3, 300, p=[0.5, 0.35, 0.15])
-        values = 1.8 * np.eye(3)[truth] + rng.normal(size=(300, 3))
+        shares = [0.7, 0.3] if metric.two_class else [0.5, 0.35, 0.15]
+        truth = rng.choice(len(shares), 300, p=shares)
+        values = 1.8 * np.eye(len(shares))[truth] + rng.normal(size=(300, len(shares)))
         pair = [values + rng.normal(0, noise, values.shape) for noise in (0.3, 0.9)]
         ours, theirs = (card(made_folds(truth, v.argmax(axis=1), 1, values=v)) for v in pair)
         scores.append((ours.mean(metric), row_standard_error(ours, metric)))

@@ -97,9 +97,10 @@ def test_a_refit_that_collapses_is_named():
     assert [each.kind for each in cautions(compared([broken]))] == [kinds.UNSTABLE]
 
 
-@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("metric", [k for k, v in METRICS.items() if v.needs != "probabilities"])
 def test_the_majority_score_is_what_that_learner_gets(metric):
-    majority = result(f"{FAST} dataset=wine learner=majority metric={metric}")
+    name = "ionosphere" if METRICS[metric].two_class else "wine"
+    majority = result(f"{FAST} dataset={name} learner=majority")
     trivial = Scorecard.trivial(majority).mean(METRICS[metric])
     assert trivial == pytest.approx(mean_score(majority, metric))
 

@@ -134,14 +134,14 @@ def test_a_tuned_cut_is_the_best_of_all(name, least, positive):
 
 @pytest.mark.parametrize("search", ["path", "libsvm"])
 def test_the_cut_comes_from_the_training_rows_out_of_fold_values(search):
-    one = cell(f"{FIXED} min_sensitivity=0.9 search={search}", DATA)
+    one = cell(f"{FIXED} min_sensitivity=0.9 tol=1e-8 search={search}", DATA)
     for split, fold in zip(one.splits.outer, compute([one])[0].folds, strict=True):
-        svm, x, y = scaled(SVC(gamma=0.2)), X[split.train], Y[split.train]
+        svm, x, y = scaled(SVC(gamma=0.2, tol=1e-8)), X[split.train], Y[split.train]
         values = cross_val_predict(svm, x, y, cv=SHUFFLED, method="decision_function")
         allowed = [cut for cut in values if sum(values[y == 1] >= cut) >= 0.9 * (y.sum() + 1)]
         assert np.mean(values[y == 1] >= fold.cut) >= 0.9
         fewest = min(np.mean((values >= cut) != y) for cut in allowed)
-        assert np.mean((values >= fold.cut) != y) == pytest.approx(fewest, abs=0.007)
+        assert np.mean((values >= fold.cut) != y) == pytest.approx(fewest)
         tested = svm.fit(x, y).decision_function(X[split.test])
         assert (fold.predictions == (tested >= fold.cut)).all()
 

@@ -9,7 +9,7 @@ import pytest
 from sklearn.svm import SVC
 
 from harness.explaining.fitting import explain
-from harness.explaining.geometry import mapped_weights, problem_geometries
+from harness.explaining.geometry import problem_geometries
 from harness.explaining.separability import is_linearly_separable
 from harness.running.pools.pool import ThreadPool
 from tests.support import cell, cells, dataset, fitted, from_arrays, result
@@ -27,7 +27,7 @@ TINY = "cv.outer=2 cv.inner=2"
 def test_a_problem_solved_by_hand(learner, solver):
     model, training = fitted(f"{learner} kernel=linear scale=none solver={solver} {TINY}", BY_HAND)
     (problem,) = problem_geometries(model, training)
-    assert mapped_weights(model)[:, 0] == pytest.approx([0.5, 0.5], abs=1e-6)
+    assert model.mapped_weights()[:, 0] == pytest.approx([0.5, 0.5], abs=1e-6)
     assert problem.alpha == pytest.approx([0.25, 0, 0, 0, 0.25, 0, 0, 0], abs=1e-6)
     assert list(model.support) == [0, 4]
     expected = {"b": -1, "margin": 2**0.5, "primal_objective": 0.25, "dual_objective": 0.25}
@@ -73,8 +73,8 @@ def test_primal_and_dual_agree(line):
     (dual, training), (primal, _) = (
         fitted(f"{line} kernel=linear tol=1e-7 solver={solver}") for solver in ("dual", "primal")
     )
-    gaps = np.linalg.norm(mapped_weights(primal) - mapped_weights(dual), axis=0)
-    assert (gaps <= 1e-3 * np.linalg.norm(mapped_weights(dual), axis=0)).all()
+    gaps = np.linalg.norm(primal.mapped_weights() - dual.mapped_weights(), axis=0)
+    assert (gaps <= 1e-3 * np.linalg.norm(dual.mapped_weights(), axis=0)).all()
     for a, b in zip(*(problem_geometries(each, training) for each in (dual, primal)), strict=True):
         for key in ("b", "primal_objective", "dual_objective"):
             assert b.numbers[key] == pytest.approx(a.numbers[key], rel=1e-3), key

@@ -79,7 +79,7 @@ def test_one_cell_gives_a_short_page_and_replaces_the_old_files(tmp_path):
     assert titles(page) == ["The answer", "data", "How to reproduce"]
     assert page == render_report(study_of(results), results)
     assert not any(word in text_of(page) for word in ("Friedman", "Holm", "McNemar", "one-vs"))
-    assert [path.name for path in tmp_path.glob("figures/*")] == ["data-differences.svg"]
+    assert {path.stem for path in tmp_path.glob("figures/*")} == {"data-differences", "data-roc"}
     write_report(study_of([]), [], tmp_path)
     assert {p.name for p in tmp_path.rglob("*") if p.is_file()} == {"report.html", "notes.txt"}
 
@@ -217,9 +217,9 @@ def test_the_console_prints_the_reports_verdict_on_the_whole_study(harness):
     harness(f"{line} kernel=linear")
     printed = harness(f"{line} kernel=rbf").out
     page = Path(printed.split("Report: ")[1].splitlines()[0]).read_text()
-    answer = html.unescape(re.search(r'class="verdict">(.*?)<', page)[1])
+    answer = html.unescape(re.search(r'class="verdict">([^<]*)', page)[1])
     assert "among 2" in answer
-    assert answer in " ".join(printed.split())
+    assert answer in printed
 
 
 @pytest.mark.slow

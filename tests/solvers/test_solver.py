@@ -147,8 +147,9 @@ def test_numbas_private_options_still_act():
     allocates = compilation.compiled(_allocates)
     assert allocates.stats.cache_path.startswith(str(compilation._folder()))
     assert users == numba.config.CACHE_DIR
-    with pytest.raises(Exception, match="NRT"):
+    with pytest.raises(Exception, match="No implementation of function"):
         allocates()
+    assert compilation.compiled_allocating(_allocates)().tolist() == [0, 0]
 
 
 def _allocates():
