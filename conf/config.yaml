@@ -30,6 +30,7 @@ multiclass: ovo  # ovo, ovo_sum, ova (or ovr), ova_prob
 scale: standard  # standard, minmax, none
 reduce:
   k: null
+ngrams: 1  # for dataset.text: 1 is single words, and 2 adds pairs
 class_weight: null  # balanced, or a weight for each class, as in {Yes:5,No:1}
 solver: dual  # or primal, or auto: for the linear kernel
 tol: 0.001  # the dual's largest violation of the KKT conditions
@@ -49,11 +50,14 @@ cv:
   inner: 5
   repeats: 1
   test_share: null  # such as 0.25: one held-out split in place of the outer folds
+  gap: 0  # with dataset.time: time steps left out before each test block
 seed: 0
 baselines: [tree]
 against: null  # whom the verdict compares with; null is the tree, else the first baseline
 interval: calibrated  # or corrected_t: Nadeau and Bengio's
 permutations: 0  # reruns on shuffled labels, for a test against chance
+importance: false  # shuffle each column among the test rows, to see what the model relies on
+learning_curve: false  # repeat the tuning on fewer training rows
 search: path  # or libsvm: one plain scikit-learn fit per candidate
 
 compute:

@@ -38,7 +38,7 @@ SMALL = 200  # rows
 def estimates(population: Population, number: int, folder: Path) -> list[dict[str, object]]:
     """Of one dataset: the SVM's score, and its difference from the opponent's."""
     results, found = drawn_results(population, number, folder), []
-    for design in ["1 repeat"] if population.one_out else DESIGNS:
+    for design in DESIGNS if results[0].cell.splits.repeats > 1 else ["1 repeat"]:
         ours, theirs = (
             Scorecard.of(replace(each, folds=[*filter(DESIGNS[design], each.folds)]))
             for each in results

@@ -45,7 +45,8 @@ def _computed(population: Population, number: int) -> list[Result]:
     if population.null == "twins":
         half = len(data.columns) // 2
         sides = [(svm, _columns(data, part)) for part in (slice(half), slice(half, None))]
-    cv = CrossValidation("loo", 3, 1) if population.one_out else CrossValidation(5, 3, REPEATS)
+    repeats = 1 if population.one_out or data.time else REPEATS
+    cv = CrossValidation("loo" if population.one_out else 5, 3, repeats)
     task = Classification(len(data.classes), rarer_class(np.bincount(data.y).tolist()))
     splits, results = draw_splits(data, cv, number), []
     for planned, rows in sides:

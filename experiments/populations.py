@@ -1,14 +1,15 @@
 """Populations to draw many datasets from, for experiments/calibration.py."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 from harness.cli.sweep import compose_sweep
-from harness.data.dataset import Dataset, from_frame
+from harness.data.dataset import Dataset, TimeColumn, from_frame
 from harness.planning.plan import plan
 
 Draw = Callable[[int, np.random.Generator], Dataset]
@@ -83,6 +84,15 @@ def grouped(n_rows: int, rng: np.random.Generator, size: int, one_label: bool) -
     return made(0.8 * shifts + 0.6 * rng.normal(size=(n_rows, 4)) + 1.1 * y[:, None], y, groups)
 
 
+def in_time(n_rows: int, rng: np.random.Generator, memory: float, horizon: int) -> Dataset:
+    """Slowly moving features, and labels that look `horizon` steps ahead and so overlap."""
+    shocks = rng.normal(size=(n_rows + 200, 3))
+    X = lfilter([(1 - memory**2) ** 0.5], [1, -memory], shocks, axis=0)[200:]
+    ahead = np.convolve(rng.normal(size=n_rows + horizon - 1), np.ones(horizon), "valid")
+    data = made(X, X[:, 0] + X[:, 1] + 1.2 * ahead / horizon**0.5 > 0)
+    return replace(data, times=np.arange(float(n_rows)), time=TimeColumn("t", False, horizon - 1))
+
+
 # The constants of harness/analysis/uncertainty/calibrated.py were set on these alone.
 FOR_SETTING = [
     Population("spambase", 100, sample("spambase")),
@@ -94,6 +104,8 @@ FOR_SETTING = [
     Population("xor", 500, xor),
     Population("noise", 100, partial(gaussians, distance=0), "noise"),
     Population("twin gaussians", 100, partial(gaussians, distance=2.4, n_features=6), "twins"),
+    Population("in time, 8 steps ahead", 480, partial(in_time, memory=0.8, horizon=8)),
+    Population("in time, no memory", 180, partial(in_time, memory=0.0, horizon=1)),
 ]
 FOR_REPORTING = [
     Population("letters B, E, R and S", 150, sample("letter", tuple("BERS"))),
@@ -107,4 +119,6 @@ FOR_REPORTING = [
         "noise, 3 classes", 150, partial(gaussians, distance=0, shares=(1 / 3,) * 3), "noise"
     ),
     Population("twin moons", 200, partial(curved, shape="moons", copies=2), "twins"),
+    Population("in time, 13 steps ahead", 900, partial(in_time, memory=0.9, horizon=13)),
+    Population("in time, 3 steps ahead", 240, partial(in_time, memory=0.6, horizon=3)),
 ]

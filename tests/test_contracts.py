@@ -39,6 +39,7 @@ SHAPES = {
     "satimage": (6435, 36, 6),
     "letter": (20000, 16, 26),
     "promoters": (106, 1, 2),
+    "austen": (1200, 1, 6),
 }
 SMALL = "cv.outer=2 cv.inner=2"
 
@@ -57,7 +58,7 @@ def test_dataset(name, harness):
     assert set(data.y) == set(range(len(data.classes)))
     if data.source != "simulated":
         assert (*data.X.shape, len(data.classes)) == SHAPES[name]
-        assert "UCI" in data.credit
+        assert "UCI" in data.credit or "Gutenberg" in data.credit
 
 
 @pytest.mark.parametrize(

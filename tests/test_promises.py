@@ -59,7 +59,9 @@ def python_names():
 
 
 def columns():
-    results = compute(cells("kernel=linear C=1 baselines=[majority]"))
+    results = compute(
+        cells("kernel=linear C=1 baselines=[majority] importance=true learning_curve=true")
+    )
     for level in rows.LEVELS:
         yield from (f"results {level}: {key}" for key in rows.rows(results, level, Judging())[0])
 

@@ -7,6 +7,9 @@ keep: null  # columns to use even though they look like ids, dates or free text
 categorical: null  # columns whose numbers are codes
 group: null  # rows that share this column's value stay on one side of every split
 fold: null  # each value of this column is one outer fold
+time: null  # the column that orders the rows; every model is then tested on later rows
+day_first: null  # true or false, for dates such as 01/02/2024
+text: null  # columns to use as words
 missing: null  # further cell values that mean "missing", such as -999
 na_label: null  # class or missing: what the label NA means
 relabel: null  # renames or merges labels, as in {'oak.':oak}

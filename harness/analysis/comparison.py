@@ -95,6 +95,11 @@ class Comparison:
         return {name: self.select(each) for name, each in members.items()}
 
     @property
+    def contenders(self) -> dict[str, Selection]:
+        """The selected SVM, then the baselines."""
+        return ({"SVM": self.svm} if self.svm else {}) | self.baselines
+
+    @property
     def against(self) -> str | None:
         """The baseline that the verdict compares with."""
         wanted = (self.judging.against, "tree", *self.baselines)

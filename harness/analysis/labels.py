@@ -56,6 +56,8 @@ def design(cell: CellInfo) -> dict[str, Any]:
         keys["cv.outer"] = "loo"
     if splits.design == "held_out":
         keys |= {"cv.outer": _USUAL_DESIGN["cv.outer"], "cv.test_share": splits.test_share}
+    if splits.gap:
+        keys["cv.gap"] = splits.gap
     if cell.miss_cost != 1:
         keys["miss_cost"] = cell.miss_cost
     if cell.positive is not None:

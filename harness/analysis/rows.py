@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from harness.analysis.comparison import Comparison, comparisons, current
+from harness.analysis.features import Kept, importances, weights
 from harness.analysis.labels import dataset_options, design, distinctions, learner_label
+from harness.analysis.learning import learning_curve
 from harness.analysis.summary import summarise
 from harness.analysis.versions import superseded
 from harness.results.record import CellInfo, Judging, Result
@@ -90,6 +92,40 @@ def _prediction_rows(result: Result, group: Comparison, label: str) -> Iterator[
             yield shared | dict(zip(columns, line, strict=True)) | {"positive": positive}
 
 
+def _feature_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
+    if not group.has_score(result):
+        return
+    found, kept = importances(result.folds, group.card(result), group.metric), Kept.of(result.folds)
+    shares, linear = (
+        kept.shares if kept else {},
+        weights(result.folds).get(group.positive or "", {}),
+    )
+    for name in found or shares:
+        each = found.get(name)
+        yield {
+            "cell_id": result.cell.id,
+            "label": label,
+            "feature": name,
+            "importance": each and each.mean,
+            "importance_low": each and each.low,
+            "importance_high": each and each.high,
+            "selected_share": shares.get(name, 0.0) if kept else None,
+            "weight": linear[name].mean if name in linear else None,
+        }
+
+
+def _size_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
+    for size in learning_curve(result.folds, group.card(result), group.metric, group.judging):
+        yield {
+            "cell_id": result.cell.id,
+            "label": label,
+            "n_train": size.n_train,
+            "score": size.score.mean,
+            "score_low": size.score.low,
+            "score_high": size.score.high,
+        }
+
+
 def _comparison_rows(group: Comparison) -> Iterator[Row]:
     for name, gap in group.gaps.items():
         assert group.svm
@@ -116,6 +152,8 @@ _OF_A_RESULT: dict[str, Callable[[Result, Comparison, str], Iterator[Row]]] = {
     "cell": _cell_rows,
     "fold": _fold_rows,
     "prediction": _prediction_rows,
+    "feature": _feature_rows,
+    "size": _size_rows,
 }
 LEVELS = (*_OF_A_RESULT, "comparison")
 

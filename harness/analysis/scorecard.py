@@ -10,7 +10,7 @@ import numpy as np
 from harness.arrays import Floats, Ints
 from harness.results.predictions import prediction_of, trivial_prediction
 from harness.results.record import Result
-from harness.scoring.loop import Repeat, mean_score, repeats_of
+from harness.scoring.loop import Repeat, mean_score, repeats_of, time_blocks
 from harness.scoring.metric import Metric
 from harness.scoring.prediction import Prediction
 from harness.scoring.task import Task
@@ -27,6 +27,8 @@ class Fold(Protocol):
     def rows(self) -> Ints: ...
     @property
     def groups(self) -> Ints | None: ...
+    @property
+    def times(self) -> Floats | None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +85,16 @@ class Scorecard:
 
     @cached_property
     def groups(self) -> Ints | None:
+        """Rows in time count as groups of neighbours."""
+        if self.is_in_time:
+            blocks = (time_blocks(np.asarray(f.times), len(self.folds)) for f in self.folds)
+            return _numbered(own * len(self.folds) + k for k, own in enumerate(blocks))
         known = [fold.groups for fold in self.folds if fold.groups is not None]
         return _numbered(known) if known else None
+
+    @property
+    def is_in_time(self) -> bool:
+        return self.folds[0].times is not None
 
     @property
     def units(self) -> Ints:

@@ -28,7 +28,7 @@ def what_would_decide(group: Comparison, gap: Difference) -> str:
     count, noun = (data.n_groups, "groups") if data.n_groups else (data.n_rows, "rows")
     enough = f"about {float(f'{count * growth:.2g}'):,.0f}"
     more_data = f"{enough} {noun}" if growth < _MOST_GROWTH else f"only far more {noun}"
-    if splits.given or splits.design == "one_out":
+    if splits.given or splits.design == "one_out" or data.time:
         return f"If the gap stays as it is, {more_data} would settle it."
     assert group.svm
     repeats = max(_MORE_REPEATS, 2 * splits.repeats)

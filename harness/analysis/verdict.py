@@ -7,7 +7,9 @@ from harness.analysis.across import Panel, panels
 from harness.analysis.chance import chance_tests
 from harness.analysis.comparison import SELECTED, Comparison, Selection, current
 from harness.analysis.detection import detection_sentences
+from harness.analysis.features import Kept, importance_sentence, importances
 from harness.analysis.labels import counted, listed, p_phrase, the_baseline
+from harness.analysis.learning import curve_sentence, learning_curve
 from harness.analysis.recommendation import recommendation
 from harness.analysis.uncertainty.estimates import ALPHA, EQUIVALENCE, Difference, Interval, Outcome
 from harness.analysis.undecided import ruled_out, what_would_decide
@@ -33,7 +35,12 @@ def dataset_verdict(group: Comparison) -> list[str]:
         sentences = [f"On {group.title}, {_why_no_svm(group)}, so there is none to recommend."]
         if group.opponent:
             sentences.append(f"T{name[1:]} {having} {_with_interval(group.opponent.score)}.")
-        return sentences + detection_sentences(group) + _against_chance(group)
+        return [
+            *sentences,
+            *detection_sentences(group),
+            *_inspections(group),
+            *_against_chance(group),
+        ]
     sentences = [f"On {group.title}, {_subject(group, svm)} {having} {_with_interval(svm.score)}."]
     if group.opponent and gap:
         sentences.append(
@@ -43,7 +50,13 @@ def dataset_verdict(group: Comparison) -> list[str]:
         sentences += [*_conclusion(group, gap, against), *_other_baselines(group)]
     else:
         sentences.append("There is no tree on the same folds to compare it with.")
-    return [*sentences, *detection_sentences(group), *_against_chance(group), *_advice(group)]
+    return [
+        *sentences,
+        *detection_sentences(group),
+        *_inspections(group),
+        *_against_chance(group),
+        *_advice(group),
+    ]
 
 
 def panel_verdict(panel: Panel) -> list[str]:
@@ -141,6 +154,20 @@ def _other_baselines_overall(panel: Panel) -> list[str]:
                 f"{tally.wins + tally.ties + tally.losses}"
             )
     return [f"T{'; '.join(clauses)[1:]}."] if clauses else []
+
+
+def _inspections(group: Comparison) -> list[str]:
+    if not (ours := group.svm or group.opponent):
+        return []
+    who = "the SVM" if group.svm else the_baseline(group.against or "tree")
+    folds, metric, sentences = ours.folds, group.metric, []
+    if len(folds) > 1 and (kept := Kept.of(folds)):
+        sentences.append(kept.sentence())
+    if found := importances(folds, ours.card, metric):
+        sentences.append(importance_sentence(found, folds, who))
+    if curve := learning_curve(folds, ours.card, metric, group.judging):
+        sentences.append(curve_sentence(curve, metric, group.judging, who))
+    return sentences
 
 
 def _against_chance(group: Comparison) -> list[str]:

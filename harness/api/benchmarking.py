@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.model_selection import TimeSeriesSplit
 
 from harness.api.keywords import jobs_for, plain
 from harness.api.sources import dataset_node
@@ -65,6 +66,7 @@ def benchmark(
             does. Without it no file is written.
         study: The Study's name. In a workspace, calls and commands with one name add up.
         keys: Any other key of the command, with __ for its dot, as in `cv__outer=10`.
+            `cv`, `cv__outer` and `cv__inner` also take a scikit-learn splitter.
 
     Raises:
         ValueError: For bad input, before anything is fitted.
@@ -83,8 +85,13 @@ def benchmark(
         )
     if workspace is None and any(key.startswith("tracking") for key in given):
         raise InputError("MLflow mirrors a workspace. Give workspace= too.")
+    splitters = _take_splitters(given)
+    in_order = "dataset.time" not in given and any(
+        isinstance(x, TimeSeriesSplit) for x in splitters.values()
+    )
+    given |= splitters
     axes = {
-        "dataset": _datasets(X, y, groups),
+        "dataset": _datasets(X, y, groups, in_order),
         "learner": listed("learner", plain(learner)),
         "kernel": listed("kernel", plain(kernel)),
         "reduce": listed("reduce", plain(given.pop("reduce", "none"))),
@@ -126,10 +133,23 @@ def _on_threads(
         yield from execute(cells, pool, observer, workspace)
 
 
-def _datasets(X: Any, y: Any, groups: Any) -> list[Any]:
+def _take_splitters(given: dict[str, Any]) -> dict[str, Any]:
+    """Removes scikit-learn's splitters from the keys. `cv` stands for both loops."""
+    found: dict[str, Any] = {}
+    for key, loops in {
+        "cv": ("outer", "inner"),
+        "cv.outer": ("outer",),
+        "cv.inner": ("inner",),
+    }.items():
+        if hasattr(given.get(key), "get_n_splits"):
+            found |= dict.fromkeys((f"+cv.{loop}_splitter" for loop in loops), given.pop(key))
+    return found
+
+
+def _datasets(X: Any, y: Any, groups: Any, in_order: bool) -> list[Any]:
     names = X if isinstance(X, list | tuple) and y is None else [X]
     if not all(isinstance(name, str) for name in names):
-        return [dataset_node(X, y, groups)]
+        return [dataset_node(X, y, groups, in_order)]
     for name in names:
         if name not in Catalog().paths("dataset") and os.path.lexists(name):
             raise InputError(

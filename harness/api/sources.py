@@ -11,7 +11,7 @@ from harness.data.dataset import Dataset
 from harness.data.limits import check_limit
 from harness.data.tables.features import holds_dates
 from harness.data.tables.interpret import interpret
-from harness.data.tables.roles import Roles, find_columns
+from harness.data.tables.roles import Roles, find_column, find_columns
 from harness.data.tables.table import Table, distinct_names
 from harness.data.tables.typed import as_pandas, frame_table
 from harness.errors import InputError
@@ -37,24 +37,31 @@ class InMemory(Roles):
         table, roles = self.rows.table, self
         if self.rows.keeps_all:
             self._refuse_dates(table)
-            roles = replace(self, keep=list(table.names))
+            roles = replace(self, keep=[x for x in table.names if x != self._time(table)])
         return [interpret(table, roles, self.name, source="in memory")]
+
+    def _time(self, table: Table) -> str | None:
+        return None if self.time is None else find_column(table, self.time, "time")
 
     def _refuse_dates(self, table: Table) -> None:
         """Kept as a feature, each date would be a category that no test row shares."""
-        settled = {self.target, self.group, self.fold}
+        settled = {self.target, self.group, self.fold, self._time(table)}
         for key in ("drop", "keep", "categorical"):
             settled |= find_columns(table, getattr(self, key), key)
         for name, array in table.arrays.items():
             if name not in settled and holds_dates(array):
                 raise InputError(
                     f"Column '{name}' of {table.origin} holds dates. Turn them into numbers, or "
-                    f"leave them out with dataset__drop='{name}'."
+                    f"leave them out with dataset__drop='{name}'. To test on later rows, set "
+                    f"dataset__time='{name}'."
                 )
 
 
-def dataset_node(data: Any, y: Any, groups: Any) -> dict[str, Any]:
-    """The `dataset` config of features with their labels `y`, or of a DataFrame that has both."""
+def dataset_node(data: Any, y: Any, groups: Any, in_order: bool = False) -> dict[str, Any]:
+    """The `dataset` config of features with their labels `y`, or of a DataFrame that has both.
+
+    `in_order` says that the rows' order is their time.
+    """
     data, y, groups = as_pandas(data), as_pandas(y), as_pandas(groups)
     if y is None and not isinstance(data, pd.DataFrame):
         raise InputError(
@@ -72,6 +79,9 @@ def dataset_node(data: Any, y: Any, groups: Any) -> dict[str, Any]:
         elif values is not None:
             table = _with_column(table, argument, values)
             node[role] = table.names[-1]
+    if in_order:
+        table = _with_column(table, "row order", np.arange(len(table)))
+        node["time"] = table.names[-1]
     target = f"{InMemory.__module__}.{InMemory.__name__}"
     return node | {"_target_": target, "rows": _Held(table, y is not None), "name": "data"}
 

@@ -34,7 +34,8 @@ class Study:
         return Study(found, results)
 
     def table(self, level: str = "cell") -> pd.DataFrame:
-        """What the `results` command prints: a row per Cell, fold, prediction or comparison."""
+        """What the `results` command prints: a row per cell, fold, prediction, comparison,
+        feature or size."""
         if level not in LEVELS:
             raise unknown("level", level, LEVELS)
         return pd.DataFrame(rows(self._results, level, self._record.judging))

@@ -1,6 +1,7 @@
 """The `describe` command."""
 
 import json
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "n_classes": len(dataset.classes),
         "n_missing": int(sum(missing)),
         "n_groups": None if dataset.groups is None else len(np.unique(dataset.groups)),
+        "time": dataset.time.name if dataset.time else None,
         "n_splits": len(dataset.splits) if dataset.splits else None,
         "n_test_rows": sum(len(split.test) for split in dataset.splits or ()) or None,
         "bayes_error": dataset.bayes_error,
@@ -69,7 +71,11 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "columns": [
             {
                 "name": column.name,
-                "type": numeric if column.categories is None else "categorical",
+                "type": "text"
+                if column.is_text
+                else numeric
+                if column.is_numeric
+                else "categorical",
                 "categories": column.categories,
                 "n_missing": int(n_missing),
                 "min": low,
@@ -92,7 +98,7 @@ def _ranges(dataset: Dataset) -> list[tuple[float | None, float | None]]:
     else:
         lows, highs = X.min(axis=0).toarray().ravel(), X.max(axis=0).toarray().ravel()
     return [
-        (None, None) if column.categories is not None or np.isnan(low) else (low, high)
+        (None, None) if not column.is_numeric or np.isnan(low) else (low, high)
         for column, low, high in zip(dataset.columns, lows.tolist(), highs.tolist(), strict=True)
     ]
 
@@ -100,19 +106,21 @@ def _ranges(dataset: Dataset) -> list[tuple[float | None, float | None]]:
 def _print(about: dict[str, Any]) -> None:
     shape = "{name}: {n_rows:,} rows, {n_features:,} features, {n_classes} classes"
     out.print(shape.format(**about), style="bold")
-    n_categorical = sum(column["type"] == "categorical" for column in about["columns"])
-    types = f"{about['n_features'] - n_categorical:,} numeric, {n_categorical:,} categorical"
+    counts = Counter(column["type"] for column in about["columns"])
+    types = f"{counts['numeric']:,} numeric, {counts['categorical']:,} categorical"
+    types += f", {counts['text']} of text" if counts["text"] else ""
     facts = {
         "Source": about["source"],
         "Credit": about["credit"],
         "Target": about["target"],
         "Features": types + ", sparse" * about["sparse"] if about["kind"] == "vectors" else None,
         "Missing cells": f"{about['n_missing']:,}",
+        "Time": about["time"],
         "Groups": about["n_groups"],
         "Given splits": about["n_splits"]
         and "{n_splits}, {n_test_rows:,} test rows".format(**about),
         "Bayes error": about["bayes_error"] is not None and f"{about['bayes_error']:.4f}",
-        "Separable": about["kind"] == "vectors" and _separability(about),
+        "Separable": about["kind"] == "vectors" and not counts["text"] and _separability(about),
     }
     for name, value in facts.items():
         if value:

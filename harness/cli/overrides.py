@@ -31,6 +31,7 @@ TEXT_KEYS = {
     "dataset.positive",
     "dataset.group",
     "dataset.fold",
+    "dataset.time",
     "dataset.separator",
     "dataset.decimal",
     "dataset.encoding",
@@ -38,7 +39,13 @@ TEXT_KEYS = {
     "dataset.server",
 }
 # The same, except that [a,b] is a list of names.
-TEXT_LIST_KEYS = {"dataset.drop", "dataset.keep", "dataset.categorical", "dataset.missing"}
+TEXT_LIST_KEYS = {
+    "dataset.drop",
+    "dataset.keep",
+    "dataset.categorical",
+    "dataset.missing",
+    "dataset.text",
+}
 # Mappings from labels, which are text too.
 BY_LABEL_KEYS = {"dataset.relabel", "class_weight"}
 

@@ -19,11 +19,17 @@ _TABLE_COLUMNS = {
     ),
     "fold": (["dataset", "label", "params"], ["repeat", "fold", "error", "n_support", "n_leaves"]),
     "prediction": (["cell_id", "truth", "prediction"], ["repeat", "fold", "row"]),
+    "feature": (
+        ["cell_id", "label", "feature"],
+        ["importance", "importance_low", "importance_high", "selected_share"],
+    ),
+    "size": (["cell_id", "label"], ["n_train", "score", "score_low", "score_high"]),
     "comparison": (
         ["label", "against", "verdict"],
         ["score", "against_score", "difference", "difference_low", "difference_high", "p"],
     ),
 }
+_ASKED_FOR_BY = {"feature": "importance=true or reduce=anova", "size": "learning_curve=true"}
 
 
 def main(arguments: list[str]) -> int:
@@ -38,6 +44,8 @@ def main(arguments: list[str]) -> int:
         note(f"{missing} of the study's {len(study.cell_ids)} Cells have no Result yet.")
 
     table = rows(results, options.level, study.judging)
+    if not table and options.level in _ASKED_FOR_BY:
+        note(f"No Cell of the study has these rows. Run it with {_ASKED_FOR_BY[options.level]}.")
     if options.format == "json":
         print(json.dumps(table, indent=2))
     elif options.format == "csv":
@@ -45,7 +53,11 @@ def main(arguments: list[str]) -> int:
     else:
         texts, numbers = _TABLE_COLUMNS[options.level]
         tuned_for = [result.cell.metric for result in results if "error" in numbers]
-        if options.level != "prediction" and any(METRICS[r.cell.metric].two_class for r in results):
+        if (
+            table
+            and "positive" in table[0]
+            and any(METRICS[r.cell.metric].two_class for r in results)
+        ):
             texts = [*texts, "positive"]
         keys = list(dict.fromkeys([*texts, *numbers, *tuned_for]))
         print_table(keys, ([_text(row[key]) for key in keys] for row in table), len(texts))

@@ -1,4 +1,4 @@
-"""The UCI datasets that work offline."""
+"""The datasets that work offline."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 import sklearn.datasets
 
-from harness.data.dataset import Dataset, Kind, from_frame
-from harness.errors import InputError
+from harness.data.dataset import Dataset, Kind, from_frame, with_words
+from harness.errors import InputError, unknown
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Bundled:
     name: str
     credit: str
     kind: Kind = "vectors"
+    text: str | None = None  # its one column, if that is to be used as words
 
     def load(self) -> list[Dataset]:
         path = Path(__file__).with_name("bundle") / f"{self.name}.csv.gz"
@@ -28,7 +29,11 @@ class Bundled:
         frame = pd.read_csv(path, dtype={"class": str}, keep_default_na=False, na_values=[""])
         labels = frame.pop("class")
         provenance = {"source": "bundled", "credit": self.credit}
-        return [from_frame(self.name, frame, labels, kind=self.kind, **provenance)]
+        if self.text is None:
+            return [from_frame(self.name, frame, labels, kind=self.kind, **provenance)]
+        if self.text not in frame:
+            raise unknown("dataset.text", self.text, frame)
+        return [with_words(from_frame(self.name, frame, labels, **provenance), [self.text])]
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,14 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
 from harness.arrays import Features, Floats, Ints
@@ -27,6 +28,38 @@ class Column:
     name: str
     categories: tuple[str, ...] | None = None
     unit: str | None = None  # what its numbers were written with, such as % or kg
+    is_text: bool = False  # in X it holds positions in the Dataset's `documents`
+    origin: str | None = None  # of a preprocessed feature: the column that it comes from
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.categories is None and not self.is_text
+
+
+@dataclass(frozen=True)
+class TimeColumn:
+    name: str
+    is_date: bool  # its values are seconds since 1970
+    gap: int = 0  # `cv.gap`
+
+
+@dataclass(frozen=True, eq=False)
+class WithDocuments:
+    """Rows of X beside the texts that their text columns point to."""
+
+    X: Floats
+    documents: NDArray[Any]
+
+    def __getitem__(self, rows: Any) -> "WithDocuments":
+        return WithDocuments(self.X[rows], self.documents)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.X.shape
+
+    def texts(self, column: int) -> list[str]:
+        codes = self.X[:, column].tolist()
+        return ["" if math.isnan(code) else self.documents[int(code)] for code in codes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +73,9 @@ class Dataset:
     kind: Kind = "vectors"
     target: str = "class"
     groups: Ints | None = None
+    times: Floats | None = None
+    time: TimeColumn | None = None
+    documents: NDArray[Any] | None = None  # the distinct texts of all text columns
     row_weights: Floats | None = None  # only `TunedSVC` has them; all are above 0
     splits: tuple[Split, ...] | None = None  # outer folds that the source dictates
     source: str = ""
@@ -61,6 +97,11 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.y)
 
+    @property
+    def inputs(self) -> Features:
+        """X as the preprocessing takes it."""
+        return self.X if self.documents is None else WithDocuments(self.X, self.documents)
+
     def weights_of(self, rows: Ints) -> Floats | None:
         return None if self.row_weights is None else self.row_weights[rows]
 
@@ -80,6 +121,10 @@ class Dataset:
             # NaN has many bit patterns, and zero has two.
             parts = [np.where(np.isnan(self.X), np.inf, self.X + 0.0)]
         parts += [self.y, self.rows, [] if self.groups is None else self.groups]
+        parts += [] if self.times is None else [self.times]
+        if self.documents is not None:
+            is_text = [column.is_text for column in self.columns]
+            digest.update(json.dumps([is_text, self.documents.tolist()]).encode())
         for part in parts:
             digest.update(np.ascontiguousarray(part, dtype="<f8").data)
         return digest.hexdigest()[:32]
@@ -93,13 +138,7 @@ class Dataset:
                 f"dataset.max_rows={max_rows} cannot hold the {len(self.classes)} classes of "
                 f"'{self.name}'. Raise it."
             )
-        # Spread each shuffled class evenly over [0, 1), then take the lowest places.
-        rng = np.random.default_rng(seed)
-        place = np.empty(len(self))
-        for label, count in enumerate(np.bincount(self.y)):
-            rank = rng.permutation(count)
-            place[self.y == label] = np.where(rank == 0, 0, (rank + 0.5) / count)
-        kept = np.sort(np.argsort(place, kind="stable")[:max_rows])
+        kept = np.sort(stratified_order(self.y, seed)[:max_rows])
         return replace(
             self,
             X=self.X[kept],
@@ -107,6 +146,7 @@ class Dataset:
             rows=self.rows[kept],
             n_source_rows=self.n_source_rows or len(self),
             groups=None if self.groups is None else self.groups[kept],
+            times=None if self.times is None else self.times[kept],
             splits=self.splits and tuple(_within(split, kept) for split in self.splits),
         )
 
@@ -130,6 +170,29 @@ def check_magnitudes(X: Features, columns: Sequence[Column], place: Callable[[in
             f"Column '{columns[column].name}' has {value} in {place(row)}, past the limit of "
             f"{LARGEST_VALUE}. Correct it, or read it as missing with dataset.missing={value}"
         )
+
+
+def stratified_order(y: Ints, seed: int) -> Ints:
+    """A shuffled order of the rows, every beginning of which has about the classes' shares."""
+    # Spread each shuffled class evenly over [0, 1), then take the lowest places first.
+    rng, place = np.random.default_rng(seed), np.empty(len(y))
+    for label, count in enumerate(np.bincount(y)):
+        rank = rng.permutation(count)
+        place[y == label] = np.where(rank == 0, 0, (rank + 0.5) / max(count, 1))
+    return np.argsort(place, kind="stable")
+
+
+def with_words(dataset: Dataset, names: Collection[str]) -> Dataset:
+    """Makes text columns of these categorical ones."""
+    if not names:
+        return dataset
+    X, columns, documents = dataset.X.copy(), list(dataset.columns), list[str]()
+    for position, column in enumerate(dataset.columns):
+        if column.name in names:
+            X[:, position] += len(documents)
+            documents += column.categories or ()
+            columns[position] = Column(column.name, is_text=True)
+    return replace(dataset, X=X, columns=tuple(columns), documents=np.array(documents, object))
 
 
 def _within(split: Split, kept: Ints) -> Split:

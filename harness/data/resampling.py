@@ -1,15 +1,17 @@
 """How rows are split. The outer loop, the inner loop and calibration all ask a Resampling."""
 
+import math
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn import model_selection
 
-from harness.arrays import Ints
-from harness.data.dataset import Dataset
+from harness.arrays import Floats, Ints
+from harness.data.dataset import Dataset, stratified_order
 from harness.data.folds import Split
 
 CALIBRATION_FOLDS = 5
@@ -19,20 +21,26 @@ CALIBRATION_FOLDS = 5
 class Resampling:
     """Some rows, with all that a split of them must respect. Its Splits are positions in them.
 
-    Folds are stratified by class, and a group stays on one side.
+    Folds are stratified by class, and a group stays on one side. With times, each fold trains on
+    the past and tests on the block that follows.
     """
 
     y: Ints
     groups: Ints | None
     seed: int  # also seeds the models that learn from these rows
+    times: Floats | None = None
+    gap: int = 0  # time steps left out before each test block
 
     @classmethod
     def of(cls, dataset: Dataset, seed: int) -> "Resampling":
-        return cls(dataset.y, dataset.groups, seed)
+        return cls(
+            dataset.y, dataset.groups, seed, dataset.times, dataset.time.gap if dataset.time else 0
+        )
 
     def take(self, rows: Ints) -> "Resampling":
         groups = None if self.groups is None else self.groups[rows]
-        return replace(self, y=self.y[rows], groups=groups)
+        times = None if self.times is None else self.times[rows]
+        return replace(self, y=self.y[rows], groups=groups, times=times)
 
     def within(self, split: Split) -> "Resampling":
         """For the split's training rows."""
@@ -43,10 +51,14 @@ class Resampling:
         return len(self.y if self.groups is None else np.unique(self.groups))
 
     def most_folds(self) -> int:
+        if self.times is not None:  # the first fold's past must outlast the gap
+            return max(len(np.unique(self.times)) // (self.gap + 1) - 1, 0)
         return min(int(np.bincount(self.y).max()), self.n_units())
 
     def folds(self, n_folds: int, repeats: int = 1) -> list[Split]:
         """scikit-learn's shuffled folds. A further repeat leaves the earlier ones as they are."""
+        if self.times is not None:
+            return self._forward(model_selection.TimeSeriesSplit(n_folds, gap=self.gap).split)
         if self.groups is None:
             splitters = [
                 model_selection.RepeatedStratifiedKFold(
@@ -70,6 +82,8 @@ class Resampling:
 
     def held_out(self, share: float, repeats: int = 1) -> list[Split]:
         """One split for each repeat. With groups, `share` is a share of the groups."""
+        if self.times is not None:
+            return self._forward(partial(_last_share, share, self.gap))
         kind = model_selection.StratifiedShuffleSplit
         if self.groups is not None:
             kind = model_selection.GroupShuffleSplit
@@ -82,6 +96,9 @@ class Resampling:
         n_folds, n_classes = min(CALIBRATION_FOLDS, self.most_folds()), len(np.unique(self.y))
         if n_folds < 2:  # no row can be held out
             return [Split(everything, everything)]
+        if self.times is not None:  # early rows may not have met every class yet
+            whole = [s for s in self.folds(n_folds) if len(np.unique(self.y[s.train])) == n_classes]
+            return whole or [Split(everything, everything)]
         # A fold that holds all of a class would teach a sigmoid the opposite of the truth, so its
         # rows are not held out.
         return [
@@ -90,6 +107,30 @@ class Resampling:
             else Split(everything, split.test)
             for split in self.folds(n_folds)
             if len(split.test)
+        ]
+
+    def growing_order(self) -> tuple[Ints, Ints]:
+        """The rows in the order in which smaller samples take them, and where a sample may end.
+
+        Those are the latest times, whole groups, or else rows in the classes' shares.
+        """
+        if self.times is None and self.groups is None:
+            return stratified_order(self.y, self.seed), np.arange(1, len(self.y) + 1)
+        if self.groups is None:
+            keys = -np.asarray(self.times)
+        else:
+            keys = np.random.default_rng(self.seed).random(self.groups.max() + 1)[self.groups]
+        order = np.argsort(keys, kind="stable")
+        return order, np.flatnonzero(np.diff(keys[order], append=np.inf)) + 1
+
+    def _forward(self, split_steps: Callable[[Floats], Iterable[tuple[Ints, Ints]]]) -> list[Split]:
+        """Rows of one time stay together, and come in order of time whatever the file's order."""
+        assert self.times is not None
+        order = np.argsort(self.times, kind="stable")
+        steps, step_of = np.unique(self.times[order], return_inverse=True)
+        return [
+            Split(order[np.isin(step_of, train)], order[np.isin(step_of, test)], fold=fold)
+            for fold, (train, test) in enumerate(split_steps(steps))
         ]
 
     def _seed_of(self, repeat: int) -> int:
@@ -101,3 +142,8 @@ class Resampling:
             warnings.filterwarnings("ignore", "The least populated class|The number of unique cl")
             pairs = [pair for each in splitters for pair in each.split(self.y, self.y, self.groups)]
         return [Split(train, test, *divmod(i, per_repeat)) for i, (train, test) in enumerate(pairs)]
+
+
+def _last_share(share: float, gap: int, steps: Floats) -> list[tuple[Ints, Ints]]:
+    first_tested = len(steps) - math.ceil(share * len(steps))
+    return [(np.arange(first_tested - gap), np.arange(first_tested, len(steps)))]

@@ -9,6 +9,7 @@ from time import perf_counter
 
 import numpy as np
 
+from harness.arrays import Floats
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.evaluation.inspection import FittedFold, Inspection, inspected
@@ -41,12 +42,15 @@ def assess_outer_fold(
 
     task, truth, model = tuning.task, dataset.y[outer.test], tuned.pipeline.model
     seen = Prediction(task, dataset.y[outer.train], tuned.pipeline.decide(X[outer.train]).predicted)
+    times = dataset.times
     fold = FoldResult(
         repeat=outer.repeat,
         fold=outer.fold,
         n_train=len(outer.train),
         rows=dataset.rows[outer.test],
         groups=None if dataset.groups is None else dataset.groups[outer.test],
+        times=None if times is None else times[outer.test],
+        train_times=None if times is None else _span(times[outer.train]),
         truth=truth,
         predictions=said.predicted,
         decision_values=said.scores,
@@ -67,6 +71,10 @@ def assess_outer_fold(
     return inspected(
         FittedFold(tuning, dataset, outer, tuned.pipeline, fold, tuned.calibration), inspections
     )
+
+
+def _span(values: Floats) -> tuple[float, float]:
+    return float(values.min()), float(values.max())
 
 
 def run_outer_fold(

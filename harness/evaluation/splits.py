@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -25,6 +25,10 @@ class CrossValidation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     inner: _Folds
     repeats: Annotated[int, msgspec.Meta(ge=1, le=1000)]
     test_share: Annotated[float, msgspec.Meta(gt=0, lt=1)] | None = None
+    gap: Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)] = 0
+    # scikit-learn splitters in place of our folds. Only Python can give them.
+    outer_splitter: Any = None
+    inner_splitter: Any = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +53,7 @@ class Splits:
             given=self.given,
             design=self.design,
             test_share=self.cv.test_share,
+            gap=self.cv.gap,
         )
 
     @cached_property
@@ -62,9 +67,13 @@ def draw_splits(dataset: Dataset, cv: CrossValidation, seed: int) -> Splits:
     resampling = Resampling.of(dataset, seed)
     design, outer = _outer_folds(dataset, resampling, cv)
     _require_rows(dataset, outer, "cv.outer")
-    inner = [inner_folds(dataset, resampling, split, cv.inner) for split in outer]
+    if cv.inner_splitter is None:
+        inner = [inner_folds(dataset, resampling, split, cv.inner) for split in outer]
+    else:
+        inner = [_by_splitter(cv.inner_splitter, dataset, split) for split in outer]
+    is_given = bool(dataset.splits) or cv.outer_splitter is not None
     notes = _tiny_class_notes(dataset, outer) if design == "folds" else ()
-    return Splits(cv, seed, design, bool(dataset.splits), outer, inner, notes)
+    return Splits(cv, seed, design, is_given, outer, inner, notes)
 
 
 def all_rows(dataset: Dataset) -> Split:
@@ -100,6 +109,13 @@ def _outer_folds(
         if cv.test_share:
             raise InputError(f"'{dataset.name}' comes with its own folds. Remove cv.test_share.")
         return "folds", list(dataset.splits)
+    if cv.outer_splitter is not None:
+        return "folds", _by_splitter(cv.outer_splitter, dataset, all_rows(dataset))
+    if dataset.time and (cv.repeats > 1 or cv.outer == "loo"):
+        key = "cv.repeats" if cv.repeats > 1 else "cv.outer=loo"
+        raise InputError(
+            f"dataset.time fixes the folds' order, so {key} has no place. Raise cv.outer."
+        )
     if cv.test_share:
         try:
             return "held_out", resampling.held_out(cv.test_share, cv.repeats)
@@ -107,6 +123,9 @@ def _outer_folds(
             raise InputError(
                 f"cv.test_share={cv.test_share:g} cannot split '{dataset.name}': {error}"
             ) from error
+    if dataset.time:
+        _require_enough(dataset, resampling, "cv.outer", int(cv.outer))
+        return "forward", resampling.folds(int(cv.outer))
     if cv.outer == "loo" or (
         cv.outer > resampling.most_folds() and cv.outer in (len(dataset), resampling.n_units())
     ):
@@ -122,6 +141,26 @@ def _outer_folds(
     return "folds", resampling.folds(cv.outer, cv.repeats)
 
 
+def _by_splitter(splitter: Any, dataset: Dataset, within: Split) -> list[Split]:
+    """Of the training rows of `within`. A new repeat begins where a row is tested again."""
+    rows, splits, tested = within.train, list[Split](), np.zeros(len(dataset), dtype=bool)
+    groups = None if dataset.groups is None else dataset.groups[rows]
+    try:
+        pairs = list(splitter.split(dataset.X[rows], dataset.y[rows], groups))
+    except ValueError as error:
+        raise InputError(f"{splitter!r} cannot split '{dataset.name}': {error}") from error
+    repeat, fold = 0, 0
+    for train, test in ((rows[train], rows[test]) for train, test in pairs):
+        if np.isin(test, train).any():
+            raise InputError(f"{splitter!r} has a row among both its training and its test rows.")
+        if tested[test].any():
+            repeat, fold, tested[:] = repeat + 1, 0, False
+        splits.append(Split(train, test, repeat, fold))
+        fold, tested[test] = fold + 1, True
+    _require_rows(dataset, splits or [Split(rows[:0], rows[:0])], "the splitter's folds")
+    return splits
+
+
 def _hash(outer: list[Split], inner: list[list[Split]]) -> str:
     digest = hashlib.sha256()
     for split in (*outer, *(split for folds in inner for split in folds)):
@@ -131,6 +170,12 @@ def _hash(outer: list[Split], inner: list[list[Split]]) -> str:
 
 
 def _require_enough(dataset: Dataset, resampling: Resampling, key: str, n_folds: int) -> None:
+    if dataset.time and n_folds > resampling.most_folds():
+        with_gap = f" with cv.gap={resampling.gap}" if resampling.gap else ""
+        raise InputError(
+            f"'{dataset.name}' has too few times for {key}={n_folds}{with_gap}. The first fold "
+            "has only the earliest rows: lower cv.inner, cv.outer or cv.gap."
+        )
     if n_folds > (most := resampling.most_folds()):
         scarce = "rows per class" if dataset.groups is None else "groups or rows per class"
         other_way = ", or cv.outer=loo" if key == "cv.outer" else ""

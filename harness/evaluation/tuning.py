@@ -12,7 +12,14 @@ from harness.data.resampling import Resampling
 from harness.errors import FitFailed, Infeasible
 from harness.evaluation.criterion import Criterion
 from harness.evaluation.search import SEARCHES
-from harness.evaluation.selection import InnerFold, best_first, nothing_left, scored
+from harness.evaluation.selection import (
+    InnerFold,
+    NoCandidate,
+    best_first,
+    nothing_left,
+    scored,
+    tabulate,
+)
 from harness.learners.learner import Learner, Training
 from harness.learners.pipeline import ClassMap, Pipeline, fit_model
 from harness.learners.platt import out_of_fold
@@ -20,7 +27,7 @@ from harness.learners.preprocessing import Preprocessor
 from harness.learners.probabilities import PairSigmoids, fit_pair_sigmoids
 from harness.results.record import InnerScores
 from harness.scoring.metric import Metric
-from harness.scoring.prediction import some_fold_lacks_a_class
+from harness.scoring.prediction import Prediction, some_fold_lacks_a_class
 from harness.scoring.task import Task
 
 
@@ -139,3 +146,19 @@ def _finished(tuning: Tuning, dataset: Dataset, split: Split, tuned: Tuned) -> T
             line = calibration.sigmoids
             cut = threshold.cut_at_probability(tuning.task, line.slope.item(), line.offset.item())
     return replace(tuned, pipeline=replace(tuned.pipeline, cut=cut), calibration=calibration)
+
+
+def tuned_prediction(
+    tuning: Tuning, dataset: Dataset, outer: Split, inner: list[Split]
+) -> Prediction | None:
+    """The whole procedure on one fold, in one process. None if no model is feasible."""
+    pooled = tuning.pools(dataset, inner)
+    folds = [score_inner_fold(tuning, dataset, split, pooled) for split in inner]
+    try:
+        tuned = refit(tuning, dataset, outer, tabulate(folds, tuning.criterion))
+    except (Infeasible, NoCandidate):
+        return None
+    said = tuned.pipeline.decide(tuning.learner.inputs(dataset)[outer.test])
+    prediction = Prediction.of(tuning.task, dataset.y[outer.test], said, "scores")
+    prediction.probabilities = tuned.calibration.probabilities(said) if tuned.calibration else None
+    return prediction

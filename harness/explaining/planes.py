@@ -30,12 +30,12 @@ def view(
         return dataset.X, names, _plane(dataset.X, svm.model, tree, *lifts)
 
     X, names = (
-        svm.preprocessor.transform(dataset.X),
+        svm.preprocessor.transform(dataset.inputs),
         svm.preprocessor.feature_names(dataset.columns),
     )
     if len(names) == 2 and names == tree.preprocessor.feature_names(dataset.columns):
         # The tree has the same two columns, but perhaps on another scale.
-        points, trees = dense(X), dense(tree.preprocessor.transform(dataset.X))
+        points, trees = dense(X), dense(tree.preprocessor.transform(dataset.inputs))
         as_given = sparse.csr_matrix if sparse.issparse(X) else np.asarray
         affine = np.linalg.lstsq(_with_one(points), trees)[0]
         plane = _plane(points, svm.model, tree, as_given, lambda mesh: _with_one(mesh) @ affine)
@@ -51,7 +51,7 @@ def dense(X: Features) -> Floats:
 
 
 def _is_planar(dataset: Dataset) -> bool:
-    numeric = all(column.categories is None for column in dataset.columns)
+    numeric = all(column.is_numeric for column in dataset.columns)
     is_dense = dataset.kind == "vectors" and not sparse.issparse(dataset.X)
     return is_dense and numeric and len(dataset.columns) == 2
 

@@ -30,6 +30,7 @@ class Kernel(ABC):
 
     parameters: ClassVar[tuple[str, ...]] = ()  # what its grid must hold
     base_depends_on_params: ClassVar[bool] = False
+    base_is_a_sum: ClassVar[bool] = False  # of each feature's `terms`
 
     @property
     def takes(self) -> str:
@@ -43,6 +44,10 @@ class Kernel(ABC):
     @abstractmethod
     def base(self, A: Features, B: Features, params: Params) -> Floats:
         """A new (rows of A, rows of B) matrix in C order, such as inner products or distances."""
+
+    def terms(self, a: Floats, b: Floats) -> Floats:
+        """What one feature adds to the base, entry by entry."""
+        raise NotImplementedError
 
     def apply(self, base: Floats, params: Params, out: Floats) -> Floats:
         """Kernel values, entry by entry: `base` itself, or `out`, which may be the same array."""

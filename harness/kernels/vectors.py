@@ -13,6 +13,11 @@ from harness.kernels.pairwise import l1_distances, products, squared_distances, 
 
 
 class _OfProducts(Kernel):
+    base_is_a_sum = True
+
+    def terms(self, a: Floats, b: Floats) -> Floats:
+        return a * b
+
     def base(self, A: Features, B: Features, params: Params) -> Floats:
         return products(A, B)
 
@@ -41,6 +46,11 @@ class Mapped(Kernel):
 
 class Linear(Mapped):
     """⟨x, z⟩"""
+
+    base_is_a_sum = True
+
+    def terms(self, a: Floats, b: Floats) -> Floats:
+        return a * b
 
     def features(self, X: Features) -> Features:
         return X
@@ -123,6 +133,11 @@ class Sigmoid(_OfProducts):
 class Rbf(_Decaying):
     """exp(−gamma · ‖x − z‖²)"""
 
+    base_is_a_sum = True
+
+    def terms(self, a: Floats, b: Floats) -> Floats:
+        return np.square(a - b)
+
     def base(self, A: Features, B: Features, params: Params) -> Floats:
         return squared_distances(A, B)
 
@@ -140,6 +155,11 @@ class Laplace(_Decaying):
 
 class LaplaceL1(_Decaying):
     """exp(−gamma · ‖x − z‖₁), as in scikit-learn."""
+
+    base_is_a_sum = True
+
+    def terms(self, a: Floats, b: Floats) -> Floats:
+        return abs(a - b)
 
     def base(self, A: Features, B: Features, params: Params) -> Floats:
         return l1_distances(A, B)

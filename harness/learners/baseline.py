@@ -11,9 +11,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
 
 from harness.arrays import Features, Ints, Params
-from harness.errors import FitFailed, foreign_code, unknown
+from harness.data.dataset import Dataset
+from harness.errors import FitFailed, InputError, foreign_code, unknown
 from harness.grids import as_settings, points
 from harness.learners.learner import Learner, Training
+from harness.learners.preprocessing import Preprocessor
+from harness.learners.raw_columns import RawColumns, takes_one_text, takes_raw_columns, the_text
 from harness.scoring.decision import Decision
 
 
@@ -84,6 +87,20 @@ class Baseline(Learner):
     def grows_trees(self) -> bool:
         # Only scikit-learn's single-precision trees and their ensembles have this parameter.
         return any(key.endswith("ccp_alpha") for key in self.estimator.get_params())
+
+    def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
+        if takes_one_text(self.estimator) and len(the_text(dataset.columns)) != 1:
+            raise InputError(f"{self.name} takes one text. Name its column in dataset.text.")
+        if takes_raw_columns(self.estimator) and sparse.issparse(dataset.X):
+            raise InputError(f"{self.name} picks columns by name, which sparse rows lack.")
+
+    def takes_vectors(self) -> bool:
+        return super().takes_vectors() and not takes_raw_columns(self.estimator)
+
+    def preprocessor(self, dataset: Dataset, params: Params, seed: int) -> Preprocessor:
+        if takes_raw_columns(self.estimator):
+            return Preprocessor([RawColumns(dataset.columns, takes_one_text(self.estimator))])
+        return super().preprocessor(dataset, params, seed)
 
     def model_settings(self) -> dict[str, Any]:
         settings = {"learner.estimator": estimator_text(self.estimator)}

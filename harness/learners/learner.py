@@ -14,6 +14,7 @@ from harness.grids import Grid, as_settings, points
 from harness.kernels.counting import Counting
 from harness.kernels.kernel import Kernel
 from harness.learners.preprocessing import BestColumns, Components, Counts, Encoder, Preprocessor
+from harness.learners.words import Words
 from harness.results.record import Family
 from harness.scoring.decision import Decision
 from harness.scoring.threshold import Threshold
@@ -35,6 +36,7 @@ class Options:
     scale: str = "standard"
     reduce: str = "none"
     reduce_k: tuple[int, ...] = ()
+    ngrams: tuple[int, ...] = ()  # empty for data without text
     class_weight: ClassWeight = None
     threshold: Threshold | None = None
     solver: str = "dual"
@@ -127,7 +129,7 @@ class Learner(ABC):
 
     def inputs(self, dataset: Dataset) -> Features:
         """What the preprocessing takes, a row for each of the Dataset's."""
-        return dataset.X
+        return dataset.inputs
 
     def takes_vectors(self) -> bool:
         return self.options.counted is None
@@ -143,6 +145,7 @@ class Learner(ABC):
         settings = self.model_settings() | as_settings(self._counting_grid(), "kernel.")
         if self._scaled():
             settings["scale"] = self.options.scale
+        settings |= as_settings(self._words_grid())
         if self._reducing_grid():
             settings |= {"reduce": self.options.reduce, **as_settings(self._reducing_grid())}
         return settings | (self.options.threshold.settings if self.options.threshold else {})
@@ -151,7 +154,7 @@ class Learner(ABC):
     def candidates(self) -> list[Params]:
         return [
             reducing | params | counting
-            for reducing in points(self._reducing_grid())
+            for reducing in points(self._words_grid() | self._reducing_grid())
             for params in self.model_candidates()
             for counting in points(self._counting_grid())
         ]
@@ -161,7 +164,7 @@ class Learner(ABC):
         """The candidates by position, in groups that share their preprocessing."""
         stages: dict[str, dict[int, Params]] = {}
         for position, params in enumerate(self.candidates):
-            shared = repr((params.get("reduce.k"), self.counter(params)))
+            shared = repr((params.get("reduce.k"), params.get("ngrams"), self.counter(params)))
             stages.setdefault(shared, {})[position] = params
         return list(stages.values())
 
@@ -171,7 +174,12 @@ class Learner(ABC):
         if self.takes_vectors():
             categorical = np.array([column.categories is not None for column in dataset.columns])
             unscaled = "exact" if self.grows_trees() else "none"
-            steps.append(Encoder(categorical, self.options.scale if self._scaled() else unscaled))
+            scale = self.options.scale if self._scaled() else unscaled
+            is_text = np.array([column.is_text for column in dataset.columns])
+            encoder = Encoder(categorical[~is_text], scale)
+            steps.append(
+                Words(is_text, params.get("ngrams", 1), encoder) if is_text.any() else encoder
+            )
         if "reduce.k" in params:
             k = params["reduce.k"]
             steps.append(Components(k, seed) if self.options.reduce == "pca" else BestColumns(k))
@@ -179,6 +187,10 @@ class Learner(ABC):
 
     def _scaled(self) -> bool:
         return self.takes_vectors() and (self.needs_scaling() or self.options.reduce == "pca")
+
+    def _words_grid(self) -> Grid:
+        applies = self.options.ngrams and self.takes_vectors()
+        return {"ngrams": list(self.options.ngrams)} if applies else {}
 
     def _reducing_grid(self) -> Grid:
         applies = self.options.reduce != "none" and self.takes_vectors()

@@ -77,7 +77,9 @@ class SvmModel:
     weights: Floats | None = None  # w, as (features, problems), where it was found directly
 
     def decide(self, X: Features) -> Decision:
-        values = self.values(X)
+        return self.decide_by(self.values(X))
+
+    def decide_by(self, values: Floats) -> Decision:
         if self.sigmoids is not None:
             values = self.sigmoids.log_odds(values)
         return STRATEGIES[self.strategy].decide(values, self.n_classes)
@@ -87,7 +89,7 @@ class SvmModel:
         if self.weights is not None:
             return np.asarray(X @ self.weights + [machine.b for machine in self.machines])
         if not self.estimators:
-            sums = self.kernel.expand(X, self.support_vectors, self._coefficients(), self.params)
+            sums = self.kernel.expand(X, self.support_vectors, self.coefficients(), self.params)
             return np.asarray(sums + [machine.b for machine in self.machines])
         columns = [estimator.decision_function(X) for estimator in self.estimators]
         # With more than two classes, scikit-learn signs a duel for its first class.
@@ -106,7 +108,7 @@ class SvmModel:
         """w as (features, problems), where the kernel has an explicit map."""
         if self.weights is not None or not isinstance(self.kernel, Mapped):
             return self.weights
-        weights = (self._coefficients().T @ self.kernel.features(self.support_vectors)).T
+        weights = (self.coefficients().T @ self.kernel.features(self.support_vectors)).T
         return np.asarray(weights.toarray() if sparse.issparse(weights) else weights)
 
     def squared_norm(self, position: int) -> float:
@@ -122,7 +124,7 @@ class SvmModel:
         norms = [self.squared_norm(position) for position in range(len(self.machines))]
         return {"margin": max(norms) ** -0.5} if min(norms) > 0 else {}
 
-    def _coefficients(self) -> Any:
+    def coefficients(self) -> Any:
         """Sparse (support vectors, problems)."""
         rows = [np.searchsorted(self.support, machine.support) for machine in self.machines]
         starts = np.cumsum([0, *map(len, rows)])

@@ -41,7 +41,11 @@ class Pipeline:
 
     def decide(self, X: Features) -> Decision:
         """For raw rows, over the Dataset's classes."""
-        said = self.class_map.restore(self.model.decide(self.preprocessor.transform(X)))
+        return self.finished(self.model.decide(self.preprocessor.transform(X)))
+
+    def finished(self, said: Decision) -> Decision:
+        """From the model's own Decision."""
+        said = self.class_map.restore(said)
         return said if self.cut is None else cut_at(said, self.cut)
 
 

@@ -5,7 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -65,14 +65,17 @@ class Encoder:
                 encoded = sparse.hstack([sparse.csr_matrix(encoded), flags])
             else:
                 encoded = np.hstack([encoded, flags])
-        return _for_libsvm(encoded) if sparse.issparse(encoded) else encoded
+        return for_libsvm(encoded) if sparse.issparse(encoded) else encoded
 
     def outputs(self, inputs: Sequence[Column]) -> list[Column]:
         columns = [column for column in inputs if column.categories is None]
         coded = [column for column in inputs if column.categories is not None]
         for column, codes in zip(coded, self.one_hot.categories_ if coded else [], strict=True):
             names = dict(enumerate(column.categories or ()))
-            columns += [Column(f"{column.name}={names.get(code, 'missing')}") for code in codes]
+            columns += [
+                Column(f"{column.name}={names.get(code, 'missing')}", origin=column.name)
+                for code in codes
+            ]
         return columns
 
     def units(self, inputs: Sequence[Column]) -> dict[str, tuple[float, float]]:
@@ -94,7 +97,7 @@ class Encoder:
         return np.where(np.isnan(numeric), self.medians, numeric)
 
 
-def _for_libsvm(matrix: Any) -> Any:
+def for_libsvm(matrix: Any) -> Any:
     """CSR with 32-bit indices, the only sparse form that LIBSVM and the trees take."""
     rows = sparse.csr_matrix(matrix)
     rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows, np.int32)
@@ -137,7 +140,7 @@ class Counts:
 
     def transform(self, X: Features) -> Features:
         counts = self._counts(X)
-        matrix = _for_libsvm(self.vectorizer.transform(counts))
+        matrix = for_libsvm(self.vectorizer.transform(counts))
         if self.normalised:
             lengths = [math.hypot(*each.values()) or 1.0 for each in counts]
             matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
@@ -157,6 +160,7 @@ class Components:
     k: int
     seed: int
     pca: Any = None
+    mixes_columns: ClassVar[bool] = True
 
     def fit(self, X: Features, y: Ints) -> None:
         most = min(X.shape) - sparse.issparse(X)  # the sparse solver cannot give the last one
@@ -195,8 +199,11 @@ class Preprocessor:
 
     def fit_transform(self, X: Features, y: Ints) -> Features:
         for step in self.steps:
-            step.fit(X, y)
-            X = step.transform(X)
+            if hasattr(step, "fit_transform"):
+                X = step.fit_transform(X, y)
+            else:
+                step.fit(X, y)
+                X = step.transform(X)
         return X
 
     def transform(self, X: Features) -> Features:
@@ -204,7 +211,16 @@ class Preprocessor:
             X = step.transform(X)
         return X
 
-    def feature_names(self, columns: Sequence[Column]) -> list[str]:
+    def outputs(self, columns: Sequence[Column]) -> Sequence[Column]:
         for step in self.steps:
             columns = step.outputs(columns)
-        return [column.name for column in columns]
+        return columns
+
+    def feature_names(self, columns: Sequence[Column]) -> list[str]:
+        return [column.name for column in self.outputs(columns)]
+
+    def origins(self, columns: Sequence[Column]) -> list[str] | None:
+        """The column that each feature comes from. None where features mix the columns."""
+        if not self.steps or any(getattr(step, "mixes_columns", False) for step in self.steps):
+            return None
+        return [column.origin or column.name for column in self.outputs(columns)]

@@ -54,11 +54,15 @@ class SoftMargin(Svm):
     def solve_dual(self, training: Training, params: Params) -> Solved:
         kernel, X, y = self.kernel_of(params), training.X, training.y
         native = kernel.libsvm_arguments(params)
+        if self.options.ngrams and 8 * len(y) ** 2 <= training.memory:
+            native = None  # for words, one matrix product is many times faster than LIBSVM's loop
         centre = far_centre(kernel, X)
         if centre is not None:
             X = X - centre
         data = X if native else kernel.gram(X, X, params)
         arguments = (native or {"kernel": "precomputed"}) | self.libsvm_options(training)
+        if not native:  # it would only hold copies of the matrix's rows
+            arguments["cache_size"] /= 4
         problems = self.strategy.problems(len(training.classes))
         # LIBSVM trains all duels of one-vs-one in a single call.
         calls = [(y, problems)]

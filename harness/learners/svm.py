@@ -13,6 +13,7 @@ from harness.errors import Infeasible
 from harness.grids import Grid, as_settings, points
 from harness.kernels.counting import Counting
 from harness.kernels.kernel import Kernel, resolve
+from harness.kernels.vectors import Linear
 from harness.learners.learner import Learner, Training
 from harness.learners.machines import Solved, SvmModel
 from harness.learners.multiclass import STRATEGIES, Problem, Strategy
@@ -95,7 +96,7 @@ class Svm(Learner):
         ]
 
     def inputs(self, dataset: Dataset) -> Features:
-        return dataset.rows[:, None] if self.options.kernels[0].takes == "rows" else dataset.X
+        return dataset.rows[:, None] if self.options.kernels[0].takes == "rows" else dataset.inputs
 
     def takes_vectors(self) -> bool:
         return self.options.kernels[0].takes == "vectors"
@@ -129,7 +130,7 @@ class Svm(Learner):
             training, params
         )
         support = np.unique(np.concatenate([machine.support for machine in solved.machines]))
-        return SvmModel(
+        model = SvmModel(
             kernel=self.kernel_of(params),
             params=params,
             strategy=self.options.multiclass or "ovo",
@@ -142,6 +143,9 @@ class Svm(Learner):
             estimators=solved.estimators,
             weights=solved.weights,
         )
+        if self.options.ngrams and isinstance(model.kernel, Linear):  # w predicts words far faster
+            model.weights = model.mapped_weights()
+        return model
 
     def _solve_primal(self, training: Training, params: Params) -> Solved:
         solved, weights = Solved(), []

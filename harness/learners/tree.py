@@ -25,6 +25,11 @@ class PrunedTree:
         shares = self.grown.tree_.value[self.leaf_of[self.grown.apply(X)], 0]
         return Decision(shares.argmax(axis=1), shares, scores_are_probabilities=True)
 
+    def used_features(self) -> list[int]:
+        left = self.grown.tree_.children_left
+        splits = (left >= 0) & (self.leaf_of[left] == left)
+        return [int(each) for each in np.unique(self.grown.tree_.feature[splits])]
+
     def size(self) -> dict[str, float]:
         nodes = self.grown.tree_
         leaves = np.unique(self.leaf_of[nodes.children_left < 0])

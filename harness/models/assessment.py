@@ -10,7 +10,7 @@ from harness.analysis.intervals import score_interval
 from harness.analysis.labels import counted
 from harness.analysis.scorecard import Scorecard
 from harness.analysis.uncertainty.estimates import Interval
-from harness.arrays import Ints
+from harness.arrays import Floats, Ints
 from harness.data.files.new_rows import new_rows
 from harness.data.tables.design import read_parts
 from harness.data.tables.labels import read_labels
@@ -18,6 +18,7 @@ from harness.data.tables.relabelling import relabel_advice, spellings_of
 from harness.data.tables.roles import Roles, find_column, items, match_name
 from harness.data.tables.summaries import describe_summaries, summary_rows
 from harness.data.tables.table import Table, listed
+from harness.data.tables.times import read_times
 from harness.data.tables.values import NOT_AVAILABLE, is_number, spelling_key
 from harness.errors import InputError
 from harness.models.classifier import Classifier
@@ -34,6 +35,7 @@ from harness.scoring.task import Classification, Task, rarer_class
 class _TestSet:
     rows: Ints
     groups: Ints | None
+    times: Floats | None
     repeat: int = 0
     n_train: int = 1  # it has no say in the interval of a single test set
 
@@ -73,7 +75,10 @@ def assess(
     groups = None
     if roles.group is not None:
         groups = read_parts(table, find_column(table, roles.group, "group"), "group")[0]
-    card = Scorecard([_TestSet(np.arange(len(truth)), groups)], [pooled(parts)])
+    times = None
+    if roles.time is not None:
+        times = read_times(table, find_column(table, roles.time, "time"), roles.day_first)[0]
+    card = Scorecard([_TestSet(np.arange(len(truth)), groups, times)], [pooled(parts)])
     return Assessment(
         len(truth),
         model.classes[task.positive] if task.n_classes == 2 else None,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from harness.arrays import Features, Floats, Ints
-from harness.data.dataset import Column, Kind
+from harness.data.dataset import Column, Kind, WithDocuments
 from harness.data.files.new_rows import new_rows
 from harness.data.tables.typed import frame_table
 from harness.errors import InputError
@@ -106,6 +106,10 @@ class Classifier:
             for name, known in ((column.name, column.categories) for column in self.columns)
             if known is not None
         }
+        documents: list[str] = []
+        for name in (column.name for column in self.columns if column.is_text):
+            codes[name] = np.arange(len(rows), dtype=float) + len(documents)
+            documents += rows[name].fillna("").tolist()
         X = pd.DataFrame(dict(rows.items()) | codes) if codes else rows
         values = X.to_numpy(dtype=float)
         if len(huge := np.argwhere(abs(values) > _LARGEST)):
@@ -114,6 +118,8 @@ class Classifier:
                 f"Column '{self.columns[column].name}' has {values[row, column]:g} in row "
                 f"{rows.index[row] + 1}, past the limit of {_LARGEST:.1e}. Correct it."
             )
+        if any(column.is_text for column in self.columns):
+            return WithDocuments(values, np.array(documents, dtype=object))
         return sparse.csr_matrix(np.nan_to_num(values)) if self.is_sparse else values
 
     def _encoded(self, data: Any) -> Features:

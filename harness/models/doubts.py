@@ -17,7 +17,7 @@ def doubts(model: Classifier, cell: Cell, results: list[Result], judging: Judgin
     """`results` are the Cell's, then its baselines'."""
     (group,), found = comparisons(results, judging), []
     rows = np.random.default_rng(0).permutation(len(cell.dataset))[:_MOST_ROWS]
-    labels = np.unique(model.decide(cell.dataset.X[rows])[0])
+    labels = np.unique(model.decide(cell.dataset.inputs[rows])[0])
     is_constant = len(labels) == 1 and cell.info.learner != "majority"
     told = (INDEFINITE, ONE_CLASS) if is_constant else (INDEFINITE,)  # planning notes the first
     for caution in cautions(group):

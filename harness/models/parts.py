@@ -24,6 +24,7 @@ from harness.learners.platt import Sigmoids
 from harness.learners.preprocessing import BestColumns, Components, Counts, Encoder, Preprocessor
 from harness.learners.probabilities import PairSigmoids
 from harness.learners.tree import PrunedTree
+from harness.learners.words import Words
 from harness.locations import CONF
 from harness.scoring.decision import Decision
 from harness.yaml_files import read_yaml
@@ -60,6 +61,7 @@ _PARTS = {
     "sigmoids": Sigmoids,
     "svm": SvmModel,
     "tree": PrunedTree,
+    "words": Words,
 }
 _WITHOUT_NEW_ROWS = ("precomputed", "wl")
 

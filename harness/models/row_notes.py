@@ -22,7 +22,7 @@ class RowNotes:
             for column, low, high in (
                 zip(columns, *model.ranges, strict=True) if model.ranges is not None else ()
             )
-            if column.categories is None and low < high
+            if column.is_numeric and low < high
         }
         self._far: dict[str, tuple[int, str]] = {}  # by column: how many, and the first
         self._known = {c.name: c.categories for c in columns if c.categories is not None}

@@ -80,8 +80,11 @@ def _input_types(dataset: Dataset) -> dict[str, str]:
 def _example(dataset: Dataset) -> pd.DataFrame:
     """The first training rows, as a user would give them."""
     columns = {}
-    for column, values in zip(dataset.columns, dataset.X[:_EXAMPLE_ROWS].T, strict=True):
-        if column.categories is None:
+    for position, column in enumerate(dataset.columns):
+        values = dataset.X[:_EXAMPLE_ROWS, position]
+        if column.is_text:
+            columns[column.name] = dataset.inputs[:_EXAMPLE_ROWS].texts(position)
+        elif column.categories is None:
             columns[column.name] = values
         else:
             columns[column.name] = [

@@ -1,6 +1,7 @@
 """From a Job to its Datasets and Tunings."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from sklearn.base import BaseEstimator, is_classifier
@@ -30,7 +31,14 @@ def load_datasets(config: Config, catalog: Catalog) -> list[Dataset]:
     if max_rows is not None and (type(max_rows) is not int or max_rows < 1):
         raise InputError(f"dataset.max_rows must be a whole number above 0, not {max_rows!r}.")
     source: Source = typed(node, take_target(node, "dataset", catalog), "dataset.")
-    return [each.sample(max_rows, config.seed) if max_rows else each for each in source.load()]
+    datasets = [each.sample(max_rows, config.seed) if max_rows else each for each in source.load()]
+    return [_with_gap(each, config.cv.gap) for each in datasets]
+
+
+def _with_gap(dataset: Dataset, gap: int) -> Dataset:
+    if gap and not dataset.time:
+        raise InputError(f"cv.gap needs rows in time, and '{dataset.name}' has no dataset.time.")
+    return replace(dataset, time=replace(dataset.time, gap=gap)) if dataset.time else dataset
 
 
 class Blueprint:
@@ -44,6 +52,7 @@ class Blueprint:
         self._grids = {key: checked(key, each) for key, each in given.items() if each is not None}
         is_reduced = self.config.reduce.name != "none"
         self._reduce_k = tuple(checked("reduce.k", self.config.reduce.k)) if is_reduced else ()
+        self._ngrams = tuple(checked("ngrams", self.config.ngrams))
         self._threshold = threshold_of(self.config)
         self._memory = self.config.compute.bytes_per_worker()
 
@@ -70,6 +79,7 @@ class Blueprint:
             scale=config.scale,
             reduce=config.reduce.name,
             reduce_k=self._reduce_k,
+            ngrams=self._ngrams if dataset.documents is not None else (),
             class_weight=class_weight_for(dataset, config),
             threshold=self._threshold,
             solver=self._faster_solver(dataset) if config.solver == "auto" else config.solver,

@@ -96,6 +96,7 @@ class Config(_Section):
     multiclass: str
     scale: str
     reduce: Reduce
+    ngrams: Any
     class_weight: str | dict[Any, Any] | None
     solver: str
     tol: Annotated[float, msgspec.Meta(ge=1e-9, le=0.1)]
@@ -112,6 +113,8 @@ class Config(_Section):
     against: str | None
     interval: Literal["calibrated", "corrected_t"]
     permutations: Annotated[int, msgspec.Meta(ge=0, le=100_000)]
+    importance: bool
+    learning_curve: bool
     search: str
     compute: Compute
     tolerance: Tolerance

@@ -9,7 +9,6 @@ from harness.analysis.labels import learner_label
 from harness.data.dataset import Dataset
 from harness.errors import InputError, note_on
 from harness.evaluation.cell import Cell
-from harness.evaluation.probabilities import Probabilities
 from harness.evaluation.splits import CrossValidation, Splits, draw_splits
 from harness.evaluation.tuning import Tuning
 from harness.learners.svm import Svm
@@ -17,6 +16,7 @@ from harness.planning.building import Blueprint, load_datasets
 from harness.planning.config import Config
 from harness.planning.design_checks import design_notes, require_opponent, shared_fold_notes
 from harness.planning.detection import NeedsTwoClasses
+from harness.planning.inspections import inspections_for
 from harness.planning.jobs import Job
 from harness.planning.kernel_checks import KernelChecker
 from harness.planning.kernels import kernels_taking
@@ -80,7 +80,9 @@ class _Planner:
 
     def datasets(self, blueprint: Blueprint) -> list[Dataset]:
         config = blueprint.config
-        key = json.dumps([config.dataset, config.dataset["max_rows"] and config.seed], default=id)
+        key = json.dumps(
+            [config.dataset, config.dataset["max_rows"] and config.seed, config.cv.gap], default=id
+        )
         if key not in self._datasets:
             self._datasets[key] = load_datasets(config, blueprint.job.catalog)
         return self._datasets[key]
@@ -112,7 +114,6 @@ class _Planner:
         if isinstance(learner, Svm):
             learner, warnings = self._kernel_checker.checked(learner, dataset)
         learner.require_suitable(dataset, max(len(s.train) for s in splits.outer), tuning.memory)
-        has_probabilities = config.probabilities or tuning.criterion.needs_calibration
         cell = Cell(
             dataset,
             splits,
@@ -120,7 +121,7 @@ class _Planner:
             overrides(learner, job, section),
             json.loads(redact(json.dumps(job.values | {"learner": section}, default=repr))),
             tuple(warnings),
-            inspections=(Probabilities(),) if has_probabilities else (),
+            inspections=inspections_for(config, dataset, splits, tuning),
             permutations=config.permutations,
         )
         for note in (*dataset.notes, *splits.notes, *design_notes(cell), *warnings):
@@ -137,8 +138,8 @@ class _Planner:
             )
         if (first.inspections, first.permutations) != (cell.inspections, cell.permutations):
             raise InputError(
-                "permutations and probabilities only add to a Cell, and cannot be swept. Give "
-                "each one value."
+                "permutations, probabilities, importance and learning_curve only add to a Cell, "
+                "and cannot be swept. Give each one value."
             )
         return first
 
@@ -148,8 +149,9 @@ def _mismatch(tunings: list[Tuning], dataset: Dataset) -> str | None:
         for kernel in learner.options.kernels:
             if kernel.takes not in (dataset.kind, "rows"):
                 fitting = ", ".join(kernels_taking(dataset.kind))
+                words = f" For its words, add dataset.text='{dataset.columns[0].name}'."
                 return (
                     f"The {kernel.name} kernel takes {kernel.takes}, and '{dataset.name}' holds "
                     f"{dataset.kind}. For those there is kernel={fitting}."
-                )
+                ) + (words if dataset.kind == "strings" and dataset.source != "bundled" else "")
     return None

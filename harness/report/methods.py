@@ -64,7 +64,13 @@ def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
             f"Its parameters were tuned for {metrics} by {inner}-fold cross-validation on the "
             "training rows alone, and the best candidate was refitted on them."
         )
-    steps = ["imputation and encoding", *_phrases(cells, "scale"), *_phrases(cells, "reduce")]
+    words = ["TF-IDF of words"] if any(cell.dataset.has_text for cell in cells) else []
+    steps = [
+        "imputation and encoding",
+        *words,
+        *_phrases(cells, "scale"),
+        *_phrases(cells, "reduce"),
+    ]
     sentences.append(
         f"Where it applied, preprocessing ({', '.join(dict.fromkeys(steps))}) was fitted inside "
         "every training fold."
@@ -102,6 +108,9 @@ def _design(cell: CellInfo) -> str:
     if splits.given:
         count = splits.outer * splits.repeats
         return "on a given test set" if count == 1 else f"on {count} given folds"
+    if cell.dataset.time:
+        gap = f", leaving out {counted(splits.gap, 'time step')} before each" if splits.gap else ""
+        return f"forward in time on {counted(splits.outer, 'block')} of later rows{gap}"
     if splits.design == "one_out":
         return f"by leave-one-{'group-' if cell.dataset.n_groups else ''}out cross-validation"
     repeated = f" repeated {splits.repeats} times" if splits.repeats > 1 else ""
@@ -117,6 +126,8 @@ def _statistics(groups: list[Comparison]) -> list[str]:
     sentences = [sentence for group in scored for sentence in _intervals(group)]
     if any(group.card(r).is_pooled(group.metric) for group in scored for r in group.scored[:1]):
         sentences.append("Where a test fold lacked a class, a repeat's folds were scored together.")
+    if any(group.cell.dataset.time for group in scored):
+        sentences.append("Where rows lie in time, a block of neighbouring rows is the unit.")
     if any(group.cell.dataset.n_groups for group in scored):
         sentences.append("Where rows are grouped, the group is the unit of resampling.")
     gaps = (g.minus(r, g.opponent) for g in scored for r in g.scored[:2])
@@ -161,7 +172,7 @@ def _intervals(group: Comparison) -> list[str]:
         "Intervals (95%) come from the variance of the test rows' contributions to the score "
         "(Bayle et al. 2020), in Wilson's form for a score."
     ]
-    if len(card.folds) > 1:
+    if len(card.folds) > 1 and variance_factor(card, group.metric) != 1:
         repeats = counted(len(card.repeats), "repeat")
         factor = variance_factor(card, group.metric) ** 0.5
         sentences.append(

@@ -17,7 +17,7 @@ else:
 Status = Literal["ok", "infeasible", "failed"]
 CandidateStatus = Literal["ok", "unconverged", "infeasible", "failed"]
 Family = Literal["svm", "tree", "baseline"]
-Design = Literal["folds", "one_out", "held_out"]
+Design = Literal["folds", "one_out", "held_out", "forward"]
 
 
 class DatasetInfo(msgspec.Struct, frozen=True, kw_only=True):
@@ -31,6 +31,9 @@ class DatasetInfo(msgspec.Struct, frozen=True, kw_only=True):
     classes: list[str]
     class_counts: list[int]
     n_groups: int | None = None
+    time: str | None = None  # the column that orders the rows
+    time_is_date: bool = False  # its values are seconds since 1970
+    has_text: bool = False
     bayes_error: float | None = None
     notes: list[str] = []
 
@@ -44,6 +47,7 @@ class SplitsInfo(msgspec.Struct, frozen=True, kw_only=True):
     given: bool  # the source dictated the outer folds
     design: Design = "folds"
     test_share: float | None = None
+    gap: int = 0
 
 
 class CellInfo(msgspec.Struct, frozen=True, kw_only=True):
@@ -81,12 +85,39 @@ class InnerScores(msgspec.Struct, frozen=True, kw_only=True):
     cuts: list[float | None] = []  # with a threshold: each candidate's, as in `Pipeline.cut`
 
 
+class Importance(msgspec.Struct, frozen=True, kw_only=True):
+    """What one outer fold's model relies on."""
+
+    columns: list[str]
+    # For each column: how much worse the Cell's metric gets once it is shuffled among the test
+    # rows, and the variance of that over such rows.
+    losses: Array
+    variances: Array
+    # Of the columns that matter most: the one that each is correlated with, if any is strongly.
+    twins: dict[str, str] = {}
+    # Of a linear model: by class, its largest weights by feature. Of two classes, the positive one.
+    weights: dict[str, dict[str, float]] = {}
+
+
+class SmallerFit(msgspec.Struct, frozen=True, kw_only=True):
+    """The fold's test rows as predicted after tuning and fitting on fewer rows."""
+
+    share: float  # of the training rows, as it was asked for
+    n_train: int
+    predictions: Array
+    decision_values: Array
+    preferences: Array | None = None
+    probabilities: Array | None = None
+
+
 class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     repeat: int
     fold: int
     n_train: int
     rows: Array  # the test rows' places in the source
     groups: Array | None = None
+    times: Array | None = None
+    train_times: tuple[float, float] | None = None  # the first and the last
     # The test rows' Prediction, from which readers compute every score.
     truth: Array
     predictions: Array
@@ -107,6 +138,10 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     search_seconds: float
     fit_seconds: float
     predict_seconds: float
+    # What Inspections add.
+    importance: Importance | None = None
+    kept: list[str] | None = None  # the user's columns of which reduce=anova kept a feature
+    smaller: list[SmallerFit] | None = None  # for the learning curve, smallest first
 
 
 class Result(Stored, frozen=True, kw_only=True):

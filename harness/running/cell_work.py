@@ -105,7 +105,7 @@ class CellWork:
         self.tracebacks |= {each.reason: each.traceback for each in fold.scores if each.traceback}
         finished = self._inner.setdefault(place, {})
         finished[position] = fold
-        if len(finished) < self.cell.splits.info.inner:
+        if len(finished) < len(self.cell.splits.inner[place]):
             return []
         inner = [fold for _, fold in sorted(self._inner.pop(place).items())]
         arguments = (self.cell.splits.outer[place], inner, self.cell.inspections)

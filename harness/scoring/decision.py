@@ -16,6 +16,10 @@ class Decision(NamedTuple):
     duels: Floats | None = None
     scores_are_probabilities: bool = False
 
+    def take(self, rows: slice) -> "Decision":
+        duels = None if self.duels is None else self.duels[rows]
+        return self._replace(predicted=self.predicted[rows], scores=self.scores[rows], duels=duels)
+
     def pairwise(self) -> Floats:
         """(rows, pairs of classes): how strongly the later class is preferred to the earlier."""
         if self.duels is not None:

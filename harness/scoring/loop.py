@@ -6,9 +6,11 @@ from statistics import fmean
 
 import numpy as np
 
-from harness.arrays import Floats
+from harness.arrays import Floats, Ints
 from harness.scoring.metric import Metric
 from harness.scoring.prediction import Prediction, pooled, some_fold_lacks_a_class
+
+_TIME_BLOCKS = 15  # over all test rows. More would give narrower intervals, but miss slow drifts.
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,3 +73,10 @@ def repeats_of(numbers: list[int], folds: list[Prediction]) -> list[Repeat]:
 
 def mean_score(repeats: list[Repeat], metric: Metric) -> float:
     return fmean(value for repeat in repeats for value in repeat.values(metric))
+
+
+def time_blocks(times: Floats, n_folds: int) -> Ints:
+    """For one test fold: stretches of time, long enough to be nearly independent of each other."""
+    steps, step_of = np.unique(times, return_inverse=True)
+    n_blocks = min(max(round(_TIME_BLOCKS / n_folds), 1), len(steps))
+    return np.asarray(step_of * n_blocks // len(steps))

@@ -7,6 +7,7 @@ from typing import Any
 
 from harness.analysis.chance import chance_test
 from harness.analysis.comparison import Comparison, comparisons
+from harness.analysis.features import importances
 from harness.analysis.labels import (
     assignments,
     cell_label,
@@ -15,6 +16,7 @@ from harness.analysis.labels import (
     distinctions,
     shown,
 )
+from harness.analysis.learning import learning_curve
 from harness.analysis.summary import summarise
 from harness.analysis.versions import superseded
 from harness.locations import CONF
@@ -31,6 +33,7 @@ _SETTINGS = (
     "max_iter",
 )
 _NOT_APPLICABLE = "n/a"
+_MOST_FEATURES = 20
 _GEOMETRIC = ("C", "gamma")  # their grids are even on a logarithmic scale
 
 
@@ -61,6 +64,9 @@ def _additions(result: Result) -> str:
     added = {
         "permutations": len(result.shuffled_scores),
         "probabilities": any(fold.probabilities is not None for fold in result.folds),
+        "importance": any(fold.importance for fold in result.folds),
+        "kept": any(fold.kept for fold in result.folds),
+        "learning_curve": any(fold.smaller is not None for fold in result.folds),
     }
     return " ".join(assignments({key: value for key, value in added.items() if value}))
 
@@ -101,6 +107,9 @@ def _metrics(result: Result, group: Comparison) -> dict[str, float]:
         metrics["model_size"] = size
     if result.cell.dataset.bayes_error is not None:
         metrics["bayes_error"] = result.cell.dataset.bayes_error
+    if group.has_score(result):
+        found = importances(result.folds, group.card(result), group.metric)
+        metrics |= {f"importance_{name}": found[name].mean for name in list(found)[:_MOST_FEATURES]}
     for name, baseline in group.baselines.items() if group.has_score(result) else ():
         gap = group.minus(result, baseline)
         values = (gap.mean, gap.low, gap.high, gap.p) if gap else (0.0, 0.0, 0.0, 1.0)
@@ -133,4 +142,7 @@ def _series(result: Result, group: Comparison) -> dict[str, list[float]]:
     series["fold_search_seconds"] = [fold.search_seconds for fold in folds]
     if test := chance_test(result, group):
         series[f"shuffled_{group.metric.name}"] = test.shuffled
+    if curve := learning_curve(folds, card, group.metric, group.judging):
+        series["curve_n_train"] = [float(size.n_train) for size in curve]
+        series[f"curve_{group.metric.name}"] = [size.score.mean for size in curve]
     return series

@@ -13,7 +13,7 @@ from harness.analysis.rows import LEVELS, rows
 from harness.results.record import Judging
 from harness.scoring.metrics import METRICS
 from tests.analysis.made import erring, made, mean_error, said, spread, with_errors
-from tests.support import ROOT, compared
+from tests.support import ROOT, cells, compared, compute
 
 
 def test_the_inner_score_selects_fold_by_fold_and_the_outer_one_never():
@@ -122,7 +122,8 @@ def test_the_keys_of_rows_are_those_that_the_manual_promises(level):
     promised = {key for keys, at in lines if level in at for key in re.findall(r"\w+", keys)}
     if level == "cell":
         promised |= {f"{name}_{end}" for name in METRICS for end in ("low", "high")}
-    results = [with_errors("c_svm rbf", 50), with_errors("tree", 100)]
+    keys = "C=1 kernel.gamma=1 cp=0.1 min_leaf=5 cv.outer=2 importance=true learning_curve=true"
+    results = compute(cells(f"dataset=moons {keys}"))
     assert set(rows(results, level, Judging())[0]) == promised
 
 

@@ -118,7 +118,7 @@ def test_an_unused_key_and_a_failed_cell_each_warn():
         ({"target": "kind"}, "Use one of them"),
         ({"kernel": []}, "nothing to try"),
         ({"cv": 3}, "called cv__outer and cv__inner"),
-        ({"cv__folds": 3}, "Choose from: cv__inner, cv__outer"),
+        ({"cv__folds": 3}, "Choose from: cv__gap, cv__inner, cv__outer"),
         ({"y": "kind"}, "target='kind'"),
         ({"X": __file__, "y": None}, "dataset__path="),
         ({"compute__timeout": 1}, "no meaning in Python"),

@@ -10,15 +10,19 @@ from statistics import fmean
 import msgspec
 
 from harness.analysis.detection import is_detecting
+from harness.analysis.features import importances
 from harness.analysis.labels import design, shown
+from harness.analysis.learning import learning_curve
 from harness.analysis.scorecard import Scorecard
 from harness.errors import InputError
 from harness.results.corrections import bearing_on
 from harness.results.files import Damaged, Stored, decode, encode, write_atomically
 from harness.results.predictions import task_of
-from harness.results.record import CellInfo, Result, Status
+from harness.results.record import CellInfo, Judging, Result, Status
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import METRICS, default_metric
+
+_MOST_FEATURES = 20
 
 
 class Numbers(msgspec.Struct, frozen=True, kw_only=True):
@@ -42,7 +46,7 @@ class Numbers(msgspec.Struct, frozen=True, kw_only=True):
     # What else a report of a move should say. A reference of the first release has neither.
     settings: dict[str, str] = {}  # as typed
     touched_by: list[str] = []  # the corrections that bear on this Cell
-    others: dict[str, float] = {}  # the further metrics that the Cell's keys ask for
+    others: dict[str, float] = {}  # the further numbers that the Cell's keys ask for
 
 
 class Reference(Stored, frozen=True, kw_only=True):
@@ -116,7 +120,8 @@ def _numbers(result: Result) -> Numbers:
         params=[_typed(fold.params) for fold in folds],
         settings={key: shown(value) for key, value in (cell.settings | design(cell)).items()},
         touched_by=[correction.name for correction in bearing_on(result)],
-        others={m.name: round(card.mean(m), 6) for m in _asked_for(cell) if folds and card.has(m)},
+        others={m.name: round(card.mean(m), 6) for m in _asked_for(cell) if folds and card.has(m)}
+        | _inspected(result, card),
     )
 
 
@@ -124,6 +129,15 @@ def _asked_for(cell: CellInfo) -> list[Metric]:
     """Probabilities are there only on request. A plain study's gate stays as strict as it was."""
     detects = is_detecting(cell)
     return [m for m in METRICS.values() if m.needs == "probabilities" or (m.two_class and detects)]
+
+
+def _inspected(result: Result, card: Scorecard) -> dict[str, float]:
+    metric = METRICS[result.cell.metric]
+    found = list(importances(result.folds, card, metric).items())[:_MOST_FEATURES]
+    curve = learning_curve(result.folds, card, metric, Judging())[:-1]
+    numbers = {f"importance of {name}": each.mean for name, each in found}
+    numbers |= {f"{metric.name} on {size.n_train} rows": size.score.mean for size in curve}
+    return {name: round(value, 6) for name, value in numbers.items()}
 
 
 def _typed(values: dict[str, object]) -> str:

@@ -26,6 +26,7 @@ from harness.scoring.metric import Metric
 # The variance of a cross-validated score, over what independent rows would give, has two parts.
 OF_THE_SAMPLE = 0.9  # only more rows shrink it
 OF_THE_SPLITS = 0.5  # repeats average it away
+IN_TIME = 1.0  # in their place for forward folds, whose test rows no earlier model has seen
 # Another sample also shifts the boundary towards one class. In the error the two classes' gains and
 # losses cancel. They do so less in a mean over the classes, and not at all in one class's rate.
 OF_A_MEAN_OVER_CLASSES, OF_ONE_CLASS = 1.2, 1.5
@@ -51,7 +52,8 @@ def interval(card: Scorecard, metric: Metric) -> Interval:
 def difference(ours: Scorecard, theirs: Scorecard, metric: Metric) -> Difference:
     gaps = ours.deviations(metric) - theirs.deviations(metric)
     # Learners that agree on every row seen may still differ on the next row or group.
-    one_unit = sum_of_squares(ours.totals(ours.weights(metric), ours.units)) ** 2
+    units = ours.rows if ours.is_in_time else ours.units
+    one_unit = sum_of_squares(ours.totals(ours.weights(metric), units)) ** 2
     variance = _row_variance(ours, gaps) * variance_factor(ours, metric)
     mean, test = ours.mean(metric) - theirs.mean(metric), "calibrated paired test"
     return student(mean, max(variance, one_unit), _degrees_of_freedom(ours), metric, test)
@@ -65,6 +67,8 @@ def row_standard_error(card: Scorecard, metric: Metric) -> float:
 def variance_factor(card: Scorecard, metric: Metric, repeats: int | None = None) -> float:
     """What the variance of one repeat's rows is multiplied by, with these or other `repeats`."""
     repeats = repeats or len(card.repeats)
+    if card.is_in_time and len(card.folds) > 1:
+        return IN_TIME * _boundary_factor(metric)
     if len(card.folds) > len(card.repeats):
         return (OF_THE_SAMPLE + OF_THE_SPLITS / repeats) * _boundary_factor(metric)
     # One model and its test rows. Repeated, their overlap counts as in Nadeau and Bengio (2003).

@@ -52,7 +52,9 @@ def with_labels(
     # A column of the same name among the features would be a copy of the label.
     if labels.named and (copy := match_name(table, target)) and target not in labels.ignored:
         ignored = ignored | {copy: "named like the label"}
-    parts = (match_name(labels, str(name)) for name in (roles.group, roles.fold) if name)
+    parts = (
+        match_name(labels, str(name)) for name in (roles.group, roles.fold, roles.time) if name
+    )
     added = [name for name in parts if name and not match_name(table, name)]
     names = distinct_names([*table.names, *added, target if labels.named else "label"])
     arrays = (labels.column(name).take(rows) for name in (*added, target))

@@ -89,7 +89,9 @@ def new_rows(
         if name is None:
             continue
         table.require_usable(name)
-        if kind == "strings" or column.categories is not None:
+        if column.is_text:
+            texts[column.name] = pd.array(as_text(table, name, missing), dtype="str")
+        elif kind == "strings" or column.categories is not None:
             texts[column.name] = _categories(table, name, column.categories or (), missing)
         elif name in table.arrays:
             numbers[:, position] = _numbers(table, name, column.unit, missing, notes)

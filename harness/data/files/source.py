@@ -35,7 +35,14 @@ class File(Roles, Dialect):
         if is_tu_folder(folder := Path(self.path).expanduser()):
             return [read_tu_folder(folder, self.name)]
         path = find_file(self.path, "dataset.path")
-        given = (self.target, self.group, self.fold, *items(self.drop))
+        given = (
+            self.target,
+            self.group,
+            self.fold,
+            self.time,
+            *items(self.drop),
+            *items(self.text),
+        )
         # A number may be a position, which says nothing of the header.
         expected = [str(name) for name in given if name is not None and not str(name).isdecimal()]
         table, roles = self._rows(path, expected), self

@@ -93,6 +93,12 @@ def check_splits(dataset: Dataset) -> list[str]:
                 f"{where} has a group among both its training and its test rows. Keep each "
                 "group on one side, or leave dataset.group unset."
             )
+        times = dataset.times
+        if times is not None and times[split.test].min() <= times[split.train].max():
+            raise InputError(
+                f"{where} is tested on rows that are no later than its training rows. With "
+                "dataset.time, every test row must come after them."
+            )
         unseen |= tested - trained
     names = listed(dataset.classes[code] for code in sorted(unseen))
     warning = f"{WARNING}some test rows are of a class that their training rows lack: {names}."

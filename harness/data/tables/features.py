@@ -21,9 +21,10 @@ from harness.data.tables.values import (
     lookalikes,
     matches,
 )
+from harness.errors import InputError
 
 FREE_TEXT = "ids or free text"
-_ID_NAME = re.compile(
+ID_NAME = re.compile(
     r"(?i:(^|[ _.-])(id|uuid|identifier)$|^id[ _.-]|^(index|row.?(id|names?|number))$)|[a-z]I[dD]$"
 )
 _AMOUNT = r"^([^\pL\d]{0,4}|[A-Z]{1,3}[$ ]|Rs\.? ?|PT?)\d"
@@ -41,6 +42,7 @@ class FeatureSorter:
     missing: Collection[str]
     categorical: Collection[str]
     keep: Collection[str]
+    text: Collection[str] = ()  # columns to use as words
     used: dict[str, Any] = field(default_factory=dict)  # floats, or a pandas array of text
     left_out: dict[str, str] = field(default_factory=dict)  # column: reason
     units: dict[str, str | None] = field(default_factory=dict)  # of amounts, such as `12 kg`
@@ -48,6 +50,13 @@ class FeatureSorter:
     non_numbers: dict[str, Bools] = field(default_factory=dict)  # cells that spoil a numeric column
 
     def add(self, name: str) -> None:
+        if name in self.text:
+            self.table.require_usable(name)
+            texts = as_text(self.table, name, self.missing)
+            if not matches(texts, r"[\pL\pN_]{2}").any():
+                raise InputError(f"dataset.text: column '{name}' holds no word.")
+            self.used[name] = pd.array(texts, dtype="str")
+            return
         if name in self.table.ignored and name not in self.keep:
             self.left_out[name] = self.table.ignored[name]
             return
@@ -65,7 +74,7 @@ class FeatureSorter:
         if reason and name not in self.keep and name not in self.categorical:
             self.left_out[name] = reason
             return
-        if _ID_NAME.search(name) and name not in self.keep:
+        if ID_NAME.search(name) and name not in self.keep:
             self.notes.append(
                 f"Column '{name}' is used as a feature, but is named like an id. If rows that "
                 f"share it belong together, set dataset.group='{name}'."
@@ -76,7 +85,7 @@ class FeatureSorter:
 
     def only_text(self) -> str | None:
         """The column to use as strings, where a sequence or free text is all that there is."""
-        if len(self.used) > 1:
+        if len(self.used) > 1 or self.text:
             return None
         if self.used:
             (name,) = self.used
@@ -179,7 +188,7 @@ def _why_not_numbers(name: str, numbers: Floats, rows: Ints) -> str | None:
         shuffled = count > MANY and numbers.min() >= 0 and numbers.max() <= 1.1 * (rows[-1] + 1)
         if in_order or shuffled:
             return "row numbers"
-    return "ids" if _ID_NAME.search(name) and count > len(present) / 2 else None
+    return "ids" if ID_NAME.search(name) and count > len(present) / 2 else None
 
 
 def _why_not_text(name: str, texts: Values, declared: bool) -> str | None:
@@ -188,7 +197,7 @@ def _why_not_text(name: str, texts: Values, declared: bool) -> str | None:
     distinct = pc.unique(texts)
     if declared:
         return "ids" if len(distinct) == len(texts) > MANY else None
-    if _ID_NAME.search(name) and len(distinct) > len(texts) / 2:
+    if ID_NAME.search(name) and len(distinct) > len(texts) / 2:
         return "ids"
     if matches(distinct, _DATE).mean() > 0.9:
         return "dates"

@@ -13,12 +13,15 @@ from harness.data.dataset import (
     Column,
     Dataset,
     Kind,
+    TimeColumn,
     check_magnitudes,
     encode_features,
     encode_labels,
+    with_words,
 )
 from harness.data.folds import Split
 from harness.data.limits import check_limit
+from harness.data.tables.dependence import dependence_warnings
 from harness.data.tables.design import (
     among_rows,
     check_splits,
@@ -26,17 +29,19 @@ from harness.data.tables.design import (
     part_warnings,
     read_parts,
 )
-from harness.data.tables.features import FeatureSorter
+from harness.data.tables.features import FREE_TEXT, FeatureSorter
 from harness.data.tables.labels import check_classes, choose_target, label_notes, read_labels
 from harness.data.tables.leaks import leak_warnings
 from harness.data.tables.no_data_marks import mark_warnings
 from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.roles import Roles, find_column, find_columns, items
 from harness.data.tables.table import WIDE, Table, listed
-from harness.data.tables.values import as_text, flags, missing_numbers
+from harness.data.tables.times import read_times
+from harness.data.tables.values import as_text, flags, matches, missing_numbers
 from harness.errors import InputError
 
 _DROPPED, _GROUPS, _FOLDS = "dropped on request", "the groups", "the folds"
+_TIME = "the time"
 
 
 def interpret(
@@ -47,8 +52,14 @@ def interpret(
         raise InputError(f"{table.origin} has no data rows. {table.hint}")
     group = None if roles.group is None else find_column(table, roles.group, "group")
     fold = None if roles.fold is None else find_column(table, roles.fold, "fold")
+    time = None if roles.time is None else find_column(table, roles.time, "time")
+    if time and group:
+        raise InputError("dataset.time and dataset.group each decide the folds. Use one of them.")
     taken = dict.fromkeys(sorted(find_columns(table, roles.drop, "drop")), _DROPPED)
     taken |= {column: why for column, why in ((group, _GROUPS), (fold, _FOLDS)) if column}
+    keep, text = (find_columns(table, getattr(roles, key), key) for key in ("keep", "text"))
+    if time and time not in keep:
+        taken[time] = _TIME
     categorical = find_columns(table, roles.categorical, "categorical")
 
     target, target_notes = choose_target(table, roles, taken)
@@ -71,8 +82,9 @@ def interpret(
     notes += label_notes(table, target, y, classes)
 
     names = [column for column in table.names if column != target and column not in taken]
-    keep = find_columns(table, roles.keep, "keep")
-    features = FeatureSorter(table, items(roles.missing), categorical, keep)
+    if unused := sorted(text.difference(names)):
+        raise InputError(f"dataset.text: '{unused[0]}' is {taken.get(unused[0], 'the label')}.")
+    features = FeatureSorter(table, items(roles.missing), categorical, keep, text)
     kind, X, columns = _sparse_features(features, names) or _dense_features(features, names)
     check_magnitudes(X, columns, table.place)
     dataset = Dataset(
@@ -90,10 +102,18 @@ def interpret(
         n_source_rows=n_source_rows,
         **provenance,
     )
-    notes += _left_out_notes(features.left_out) + features.notes
+    dataset = with_words(dataset, text)
+    if time:
+        times, are_dates = read_times(table, time, roles.day_first)
+        dataset = replace(dataset, times=times, time=TimeColumn(time, are_dates))
+    notes += _left_out_notes(features.left_out, table) + features.notes
     for column, key in {fold: "fold", group: "group"}.items():
         notes += part_warnings(table, column, key) if column else []
-    warnings = [*mark_warnings(dataset, items(roles.missing)), *leak_warnings(dataset)]
+    warnings = [
+        *mark_warnings(dataset, items(roles.missing)),
+        *leak_warnings(dataset),
+        *dependence_warnings(dataset, table),
+    ]
     return replace(dataset, notes=(*notes, *check_splits(dataset), *warnings))
 
 
@@ -146,11 +166,14 @@ def _dense_features(
         strings = as_text(table, text, features.missing).fill_null("").to_pylist()
         return "strings", np.array(strings, dtype=object)[:, None], (Column(text),)
     if not features.used:
-        why = " ".join(_left_out_notes(features.left_out)) or table.hint
+        why = " ".join(_left_out_notes(features.left_out, table)) or table.hint
         raise InputError(f"{table.origin} has no column left to use as a feature. {why}")
     X, columns = encode_features(pd.DataFrame(features.used, copy=False))
     columns = tuple(replace(each, unit=features.units.get(each.name)) for each in columns)
-    widths = {column.name: len(column.categories or "1") for column in columns}
+    widths = {
+        column.name: 1 if column.name in features.text else len(column.categories or "1")
+        for column in columns
+    }
     widest = max(widths, key=widths.__getitem__)
     fix = "Use fewer rows or columns."
     if widths[widest] > 1:
@@ -163,11 +186,17 @@ def _dense_features(
     return "vectors", X, columns
 
 
-def _left_out_notes(left_out: dict[str, str]) -> list[str]:
+def _left_out_notes(left_out: dict[str, str], table: Table) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for name, reason in left_out.items():
         by_reason.setdefault(reason, []).append(name)
     return [
         f"Left out {listed(names)}: {reason}. dataset.keep='{names[0]}' keeps it."
+        + (_words_advice(names, table) if reason == FREE_TEXT else "")
         for reason, names in by_reason.items()
     ]
+
+
+def _words_advice(names: list[str], table: Table) -> str:
+    prose = [name for name in names if matches(as_text(table, name), r"\pL \pL").mean() > 0.1]
+    return f" dataset.text='{prose[0]}' uses its words." if prose else ""

@@ -31,7 +31,9 @@ def _perfect_columns(dataset: Dataset) -> list[str]:
         return []
     perfect = _ranges_are_apart(dataset)
     for position, column in enumerate(dataset.columns):
-        if column.categories is not None:
+        if column.is_text:
+            perfect[position] = False
+        elif column.categories is not None:
             perfect[position] = _each_value_has_one_class(X[:, position], y)
     return [dataset.columns[position].name for position in np.flatnonzero(perfect)]
 

@@ -24,7 +24,7 @@ def mark_warnings(dataset: Dataset, missing: list[str]) -> list[str]:
         for position in np.flatnonzero(abs(ends) >= 9):
             end, column = float(ends[position]), dataset.columns[position]
             text = repr(end).removesuffix(".0")
-            if column.categories is None and _MARK.fullmatch(text):
+            if column.is_numeric and _MARK.fullmatch(text):
                 others = X[(X[:, position] != end) & ~np.isnan(X[:, position]), position]
                 if len(others) and _is_far(end, others.min(), others.max()):
                     marks[text] = names[column.name] = None

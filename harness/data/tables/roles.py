@@ -23,6 +23,9 @@ class Roles:
     categorical: SomeColumns = None
     group: OneColumn = None
     fold: OneColumn = None
+    time: OneColumn = None
+    day_first: bool | None = None  # in dates such as 01/02/2024
+    text: SomeColumns = None
     missing: Marks = None  # further cell values that mean "missing"
     na_label: Literal["class", "missing"] | None = None
     relabel: Renaming = None

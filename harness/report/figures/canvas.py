@@ -37,6 +37,7 @@ _STYLE: dict[Any, Any] = {
     "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
     "svg.hashsalt": "svm-harness",  # the same Results give the same bytes
     "text.parse_math": False,  # a $ in a name is a dollar sign
+    "date.converter": "concise",
     "font.size": 9.5,
     "axes.titlesize": 10,
     "axes.spines.top": False,

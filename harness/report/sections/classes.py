@@ -11,8 +11,7 @@ def class_blocks(group: Comparison) -> list[Block]:
     classes, repeats = group.cell.dataset.classes, group.cell.splits.repeats
     found = {
         name: confusion(selection.folds, len(classes))
-        for name, selection in ({"SVM": group.svm} | group.baselines).items()
-        if selection
+        for name, selection in group.contenders.items()
     }
     if not found:
         return []

@@ -25,6 +25,7 @@ from harness.report.figures.dataset import costs, differences, null_distribution
 from harness.report.figures.tuning import heat_map, paths
 from harness.report.sections.classes import class_blocks
 from harness.report.sections.detection import detection_blocks
+from harness.report.sections.inspections import inspection_blocks
 from harness.results.files import file_name
 
 _MOST_UNFOLDED = 3  # datasets
@@ -77,6 +78,7 @@ def _details(group: Comparison, with_figures: bool) -> list[Block]:
         blocks += _cell_pictures(group, entries) + _chance(group)
     if tuning := (_tuning_pictures(group) if with_figures else []) + _optimism(group):
         blocks += [Heading("Tuning"), *tuning]
+    blocks += inspection_blocks(group, with_figures)
     return blocks + detection_blocks(group, with_figures) + class_blocks(group)
 
 

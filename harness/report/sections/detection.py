@@ -13,7 +13,7 @@ _OF_PROBABILITIES = [each for each in METRICS.values() if each.needs == "probabi
 
 
 def detection_blocks(group: Comparison, with_figures: bool) -> list[Block]:
-    learners = {name: each for name, each in ({"SVM": group.svm} | group.baselines).items() if each}
+    learners = group.contenders
     ranking = {k: v for k, v in learners.items() if v.card.has(SENSITIVITY) and v.card.has(_AUC)}
     calibrated = {k: v for k, v in learners.items() if v.card.has(_OF_PROBABILITIES[0])}
     blocks: list[Block] = []

@@ -1,0 +1,15 @@
+"""With `reduce=anova`: the columns that each outer fold's model kept."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from harness.evaluation.inspection import FittedFold
+
+
+@dataclass(frozen=True)
+class KeptColumns:
+    field: ClassVar[str] = "kept"
+
+    def __call__(self, fitted: FittedFold) -> dict[str, Any]:
+        origins = fitted.pipeline.preprocessor.origins(fitted.dataset.columns)
+        return {"kept": list(dict.fromkeys(origins or ()))}

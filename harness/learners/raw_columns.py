@@ -1,0 +1,63 @@
+"""For a user's pipeline that picks and encodes the columns itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
+from sklearn.pipeline import Pipeline
+
+from harness.arrays import Features, Ints
+from harness.data.dataset import Column, WithDocuments
+
+
+def first_step(estimator: Any) -> Any:
+    return first_step(estimator[0]) if isinstance(estimator, Pipeline) else estimator
+
+
+def takes_one_text(estimator: Any) -> bool:
+    return isinstance(first_step(estimator), CountVectorizer | HashingVectorizer)
+
+
+def takes_raw_columns(estimator: Any) -> bool:
+    """Whether it begins with a step that could do nothing with an array of numbers."""
+    if not isinstance(first := first_step(estimator), ColumnTransformer):
+        return takes_one_text(estimator)
+    chosen = (columns for _, _, columns in first.transformers)
+    return any(callable(each) or np.asarray(each).dtype.kind in "UO" for each in chosen)
+
+
+@dataclass
+class RawColumns:
+    """The rows as a DataFrame with the user's names, or the texts of the only text column."""
+
+    columns: Sequence[Column]
+    one_text: bool
+    mixes_columns: ClassVar[bool] = True  # what the pipeline makes of them is not known
+
+    def fit(self, X: Features, y: Ints) -> None:
+        pass
+
+    def transform(self, rows: Features) -> Any:
+        X, values = rows.X if isinstance(rows, WithDocuments) else rows, dict[str, Any]()
+        for position, column in enumerate(self.columns):
+            if column.is_text:
+                values[column.name] = rows.texts(position)
+            elif column.categories is None:
+                values[column.name] = X[:, position]
+            else:
+                codes = np.nan_to_num(X[:, position], nan=-1).astype(int)
+                values[column.name] = np.array([*column.categories, np.nan], dtype=object)[codes]
+        frame = pd.DataFrame(values)
+        return frame[the_text(self.columns)[0]].fillna("") if self.one_text else frame
+
+    def outputs(self, inputs: Sequence[Column]) -> list[Column]:
+        return list(inputs)
+
+
+def the_text(columns: Sequence[Column]) -> list[str]:
+    """The text columns or, if there are none, all."""
+    return [c.name for c in columns if c.is_text] or [column.name for column in columns]
