@@ -26,3 +26,5 @@ sweeps:
   - search=libsvm,path dataset=wdbc learner=c_svm,tree min_sensitivity=0.95 metric=specificity C=[0.3,10] kernel.gamma=0.03 cp=0.01 min_leaf=7
   - search=libsvm,path dataset=ionosphere class_weight={bad:3} miss_cost=4 threshold=0.2 C=[0.3,10] kernel.gamma=0.03
   - search=libsvm,path dataset=wine metric=log_loss C=[0.05,4] kernel.gamma=0.1
+  - search=libsvm,path dataset=austen dataset.max_rows=180 kernel=linear C=[0.5,8] ngrams=[1,2]
+  - dataset=wine C=4 kernel.gamma=0.1 importance=true learning_curve=true

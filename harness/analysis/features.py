@@ -92,13 +92,12 @@ class Kept:
 def importance_sentence(found: dict[str, Interval], folds: list[FoldResult], who: str) -> str:
     clear = [name for name, each in found.items() if each.low > 0]
     top = [f"'{name}' ({found[name].mean:+.3f})" for name in clear[:_MOST_NAMED]]
+    are_correlated = bool(twins(folds, list(found)[: max(len(clear), _MOST_NAMED)]))
     if not top:
-        said = f"No single column is shown to matter to {who}"
-    else:
-        more = f", of {len(clear):,} that clearly matter" if len(clear) > len(top) else ""
-        said = f"Shuffling a column hurts {who} most for {listed(top)}{more}"
-    if twins(folds, list(found)[: max(len(clear), _MOST_NAMED)]):
-        return (
-            f"{said}, but correlated columns stand in for each other, so the order is unreliable."
-        )
-    return f"{said}."
+        hidden = " Correlated columns can stand in for each other." if are_correlated else ""
+        return f"No single column is shown to matter to {who}.{hidden}"
+    more = f", of {len(clear):,} that clearly matter" if len(clear) > len(top) else ""
+    doubt = (
+        " Some are correlated with others, so the order is unreliable." if are_correlated else ""
+    )
+    return f"Shuffling a column hurts {who} most for {listed(top)}{more}.{doubt}"

@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import dataclass
+from itertools import groupby
 
 from harness.analysis.candidates import Point, config_key, off_grid, points
 from harness.analysis.comparison import Comparison
@@ -56,14 +57,15 @@ def recommendation(group: Comparison) -> Recommendation | None:
 def _extent(
     group: Comparison, plateau: list[tuple[Result, Point]], own: Result, best: Point
 ) -> str:
-    """How far each parameter can move alone, which makes every value in its range a safe one."""
+    """How far each parameter can move alone without leaving the plateau."""
     alike = [point.params for result, point in plateau if result is own]
     ranges = []
     for key, value in best.params.items():
-        line = [each[key] for each in alike if each | {key: value} == best.params]
-        numbers = [each for each in line if isinstance(each, int | float)]
-        if len(numbers) > 1:
-            ranges.append(f"{key} from {shown(min(numbers))} to {shown(max(numbers))}")
+        line = [each[key] for each in own.cell.candidates if each | {key: value} == best.params]
+        if all(isinstance(each, int | float) for each in line):
+            runs = groupby(sorted(line), key=lambda each: best.params | {key: each} in alike)
+            run = next(values for _, each in runs if value in (values := list(each)))
+            ranges += [f"{key} from {shown(run[0])} to {shown(run[-1])}"] if len(run) > 1 else []
     parts = [f"{' or '.join(ranges)}"] if ranges else []
     if others := list(dict.fromkeys(group.label(r) for r, _ in plateau if r is not own)):
         parts.append(

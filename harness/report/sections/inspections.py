@@ -51,6 +51,8 @@ def _importance(
     caption = "Permutation importance on the outer test rows, with 95% intervals."
     if len(names) > _MOST_DRAWN:
         caption += f" `results --level feature` has all {len(names):,} columns."
+    if len(names) > _MOST_DRAWN:
+        names = [x for x in names if any(own[x].mean for own in found.values())] or names
     names = names[:_MOST_DRAWN]
     rows: list[list[str | Value]] = [
         [x, *(own[x].text("+") for own in found.values())] for x in names
