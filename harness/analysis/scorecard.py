@@ -73,7 +73,15 @@ class Scorecard:
         return _joined(repeat.contributions(metric) for repeat in self.repeats)
 
     def deviations(self, metric: Metric) -> Floats:
-        return _joined(repeat.deviations(metric) for repeat in self.repeats)
+        found = _joined(repeat.deviations(metric) for repeat in self.repeats)
+        if not self.is_in_time or metric.needs != "scores" or self.is_pooled(metric):
+            return found
+        # Rows are ranked within their fold, and so do not show how the folds differ. In blocks of
+        # time that is much of the variance, so each fold's rows are made to add up to it.
+        losses = np.array([metric.loss(value) for value in self.per_fold(metric)])
+        fold = np.repeat(np.arange(len(losses)), [len(each) for each in self.predictions])
+        lacking = (losses - losses.mean()) / len(losses) - np.bincount(fold, found)
+        return np.asarray(found + (lacking / np.bincount(fold))[fold])
 
     def weights(self, metric: Metric) -> Floats:
         return _joined(repeat.weights(metric) for repeat in self.repeats)

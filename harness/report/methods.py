@@ -172,7 +172,7 @@ def _intervals(group: Comparison) -> list[str]:
         "Intervals (95%) come from the variance of the test rows' contributions to the score "
         "(Bayle et al. 2020), in Wilson's form for a score."
     ]
-    if len(card.folds) > 1 and variance_factor(card, group.metric) != 1:
+    if len(card.folds) > 1:
         repeats = counted(len(card.repeats), "repeat")
         factor = variance_factor(card, group.metric) ** 0.5
         sentences.append(

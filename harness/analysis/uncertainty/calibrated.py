@@ -26,7 +26,6 @@ from harness.scoring.metric import Metric
 # The variance of a cross-validated score, over what independent rows would give, has two parts.
 OF_THE_SAMPLE = 0.9  # only more rows shrink it
 OF_THE_SPLITS = 0.5  # repeats average it away
-IN_TIME = 1.0  # in their place for forward folds, whose test rows no earlier model has seen
 # Another sample also shifts the boundary towards one class. In the error the two classes' gains and
 # losses cancel. They do so less in a mean over the classes, and not at all in one class's rate.
 OF_A_MEAN_OVER_CLASSES, OF_ONE_CLASS = 1.2, 1.5
@@ -67,8 +66,6 @@ def row_standard_error(card: Scorecard, metric: Metric) -> float:
 def variance_factor(card: Scorecard, metric: Metric, repeats: int | None = None) -> float:
     """What the variance of one repeat's rows is multiplied by, with these or other `repeats`."""
     repeats = repeats or len(card.repeats)
-    if card.is_in_time and len(card.folds) > 1:
-        return IN_TIME * _boundary_factor(metric)
     if len(card.folds) > len(card.repeats):
         return (OF_THE_SAMPLE + OF_THE_SPLITS / repeats) * _boundary_factor(metric)
     # One model and its test rows. Repeated, their overlap counts as in Nadeau and Bengio (2003).
