@@ -9,6 +9,8 @@ defaults:
   - compute: local
   - experiment: null
 
+task: null  # classification or regression; null goes by the target
+
 dataset:
   max_rows: null  # a seeded stratified sample
   positive: null  # of two classes, the one to detect; null is the rarer
@@ -23,6 +25,7 @@ kernel:
 
 C: null
 nu: null
+epsilon: null  # for regression: half the tube's width, in deviations of the target
 cp: null
 min_leaf: null
 c_per_row: false  # divide C by the number of training rows
@@ -37,7 +40,7 @@ tol: 0.001  # the dual's largest violation of the KKT conditions
 max_iter: null  # iterations per binary problem; null is LIBSVM's max(10⁷, 100n)
 
 # error, balanced_error, macro_f1, auc, mcc, brier, log_loss; for two classes also f1,
-# average_precision and cost
+# average_precision and cost. For regression rmse, which is then the default, mae or r2.
 metric: error
 probabilities: false  # calibrate inside each outer fold, and assess that
 threshold: null  # for two classes: tuned, or a probability of the positive class

@@ -10,13 +10,19 @@ if TYPE_CHECKING:
     from harness.api.benchmarking import benchmark
     from harness.api.study import Study
     from harness.api.tuned_svc import TunedSVC
+    from harness.api.tuned_svr import TunedSVR
 
     __version__: str
 
-__all__ = ["Study", "TunedSVC", "benchmark"]
+__all__ = ["Study", "TunedSVC", "TunedSVR", "benchmark"]
 
 # Each is imported on first use, since scikit-learn and pandas take seconds.
-_MODULES = {"Study": "study", "TunedSVC": "tuned_svc", "benchmark": "benchmarking"}
+_MODULES = {
+    "Study": "study",
+    "TunedSVC": "tuned_svc",
+    "TunedSVR": "tuned_svr",
+    "benchmark": "benchmarking",
+}
 
 
 def __dir__() -> list[str]:

@@ -13,6 +13,10 @@ class InputError(ValueError):
     """Bad input. The message names the cause and the fix; commands show it and exit 2."""
 
 
+class Mismatch(InputError):
+    """A key does not fit one dataset. A sweep that has others skips it, with a note."""
+
+
 class Infeasible(Exception):
     """The optimisation problem has no solution. That is a finding about the data, not a failure."""
 

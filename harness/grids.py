@@ -24,6 +24,7 @@ _RULES: dict[str, _Rule] = {
     "sigma": _POSITIVE,
     "nu": (float, lambda value: 0 < value <= 1, "a number above 0 and at most 1"),
     "cp": (float, lambda value: 0 <= value <= 1, "a number from 0 to 1"),
+    "epsilon": (float, lambda value: value >= 0, "a number, 0 or more"),
     "coef0": (float, lambda value: True, "a number"),
     "degree": _COUNT,
     "min_leaf": _COUNT,

@@ -1,5 +1,5 @@
 _target_: harness.data.remote.openml.OpenMLTask
-id: null  # a classification task's number; its splits become the outer folds
+id: null  # a classification or regression task's number; its splits become the outer folds
 name: null  # by default the dataset's name and the task's number
 drop: null  # columns to leave out
 keep: null  # columns to use even though they look like ids, dates or free text

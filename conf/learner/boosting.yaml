@@ -1,6 +1,7 @@
 _target_: harness.learners.baseline.Baseline
 name: boosting
 estimator: sklearn.ensemble.HistGradientBoostingClassifier
+regressor: sklearn.ensemble.HistGradientBoostingRegressor
 scaled: false
 grid:
   max_leaf_nodes: [4, 16]

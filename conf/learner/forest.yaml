@@ -1,6 +1,7 @@
 _target_: harness.learners.baseline.Baseline
 name: forest
 estimator: sklearn.ensemble.RandomForestClassifier
+regressor: sklearn.ensemble.RandomForestRegressor
 scaled: false
 grid:
   max_features: [sqrt, 0.5]

@@ -1,6 +1,7 @@
 _target_: harness.learners.baseline.Baseline
 name: logistic
 estimator: sklearn.linear_model.LogisticRegression
+counterpart: ridge  # runs in its place on a numeric target
 capped: true
 grid:
   C: [0.01, 0.1, 1, 10, 100]

@@ -1,5 +1,6 @@
 _target_: harness.learners.baseline.Baseline
 name: majority
 estimator: sklearn.dummy.DummyClassifier
+regressor: sklearn.dummy.DummyRegressor
 scaled: false
 grid: {}

@@ -1,7 +1,7 @@
 """A Study's scores as datasets x learners, and the datasets that a test may count."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,7 +34,7 @@ def learner_columns(groups: list[Comparison]) -> dict[Comparison, dict[str, Resu
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """Comparisons in one metric, one for each dataset."""
+    """Comparisons in one metric, one for each dataset. Scores are in each dataset's own unit."""
 
     metric: Metric
     members: list[Comparison]
@@ -45,7 +45,7 @@ class Panel:
         """Of the Cells that have one, by learner."""
         return {
             group: {
-                name: group.card(result).mean(self.metric)
+                name: group.card(result).mean(self.metric) / group.metric.unit
                 for name, result in row.items()
                 if group.has_score(result)
             }
@@ -62,9 +62,10 @@ class Panel:
         """The scores of a learner, or SELECTED, and of a baseline, where a dataset has both."""
         found = {}
         for group, row in self.scores.items():
-            score = group.svm.score.mean if learner == SELECTED and group.svm else row.get(learner)
+            unit, svm = group.metric.unit, group.svm
+            score = svm.score.mean / unit if learner == SELECTED and svm else row.get(learner)
             if against in group.baselines and score is not None:
-                found[group] = score, group.baselines[against].score.mean
+                found[group] = score, group.baselines[against].score.mean / unit
         return found
 
     def record(self, learner: str, against: str) -> Record | None:
@@ -73,6 +74,15 @@ class Panel:
             loss(theirs) - loss(ours) for ours, theirs in self.pairs(learner, against).values()
         ]
         return record(np.array(gains)) if gains else None
+
+
+def across_datasets(metric: Metric) -> Metric:
+    """Targets have different units, so an error in them is divided by its target's deviation."""
+    return (
+        metric
+        if metric.unit == 1
+        else replace(metric, title=f"relative {metric.title}", article="a", unit=1.0)
+    )
 
 
 def panels(groups: list[Comparison]) -> list[Panel]:
@@ -90,7 +100,9 @@ def panels(groups: list[Comparison]) -> list[Panel]:
         }
         members = [group for group in scored if group in counted.values()]
         if len(members) > 1:
-            found.append(Panel(metric, members, [g for g in scored if g not in members]))
+            found.append(
+                Panel(across_datasets(metric), members, [g for g in scored if g not in members])
+            )
     return found
 
 

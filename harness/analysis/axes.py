@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean
 
+from harness.analysis.across import across_datasets
 from harness.analysis.comparison import Comparison, current
 from harness.analysis.labels import shown
 from harness.analysis.ranks import complete_block
@@ -13,7 +14,7 @@ from harness.scoring.metric import Metric
 # Each axis, with the overrides that only some of its levels can have.
 AXES = {
     "kernel": ("kernel.", "solver"),
-    "learner": ("C", "nu", "c_per_row", "solver"),
+    "learner": ("C", "nu", "epsilon", "c_per_row", "solver"),
     "multiclass": (),
 }
 
@@ -52,7 +53,9 @@ def _effect(axis: str, groups: list[Comparison]) -> Effect | None:
             # Two-class data has no multiclass level, and so stays out of that axis.
             if result.cell.family == "svm" and (level := _levels(result.cell)[axis]):
                 like = sets.setdefault((group, _likeness(result.cell, axis)), {})
-                like.setdefault(level, []).append(means_of(result, group.card(result)))
+                means = means_of(result, group.card(result))
+                means[group.metric.name] /= group.metric.unit
+                like.setdefault(level, []).append(means)
     complete, levels = complete_block(sets)
     if not complete:
         return None
@@ -60,12 +63,19 @@ def _effect(axis: str, groups: list[Comparison]) -> Effect | None:
     for key in complete:
         dataset = key[0].cell.dataset
         by_dataset.setdefault((dataset.name, dataset.source), []).append(sets[key])
-    means = [
+    by_level = [
         {level: _mean([_mean(like[level]) for like in members]) for level in levels}
         for members in by_dataset.values()
     ]
     left_out = sorted({level for like in sets.values() for level in like} - set(levels))
-    return Effect(axis, groups[0].metric, len(complete), means, left_out, len(sets) - len(complete))
+    return Effect(
+        axis,
+        across_datasets(groups[0].metric),
+        len(complete),
+        by_level,
+        left_out,
+        len(sets) - len(complete),
+    )
 
 
 def _levels(cell: CellInfo) -> dict[str, str | None]:

@@ -36,6 +36,10 @@ KINDS = {
         "Always predicting the commonest class scores within their interval, or better. Check the "
         "target and the features; with unequal classes, try metric=balanced_error."
     ),
+    "Not clearly better than the mean": (
+        "Always predicting the training mean scores within their interval, or better. Check the "
+        "target and the features."
+    ),
     "Models that predict one class": (
         "Their scores may rank the rows well, but their labels are useless. Add the override."
     ),
@@ -59,7 +63,7 @@ KINDS = {
     "Skipped candidates": "Tuning chose among the others.",
 }
 FAILED, INFEASIBLE, DATA, OUTDATED, POOLED, MAJORITY, *_REST = KINDS
-ONE_CLASS, UNCONVERGED, UNSTABLE, EDGE, INDEFINITE, TINY, SKIPPED = _REST
+MEAN, ONE_CLASS, UNCONVERGED, UNSTABLE, EDGE, INDEFINITE, TINY, SKIPPED = _REST
 
 
 @dataclass(frozen=True)
@@ -103,9 +107,11 @@ def _of_cell(result: Result, group: Comparison) -> Iterator[Caution]:
     worst = max(metric.loss(score.low), metric.loss(score.high))
     if cell.learner != "majority" and worst >= metric.loss(trivial):
         text = f"not clearly better than {task_of(cell).trivial_name}'s {metric.title}"
-        yield Caution(MAJORITY, result, f"{text}, {trivial:z.3f}")
+        yield Caution(
+            MAJORITY if cell.dataset.classes else MEAN, result, f"{text}, {metric.text(trivial)}"
+        )
     constant = [f for f in folds if len(np.unique(f.predictions)) == 1 < len(np.unique(f.truth))]
-    if cell.family == "svm" and len(constant) > len(folds) / 2:
+    if cell.family == "svm" and cell.dataset.classes and len(constant) > len(folds) / 2:
         label = cell.dataset.classes[constant[0].predictions[0]]
         text = f"it says '{label}' to every test row" + (
             f" in {len(constant)} of {len(folds)} folds" if len(folds) > 1 else ""
@@ -115,7 +121,9 @@ def _of_cell(result: Result, group: Comparison) -> Iterator[Caution]:
     if stopped := sum(not fold.converged for fold in folds):
         text = f"{stopped} of the {len(folds)} tested models stopped at the iteration cap"
         yield Caution(UNCONVERGED, result, text)
-    collapsed = sum(fold.training_error > fold.inner_score + _COLLAPSE for fold in folds)
+    collapsed = sum(
+        fold.training_error > fold.inner_score + _COLLAPSE * metric.unit for fold in folds
+    )
     if collapsed and metric == default_metric(task_of(cell)):
         yield Caution(UNSTABLE, result, f"{collapsed} of the {len(folds)} refits were unstable")
     yield from _of_candidates(result)

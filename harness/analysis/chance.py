@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from harness.analysis.comparison import Comparison
 from harness.results.record import Result
-from harness.scoring.metric import TIE
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,9 @@ def chance_test(result: Result, group: Comparison) -> ChanceTest | None:
     if not shuffled or not group.has_score(result):
         return None
     score, loss = group.card(result).mean(group.metric), group.metric.loss
-    return ChanceTest(score, shuffled, sum(loss(each) <= loss(score) + TIE for each in shuffled))
+    return ChanceTest(
+        score, shuffled, sum(loss(each) <= loss(score) + group.metric.tie for each in shuffled)
+    )
 
 
 def chance_tests(group: Comparison) -> dict[str, ChanceTest]:

@@ -10,10 +10,10 @@ from harness.analysis.labels import assessment, axes_label, learner_label
 from harness.analysis.scorecard import Scorecard
 from harness.analysis.uncertainty.estimates import Difference, Interval
 from harness.arrays import Params
-from harness.results.predictions import positive_name
+from harness.results.predictions import metric_of, positive_name, task_of
 from harness.results.record import CellInfo, FoldResult, Judging, Result
 from harness.scoring.metric import Metric
-from harness.scoring.metrics import METRICS
+from harness.scoring.metrics import default_metric
 
 SELECTED = "selected SVM"
 
@@ -30,7 +30,7 @@ class Selection:
 
     @cached_property
     def score(self) -> Interval:
-        return score_interval(self.card, METRICS[self.members[0].cell.metric], self.judging)
+        return score_interval(self.card, metric_of(self.members[0].cell), self.judging)
 
     def interval(self, metric: Metric) -> Interval | None:
         """Of any Metric that its Predictions allow."""
@@ -57,9 +57,9 @@ class Comparison:
         """Any one of the Cells, for what they all share."""
         return self.results[0].cell
 
-    @property
+    @cached_property
     def metric(self) -> Metric:
-        return METRICS[self.cell.metric]
+        return metric_of(self.cell)
 
     @property
     def positive(self) -> str | None:
@@ -73,8 +73,12 @@ class Comparison:
 
     @property
     def best_possible(self) -> float | None:
-        """The Bayes error, where it is known and is in the Comparison's metric."""
-        return self.cell.dataset.bayes_error if self.metric.counts_mistakes else None
+        """The Bayes error or the noise, where it is known and is in the Comparison's metric."""
+        return (
+            self.cell.dataset.bayes_error
+            if self.metric == default_metric(task_of(self.cell))
+            else None
+        )
 
     @cached_property
     def scored(self) -> list[Result]:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from harness.analysis.candidates import config_key
+from harness.results.predictions import metric_of
 from harness.results.record import CellInfo, FoldResult, Result
-from harness.scoring.metric import TIE
-from harness.scoring.metrics import METRICS
 
 # The least and the most that make sense for a column of the candidates.
 _RANGES = {
     "C": (0, math.inf),
     "nu": (0, 0.99),
+    "epsilon": (0, 2),
     "cp": (0, 0.1),  # a tree that wants more pruning than this is no straw man
     "gamma": (0, math.inf),
     "degree": (2, math.inf),
@@ -65,8 +65,10 @@ def _winning_edge(
     grid, value = tuple(dict.fromkeys(each for each, _ in rivals)), chosen[column]
     if len(grid) < 2 or value not in (min(grid), max(grid)):
         return None
-    loss = METRICS[cell.metric].loss
-    to_beat = loss(fold.inner_score) + TIE
+    metric = metric_of(cell)
+    # With a numeric target no two scores tie, so a win must be of some size to count.
+    loss, margin = metric.loss, metric.tie if cell.dataset.classes else metric.equivalence / 4
+    to_beat = loss(fold.inner_score) + margin
     for other, scores in rivals:
         known = [score for score in scores if score is not None]
         if other != value and known == scores and loss(fmean(known)) <= to_beat:
@@ -89,7 +91,7 @@ def _widened(cell: CellInfo, column: str, edge: float, grid: list[float]) -> str
     values = {*grid, *(min(value, most) for value in beyond if value >= least)}
     if len(values) == len(grid):
         return ""
-    ordered = sorted(values, reverse=column in ("nu", "cp"))  # simplest first, for ties
+    ordered = sorted(values, reverse=column in ("nu", "cp", "epsilon"))  # simplest first, for ties
     if column == "gamma" and "kernel.sigma" in cell.overrides:
         key, ordered = "kernel.sigma", [(2 * gamma) ** -0.5 for gamma in ordered]
     return f"{key}=[{','.join(f'{value:.12g}' for value in ordered)}]"

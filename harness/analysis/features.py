@@ -27,10 +27,12 @@ def importances(folds: list[FoldResult], card: Scorecard, metric: Metric) -> dic
     if len(folds) > 1:  # the folds' models may rely on different columns
         variances = np.maximum(variances, losses.var(axis=0, ddof=1) * n_repeats / len(folds))
     # A column that moved no test row may still move the next one.
-    halves = Z * np.maximum(np.sqrt(variances), n_repeats / len(card.rows))
+    halves = Z * np.maximum(np.sqrt(variances), metric.unit * n_repeats / len(card.rows))
     means = losses.mean(axis=0)
     return {
-        found[0].columns[k]: Interval(*map(float, means[k] + halves[k] * np.array([0, -1, 1])))
+        found[0].columns[k]: Interval(
+            *map(float, means[k] + halves[k] * np.array([0, -1, 1])), pattern=metric.pattern
+        )
         for k in np.argsort(-means, kind="stable")
     }
 
@@ -55,7 +57,10 @@ def weights(folds: list[FoldResult]) -> dict[str, dict[str, Interval]]:
     for label in (label for label in found[0] if all(label in each for each in found)):
         shared = [name for name in found[0][label] if all(name in each[label] for each in found)]
         values = {name: [each[label][name] for each in found] for name in shared}
-        spans = {name: Interval(fmean(own), min(own), max(own)) for name, own in values.items()}
+        spans = {
+            name: Interval(fmean(own), min(own), max(own), pattern=".3g")
+            for name, own in values.items()
+        }
         by_class[label] = dict(sorted(spans.items(), key=lambda pair: -pair[1].mean))
     return by_class
 
@@ -91,7 +96,7 @@ class Kept:
 
 def importance_sentence(found: dict[str, Interval], folds: list[FoldResult], who: str) -> str:
     clear = [name for name, each in found.items() if each.low > 0]
-    top = [f"'{name}' ({found[name].mean:+.3f})" for name in clear[:_MOST_NAMED]]
+    top = [f"'{name}' ({found[name].mean:+{found[name].pattern}})" for name in clear[:_MOST_NAMED]]
     are_correlated = bool(twins(folds, list(found)[: max(len(clear), _MOST_NAMED)]))
     if not top:
         hidden = " Correlated columns can stand in for each other." if are_correlated else ""

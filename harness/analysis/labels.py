@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from harness.results.record import CellInfo
+from harness.results.record import CellInfo, DatasetInfo
+from harness.scoring.task import Regression
 
 THRESHOLD_KEYS = ("threshold", "min_sensitivity", "min_specificity")
 _USUAL_DESIGN = {"metric": "error", "cv.outer": 5, "cv.inner": 5, "cv.repeats": 1, "seed": 0}
@@ -107,6 +108,7 @@ def cell_label(cell: CellInfo) -> str:
         key: value
         for key, value in design(cell).items()
         if value != _USUAL_DESIGN.get(key)
+        and (key, value) != ("metric", Regression.default_metric)
         and not (cell.splits.given and key in ("cv.outer", "cv.repeats"))
     }
     return " ".join([f"{cell.dataset.name}: {learner_label(cell)}", *assignments(unusual)])
@@ -125,3 +127,17 @@ def distinctions(names: Sequence[Hashable], facts: Sequence[dict[str, Any]]) -> 
         "".join(f" {key}={shown(value)}" for key, value in known.items() if key in varying[name])
         for name, known in zip(names, facts, strict=True)
     ]
+
+
+def shape_facts(data: DatasetInfo, with_target: bool = False) -> list[str]:
+    facts = [counted(data.n_rows, "row"), counted(data.n_features, "feature")]
+    if data.spread is not None:
+        return [*facts, f"'{data.target}' with a deviation of {data.spread:.4g}"]
+    return [
+        *facts,
+        f"{len(data.classes)} classes" + (f" in '{data.target}'" if with_target else ""),
+    ]
+
+
+def best_possible_name(data: DatasetInfo) -> str:
+    return "Bayes error" if data.classes else "noise"

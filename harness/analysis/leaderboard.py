@@ -42,7 +42,10 @@ def leaderboard(comparison: Comparison) -> list[Entry]:
     scores = {result.cell.id: comparison.score(result) for result in comparison.scored}
     ranked = sorted(
         comparison.scored,
-        key=lambda r: (round(metric.loss(scores[r.cell.id].mean), 12), comparison.label(r)),
+        key=lambda r: (
+            round(metric.loss(scores[r.cell.id].mean) / metric.unit, 12),
+            comparison.label(r),
+        ),
     )
     gaps = [comparison.minus(result, opponent) for result in ranked]
     adjusted = iter(holm([gap.p for gap in gaps if gap]))

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from harness.analysis.intervals import difference, score_interval
 from harness.analysis.scorecard import Scorecard
-from harness.analysis.uncertainty.estimates import EQUIVALENCE, Interval
+from harness.analysis.uncertainty.estimates import Interval
 from harness.results.record import FoldResult, Judging
 from harness.scoring.metric import Metric
 from harness.scoring.prediction import Prediction
@@ -53,11 +53,10 @@ def curve_sentence(curve: list[Size], metric: Metric, judging: Judging, who: str
     gap = difference(curve[-1].card, half.card, metric, judging)
     gains = [each if metric.higher_is_better else -each for each in (gap.mean, gap.low, gap.high)]
     step = f"going from {half.n_train:,} to {curve[-1].n_train:,} training rows"
-    amount = (
-        f"{gains[0]:z.3f} in {metric.title} (95% interval {min(gains):z.3f} to {max(gains):z.3f})"
-    )
+    gain, low, high = map(metric.text, (gains[0], min(gains), max(gains)))
+    amount = f"{gain} in {metric.title} (95% interval {low} to {high})"
     if min(gains) > 0:
         return f"More rows should help {who}, which is still improving: {step} gained {amount}."
-    if max(gains) < 2 * EQUIVALENCE:
+    if max(gains) < 2 * metric.equivalence:
         return f"More rows will hardly help {who}, whose curve is flat: {step} gained {amount}."
     return f"Whether more rows would help {who} is undecided: {step} gained {amount}."

@@ -10,7 +10,6 @@ from harness.analysis.labels import assignments, counted, listed, shown
 from harness.analysis.uncertainty.calibrated import row_standard_error
 from harness.arrays import Params
 from harness.results.record import CellInfo, Result
-from harness.scoring.metric import TIE
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Recommendation:
 
 def plateau_width(group: Comparison) -> float:
     """A candidate whose mean inner score is this close to the best does as well."""
-    return row_standard_error(group.svm.card, group.metric) + TIE if group.svm else TIE
+    return group.metric.tie + (row_standard_error(group.svm.card, group.metric) if group.svm else 0)
 
 
 def recommendation(group: Comparison) -> Recommendation | None:

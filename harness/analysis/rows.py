@@ -80,8 +80,10 @@ def _prediction_rows(result: Result, group: Comparison, label: str) -> Iterator[
     for fold in result.folds:
         columns = {
             "row": fold.rows.tolist(),
-            "truth": [classes[code] for code in fold.truth.tolist()],
-            "prediction": [classes[code] for code in fold.predictions.tolist()],
+            **{
+                key: [classes[code] for code in own.tolist()] if classes else own.tolist()
+                for key, own in (("truth", fold.truth), ("prediction", fold.predictions))
+            },
         }
         nothing = [None] * len(fold.rows)
         for kind, values in (("score", fold.decision_values), ("probability", fold.probabilities)):
@@ -98,7 +100,7 @@ def _feature_rows(result: Result, group: Comparison, label: str) -> Iterator[Row
     found, kept = importances(result.folds, group.card(result), group.metric), Kept.of(result.folds)
     shares, linear = (
         kept.shares if kept else {},
-        weights(result.folds).get(group.positive or "", {}),
+        weights(result.folds).get(group.positive or result.cell.dataset.target, {}),
     )
     for name in found or shares:
         each = found.get(name)

@@ -59,7 +59,7 @@ def _surface(group: Comparison, label: str, kernel: str, members: list[Result]) 
     }
     choices = group.select(members).choices
     chosen = [params for _, params in choices if _kernel(cell, params) == kernel]
-    penalty = "nu" if "nu" in cell.settings else "C"
+    penalty = "C" if "C" in cell.settings or "nu" not in cell.settings else "nu"
     return Surface(label, group.metric, penalty, list(found.values()), chosen, plateau_width(group))
 
 

@@ -11,13 +11,11 @@ from harness.analysis.features import Kept, importance_sentence, importances
 from harness.analysis.labels import counted, listed, p_phrase, the_baseline
 from harness.analysis.learning import curve_sentence, learning_curve
 from harness.analysis.recommendation import recommendation
-from harness.analysis.uncertainty.estimates import ALPHA, EQUIVALENCE, Difference, Interval, Outcome
+from harness.analysis.uncertainty.estimates import ALPHA, Difference, Outcome
 from harness.analysis.undecided import ruled_out, what_would_decide
+from harness.scoring.metric import Metric
 
 _FEWEST_DATASETS = 6  # with fewer, not even a clean sweep gives Wilcoxon's test p < 0.05
-_CLOSE = (
-    f"with a probability of at least {1 - ALPHA:.0%} they are within ±{EQUIVALENCE} of each other"
-)
 
 
 def verdict(groups: list[Comparison]) -> list[str]:
@@ -25,7 +23,14 @@ def verdict(groups: list[Comparison]) -> list[str]:
     if not groups:
         return ["No Cell of this study has ended yet."]
     overall = [sentence for panel in panels(groups) for sentence in panel_verdict(panel)]
-    return overall or [sentence for group in current(groups) for sentence in dataset_verdict(group)]
+    # A lone dataset of the other Task is in no panel, and must not go unanswered.
+    tasks = {
+        bool(panel.members[0].cell.dataset.classes)
+        for panel in panels(groups)
+        if panel_verdict(panel)
+    }
+    alone = [group for group in current(groups) if bool(group.cell.dataset.classes) not in tasks]
+    return overall + [sentence for group in alone for sentence in dataset_verdict(group)]
 
 
 def dataset_verdict(group: Comparison) -> list[str]:
@@ -34,18 +39,18 @@ def dataset_verdict(group: Comparison) -> list[str]:
     if not svm:
         sentences = [f"On {group.title}, {_why_no_svm(group)}, so there is none to recommend."]
         if group.opponent:
-            sentences.append(f"T{name[1:]} {having} {_with_interval(group.opponent.score)}.")
+            sentences.append(f"T{name[1:]} {having} {group.opponent.score.phrase()}.")
         return [
             *sentences,
             *detection_sentences(group),
             *_inspections(group),
             *_against_chance(group),
         ]
-    sentences = [f"On {group.title}, {_subject(group, svm)} {having} {_with_interval(svm.score)}."]
+    sentences = [f"On {group.title}, {_subject(group, svm)} {having} {svm.score.phrase()}."]
     if group.opponent and gap:
         sentences.append(
-            f"T{name[1:]}'s is {group.opponent.score.mean:.3f}, so the SVM minus {name} is "
-            f"{_with_interval(gap, '+')}."
+            f"T{name[1:]}'s is {group.metric.text(group.opponent.score.mean)}, so the SVM minus "
+            f"{name} is {gap.phrase('+')}."
         )
         sentences += [*_conclusion(group, gap, against), *_other_baselines(group)]
     else:
@@ -74,7 +79,7 @@ def panel_verdict(panel: Panel) -> list[str]:
     test = f"Wilcoxon's signed-rank test, {p_phrase(tally.p)}"
     outcomes = Counter(group.gaps[panel.against].outcome() for group in pairs)
     if outcomes["tie"] == len(pairs):
-        second = f"That is a practical tie: on each, {_CLOSE}."
+        second = f"That is a practical tie: on each, {_close(panel.metric)}."
     elif tally.p < ALPHA:
         order = f"the SVM beats {name}" if tally.favourable else f"{name} beats the SVM"
         second = f"That is a real difference: across these datasets {order} ({test})."
@@ -106,9 +111,11 @@ def _subject(group: Comparison, svm: Selection) -> str:
     return f"the SVM selected by inner score among {len(svm.members)} Cells"
 
 
-def _with_interval(interval: Interval, sign: str = "") -> str:
-    mean, low, high = (f"{x:{sign}z.3f}" for x in (interval.mean, interval.low, interval.high))
-    return f"{mean} (95% interval {low} to {high})"
+def _close(metric: Metric) -> str:
+    return (
+        f"with a probability of at least {1 - ALPHA:.0%} they are within "
+        f"±{metric.equivalence:.2g} of each other"
+    )
 
 
 def _conclusion(group: Comparison, gap: Difference, against: str) -> list[str]:
@@ -122,7 +129,7 @@ def _conclusion(group: Comparison, gap: Difference, against: str) -> list[str]:
         {
             "better": f"That is a real difference: the SVM beats {name} ({test}).",
             "worse": f"That is a real difference: {name} beats the SVM ({test}).",
-            "tie": f"That is a practical tie: {_CLOSE} ({test}).",
+            "tie": f"That is a practical tie: {_close(group.metric)} ({test}).",
         }[gap.outcome()]
     ]
 
@@ -136,7 +143,8 @@ def _other_baselines(group: Comparison) -> list[str]:
         "better": "loses to the SVM",
     }
     clauses = [
-        f"{the_baseline(name)} {verb} ({group.baselines[name].score.mean:.3f}, {p_phrase(gap.p)})"
+        f"{the_baseline(name)} {verb} "
+        f"({group.metric.text(group.baselines[name].score.mean)}, {p_phrase(gap.p)})"
         for outcome, verb in verbs.items()
         for name, gap in group.gaps.items()
         if name != group.against and gap.outcome() == outcome

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.model_selection import TimeSeriesSplit
 
 from harness.api.keywords import jobs_for, plain
@@ -163,10 +163,14 @@ def _datasets(X: Any, y: Any, groups: Any, in_order: bool) -> list[Any]:
 def _estimator_section(name: str, given: Any) -> dict[str, Any]:
     estimator, grid = given if isinstance(given, tuple) and len(given) == 2 else (given, {})
     is_estimator = isinstance(estimator, BaseEstimator)
-    if not (is_estimator and is_classifier(estimator) and isinstance(grid, Mapping)):
+    if not (
+        is_estimator
+        and (is_classifier(estimator) or is_regressor(estimator))
+        and isinstance(grid, Mapping)
+    ):
         raise InputError(
-            f"estimators['{name}'] must be a scikit-learn classifier, or a pair of one and its "
-            "grid, as in (KNeighborsClassifier(), {'n_neighbors': [1, 5]})."
+            f"estimators['{name}'] must be a scikit-learn classifier or regressor, or a pair of "
+            "one and its grid, as in (KNeighborsClassifier(), {'n_neighbors': [1, 5]})."
         )
     if name in Catalog().paths("learner"):
         raise InputError(f"There is already a learner '{name}'. Give the estimator another name.")

@@ -14,7 +14,7 @@ def cv_results(candidates: list[Params], table: InnerScores, metric: Metric) -> 
     """Higher is better. A candidate that could not be fitted has NaN, and ranks last."""
     scores = np.array(table.scores, dtype=float)
     if not metric.higher_is_better:
-        scores = 1 - scores
+        scores = -scores if metric.scikit_learn_name.startswith("neg_") else 1 - scores
     means = scores.mean(axis=1)
     results: dict[str, Any] = {}
     for key in dict.fromkeys(key for params in candidates for key in params):
@@ -24,7 +24,7 @@ def cv_results(candidates: list[Params], table: InnerScores, metric: Metric) -> 
             mask=[key not in params for params in candidates],
         )
     # Rounded, since equal scores that are summed in another order must still tie.
-    ranks = rankdata(np.nan_to_num(-means.round(12), nan=np.inf), method="min")
+    ranks = rankdata(np.nan_to_num(-(means / metric.unit).round(12), nan=np.inf), method="min")
     return results | {
         "params": candidates,
         **{f"split{fold}_test_score": column for fold, column in enumerate(scores.T)},

@@ -70,7 +70,9 @@ def dataset_node(data: Any, y: Any, groups: Any, in_order: bool = False) -> dict
         )
     table = _as_table(data)
     check_limit("rows", len(table), "The data", "Pass a sample of it.")
-    node: dict[str, Any] = dict.fromkeys(field.name for field in fields(Roles))
+    node: dict[str, Any] = dict.fromkeys(
+        field.name for field in fields(Roles) if field.name != "task"
+    )
     for role, argument, values in (("target", "y", y), ("group", "groups", groups)):
         if isinstance(values, str):
             node[role] = values

@@ -15,7 +15,17 @@ from harness.results import record
 from harness.results.files import write_atomically
 from harness.results.workspace import Workspace, workspace_path
 
-_GLANCE = ("dataset", "label", "status", "error", "error_low", "error_high")
+_GLANCE = (
+    "dataset",
+    "label",
+    "status",
+    "error",
+    "error_low",
+    "error_high",
+    "rmse",
+    "rmse_low",
+    "rmse_high",
+)
 
 
 class Study:

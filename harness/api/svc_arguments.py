@@ -1,4 +1,4 @@
-"""`TunedSVC`'s arguments in the harness's own terms."""
+"""The arguments of `TunedSVC` and `TunedSVR` in the harness's own terms."""
 
 import warnings
 from collections.abc import Mapping
@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
+from numpy.typing import NDArray
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
 
 from harness.api.keywords import jobs_for, plain
-from harness.arrays import Features, Floats, Ints
+from harness.arrays import Features, Floats
 from harness.data.dataset import Column, Dataset
 from harness.data.folds import Split
 from harness.data.resampling import Resampling
@@ -24,22 +25,20 @@ from harness.planning.building import Blueprint
 from harness.planning.jobs import Job
 from harness.running.final_fit import tuning_folds
 from harness.scoring.metrics import METRICS
+from harness.scoring.task import Classification, Regression
 
-_METRICS = {
-    each.scikit_learn_name: each.name for each in METRICS.values() if each.scikit_learn_name
-}
 _NOT_ON_VECTORS = ("spectrum", "wl", "precomputed")
 
 
-def as_dataset(X: Features, codes: Ints, groups: Any, weights: Floats | None) -> Dataset:
+def as_dataset(X: Features, y: NDArray[Any], groups: Any, weights: Floats | None) -> Dataset:
     """Its classes are named by their codes, which keeps scikit-learn's order."""
     return Dataset(
         "X",
         X,
-        codes,
-        classes=tuple(map(str, range(codes.max() + 1))),
+        y,
+        classes=() if y.dtype.kind == "f" else tuple(map(str, range(y.max() + 1))),
         columns=tuple(Column(str(position)) for position in range(X.shape[1])),
-        rows=np.arange(len(codes)),
+        rows=np.arange(len(y)),
         groups=None if groups is None else np.unique(groups, return_inverse=True)[1].ravel(),
         row_weights=weights,
     )
@@ -67,19 +66,19 @@ def with_weight(dataset: Dataset, folds: list[Split]) -> tuple[Dataset, list[Spl
     return replace(dataset, rows=kept, groups=groups, **rows), folds
 
 
-def as_tuning(arguments: dict[str, Any], dataset: Dataset, classes: Any) -> Tuning:
+def as_tuning(arguments: dict[str, Any], keys: dict[str, Any], dataset: Dataset) -> Tuning:
     """As in scikit-learn, the positive class is the later one."""
-    blueprint = Blueprint(_job(arguments | {"class_weight": _class_weight(arguments, classes)}))
+    blueprint = Blueprint(_job(arguments, keys, dataset))
     tuning = blueprint.tuning(dataset, blueprint.config.learner)
     return replace(tuning, task=replace(tuning.task, positive=1))
 
 
-def _class_weight(arguments: dict[str, Any], classes: Any) -> Any:
-    given, codes = arguments["class_weight"], {label: k for k, label in enumerate(classes.tolist())}
-    if arguments["balanced"] and given not in (None, "balanced"):
+def as_class_weight(given: Any, balanced: bool, classes: Any) -> Any:
+    codes = {label: k for k, label in enumerate(classes.tolist())}
+    if balanced and given not in (None, "balanced"):
         raise InputError("balanced and class_weight both weigh the classes. Use one of them.")
     if not isinstance(given, Mapping):
-        return "balanced" if arguments["balanced"] else given
+        return "balanced" if balanced else given
     # As in SVC, a weight for a class that these rows lack is a slip unless all of theirs have one.
     if (others := given.keys() - codes) and codes.keys() - given:
         raise unknown("class in class_weight", others.pop(), map(str, codes))
@@ -88,7 +87,9 @@ def _class_weight(arguments: dict[str, Any], classes: Any) -> Any:
 
 def as_folds(cv: Any, dataset: Dataset, labels: Any, groups: Any, seed: int) -> list[Split]:
     if not isinstance(cv, Integral):
-        pairs = check_cv(cv, labels, classifier=True).split(dataset.X, labels, groups)
+        pairs = check_cv(cv, labels, classifier=not dataset.is_regression).split(
+            dataset.X, labels, groups
+        )
         folds = [Split(dataset.rows[train], dataset.rows[test]) for train, test in pairs]
         if not folds:
             raise InputError("cv gave no folds. A generator serves one fit only: pass a list.")
@@ -103,21 +104,29 @@ def as_folds(cv: Any, dataset: Dataset, labels: Any, groups: Any, seed: int) -> 
     return tuning_folds(dataset, min(wanted, most), seed)
 
 
-def _job(arguments: dict[str, Any]) -> Job:
+def _job(arguments: dict[str, Any], own: dict[str, Any], dataset: Dataset) -> Job:
     kernel = plain(arguments["kernel"])
     scoring, seed = arguments["scoring"], arguments["random_state"]
-    if not isinstance(scoring, str) or scoring not in _METRICS:
-        raise unknown("scoring", scoring, _METRICS)
+    task = Regression if dataset.is_regression else Classification
+    metrics = {
+        m.scikit_learn_name: m.name
+        for m in METRICS.values()
+        if m.scikit_learn_name and m.task is task
+    }
+    if not isinstance(scoring, str) or scoring not in metrics:
+        raise unknown("scoring", scoring, metrics)
     keys = {
-        **{key: arguments[key] for key in ("C", "multiclass", "scale")},
+        **own,
+        **{key: arguments[key] for key in ("C", "scale")},
         **{f"kernel.{key}": arguments[key] for key in ("gamma", "degree", "coef0")},
-        "class_weight": arguments["class_weight"],
-        "metric": _METRICS[scoring],
+        "metric": metrics[scoring],
         "seed": seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
         "compute.workers": effective_n_jobs(arguments["n_jobs"]),
     }
     if others := [name for name in listed("kernel", kernel) if name in _NOT_ON_VECTORS]:
-        raise InputError(f"TunedSVC takes kernels on vectors. For '{others[0]}', use benchmark.")
+        raise InputError(
+            f"This estimator takes kernels on vectors. For '{others[0]}', use benchmark."
+        )
     if isinstance(kernel, list):
         kernel, keys["kernel.kernels"] = "auto", kernel
     return jobs_for([{"kernel": kernel}], keys)[0]

@@ -1,47 +1,32 @@
 """`TunedSVC`: a Cell's tuning as a scikit-learn classifier."""
 
-import copy
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import get_scorer
-from sklearn.utils import assert_all_finite, check_consistent_length
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from harness.api.search_results import cv_results
-from harness.api.svc_arguments import as_dataset, as_folds, as_row_weights, as_tuning, with_weight
+from harness.api.svc_arguments import (
+    as_class_weight,
+    as_row_weights,
+)
+from harness.api.tuned import INPUT, TunedSvm
 from harness.arrays import Features, Floats
 from harness.errors import InputError
-from harness.evaluation.selection import NoCandidate
 from harness.evaluation.splits import all_rows
-from harness.kernels.kernel import resolve
-from harness.kernels.vectors import Linear
 from harness.learners.machines import SvmModel
 from harness.learners.multiclass import STRATEGIES
-from harness.running.final_fit import tune
-from harness.running.pools.pool import ThreadPool
-from harness.running.progress import announce_compiling
 from harness.scoring.prediction import Prediction
 
-_INPUT = {
-    "accept_sparse": "csr",
-    "accept_large_sparse": False,
-    "dtype": np.float64,
-    "ensure_all_finite": "allow-nan",
-}
 
-
-class TunedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class TunedSVC(ClassifierMixin, TunedSvm):  # type: ignore[misc]
     """`GridSearchCV(make_pipeline(StandardScaler(), SVC()), grid)` by the path search.
 
     Args:
@@ -103,63 +88,28 @@ class TunedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         As in `GridSearchCV`, `params` may hold `sample_weight`, for the fits and the scores.
         """
-        if others := params.keys() - {"sample_weight"}:
-            raise TypeError(f"fit() got an unexpected keyword argument '{others.pop()}'")
-        X, labels = validate_data(self, X, y, **_INPUT)
+        X, labels = validate_data(self, X, y, **INPUT)
         check_classification_targets(labels)
-        check_consistent_length(labels, groups)
         classes, codes = np.unique(labels, return_inverse=True)
         if len(classes) < 2:
             raise InputError("y has only one class, and classification needs at least two.")
-        weights = as_row_weights(params.get("sample_weight"), len(labels))
-        dataset = as_dataset(_without_gaps_if_sparse(X), codes, groups, weights)
-        tuning = as_tuning(self.get_params(), dataset, classes)
-        tuning.learner.require_suitable(dataset, len(dataset), tuning.memory)
-        folds = as_folds(self.cv, dataset, labels, groups, tuning.seed)
-        if weights is not None and not weights.all():
-            dataset, folds = with_weight(dataset, folds)
-        announce_compiling([tuning])
-        with closing(ThreadPool(effective_n_jobs(self.n_jobs))) as pool:
-            try:
-                tuned = tune(tuning, dataset, folds, pool)
-            except NoCandidate as error:
-                raise ValueError(str(error)) from None
-            best, self._calibration = tuning.learner.candidates[tuned.chosen], None
-            if self.probability:
-                calibrating = pool.submit(tuning.calibrate, dataset, all_rows(dataset), best)
-                self._calibration = calibrating.result()
-
-        candidates = [resolve(params, X) for params in tuning.learner.candidates]
-        self.cv_results_ = cv_results(candidates, tuned.table, tuning.metric)
-        self.best_index_, self.n_splits_ = tuned.chosen, len(folds)
-        self.best_params_ = candidates[tuned.chosen]
-        self.best_score_ = float(self.cv_results_["mean_test_score"][tuned.chosen])
-        self.classes_, self._tuning = classes, tuning
-        self._pipeline, self._fitted_sparse = tuned.pipeline, sparse.issparse(X)
-        support = self._svm.support[np.argsort(dataset.y[self._svm.support], kind="stable")]
-        self.support_ = dataset.rows[support]  # class by class, as in SVC
-        self.n_support_ = np.bincount(dataset.y[support], minlength=len(classes))
+        weights = as_class_weight(self.class_weight, self.balanced, classes)
+        keys = {"multiclass": self.multiclass, "class_weight": weights}
+        dataset = self._tune(X, codes, labels, groups, params, keys)
+        self.classes_, self._calibration = classes, None
+        self.n_support_ = np.bincount(codes[self.support_], minlength=len(classes))
+        if self.probability:
+            best = self._tuning.learner.candidates[self.best_index_]
+            self._calibration = self._tuning.calibrate(dataset, all_rows(dataset), best)
         return self
 
     @property
-    def best_estimator_(self) -> Self:
-        check_is_fitted(self)
-        best = copy.copy(self)
-        best.set_params(**self.best_params_)
-        return best
-
-    @property
     def coef_(self) -> Floats:
-        """(binary problems, columns). Only the linear kernel has it."""
-        check_is_fitted(self)
-        if type(self._svm.kernel) is not Linear:
-            raise AttributeError("coef_ is only available when using a linear kernel")
-        return np.asarray(self._sign * np.asarray(self._svm.mapped_weights()).T)
+        return self._weights() * self._sign
 
     @property
     def intercept_(self) -> Floats:
-        check_is_fitted(self)
-        return np.array([self._sign * machine.b for machine in self._svm.machines])
+        return self._offsets() * self._sign
 
     @available_if(lambda self: bool(self.probability))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
@@ -195,38 +145,10 @@ class TunedSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         prediction.row_weights = as_row_weights(sample_weight, len(truth))
         return metric.value(prediction)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_pipeline")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.allow_nan = True
-        return tags
-
-    @property
-    def _svm(self) -> SvmModel:
-        assert isinstance(self._pipeline.model, SvmModel)
-        return self._pipeline.model
-
     @property
     def _sign(self) -> float:
         """With more than two classes, scikit-learn signs a duel for its first class."""
         return -1.0 if len(self.classes_) > 2 and STRATEGIES[self._svm.strategy].one_vs_one else 1.0
-
-    def _rows(self, X: Any) -> Features:
-        check_is_fitted(self)
-        rows = validate_data(self, X, reset=False, **_INPUT)
-        if self._fitted_sparse:
-            return _without_gaps_if_sparse(sparse.csr_matrix(rows))
-        return rows.toarray() if sparse.issparse(rows) else rows
-
-
-def _without_gaps_if_sparse(X: Features) -> Features:
-    """Only dense rows are imputed."""
-    if sparse.issparse(X):
-        assert_all_finite(X, input_name="X")
-        return sparse.csr_matrix(X)
-    return X
 
 
 def _votes_and_margins(model: SvmModel, X: Features) -> Floats:

@@ -53,6 +53,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "name": dataset.name,
         "source": dataset.source,
         "credit": dataset.credit or None,
+        "task": "regression" if dataset.is_regression else "classification",
         "kind": dataset.kind,
         "sparse": not is_dense,
         "n_rows": len(dataset),
@@ -67,7 +68,8 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "linearly_separable": separable,
         "overlapping_classes": overlapping,
         "target": dataset.target,
-        "classes": dict(zip(dataset.classes, np.bincount(dataset.y).tolist(), strict=True)),
+        "classes": {name: int(np.sum(dataset.y == k)) for k, name in enumerate(dataset.classes)},
+        "target_range": [dataset.y.min(), dataset.y.max()] if dataset.is_regression else None,
         "columns": [
             {
                 "name": column.name,
@@ -104,7 +106,8 @@ def _ranges(dataset: Dataset) -> list[tuple[float | None, float | None]]:
 
 
 def _print(about: dict[str, Any]) -> None:
-    shape = "{name}: {n_rows:,} rows, {n_features:,} features, {n_classes} classes"
+    shape = "{name}: {n_rows:,} rows, {n_features:,} features, "
+    shape += "{n_classes} classes" if about["classes"] else "regression"
     out.print(shape.format(**about), style="bold")
     counts = Counter(column["type"] for column in about["columns"])
     types = f"{counts['numeric']:,} numeric, {counts['categorical']:,} categorical"
@@ -112,15 +115,20 @@ def _print(about: dict[str, Any]) -> None:
     facts = {
         "Source": about["source"],
         "Credit": about["credit"],
-        "Target": about["target"],
+        "Target": about["target"]
+        + (", from {:.6g} to {:.6g}".format(*span) if (span := about["target_range"]) else ""),
         "Features": types + ", sparse" * about["sparse"] if about["kind"] == "vectors" else None,
         "Missing cells": f"{about['n_missing']:,}",
         "Time": about["time"],
         "Groups": about["n_groups"],
         "Given splits": about["n_splits"]
         and "{n_splits}, {n_test_rows:,} test rows".format(**about),
-        "Bayes error": about["bayes_error"] is not None and f"{about['bayes_error']:.4f}",
-        "Separable": about["kind"] == "vectors" and not counts["text"] and _separability(about),
+        "Bayes error" if about["classes"] else "Noise": about["bayes_error"] is not None
+        and f"{about['bayes_error']:.4f}",
+        "Separable": about["kind"] == "vectors"
+        and not counts["text"]
+        and about["classes"]
+        and _separability(about),
     }
     for name, value in facts.items():
         if value:

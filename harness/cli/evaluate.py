@@ -66,7 +66,11 @@ def _print(found: "Assessment", facts: dict[str, Any]) -> None:
     rows, apart = [], []
     for metric, score in found.scores.items():
         key = f"nested_{metric.name}"
-        expected = Interval(*(facts[key + end] for end in _ENDS)) if key in facts else None
+        expected = (
+            Interval(*(facts[key + end] for end in _ENDS), pattern=score.pattern)
+            if key in facts
+            else None
+        )
         rows.append([metric.title, score.text(), expected.text() if expected else ""])
         if expected and (score.low > expected.high or score.high < expected.low):
             apart.append(metric.title)

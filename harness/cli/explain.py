@@ -2,6 +2,7 @@
 
 import json
 from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 from harness.cli.arguments import config_parser, open_workspace
@@ -11,6 +12,8 @@ from harness.errors import Infeasible, InputError
 from harness.evaluation.selection import NoCandidate
 from harness.evaluation.splits import whole_split
 from harness.explaining.fitting import explain
+from harness.explaining.tube import explain_tube
+from harness.report import tube
 from harness.report.explanation import (
     gap_remark,
     headline,
@@ -18,7 +21,7 @@ from harness.report.explanation import (
     weight_rows,
     write_explanation,
 )
-from harness.results.explanation import Explanation
+from harness.results.explanation import Explanation, Tube
 from harness.results.files import file_name
 from harness.running.pools.opening import open_pool
 
@@ -42,7 +45,7 @@ def main(arguments: list[str]) -> int:
         )
     try:
         with closing(open_pool(plan.config.compute)) as pool, err.status("Tuning and fitting"):
-            about = explain(svm, tree, pool)
+            about = (explain_tube if svm.dataset.is_regression else explain)(svm, tree, pool)
     except (Infeasible, NoCandidate) as error:
         status = "infeasible" if isinstance(error, Infeasible) else "failed"
         complain(f"{error}.")
@@ -52,10 +55,12 @@ def main(arguments: list[str]) -> int:
         return int(status == "failed")
 
     folder = open_workspace(plan.config.workspace).root / "explanations"
+    folder /= f"{file_name(about.dataset)}-{svm.info.id[:8]}"
+    if isinstance(about, Tube):
+        _show_tube(about, folder, options.format)
+        return 0
     with err.status("Drawing"):
-        page, table = write_explanation(
-            about, folder / f"{file_name(about.dataset)}-{svm.info.id[:8]}"
-        )
+        page, table = write_explanation(about, folder)
     if options.format == "json":
         print(json.dumps(_as_json(about) | {"page": str(page), "rows": str(table)}, indent=2))
         return 0
@@ -69,6 +74,25 @@ def main(arguments: list[str]) -> int:
         out.print(f"\n{remark}")
     out.print(f"\nPage: {page}\nRows: {table}")
     return 0
+
+
+def _show_tube(about: Tube, folder: Path, format: str) -> None:
+    with err.status("Drawing"):
+        page, table = tube.write_tube(about, folder)
+    if format == "json":
+        counts = {f"n_{role}": int(rows.sum()) for role, rows in about.roles.items()}
+        facts = {"status": "ok", "dataset": about.dataset, "label": about.learner}
+        numbers = {"epsilon": about.epsilon, "n_support": counts["n_edge"] + counts["n_outside"]}
+        fit = {"params": about.params, "converged": about.converged}
+        print(
+            json.dumps(
+                facts | fit | numbers | counts | {"page": str(page), "rows": str(table)}, indent=2
+            )
+        )
+        return
+    out.print(tube.headline(about) + "\n")
+    print_table(["", ""], tube.number_rows(about))
+    out.print(f"\nPage: {page}\nRows: {table}")
 
 
 def _as_json(about: Explanation) -> dict[str, Any]:

@@ -53,7 +53,9 @@ def main(arguments: list[str]) -> int:
             raise NoCandidate(result.reason)
         pool = open_pool(plan.config.compute, workspace.warn)
         with closing(pool), err.status("Fitting on all rows"):
-            model = train(cell, pool, options.probabilities or plan.config.probabilities)
+            model = train(
+                cell, pool, options.probabilities or plan.config.probabilities, result.folds
+            )
     except (Infeasible, NoCandidate) as error:
         complain(f"No model was saved. {error}")
         return 1
@@ -99,6 +101,8 @@ def _plan_one(options: argparse.Namespace) -> "Plan":
     if len({cell.dataset for cell in plan.cells}) > 1:
         raise InputError(f"{_ONE_MODEL} Choose a single dataset.")
     require_storable(plan.cells[0])
+    if options.probabilities and plan.cells[0].dataset.is_regression:
+        raise InputError("--probabilities is for classes. For a number, `predict` has --interval.")
     if len(plan.cells[0].dataset.splits or ()) > 1:
         note("The model is fitted on all rows, those of the given test folds too.")
     return plan

@@ -49,6 +49,7 @@ def main(arguments: list[str]) -> int:
             ids=options.id,
             scores=options.scores,
             probabilities=options.probabilities,
+            interval=options.interval,
         )
     for text in notes:
         note(text)
@@ -65,7 +66,18 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--scores", action="store_true", help="add each class's score")
     parser.add_argument("--probabilities", action="store_true", help="add each one's probability")
-    return parser.parse_intermixed_args(arguments)
+    parser.add_argument(
+        "--interval",
+        type=float,
+        nargs="?",
+        const=0.9,
+        metavar="LEVEL",
+        help="for a number, add a prediction interval; default: 0.9",
+    )
+    options = parser.parse_intermixed_args(arguments)
+    if options.interval is not None and not 0 < options.interval < 1:
+        raise InputError(f"--interval takes a level between 0 and 1, not {options.interval:g}.")
+    return options
 
 
 def _output(path: Path | None) -> AbstractContextManager[IO[str]]:

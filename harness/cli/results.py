@@ -60,6 +60,8 @@ def main(arguments: list[str]) -> int:
         ):
             texts = [*texts, "positive"]
         keys = list(dict.fromkeys([*texts, *numbers, *tuned_for]))
+        if results and not any(result.cell.dataset.classes for result in results):
+            keys = list(dict.fromkeys(key.replace("error", "rmse") for key in keys))
         print_table(keys, ([_text(row[key]) for key in keys] for row in table), len(texts))
     return 0
 
@@ -68,5 +70,5 @@ def _text(value: Any) -> str:
     if isinstance(value, dict):
         return " ".join(assignments(value))
     if isinstance(value, float):
-        return f"{value:.4f}" if value < 1 else f"{value:.1f}"
+        return f"{value:.4f}" if 1e-5 < abs(value) < 1 or not value else f"{value:.4g}"
     return "" if value is None else str(value)

@@ -3,7 +3,7 @@
 from harness.analysis.across import panels
 from harness.analysis.cautions import INDEFINITE, cautions
 from harness.analysis.comparison import Comparison, comparisons
-from harness.analysis.labels import counted, listed
+from harness.analysis.labels import best_possible_name, counted, listed, shape_facts
 from harness.analysis.leaderboard import Entry, leaderboard
 from harness.analysis.verdict import dataset_verdict, panel_verdict
 from harness.console import note, out, print_table
@@ -33,10 +33,9 @@ def print_results(results: list[Result], study: list[Result], judging: Judging) 
 
 def _print_comparison(group: Comparison, ours: set[str]) -> None:
     dataset = group.cell.dataset
-    facts = [counted(dataset.n_rows, "row"), counted(dataset.n_features, "feature")]
-    facts.append(f"{len(dataset.classes)} classes")
+    facts = shape_facts(dataset)
     if dataset.bayes_error is not None:
-        facts.append(f"Bayes error {dataset.bayes_error:.3f}")
+        facts.append(f"{best_possible_name(dataset)} {dataset.bayes_error:.3f}")
     out.print(f"\n{group.title}: {', '.join(facts)}", style="bold")
 
     entries = [e for e in leaderboard(group) if not e.result or e.result.cell.id in ours]

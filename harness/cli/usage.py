@@ -34,7 +34,7 @@ Keys
 {groups}
   multiclass  ovo, ovo_sum, ova, ova_prob
   metric      error, balanced_error, macro_f1, auc, mcc, f1, average_precision, cost,
-              brier, log_loss
+              brier, log_loss; for regression rmse, mae, r2
   and C, nu, kernel.gamma, scale, class_weight, threshold, cv.outer, seed, study, workspace, ...
   --cfg job shows them all. A list is tuned on inner folds (C=[1,10]) and a scalar is fixed.
   With -m, commas sweep (C=1,10). --config-dir DIR adds your own YAML files.

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import sklearn.datasets
@@ -12,7 +13,7 @@ from harness.errors import InputError, unknown
 
 @dataclass(frozen=True)
 class Bundled:
-    """A table in bundle/, with its label in the column `class`."""
+    """A table in bundle/, with its target last. A target that is not called `class` is a number."""
 
     name: str
     credit: str
@@ -27,8 +28,9 @@ class Bundled:
                 "dataset.name unset."
             )
         frame = pd.read_csv(path, dtype={"class": str}, keep_default_na=False, na_values=[""])
-        labels = frame.pop("class")
-        provenance = {"source": "bundled", "credit": self.credit}
+        labels = frame.pop(target := frame.columns[-1])
+        provenance: dict[str, Any] = {"source": "bundled", "credit": self.credit}
+        provenance |= {"target": target, "is_regression": target != "class"}
         if self.text is None:
             return [from_frame(self.name, frame, labels, kind=self.kind, **provenance)]
         if self.text not in frame:
@@ -47,5 +49,11 @@ class FromScikitLearn:
     def load(self) -> list[Dataset]:
         bunch = getattr(sklearn.datasets, self.loader)()
         frame = pd.DataFrame(bunch.data, columns=bunch.feature_names)
-        labels = bunch.target_names[bunch.target]
-        return [from_frame(self.name, frame, labels, source="scikit-learn", credit=self.credit)]
+        provenance: dict[str, Any] = {"source": "scikit-learn", "credit": self.credit}
+        if "target_names" in bunch:
+            return [from_frame(self.name, frame, bunch.target_names[bunch.target], **provenance)]
+        return [
+            from_frame(
+                self.name, frame, bunch.target, target="target", is_regression=True, **provenance
+            )
+        ]

@@ -19,6 +19,7 @@ from harness.data.limits import LARGEST_VALUE
 from harness.errors import InputError
 
 Kind = Literal["vectors", "strings", "graphs"]
+_LARGEST_TARGET = 1e60  # intervals take the fourth powers of errors
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class WithDocuments:
 class Dataset:
     name: str
     X: Features
-    y: Ints  # positions in `classes`
+    y: NDArray[Any]  # positions in `classes` or, if there are none, a numeric target's values
     classes: tuple[str, ...]  # in the order of `encode_labels`, which breaks ties
     columns: tuple[Column, ...]
     rows: Ints  # each row's 0-based place in the source, before any was dropped or sampled
@@ -86,7 +87,9 @@ class Dataset:
     left_out: tuple[tuple[str, str], ...] = ()  # (column, reason) for each column that is not used
 
     def __post_init__(self) -> None:
-        if len(self.classes) < 2:
+        if self.is_regression:
+            _require_varied(self)
+        elif len(self.classes) < 2:
             found = f"only the class '{self.classes[0]}'" if self.classes else "no labelled rows"
             raise InputError(
                 f"Dataset '{self.name}' has {found} in '{self.target}'. "
@@ -96,6 +99,10 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def is_regression(self) -> bool:
+        return self.y.dtype.kind == "f"
 
     @property
     def inputs(self) -> Features:
@@ -138,7 +145,7 @@ class Dataset:
                 f"dataset.max_rows={max_rows} cannot hold the {len(self.classes)} classes of "
                 f"'{self.name}'. Raise it."
             )
-        kept = np.sort(stratified_order(self.y, seed)[:max_rows])
+        kept = np.sort(stratified_order(strata(self.y), seed)[:max_rows])
         return replace(
             self,
             X=self.X[kept],
@@ -157,6 +164,19 @@ class Source(Protocol):
     def load(self) -> Sequence[Dataset]: ...
 
 
+def _require_varied(dataset: Dataset) -> None:
+    subject, spread = f"The target '{dataset.target}' of '{dataset.name}'", np.ptp(dataset.y)
+    if not spread:
+        raise InputError(
+            f"{subject} is {dataset.y[0]:g} in every row: there is nothing to predict."
+        )
+    if not 1 / _LARGEST_TARGET < spread < _LARGEST_TARGET:
+        raise InputError(
+            f"{subject} spans {spread:g}, and must span from {1 / _LARGEST_TARGET:g} to "
+            f"{_LARGEST_TARGET:g}. Correct it, or give it in other units."
+        )
+
+
 def check_magnitudes(X: Features, columns: Sequence[Column], place: Callable[[int], str]) -> None:
     """Refuse a value that overflows once it is squared. `place` names a row for the message."""
     values = X.data if sparse.issparse(X) else X
@@ -170,6 +190,11 @@ def check_magnitudes(X: Features, columns: Sequence[Column], place: Callable[[in
             f"Column '{columns[column].name}' has {value} in {place(row)}, past the limit of "
             f"{LARGEST_VALUE}. Correct it, or read it as missing with dataset.missing={value}"
         )
+
+
+def strata(y: NDArray[Any]) -> Ints:
+    """What samples and folds keep the shares of. A numeric target has one stratum."""
+    return np.zeros(len(y), dtype=np.int64) if y.dtype.kind == "f" else y
 
 
 def stratified_order(y: Ints, seed: int) -> Ints:
@@ -229,12 +254,14 @@ def encode_features(frame: pd.DataFrame) -> tuple[Features, tuple[Column, ...]]:
 
 
 def from_frame(name: str, frame: pd.DataFrame, labels: Iterable[Any], **fields: Any) -> Dataset:
-    """A Dataset from typed feature columns. `fields` are further fields of Dataset."""
+    """A Dataset from typed feature columns. `fields` are further fields of Dataset, and
+    `is_regression`."""
     columns: tuple[Column, ...]
     if fields.get("kind") == "strings":
         X, columns = frame.to_numpy(dtype=object, na_value=""), (Column(str(frame.columns[0])),)
     else:
         X, columns = encode_features(frame)
-    y, classes = encode_labels(labels)
+    is_number = fields.pop("is_regression", False)
+    y, classes = (np.array(labels, dtype=float), ()) if is_number else encode_labels(labels)
     fields.setdefault("rows", np.arange(len(y)))
     return Dataset(name, X, y, classes, columns, **fields)

@@ -8,24 +8,27 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn import model_selection
 
 from harness.arrays import Floats, Ints
-from harness.data.dataset import Dataset, stratified_order
+from harness.data.dataset import Dataset, strata, stratified_order
 from harness.data.folds import Split
 
 CALIBRATION_FOLDS = 5
+_STRATIFIED = model_selection.RepeatedStratifiedKFold, model_selection.StratifiedGroupKFold
+_PLAIN = model_selection.RepeatedKFold, model_selection.GroupKFold
 
 
 @dataclass(frozen=True, eq=False)
 class Resampling:
     """Some rows, with all that a split of them must respect. Its Splits are positions in them.
 
-    Folds are stratified by class, and a group stays on one side. With times, each fold trains on
+    Folds keep the classes' shares, and a group stays on one side. With times, each fold trains on
     the past and tests on the block that follows.
     """
 
-    y: Ints
+    y: NDArray[Any]
     groups: Ints | None
     seed: int  # also seeds the models that learn from these rows
     times: Floats | None = None
@@ -36,6 +39,10 @@ class Resampling:
         return cls(
             dataset.y, dataset.groups, seed, dataset.times, dataset.time.gap if dataset.time else 0
         )
+
+    @property
+    def is_stratified(self) -> bool:
+        return self.y.dtype.kind != "f"
 
     def take(self, rows: Ints) -> "Resampling":
         groups = None if self.groups is None else self.groups[rows]
@@ -53,25 +60,18 @@ class Resampling:
     def most_folds(self) -> int:
         if self.times is not None:  # the first fold's past must outlast the gap
             return max(len(np.unique(self.times)) // (self.gap + 1) - 1, 0)
-        return min(int(np.bincount(self.y).max()), self.n_units())
+        return min(int(np.bincount(strata(self.y)).max()), self.n_units())
 
     def folds(self, n_folds: int, repeats: int = 1) -> list[Split]:
         """scikit-learn's shuffled folds. A further repeat leaves the earlier ones as they are."""
         if self.times is not None:
             return self._forward(model_selection.TimeSeriesSplit(n_folds, gap=self.gap).split)
+        repeated, grouped = _STRATIFIED if self.is_stratified else _PLAIN
         if self.groups is None:
-            splitters = [
-                model_selection.RepeatedStratifiedKFold(
-                    n_splits=n_folds, n_repeats=repeats, random_state=self.seed
-                )
-            ]
+            splitters = [repeated(n_splits=n_folds, n_repeats=repeats, random_state=self.seed)]
         else:
-            splitters = [
-                model_selection.StratifiedGroupKFold(
-                    n_folds, shuffle=True, random_state=self._seed_of(repeat)
-                )
-                for repeat in range(repeats)
-            ]
+            seeds = map(self._seed_of, range(repeats))
+            splitters = [grouped(n_folds, shuffle=True, random_state=seed) for seed in seeds]
         return self._split(splitters, n_folds)
 
     def one_out(self) -> list[Split]:
@@ -84,7 +84,11 @@ class Resampling:
         """One split for each repeat. With groups, `share` is a share of the groups."""
         if self.times is not None:
             return self._forward(partial(_last_share, share, self.gap))
-        kind = model_selection.StratifiedShuffleSplit
+        kind = (
+            model_selection.StratifiedShuffleSplit
+            if self.is_stratified
+            else model_selection.ShuffleSplit
+        )
         if self.groups is not None:
             kind = model_selection.GroupShuffleSplit
         splits = self._split([kind(repeats, test_size=share, random_state=self.seed)], 1)
@@ -115,7 +119,7 @@ class Resampling:
         Those are the latest times, whole groups, or else rows in the classes' shares.
         """
         if self.times is None and self.groups is None:
-            return stratified_order(self.y, self.seed), np.arange(1, len(self.y) + 1)
+            return stratified_order(strata(self.y), self.seed), np.arange(1, len(self.y) + 1)
         if self.groups is None:
             keys = -np.asarray(self.times)
         else:

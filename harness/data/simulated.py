@@ -1,12 +1,14 @@
-"""Two-class problems whose structure is known."""
+"""Problems whose structure is known."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import make_circles, make_moons
+from numpy.typing import NDArray
+from sklearn.datasets import make_circles, make_friedman1, make_moons
 
 from harness.arrays import Floats, Ints
 from harness.data.dataset import Dataset, from_frame
@@ -31,17 +33,21 @@ class Simulated(ABC):
                 raise InputError(f"dataset.{key} must be finite and not negative, but is {value}.")
 
     @abstractmethod
-    def draw(self, y: Ints, rng: np.random.Generator) -> tuple[Floats, Ints]:
-        """Features and labels; `y` offers balanced labels to draw features for."""
+    def draw(self, y: Ints, rng: np.random.Generator) -> tuple[Floats, NDArray[Any]]:
+        """Features and targets; `y` offers balanced labels to draw features for."""
 
     def bayes_error(self) -> float | None:
+        """Of the best possible rule: its error, or for a number its RMSE."""
         return None
 
     def load(self) -> list[Dataset]:
         X, y = self.draw(np.arange(self.n_rows) % 2, np.random.default_rng(self.seed))
         # Rounded, since the last digit of a sine differs between builds, and the hash must not.
         frame = pd.DataFrame(X.round(6), columns=[f"x{i + 1}" for i in range(X.shape[1])])
-        return [from_frame(self.name, frame, y, source="simulated", bayes_error=self.bayes_error())]
+        facts: dict[str, Any] = {"source": "simulated", "bayes_error": self.bayes_error()}
+        if y.dtype.kind == "f":
+            y, facts = y.round(6), facts | {"is_regression": True, "target": "y"}
+        return [from_frame(self.name, frame, y, **facts)]
 
 
 @dataclass(frozen=True)
@@ -109,3 +115,38 @@ class Xor(Simulated):
         # The best rule reads the two signs, and errs when noise flips exactly one.
         flip = NormalDist().cdf(-1 / self.noise) if self.noise else 0.0
         return 2 * flip * (1 - flip)
+
+
+@dataclass(frozen=True)
+class Sinc(Simulated):
+    """sin(πx)/πx on [−3, 3], with normal noise."""
+
+    noise: float
+
+    def draw(self, y: Ints, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        x = rng.uniform(-3, 3, len(y))
+        return x[:, None], np.sinc(x) + self.noise * rng.standard_normal(len(y))
+
+    def bayes_error(self) -> float:
+        return self.noise
+
+
+@dataclass(frozen=True)
+class Friedman(Simulated):
+    """The first problem of Friedman (1991). Five of the features matter."""
+
+    noise: float
+    n_features: int
+
+    def draw(self, y: Ints, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        if self.n_features < 5:
+            raise InputError("dataset.n_features must be at least 5.")
+        subject = f"dataset.n_features={self.n_features} with {len(y):,} rows"
+        check_limit("cells", len(y) * self.n_features, subject, "Lower it.")
+        X, values = make_friedman1(
+            len(y), self.n_features, noise=self.noise, random_state=self.seed
+        )
+        return X, values
+
+    def bayes_error(self) -> float:
+        return self.noise

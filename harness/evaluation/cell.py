@@ -31,9 +31,11 @@ class Cell:
     @cached_property
     def aims(self) -> dict[str, Any]:
         """The Task's fields that are not at their defaults."""
-        task, rarer = self.tuning.task, rarer_class(np.bincount(self.dataset.y).tolist())
+        task = self.tuning.task
         aims: dict[str, Any] = {"miss_cost": task.miss_cost} if task.miss_cost != 1 else {}
-        if task.n_classes == 2 and task.positive != rarer:
+        if task.n_classes == 2 and task.positive != rarer_class(
+            np.bincount(self.dataset.y).tolist()
+        ):
             aims["positive"] = task.positive
         return aims
 
@@ -61,7 +63,8 @@ class Cell:
                 n_rows=len(dataset),
                 n_features=len(dataset.columns),
                 classes=list(dataset.classes),
-                class_counts=np.bincount(dataset.y).tolist(),
+                class_counts=np.bincount(dataset.y).tolist() if dataset.classes else [],
+                spread=tuning.task.spread if dataset.is_regression else None,
                 n_groups=None if dataset.groups is None else len(np.unique(dataset.groups)),
                 time=dataset.time.name if dataset.time else None,
                 time_is_date=bool(dataset.time and dataset.time.is_date),

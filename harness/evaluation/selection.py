@@ -12,7 +12,7 @@ from harness.arrays import Floats, Ints
 from harness.errors import Infeasible
 from harness.evaluation.criterion import Criterion
 from harness.evaluation.trials import Trial
-from harness.learners.pipeline import ClassMap
+from harness.learners.pipeline import ClassMap, TargetScale
 from harness.results.record import CandidateStatus, InnerScores
 from harness.scoring.metric import Metric
 from harness.scoring.prediction import Prediction, pooled
@@ -47,7 +47,7 @@ class InnerFold:
 
 def scored(
     trial: Trial,
-    class_map: ClassMap,
+    class_map: ClassMap | TargetScale,
     truth: Ints,
     weights: Floats | None,
     criterion: Criterion,
@@ -122,7 +122,7 @@ def nothing_left(table: InnerScores, refit_errors: list[Exception]) -> Exception
     reasons = [*map(str, refit_errors[:1]), *table.reasons][:2]
     failed = "failed" in table.statuses or any(not isinstance(e, Infeasible) for e in refit_errors)
     if not reasons:
-        return NoCandidate("The metric is undefined on the inner folds, which hold a single class")
+        return NoCandidate("The metric is undefined on the inner folds, which hold a single label")
     if failed:
         return NoCandidate(f"No candidate could be fitted: {'; '.join(reasons)}")
     return Infeasible(f"No candidate is feasible: {reasons[0]}")

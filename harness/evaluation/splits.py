@@ -72,7 +72,7 @@ def draw_splits(dataset: Dataset, cv: CrossValidation, seed: int) -> Splits:
     else:
         inner = [_by_splitter(cv.inner_splitter, dataset, split) for split in outer]
     is_given = bool(dataset.splits) or cv.outer_splitter is not None
-    notes = _tiny_class_notes(dataset, outer) if design == "folds" else ()
+    notes = _tiny_class_notes(dataset, outer) if design == "folds" and dataset.classes else ()
     return Splits(cv, seed, design, is_given, outer, inner, notes)
 
 
@@ -178,6 +178,7 @@ def _require_enough(dataset: Dataset, resampling: Resampling, key: str, n_folds:
         )
     if n_folds > (most := resampling.most_folds()):
         scarce = "rows per class" if dataset.groups is None else "groups or rows per class"
+        scarce = scarce if dataset.classes else scarce.removesuffix(" per class")
         other_way = ", or cv.outer=loo" if key == "cv.outer" else ""
         fix = f"Set {key}={most} or less{other_way}." if most > 1 else "It needs more data."
         raise InputError(f"'{dataset.name}' has too few {scarce} for {key}={n_folds}. {fix}")

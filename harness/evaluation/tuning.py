@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 from time import perf_counter
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harness.arrays import Floats, Params
 from harness.data.dataset import Dataset
@@ -21,13 +23,13 @@ from harness.evaluation.selection import (
     tabulate,
 )
 from harness.learners.learner import Learner, Training
-from harness.learners.pipeline import ClassMap, Pipeline, fit_model
+from harness.learners.pipeline import ClassMap, Pipeline, TargetScale, fit_model
 from harness.learners.platt import out_of_fold
 from harness.learners.preprocessing import Preprocessor
 from harness.learners.probabilities import PairSigmoids, fit_pair_sigmoids
 from harness.results.record import InnerScores
 from harness.scoring.metric import Metric
-from harness.scoring.prediction import Prediction, some_fold_lacks_a_class
+from harness.scoring.prediction import Prediction
 from harness.scoring.task import Task
 
 
@@ -66,21 +68,18 @@ class Tuning:
 
     def pools(self, dataset: Dataset, inner: list[Split]) -> bool:
         """Whether these inner folds can only be scored together."""
-        return self.metric.class_wise and some_fold_lacks_a_class(
-            [dataset.y[s.test] for s in inner]
-        )
+        return self.metric.class_wise and self.task.must_pool([dataset.y[s.test] for s in inner])
 
     def prepare(
         self, dataset: Dataset, split: Split, params: Params
-    ) -> tuple[Preprocessor, Training, ClassMap]:
+    ) -> tuple[Preprocessor, Training, ClassMap | TargetScale]:
         """Fits the preprocessing on the split's training rows. No other row is read."""
         resampling = Resampling.of(dataset, self.seed).within(split)
-        present, y = np.unique(resampling.y, return_inverse=True)
+        y, classes, way_back = _target(dataset, resampling.y)
         preprocessor = self.learner.preprocessor(dataset, params, resampling.seed)
         X = preprocessor.fit_transform(self.learner.inputs(dataset)[split.train], y)
-        classes = tuple(dataset.classes[code] for code in present)
         training = Training(X, y, classes, resampling, self.memory, dataset.weights_of(split.train))
-        return preprocessor, training, ClassMap(present, len(dataset.classes))
+        return preprocessor, training, way_back
 
     def fit(self, dataset: Dataset, split: Split, params: Params) -> Pipeline:
         preprocessor, training, class_map = self.prepare(dataset, split, params)
@@ -99,6 +98,21 @@ class Tuning:
         pairwise, held_out = out_of_fold(resampling, pairwise_on)
         truth = dataset.y[rows[held_out]]
         return PairSigmoids(fit_pair_sigmoids(pairwise, truth, len(dataset.classes)))
+
+
+def _target(
+    dataset: Dataset, y: NDArray[Any]
+) -> tuple[NDArray[Any], tuple[str, ...], ClassMap | TargetScale]:
+    """What a model learns of some training rows' `y`, its classes, and the way back."""
+    if dataset.is_regression:
+        scale = TargetScale(float(y.mean()), float(y.std()) if np.ptp(y) else 1.0)
+        return (y - scale.mean) / scale.deviation, (), scale
+    present, codes = np.unique(y, return_inverse=True)
+    return (
+        codes,
+        tuple(dataset.classes[k] for k in present),
+        ClassMap(present, len(dataset.classes)),
+    )
 
 
 def score_inner_fold(

@@ -8,7 +8,8 @@ from harness.kernels.vectors import Linear
 from harness.learners.baseline import BaselineModel
 from harness.learners.learner import Model
 from harness.learners.machines import SvmModel
-from harness.learners.multiclass import STRATEGIES
+from harness.learners.multiclass import STRATEGIES, strategy_named
+from harness.learners.pipeline import TargetScale
 
 _MOST = 200  # for each class; half of them are the most negative
 
@@ -22,22 +23,30 @@ def largest_weights(fitted: FittedFold) -> dict[str, dict[str, float]]:
     )
     if weights is None or len(weights) != len(names):
         return {}
-    found = {}
-    for code, own in zip(pipeline.class_map.present.tolist(), weights.T, strict=True):
-        if len(dataset.classes) > 2 or code == fitted.tuning.task.positive:
-            order = np.argsort(-own, kind="stable")
-            kept = order if len(order) <= _MOST else [*order[: _MOST // 2], *order[-_MOST // 2 :]]
-            found[dataset.classes[code]] = {names[k]: float(own[k]) for k in kept}
-    return found
+    if isinstance(pipeline.class_map, TargetScale):
+        return {dataset.target: _largest(weights[:, 0] * pipeline.class_map.deviation, names)}
+    return {
+        dataset.classes[code]: _largest(own, names)
+        for code, own in zip(pipeline.class_map.present.tolist(), weights.T, strict=True)
+        if len(dataset.classes) > 2 or code == fitted.tuning.task.positive
+    }
+
+
+def _largest(weights: Floats, names: list[str]) -> dict[str, float]:
+    order = np.argsort(-weights, kind="stable").tolist()
+    kept = order if len(order) <= _MOST else [*order[: _MOST // 2], *order[-_MOST // 2 :]]
+    return {names[k]: float(weights[k]) for k in kept}
 
 
 def _of_classes(model: Model) -> Floats | None:
     """(features, classes): what each feature adds to a class's score."""
     if isinstance(model, SvmModel) and type(model.kernel) is Linear:
         weights = np.asarray(model.mapped_weights())
-        strategy = STRATEGIES["ovo_sum" if STRATEGIES[model.strategy].one_vs_one else "ova"]
+        strategy = STRATEGIES["ovo_sum" if strategy_named(model.strategy).one_vs_one else "ova"]
         return strategy.combine(weights, model.n_classes)[1]
     if isinstance(model, BaselineModel) and hasattr(model.estimator, "coef_"):
+        if not hasattr(model.estimator, "classes_"):
+            return np.reshape(model.estimator.coef_, (-1, 1))
         weights, n_classes = np.asarray(model.estimator.coef_).T, len(model.estimator.classes_)
         if n_classes == 2:
             return np.hstack([-weights, weights])

@@ -2,7 +2,8 @@
 
 from harness.analysis.candidates import config_key
 from harness.analysis.labels import assignments, axes_label
-from harness.arrays import Params
+from harness.arrays import Floats, Params
+from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.evaluation.cell import Cell
 from harness.evaluation.splits import all_rows
@@ -10,6 +11,7 @@ from harness.explaining.geometry import problem_geometries
 from harness.explaining.planes import dense, view
 from harness.kernels.vectors import Linear, Mapped, Paraboloid
 from harness.learners.machines import SvmModel
+from harness.learners.pipeline import Pipeline, TargetScale
 from harness.learners.preprocessing import Encoder
 from harness.learners.tree import PrunedTree
 from harness.results.explanation import Explanation, FeatureSpace
@@ -19,12 +21,9 @@ from harness.running.pools.pool import Pool
 
 def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
     dataset = svm_cell.dataset
-    svm, tree = (
-        tune(cell.tuning, dataset, _folds(cell), pool).pipeline for cell in (svm_cell, tree_cell)
-    )
+    svm, tree = fit_both(svm_cell, tree_cell, pool)
     model = svm.model
     assert isinstance(model, SvmModel)
-    assert isinstance(tree.model, PrunedTree)
     _, training, _ = svm_cell.tuning.prepare(dataset, all_rows(dataset), model.params)
     problems, weights = problem_geometries(model, training), model.mapped_weights()
     if weights is not None and type(model.kernel) is Linear:
@@ -40,9 +39,7 @@ def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
         lifted = isinstance(model.kernel, Paraboloid)
         mapped = [a, b, f"{a}² + {b}²"] if lifted else [f"{a}²", f"{b}²"]
         feature_space = FeatureSpace(mapped, dense(model.kernel.features(training.X)), weights)
-    first = tree.preprocessor.steps[0]
-    units = first.units(dataset.columns) if isinstance(first, Encoder) else {}
-    info, chosen = svm_cell.info, _by_config_key(model.params, svm_cell)
+    info, chosen = svm_cell.info, by_config_key(model.params, svm_cell)
     # The headline gives the parameters, so the name need not. Sigma is another way to give gamma.
     not_tuned = {k: v for k, v in info.overrides.items() if k not in (*chosen, "kernel.sigma")}
     return Explanation(
@@ -60,14 +57,28 @@ def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
         axes=axes,
         plane=plane,
         feature_space=feature_space,
-        tree_chosen=_by_config_key(tree.model.params, tree_cell),
-        tree_rules=tree.model.rules(
-            tree.preprocessor.feature_names(dataset.columns), units, dataset.classes
-        ),
+        tree_chosen=by_config_key(tree.model.params, tree_cell),
+        tree_rules=tree_rules(tree, dataset),
     )
 
 
-def _by_config_key(params: Params, cell: Cell) -> Params:
+def fit_both(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> list[Pipeline]:
+    return [tune(c.tuning, c.dataset, _folds(c), pool).pipeline for c in (svm_cell, tree_cell)]
+
+
+def tree_rules(tree: Pipeline, dataset: Dataset) -> list[str]:
+    def answer(values: Floats, n_rows: int) -> str:
+        if isinstance(scale := tree.class_map, TargetScale):
+            return f"{values[0] * scale.deviation + scale.mean:.5g} (the mean of {n_rows} rows)"
+        return f"class {dataset.classes[values.argmax()]} ({values.max():.0%} of {n_rows} rows)"
+
+    assert isinstance(tree.model, PrunedTree)
+    first = tree.preprocessor.steps[0]
+    units = first.units(dataset.columns) if isinstance(first, Encoder) else {}
+    return tree.model.rules(tree.preprocessor.feature_names(dataset.columns), units, answer)
+
+
+def by_config_key(params: Params, cell: Cell) -> Params:
     """A candidate's `gamma` is typed as `kernel.gamma`."""
     return {config_key(cell.info, name): value for name, value in params.items()}
 

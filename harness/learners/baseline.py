@@ -1,4 +1,4 @@
-"""Any scikit-learn classifier with a grid."""
+"""Any scikit-learn classifier or regressor with a grid."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn import config_context
-from sklearn.base import clone
+from sklearn.base import clone, is_regressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
 
@@ -56,6 +56,8 @@ class BaselineModel:
         X = _as_accepted(self.estimator, X)
         with foreign_code():
             predicted = self.estimator.predict(X)
+            if is_regressor(self.estimator):
+                return Decision.of_numbers(np.asarray(predicted, dtype=float).ravel())
             if hasattr(self.estimator, "predict_proba"):
                 shares = self.estimator.predict_proba(X)
             elif hasattr(self.estimator, "decision_function"):

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Protocol, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harness.arrays import Features, Floats, Ints, Params
 from harness.data.dataset import Dataset
@@ -30,7 +31,9 @@ class Options:
     kernel: str = ""
     kernels: tuple[Kernel, ...] = ()  # several for kernel=auto
     counted: Counting | None = None  # what gives strings or graphs their features
-    grids: Grid = field(default_factory=dict)  # C, nu, cp and min_leaf, where the user gave them
+    grids: Grid = field(
+        default_factory=dict
+    )  # C, nu, epsilon, cp and min_leaf, where the user gave them
     c_per_row: bool = False
     multiclass: str | None = None  # None for two classes
     scale: str = "standard"
@@ -42,6 +45,8 @@ class Options:
     solver: str = "dual"
     tol: float = 1e-3
     max_iter: int | None = None
+    is_regression: bool = False
+    search: str = "path"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +54,7 @@ class Training:
     """Preprocessed training rows: all that a model may learn from."""
 
     X: Features
-    y: Ints  # positions in `classes`
+    y: NDArray[Any]  # positions in `classes` or, if there are none, a standardised target
     classes: tuple[str, ...]  # only those that these rows hold
     resampling: Resampling  # of these rows
     memory: int  # bytes that one fit may spend on kernel values
@@ -108,7 +113,7 @@ class Learner(ABC):
 
     @abstractmethod
     def fit(self, training: Training, params: Params) -> Model:
-        """May raise Infeasible or FitFailed. There are at least two classes."""
+        """May raise Infeasible or FitFailed. There is never just one class."""
 
     def needs_scaling(self) -> bool:
         return True

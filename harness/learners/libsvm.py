@@ -1,13 +1,45 @@
-"""Reads binary solutions out of scikit-learn's fitted `SVC` and `NuSVC`."""
+"""Calls scikit-learn's LIBSVM, and reads the binary solutions out of what it fitted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from harness.arrays import Floats, Ints
+from harness.arrays import Features, Floats, Ints
+from harness.errors import FitFailed, InputError, foreign_code
+from harness.grids import points
+from harness.kernels.kernel import Kernel
+from harness.solvers.stopping import Stop
+
+_CACHE_MB = 200  # scikit-learn's default
+
+
+def libsvm_options(stop: Stop, memory: int) -> dict[str, Any]:
+    return {**stop._asdict(), "cache_size": min(_CACHE_MB, memory / 2**20)}
+
+
+def require_room_for_gram(kernels: Sequence[Kernel], name: str, n_train: int, memory: int) -> None:
+    needed = 8 * n_train**2
+    for kernel in kernels:
+        if needed > memory and kernel.libsvm_arguments(points(kernel.grid)[0]) is None:
+            raise InputError(
+                f"LIBSVM lacks the {kernel.name} kernel, so fitting {n_train:,} rows of "
+                f"'{name}' takes a Gram matrix of {needed / 1e9:.3g} GB, and each "
+                f"worker has {memory / 1e9:.3g} GB. Raise compute.memory, or lower "
+                "compute.workers or dataset.max_rows."
+            )
+
+
+def fitted(estimator: Any, data: Features, labels: Any, weights: Floats | None) -> Any:
+    try:
+        with foreign_code():
+            return estimator.fit(data, labels, weights)
+    except FitFailed as error:
+        if "coefficients or intercepts are not finite" in str(error):  # as with too small a ν
+            raise FitFailed("LIBSVM's solution is not finite") from None
+        raise
 
 
 def solutions(estimator: Any) -> Iterator[tuple[Ints, Floats, float]]:

@@ -9,7 +9,7 @@ from scipy import sparse
 from harness.arrays import Features, Floats, Ints, Params
 from harness.kernels.kernel import Kernel
 from harness.kernels.vectors import Mapped
-from harness.learners.multiclass import STRATEGIES, Problem
+from harness.learners.multiclass import REGRESSION, Problem, strategy_named
 from harness.learners.platt import Sigmoids
 from harness.scoring.decision import Decision
 
@@ -82,7 +82,7 @@ class SvmModel:
     def decide_by(self, values: Floats) -> Decision:
         if self.sigmoids is not None:
             values = self.sigmoids.log_odds(values)
-        return STRATEGIES[self.strategy].decide(values, self.n_classes)
+        return strategy_named(self.strategy).decide(values, self.n_classes)
 
     def values(self, X: Features) -> Floats:
         """Decision values, (rows, problems)."""
@@ -121,6 +121,8 @@ class SvmModel:
 
     def geometry(self) -> dict[str, float]:
         """The narrowest margin 1/‖w‖ among the machines, where each has one."""
+        if self.strategy == REGRESSION:
+            return {}
         norms = [self.squared_norm(position) for position in range(len(self.machines))]
         return {"margin": max(norms) ** -0.5} if min(norms) > 0 else {}
 

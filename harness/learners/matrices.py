@@ -25,10 +25,14 @@ class Matrices:
     kernel: Kernel
     X: Features
     memory: int
+    copies: int = 1  # of each row. Regression has two variables for a row.
     _base: Floats | None = None
 
     def at(self, params: Params) -> DenseMatrix | ChunkedMatrix:
-        n, most = self.X.shape[0], min(isqrt(int(self.memory / _BYTES_PER_PAIR)), MAX_ROWS)
+        n, most = (
+            self.copies * self.X.shape[0],
+            min(isqrt(int(self.memory / _BYTES_PER_PAIR)), MAX_ROWS),
+        )
         if n > most:
             return self._on_demand(params, min(most, _LARGEST_CHUNK))
         if self.kernel.base_depends_on_params:
@@ -36,18 +40,29 @@ class Matrices:
         if self._base is None:
             self._base = self.kernel.base(self.X, self.X, params)
         out, workspace = self._buffers
-        return DenseMatrix(self.kernel.apply(self._base, params, out), workspace)
+        if self.copies == 1:
+            return DenseMatrix(self.kernel.apply(self._base, params, out), workspace)
+        values, rows = (
+            self.kernel.apply(self._base, params, np.empty_like(self._base)),
+            len(self._base),
+        )
+        out.reshape(self.copies, rows, self.copies, rows)[:] = values[:, None]
+        return DenseMatrix(out, workspace)
 
     @cached_property
     def _buffers(self) -> tuple[Floats, Floats]:
-        n = self.X.shape[0]
+        n = self.copies * self.X.shape[0]
         return np.empty((n, n)), np.empty(int(WORKSPACE_SHARE * n * n))
 
     def _on_demand(self, params: Params, most_rows: int) -> ChunkedMatrix:
+        n = self.X.shape[0]
+
         def among(rows: Ints) -> Floats:
-            return self.kernel.gram(self.X[rows], self.X[rows], params)
+            return self.kernel.gram(self.X[rows % n], self.X[rows % n], params)
 
         def combine(rows: Ints, weights: Floats) -> Floats:
-            return self.kernel.expand(self.X, self.X[rows], weights, params)
+            return np.tile(
+                self.kernel.expand(self.X, self.X[rows % n], weights, params), self.copies
+            )
 
         return ChunkedMatrix(among, combine, most_rows)

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harness.arrays import Floats, Ints
 from harness.scoring.decision import Decision
@@ -36,7 +38,7 @@ class Problem:
 class Strategy:
     one_vs_one: bool
     # From decision values (..., problems) to predictions (...) and class scores (..., classes).
-    combine: Callable[[Floats, int], tuple[Ints, Floats]]
+    combine: Callable[[Floats, int], tuple[NDArray[Any], Floats]]
     calibrated: bool = False  # the values are Platt's log-odds
 
     def decide(self, values: Floats, n_classes: int) -> Decision:
@@ -46,7 +48,7 @@ class Strategy:
     def problems(self, n_classes: int) -> list[Problem]:
         if self.one_vs_one:
             return [Problem(*pair) for pair in combinations(range(n_classes), 2)]
-        return [Problem(None, positive) for positive in range(n_classes)]
+        return [Problem(None, positive) for positive in range(max(n_classes, 1))]
 
 
 def _duel_signs(n_classes: int) -> Floats:
@@ -76,9 +78,18 @@ def _largest_posterior(log_odds: Floats, n_classes: int) -> tuple[Ints, Floats]:
     return log_odds.argmax(axis=-1), np.exp(-np.logaddexp(0, -log_odds))
 
 
+def _the_value(values: Floats, n_classes: int) -> tuple[NDArray[Any], Floats]:
+    return values[..., 0], values
+
+
 STRATEGIES = {
     "ovo": Strategy(True, _most_duels),
     "ovo_sum": Strategy(True, _largest_sum),
     "ova": Strategy(False, _largest_value),
     "ova_prob": Strategy(False, _largest_posterior, calibrated=True),
 }
+REGRESSION = "regression"  # no strategy that a user can choose: its one machine gives the answer
+
+
+def strategy_named(name: str) -> Strategy:
+    return Strategy(False, _the_value) if name == REGRESSION else STRATEGIES[name]

@@ -32,11 +32,22 @@ class ClassMap:
         return said._replace(predicted=self.present[said.predicted], scores=scores, duels=duels)
 
 
+@dataclass(frozen=True)
+class TargetScale:
+    """In a ClassMap's place: leads from a fold's standardised target back to its own units."""
+
+    mean: float
+    deviation: float
+
+    def restore(self, said: Decision) -> Decision:
+        return Decision.of_numbers(said.predicted * self.deviation + self.mean)
+
+
 @dataclass(frozen=True, eq=False)
 class Pipeline:
     preprocessor: Preprocessor
     model: Model
-    class_map: ClassMap
+    class_map: ClassMap | TargetScale
     cut: float | None = None  # of a threshold, which replaces the model's own labels
 
     def decide(self, X: Features) -> Decision:
@@ -65,4 +76,4 @@ class OnlyClass:
 
 
 def fit_model(learner: Learner, training: Training, params: Params) -> Model:
-    return learner.fit(training, params) if len(training.classes) > 1 else OnlyClass(params)
+    return learner.fit(training, params) if len(training.classes) != 1 else OnlyClass(params)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.feature_selection import f_classif
+from sklearn.feature_selection import f_classif, f_regression
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, OneHotEncoder, StandardScaler
 
 from harness.arrays import Bools, Features, Floats, Ints, Params
@@ -182,7 +182,7 @@ class BestColumns:
 
     def fit(self, X: Features, y: Ints) -> None:
         with warnings.catch_warnings(action="ignore"):  # a constant column has no F, and comes last
-            statistic = f_classif(X, y)[0]
+            statistic = (f_regression if y.dtype.kind == "f" else f_classif)(X, y)[0]
         self.kept = np.sort(np.argsort(-statistic, kind="stable")[: self.k])
 
     def transform(self, X: Features) -> Features:

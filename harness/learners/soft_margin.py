@@ -10,17 +10,15 @@ from sklearn.svm import SVC, NuSVC
 
 from harness.arrays import Features, Floats, Params
 from harness.data.dataset import Dataset
-from harness.errors import FitFailed, Infeasible, InputError, foreign_code
-from harness.grids import Grid, points
+from harness.errors import Infeasible, InputError
+from harness.grids import Grid
 from harness.kernels.kernel import Kernel
 from harness.kernels.vectors import Linear, Rbf
 from harness.learners.learner import Training
-from harness.learners.libsvm import solutions
+from harness.learners.libsvm import fitted, libsvm_options, require_room_for_gram, solutions
 from harness.learners.machines import Machine, Solved
 from harness.learners.multiclass import Problem
 from harness.learners.svm import Svm
-
-_LIBSVM_CACHE_MB = 200  # scikit-learn's default
 
 
 @dataclass(frozen=True)
@@ -33,23 +31,11 @@ class SoftMargin(Svm):
         """Readies an estimator for the labels of one binary problem."""
 
     def libsvm_options(self, training: Training) -> dict[str, Any]:
-        cache = min(_LIBSVM_CACHE_MB, training.memory / 2**20)
-        return {
-            **self.stop(training)._asdict(),
-            "cache_size": cache,
-            "decision_function_shape": "ovo",
-        }
+        options = libsvm_options(self.stop(training), training.memory)
+        return options | {"decision_function_shape": "ovo"}
 
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
-        needed = 8 * n_train**2
-        for kernel in self.options.kernels:
-            if needed > memory and kernel.libsvm_arguments(points(kernel.grid)[0]) is None:
-                raise InputError(
-                    f"LIBSVM lacks the {kernel.name} kernel, so fitting {n_train:,} rows of "
-                    f"'{dataset.name}' takes a Gram matrix of {needed / 1e9:.3g} GB, and each "
-                    f"worker has {memory / 1e9:.3g} GB. Raise compute.memory, or lower "
-                    "compute.workers or dataset.max_rows."
-                )
+        require_room_for_gram(self.options.kernels, dataset.name, n_train, memory)
 
     def solve_dual(self, training: Training, params: Params) -> Solved:
         kernel, X, y = self.kernel_of(params), training.X, training.y
@@ -74,7 +60,7 @@ class SoftMargin(Svm):
             estimator = self.estimator(training, params, **arguments)
             if not self.strategy.one_vs_one:
                 self.weigh_sides(estimator, training, own[0])
-            estimators.append(_fitted(estimator, data, labels, training.row_weights))
+            estimators.append(fitted(estimator, data, labels, training.row_weights))
             solved.converged &= not estimators[-1].fit_status_
             for problem, (rows, beta, b) in zip(own, solutions(estimators[-1]), strict=True):
                 bounds = self.bounds(training, params, problem, beta)
@@ -84,16 +70,6 @@ class SoftMargin(Svm):
         elif isinstance(kernel, Linear):
             solved.shift_back(X, centre)
         return solved
-
-
-def _fitted(estimator: Any, data: Features, labels: Any, weights: Floats | None) -> Any:
-    try:
-        with foreign_code():
-            return estimator.fit(data, labels, weights)
-    except FitFailed as error:
-        if "coefficients or intercepts are not finite" in str(error):  # as with too small a ν
-            raise FitFailed("LIBSVM's solution is not finite") from None
-        raise
 
 
 def far_centre(kernel: Kernel, X: Features) -> Floats | None:

@@ -16,7 +16,7 @@ from harness.kernels.kernel import Kernel, resolve
 from harness.kernels.vectors import Linear
 from harness.learners.learner import Learner, Training
 from harness.learners.machines import Solved, SvmModel
-from harness.learners.multiclass import STRATEGIES, Problem, Strategy
+from harness.learners.multiclass import Problem, Strategy, strategy_named
 from harness.learners.platt import one_vs_all_sigmoids
 from harness.learners.preprocessing import Counts
 from harness.solvers.primal import solve_primal
@@ -49,7 +49,11 @@ class Svm(Learner):
 
     @property
     def strategy(self) -> Strategy:
-        return STRATEGIES[self.options.multiclass or "ovo"]
+        return strategy_named(self.strategy_name)
+
+    @property
+    def strategy_name(self) -> str:
+        return self.options.multiclass or "ovo"
 
     def kernel_of(self, params: Params) -> Kernel:
         kernels = self.options.kernels
@@ -133,7 +137,7 @@ class Svm(Learner):
         model = SvmModel(
             kernel=self.kernel_of(params),
             params=params,
-            strategy=self.options.multiclass or "ovo",
+            strategy=self.strategy_name,
             n_classes=len(training.classes),
             machines=solved.machines,
             support=support,

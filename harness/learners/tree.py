@@ -1,12 +1,14 @@
 """CART as R's rpart grows and prunes it, on scikit-learn's tree."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from harness.arrays import Features, Ints, Params
+from harness.arrays import Features, Floats, Ints, Params
 from harness.grids import Grid, as_settings, points
 from harness.learners.learner import Learner, Training
 from harness.scoring.decision import Decision
@@ -16,13 +18,15 @@ MAX_DEPTH = 30
 
 @dataclass(eq=False)
 class PrunedTree:
-    grown: Any  # a fitted DecisionTreeClassifier
+    grown: Any  # a fitted DecisionTreeClassifier or DecisionTreeRegressor
     leaf_of: Ints  # each node's highest ancestor that pruning made a leaf, else the node itself
     params: Params
     converged: bool = True
 
     def decide(self, X: Features) -> Decision:
         shares = self.grown.tree_.value[self.leaf_of[self.grown.apply(X)], 0]
+        if isinstance(self.grown, DecisionTreeRegressor):
+            return Decision.of_numbers(shares[:, 0])
         return Decision(shares.argmax(axis=1), shares, scores_are_probabilities=True)
 
     def used_features(self) -> list[int]:
@@ -42,22 +46,23 @@ class PrunedTree:
         self,
         features: list[str],
         units: dict[str, tuple[float, float]],
-        classes: tuple[str, ...],
+        answer: Callable[[Floats, int], str],
         node: int = 0,
     ) -> list[str]:
-        """The pruned tree as indented lines. See `Encoder.units`."""
+        """The pruned tree as indented lines. See `Encoder.units`.
+
+        `answer` gives a leaf's line, from its class shares or its mean, and its rows.
+        """
         nodes = self.grown.tree_
         left, right = nodes.children_left[node], nodes.children_right[node]
         if left < 0 or self.leaf_of[left] != left:
-            shares = nodes.value[node, 0]
-            rows = nodes.n_node_samples[node]
-            return [f"class {classes[shares.argmax()]} ({shares.max():.0%} of {rows} rows)"]
+            return [answer(nodes.value[node, 0], nodes.n_node_samples[node])]
         lines, name = [], features[nodes.feature[node]]
         factor, shift = units.get(name, (1.0, 0.0))
         threshold = f"{nodes.threshold[node] * factor + shift:.{12 if shift else 5}g}"
         for sign, child in (("≤", left), (">", right)):
             lines.append(f"{name} {sign} {threshold}")
-            lines += [f"    {line}" for line in self.rules(features, units, classes, child)]
+            lines += [f"    {line}" for line in self.rules(features, units, answer, child)]
         return lines
 
 
@@ -68,7 +73,9 @@ def prune(grown: Any, params: Params) -> PrunedTree:
     """
     nodes = grown.tree_
     left, right = nodes.children_left.tolist(), nodes.children_right.tolist()
-    errors = nodes.weighted_n_node_samples * (1 - nodes.value[:, 0].max(axis=1))
+    is_number = isinstance(grown, DecisionTreeRegressor)  # its errors are the sum of squares
+    shares = nodes.impurity if is_number else 1 - nodes.value[:, 0].max(axis=1)
+    errors = nodes.weighted_n_node_samples * shares
     cost = (errors + params["cp"] * errors[0]).tolist()
     rounding = 1e-10 * nodes.weighted_n_node_samples[0]
     splits = [False] * nodes.node_count
@@ -94,7 +101,8 @@ class Tree(Learner):
         return False
 
     def model_settings(self) -> dict[str, Any]:
-        return as_settings(self._grid()) | {"class_weight": self.options.class_weight}
+        weights = {} if self.options.is_regression else {"class_weight": self.options.class_weight}
+        return as_settings(self._grid()) | weights
 
     def model_candidates(self) -> list[Params]:
         return points(self._grid())
@@ -103,11 +111,12 @@ class Tree(Learner):
         return prune(self.grow(training, params["min_leaf"]), params)
 
     def grow(self, training: Training, min_leaf: int) -> Any:
-        return DecisionTreeClassifier(
+        weights = training.class_weight(self.options.class_weight)
+        kind = partial(DecisionTreeClassifier, class_weight=weights)
+        return (DecisionTreeRegressor if self.options.is_regression else kind)(
             max_depth=MAX_DEPTH,
             min_samples_leaf=min_leaf,
             min_samples_split=3 * min_leaf - 1,
-            class_weight=training.class_weight(self.options.class_weight),
             random_state=training.seed,
         ).fit(training.X, training.y)
 

@@ -1,10 +1,12 @@
 """A saved model's scores on labelled rows."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from harness.analysis.intervals import score_interval
 from harness.analysis.labels import counted
@@ -14,6 +16,7 @@ from harness.arrays import Floats, Ints
 from harness.data.files.new_rows import new_rows
 from harness.data.tables.design import read_parts
 from harness.data.tables.labels import read_labels
+from harness.data.tables.numeric_target import numeric_target
 from harness.data.tables.relabelling import relabel_advice, spellings_of
 from harness.data.tables.roles import Roles, find_column, items, match_name
 from harness.data.tables.summaries import describe_summaries, summary_rows
@@ -21,14 +24,15 @@ from harness.data.tables.table import Table, listed
 from harness.data.tables.times import read_times
 from harness.data.tables.values import NOT_AVAILABLE, is_number, spelling_key
 from harness.errors import InputError
+from harness.learners.pipeline import TargetScale
 from harness.models.classifier import Classifier
 from harness.models.row_notes import RowNotes
-from harness.planning.detection import class_code
+from harness.planning.tasks import class_code
 from harness.results.record import Judging
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import metrics_of
 from harness.scoring.prediction import Prediction, pooled
-from harness.scoring.task import Classification, Task, rarer_class
+from harness.scoring.task import Classification, Regression, Task, rarer_class
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ def assess(
         notes.append(f"Left out {describe_summaries(table, summaries)}.")
         table = table.take(np.delete(np.arange(len(table)), list(summaries)))
     truth = _truth(model, table, roles, target)
-    if not len(labelled := np.flatnonzero(truth >= 0)):
+    if not len(labelled := np.flatnonzero(truth >= 0 if model.classes else ~np.isnan(truth))):
         raise InputError(f"{table.origin} has no labelled row.")
     if len(labelled) < len(table):
         notes.append(f"Left out {counted(len(table) - len(labelled), 'row')} without a label.")
@@ -87,7 +91,10 @@ def assess(
     )
 
 
-def _task(model: Classifier, truth: Ints, positive: str | None) -> Task:
+def _task(model: Classifier, truth: NDArray[Any], positive: str | None) -> Task:
+    if not model.classes:
+        assert isinstance(model.pipeline.class_map, TargetScale)
+        return Regression(spread=model.pipeline.class_map.deviation)
     task = Classification(len(model.classes), miss_cost=model.miss_cost)
     if positive is not None:
         return replace(task, positive=class_code(positive, model.classes, "dataset.positive"))
@@ -95,8 +102,8 @@ def _task(model: Classifier, truth: Ints, positive: str | None) -> Task:
     return replace(task, positive=rarer if model.positive is None else model.positive)
 
 
-def _truth(model: Classifier, table: Table, roles: Roles, target: str) -> Ints:
-    """Positions among the model's classes, and −1 for a row without a label."""
+def _truth(model: Classifier, table: Table, roles: Roles, target: str) -> NDArray[Any]:
+    """Positions among the model's classes, or numbers. A row without one has −1, or NaN."""
     if roles.target is not None:
         column: str | None = find_column(table, roles.target, "target")
     elif not (column := match_name(table, target) or table.target):
@@ -105,6 +112,11 @@ def _truth(model: Classifier, table: Table, roles: Roles, target: str) -> Ints:
             "or use `predict` for rows without labels."
         )
     assert column
+    if not model.classes:
+        roles = replace(roles, task="regression", missing=[*model.missing, *items(roles.missing)])
+        found_numbers = numeric_target(table, column, roles, is_categorical=False)
+        assert found_numbers
+        return found_numbers[0]
     present = pc.unique(table.column(column).cast(pa.string()).drop_null()).to_pylist()
     learnt = {old: new for old, new in model.relabel if spellings_of(old, present)}
     is_class = bool({*items(roles.missing), *NOT_AVAILABLE} & set(model.classes))

@@ -1,5 +1,6 @@
 """What a saved model holds: all that leads from a table of raw rows to labels."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from harness.arrays import Features, Floats, Ints
+from harness.arrays import Features, Floats
 from harness.data.dataset import Column, Kind, WithDocuments
 from harness.data.files.new_rows import new_rows
 from harness.data.tables.typed import frame_table
@@ -29,7 +30,8 @@ class Classifier:
     """MLflow calls `predict`. It and its siblings take a DataFrame, whose columns are matched by
     name, or a matrix that has exactly `columns`.
 
-    Saved models name this class by its module, so it can never move.
+    Saved models name this class by its module, so it can never move. It serves regression too,
+    and then has no classes.
     """
 
     pipeline: Pipeline
@@ -44,6 +46,8 @@ class Classifier:
     miss_cost: float = 1.0
     relabel: tuple[tuple[Any, Any], ...] = ()  # the `dataset.relabel` of its training data
     ranges: Floats | None = None  # (2, columns): the least and the largest training value
+    # For regression: how far the nested loop's predictions were off, in ascending order.
+    misses: Floats | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {"format": FORMAT} | {name: plain(value) for name, value in vars(self).items()}
@@ -63,17 +67,30 @@ class Classifier:
         return self.probabilities(self._encoded(data))
 
     def require_calibration(self) -> PairSigmoids | ScoreSoftmax:
+        if not self.classes:
+            raise InputError("A model of a number has no probabilities. It has --interval.")
         if self.calibration is None:
             raise InputError("This model has no probabilities. Fit it again with --probabilities.")
         return self.calibration
 
-    def labels(self, codes: Ints) -> NDArray[Any]:
-        return np.array(self.classes, dtype=object)[codes]
+    def half_width(self, level: float) -> float:
+        """Of a prediction interval: the conformal quantile of the out-of-fold residuals."""
+        if self.misses is None:
+            raise InputError("--interval is for a model of a number, and this one has classes.")
+        if (rank := math.ceil(level * (len(self.misses) + 1) - 1e-9)) > len(self.misses):
+            raise InputError(
+                f"{len(self.misses)} rows are too few for --interval {level:g}. Lower it."
+            )
+        return float(self.misses[rank - 1])
 
-    def decide(self, X: Features) -> tuple[Ints, Floats]:
+    def labels(self, codes: NDArray[Any]) -> NDArray[Any]:
+        return np.array(self.classes, dtype=object)[codes] if self.classes else codes
+
+    def decide(self, X: Features) -> tuple[NDArray[Any], Floats]:
         """Predictions and class scores for rows as `encode` gives them."""
         n_rows, n_classes = X.shape[0], len(self.classes)
-        codes, scores = np.empty(n_rows, dtype=np.int64), np.empty((n_rows, n_classes))
+        codes = np.empty(n_rows, dtype=np.int64 if n_classes else float)
+        scores = np.empty((n_rows, n_classes or 1))
         for rows, said in self.decisions(X):
             codes[rows], scores[rows] = said.predicted, said.scores
         return codes, scores

@@ -18,7 +18,7 @@ def doubts(model: Classifier, cell: Cell, results: list[Result], judging: Judgin
     (group,), found = comparisons(results, judging), []
     rows = np.random.default_rng(0).permutation(len(cell.dataset))[:_MOST_ROWS]
     labels = np.unique(model.decide(cell.dataset.inputs[rows])[0])
-    is_constant = len(labels) == 1 and cell.info.learner != "majority"
+    is_constant = bool(model.classes) and len(labels) == 1 and cell.info.learner != "majority"
     told = (INDEFINITE, ONE_CLASS) if is_constant else (INDEFINITE,)  # planning notes the first
     for caution in cautions(group):
         if caution.result is results[0] and caution.kind not in told:

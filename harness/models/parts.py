@@ -19,7 +19,7 @@ from harness.errors import InputError
 from harness.learners.baseline import BaselineModel
 from harness.learners.machines import Machine, SvmModel
 from harness.learners.multiclass import Problem
-from harness.learners.pipeline import ClassMap, Pipeline
+from harness.learners.pipeline import ClassMap, Pipeline, TargetScale
 from harness.learners.platt import Sigmoids
 from harness.learners.preprocessing import BestColumns, Components, Counts, Encoder, Preprocessor
 from harness.learners.probabilities import PairSigmoids
@@ -60,6 +60,7 @@ _PARTS = {
     "problem": Problem,
     "sigmoids": Sigmoids,
     "svm": SvmModel,
+    "target_scale": TargetScale,
     "tree": PrunedTree,
     "words": Words,
 }

@@ -25,12 +25,17 @@ def write_predictions(
     ids: Sequence[str],
     scores: bool,
     probabilities: bool,
+    interval: float | None = None,
 ) -> list[str]:
     """Nothing is written until the first piece is predicted. Returns notes on the rows."""
     if probabilities:
         model.require_calibration()
+    if scores and not model.classes:
+        raise InputError("--scores is for classes. A number's prediction is its only score.")
+    half = None if interval is None else model.half_width(interval)
     kinds = [kind for kind, wanted in (("score", scores), ("probability", probabilities)) if wanted]
     numbers = [f"{kind}_{name}" for kind in kinds for name in model.classes]
+    numbers += [] if half is None else ["prediction_low", "prediction_high"]
     if taken := [name for name in ids if name in ("prediction", *numbers)]:
         raise InputError(f"--id {taken[0]} would give the output two columns of that name.")
     header = [[*map(inert, ids), "prediction", *numbers]]
@@ -44,7 +49,9 @@ def write_predictions(
         X = model.encode(rows)
         codes, class_scores = model.decide(X)
         columns: list[Any] = [_copied(piece, name) for name in ids]
-        columns.append([labels[code] for code in codes.tolist()])
+        columns.append([labels[code] for code in codes.tolist()] if labels else codes.tolist())
+        if half is not None:
+            columns += [(codes - half).tolist(), (codes + half).tolist()]
         if scores:
             columns += class_scores.T.tolist()
         if probabilities:

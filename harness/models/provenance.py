@@ -64,10 +64,7 @@ class Provenance:
         for metric in dict.fromkeys([default_metric(task_of(cell)), METRICS[cell.metric], *asked]):
             if score := scores.get(metric):
                 title = metric.title + (f" for '{positive}'" if metric.two_class else "")
-                lines.append(
-                    f"{how} puts its {title} at {score.mean:.3f} "
-                    f"(95% interval {score.low:.3f} to {score.high:.3f})."
-                )
+                lines.append(f"{how} puts its {title} at {score.phrase()}.")
         if self.flip is not None:
             lines.append(f"It says '{positive}' from a probability of {self.flip:.2g}.")
         return "\n".join(lines)

@@ -51,6 +51,7 @@ def save(model: Classifier, dataset: Dataset, facts: dict[str, Any], folder: Pat
             model,
             scratch / "new",
             inputs=None if model.is_sparse else _input_types(dataset),
+            output_type="string" if model.classes else "double",
             example=_example(dataset) if not model.is_sparse else dataset.X[:_EXAMPLE_ROWS],
             trusted_types=TRUSTED_TYPES,
             requirements=_requirements(),

@@ -1,5 +1,6 @@
 """From a Cell to the model that its tuning gives on all rows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,12 +14,18 @@ from harness.evaluation.splits import all_rows
 from harness.learners.machines import SvmModel
 from harness.learners.pipeline import Pipeline
 from harness.models.classifier import Classifier
+from harness.results.record import FoldResult
 from harness.running.final_fit import tune, tuning_folds
 from harness.running.pools.pool import Pool
 
 
-def train(cell: Cell, pool: Pool, probabilities: bool) -> Classifier:
-    """Raises Infeasible or NoCandidate when no candidate can be fitted."""
+def train(
+    cell: Cell, pool: Pool, probabilities: bool, nested: Sequence[FoldResult] = ()
+) -> Classifier:
+    """Raises Infeasible or NoCandidate when no candidate can be fitted.
+
+    `nested` are the Cell's outer folds, whose residuals give a number's prediction interval.
+    """
     dataset, tuning = cell.dataset, cell.tuning
     folds = tuning_folds(dataset, cell.splits.info.inner, tuning.seed)
     tuned = tune(tuning, dataset, folds, pool)
@@ -38,7 +45,15 @@ def train(cell: Cell, pool: Pool, probabilities: bool) -> Classifier:
         miss_cost=tuning.task.miss_cost,
         relabel=tuple((cell.config["dataset"].get("relabel") or {}).items()),
         ranges=_ranges(dataset),
+        misses=_misses(nested) if dataset.is_regression and nested else None,
     )
+
+
+def _misses(folds: Sequence[FoldResult]) -> Floats:
+    """As many as there are rows, however often each was tested."""
+    misses = np.sort(np.concatenate([abs(fold.truth - fold.predictions) for fold in folds]))
+    n_rows = len(np.unique(np.concatenate([fold.rows for fold in folds])))
+    return np.asarray(misses[np.arange(1, n_rows + 1) * len(misses) // n_rows - 1])
 
 
 def _ranges(dataset: Dataset) -> Floats | None:

@@ -4,23 +4,25 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
 from harness.data.dataset import Dataset, Source
-from harness.errors import InputError
+from harness.data.tables.roles import Roles
+from harness.errors import InputError, Mismatch
 from harness.evaluation.search import search_for
 from harness.evaluation.tuning import Tuning
 from harness.grids import checked, listed
 from harness.learners.baseline import Baseline
 from harness.learners.learner import Learner, Options
 from harness.learners.multiclass import STRATEGIES
+from harness.learners.svm import Svm
+from harness.learners.svr import Svr
 from harness.planning.catalog import Catalog
 from harness.planning.config import ROOT_GRIDS, Config, parse_config, typed
-from harness.planning.detection import class_weight_for, task_for, threshold_of
 from harness.planning.jobs import Job
 from harness.planning.kernels import build_kernels, counting_kernel
 from harness.planning.nodes import take_grid, take_target
-from harness.scoring.metrics import METRICS
+from harness.planning.tasks import class_weight_for, metric_for, task_for, threshold_of
 from harness.solvers.primal import primal_is_faster
 
 
@@ -30,8 +32,14 @@ def load_datasets(config: Config, catalog: Catalog) -> list[Dataset]:
     del node["positive"]  # it belongs to the Task
     if max_rows is not None and (type(max_rows) is not int or max_rows < 1):
         raise InputError(f"dataset.max_rows must be a whole number above 0, not {max_rows!r}.")
-    source: Source = typed(node, take_target(node, "dataset", catalog), "dataset.")
+    kind = take_target(node, "dataset", catalog)
+    source: Source = typed(
+        node | ({"task": config.task} if issubclass(kind, Roles) else {}), kind, "dataset."
+    )
     datasets = [each.sample(max_rows, config.seed) if max_rows else each for each in source.load()]
+    for each in datasets:
+        if config.task and each.is_regression != (config.task == "regression"):
+            raise InputError(f"task={config.task} does not fit '{each.name}', whose task is fixed.")
     return [_with_gap(each, config.cv.gap) for each in datasets]
 
 
@@ -56,16 +64,26 @@ class Blueprint:
         self._threshold = threshold_of(self.config)
         self._memory = self.config.compute.bytes_per_worker()
 
-    def learner_sections(self) -> list[dict[str, Any]]:
+    def learner_sections(self, dataset: Dataset) -> list[dict[str, Any]]:
         """The chosen learner's, then each baseline's."""
         baselines = listed("baselines", self.config.baselines) if self.config.baselines else []
-        return [self.config.learner, *(self.job.section("learner", name) for name in baselines)]
+        sections = [self.config.learner, *(self.job.section("learner", name) for name in baselines)]
+        return [self._for_task(section, dataset) for section in sections]
+
+    def _for_task(self, section: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
+        """A baseline for the other Task gives way to its counterpart, if it names one."""
+        if other := section.get("counterpart"):
+            estimator = _estimator(section.get("estimator"), self.job.catalog)
+            if is_regressor(estimator) != dataset.is_regression:
+                return self.job.section("learner", other)
+        return section
 
     def tuning(self, dataset: Dataset, section: dict[str, Any]) -> Tuning:
-        config = self.config
+        config, task = self.config, task_for(dataset, self.config)
+        metric = metric_for(task, config, "metric" in self.job.applied, dataset.name)
         learner = _learner(section, self._options(dataset), self.job.catalog)
-        task, search = task_for(dataset, config), search_for(learner, config.search)
-        return Tuning(learner, task, METRICS[config.metric], search, config.seed, self._memory)
+        search = search_for(learner, config.search)
+        return Tuning(learner, task, metric, search, config.seed, self._memory)
 
     def _options(self, dataset: Dataset) -> Options:
         config = self.config
@@ -82,9 +100,13 @@ class Blueprint:
             ngrams=self._ngrams if dataset.documents is not None else (),
             class_weight=class_weight_for(dataset, config),
             threshold=self._threshold,
-            solver=self._faster_solver(dataset) if config.solver == "auto" else config.solver,
+            solver=self._faster_solver(dataset)
+            if config.solver == "auto" and dataset.classes
+            else config.solver,
             tol=config.tol,
             max_iter=config.max_iter,
+            is_regression=dataset.is_regression,
+            search=config.search,
         )
 
     def _faster_solver(self, dataset: Dataset) -> str:
@@ -96,23 +118,35 @@ class Blueprint:
 
 def _learner(section: dict[str, Any], options: Options, catalog: Catalog) -> Learner:
     section = dict(section)
+    section.pop("counterpart", None)
+    regressor, tube = section.pop("regressor", None), section.pop("regression_grid", None)
     kind = take_target(section, "learner", catalog)
     if issubclass(kind, Baseline):
-        section["estimator"] = _classifier(section.get("estimator"), catalog)
+        given = regressor if options.is_regression and regressor else section.get("estimator")
+        section["estimator"] = _estimator(given, catalog)
+        fits = is_regressor(section["estimator"]) == options.is_regression
         # The names in its grid are the estimator's own, so our rules for them do not apply.
         grid = take_grid(section, "learner", check=listed)
+    elif options.is_regression and issubclass(kind, Svm):
+        kind, fits = Svr, bool(tube)
+        grid = take_grid(section | {"grid": tube}, "learner")
+        section.pop("grid", None)
     else:
-        grid = take_grid(section, "learner", kind.parameters)
+        grid, fits = take_grid(section, "learner", kind.parameters), True
+    if not fits:
+        target = "a number" if options.is_regression else "classes"
+        raise Mismatch(f"The learner {section['name']} cannot predict {target}.")
     learner: Learner = kind(**section, grid=grid, options=options)
     return learner
 
 
-def _classifier(given: Any, catalog: Catalog) -> Any:
+def _estimator(given: Any, catalog: Catalog) -> Any:
     with suppress(TypeError):  # it cannot be made without arguments
         given = catalog.locate(given)() if isinstance(given, str) else given
-    if not (isinstance(given, BaseEstimator) and is_classifier(given)):
+    if not (isinstance(given, BaseEstimator) and (is_classifier(given) or is_regressor(given))):
         raise InputError(
-            "learner.estimator must name a scikit-learn classifier that needs no arguments, such "
-            f"as sklearn.naive_bayes.GaussianNB, not {given}. Its parameters go under grid."
+            "learner.estimator must name a scikit-learn classifier or regressor that needs no "
+            f"arguments, such as sklearn.naive_bayes.GaussianNB, not {given}. Its parameters go "
+            "under grid."
         )
     return given

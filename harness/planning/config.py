@@ -22,10 +22,11 @@ Count = Annotated[int, msgspec.Meta(ge=1, le=2**31 - 1)]
 
 _Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
 
-ROOT_GRIDS = ("C", "nu", "cp", "min_leaf")
+ROOT_GRIDS = ("C", "nu", "epsilon", "cp", "min_leaf")
 MEMORY_SHARE = 0.5
 CHOICES = {
     "multiclass": [*STRATEGIES, "ovr"],
+    "task": ["classification", "regression", "null"],
     "scale": ["standard", "minmax", "none"],
     "class_weight": ["balanced", "null"],
     "metric": [*METRICS],
@@ -86,10 +87,12 @@ class Tracking(_Section):
 
 class Config(_Section):
     dataset: dict[str, Any]
+    task: Literal["classification", "regression"] | None
     learner: dict[str, Any]
     kernel: dict[str, Any]
     C: Any
     nu: Any
+    epsilon: Any
     cp: Any
     min_leaf: Any
     c_per_row: bool

@@ -10,7 +10,6 @@ from harness.evaluation.probabilities import Probabilities
 from harness.evaluation.splits import Splits
 from harness.evaluation.tuning import Tuning
 from harness.planning.config import Config
-from harness.scoring.prediction import some_fold_lacks_a_class
 
 _MOST_COLUMNS = 20_000
 _MOST_VALUES = 50_000_000  # of a fold's test rows, once they are dense
@@ -42,6 +41,6 @@ def _obstacle_to_importance(dataset: Dataset, splits: Splits, tuning: Tuning) ->
     if width > _MOST_COLUMNS or width * max(sizes) > _MOST_VALUES:
         return f"the limits are {_MOST_COLUMNS:,} columns, and {_MOST_VALUES:,} values in a fold."
     truths = [dataset.y[split.test] for split in splits.outer]
-    if tuning.metric.class_wise and some_fold_lacks_a_class(truths):
+    if tuning.metric.class_wise and tuning.task.must_pool(truths):
         return f"some test folds lack a class. Use fewer folds, or no metric={tuning.metric.name}."
     return None

@@ -15,7 +15,11 @@ from harness.yaml_files import flattened
 _AXES = ("kernel", "multiclass")  # always part of a Cell's name, so never an override
 # The keys that apply to some Learners and not to others.
 _LEARNER_KEYS = {
-    *(field.name for field in fields(Options) if field.name not in ("reduce", "threshold")),
+    *(
+        field.name
+        for field in fields(Options)
+        if field.name not in ("reduce", "threshold", "search")
+    ),
     "reduce.k",
     *ROOT_GRIDS,
     *(f"kernel.{key}" for key in KERNEL_GRIDS),

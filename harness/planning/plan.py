@@ -7,7 +7,7 @@ from typing import Any
 
 from harness.analysis.labels import learner_label
 from harness.data.dataset import Dataset
-from harness.errors import InputError, note_on
+from harness.errors import InputError, Mismatch, note_on
 from harness.evaluation.cell import Cell
 from harness.evaluation.splits import CrossValidation, Splits, draw_splits
 from harness.evaluation.tuning import Tuning
@@ -15,7 +15,6 @@ from harness.learners.svm import Svm
 from harness.planning.building import Blueprint, load_datasets
 from harness.planning.config import Config
 from harness.planning.design_checks import design_notes, require_opponent, shared_fold_notes
-from harness.planning.detection import NeedsTwoClasses
 from harness.planning.inspections import inspections_for
 from harness.planning.jobs import Job
 from harness.planning.kernel_checks import KernelChecker
@@ -81,7 +80,13 @@ class _Planner:
     def datasets(self, blueprint: Blueprint) -> list[Dataset]:
         config = blueprint.config
         key = json.dumps(
-            [config.dataset, config.dataset["max_rows"] and config.seed, config.cv.gap], default=id
+            [
+                config.dataset,
+                config.dataset["max_rows"] and config.seed,
+                config.cv.gap,
+                config.task,
+            ],
+            default=id,
         )
         if key not in self._datasets:
             self._datasets[key] = load_datasets(config, blueprint.job.catalog)
@@ -89,10 +94,10 @@ class _Planner:
 
     def add(self, blueprint: Blueprint, dataset: Dataset) -> None:
         """The Cells of the Job's learner and of its baselines."""
-        sections = blueprint.learner_sections()
+        sections = blueprint.learner_sections(dataset)
         try:
             tunings = [blueprint.tuning(dataset, section) for section in sections]
-        except NeedsTwoClasses as error:
+        except Mismatch as error:
             self.mismatches[str(error)] = None
             return
         if mismatch := _mismatch(tunings, dataset):

@@ -30,7 +30,9 @@ def comparison_table(groups: list[Comparison]) -> TableBlock:
     for group in groups:
         score = group.svm.score.text() if group.svm else ""
         if not group.gaps:
-            alone = number(group.opponent.score.mean if group.opponent else None)
+            alone = number(
+                group.opponent.score.mean if group.opponent else None, group.metric.pattern
+            )
             rows.append([group.title, "", "", score, alone, "", "", ""])
         for name, gap in group.gaps.items():
             words = {"better": "SVM better", "worse": f"{name} better"}
@@ -40,7 +42,7 @@ def comparison_table(groups: list[Comparison]) -> TableBlock:
                     name if len(names) > 1 else "",
                     badge(gap.outcome(), words.get(gap.outcome(), "")),
                     score,
-                    number(group.baselines[name].score.mean),
+                    group.metric.text(group.baselines[name].score.mean),
                     gap.text("+"),
                     p_text(gap.p),
                     p_text(next(adjusted[name])) if len(groups) > 1 else "",

@@ -39,7 +39,7 @@ _NAMES = {
 def headline(about: Explanation) -> str:
     fitted = f"{about.learner}, fitted on all {len(about.y):,} rows of {about.dataset}"
     capped = "" if about.converged else " It stopped at the iteration cap, short of the optimum."
-    return f"{fitted}{_with(about.chosen)}, has {about.n_support:,} support vectors.{capped}"
+    return f"{fitted}{with_keys(about.chosen)}, has {about.n_support:,} support vectors.{capped}"
 
 
 def gap_remark(about: Explanation) -> str:
@@ -69,7 +69,11 @@ def weight_rows(problem: ProblemGeometry) -> list[list[str]]:
 
 def write_explanation(about: Explanation, folder: Path) -> tuple[Path, Path]:
     """Returns the page and the table."""
-    sections = [_overview(about), _problems(about), _tree(about)]
+    sections = [
+        _overview(about),
+        _problems(about),
+        tree_section(about.tree_rules, about.tree_chosen),
+    ]
     page = render_page("Why does the SVM decide as it does?", about.dataset, sections)
     table = io.StringIO()
     headings = ["row", "class", "positive", "negative", "y", "f", "alpha", "slack", "role"]
@@ -138,12 +142,12 @@ def _problems(about: Explanation) -> Section:
     return Section("The margins", blocks)
 
 
-def _tree(about: Explanation) -> Section:
-    more = len(about.tree_rules) - _MOST_RULES
-    lines = about.tree_rules[:_MOST_RULES]
+def tree_section(rules: list[str], chosen: Params) -> Section:
+    more = len(rules) - _MOST_RULES
+    lines = rules[:_MOST_RULES]
     if more > 0:
         lines.append(f"... and {more:,} more lines")
-    said = Text(f"The tree, tuned on the same folds{_with(about.tree_chosen)}.")
+    said = Text(f"The tree, tuned on the same folds{with_keys(chosen)}.")
     return Section("The tree's rules", [said, Code("\n".join(lines))])
 
 
@@ -151,7 +155,7 @@ def _caption(text: str, points: Floats | None, problems: list[ProblemGeometry]) 
     return f"{text} {geometry.omissions(points, problems)}".strip()
 
 
-def _with(params: Params) -> str:
+def with_keys(params: Params) -> str:
     typed = " ".join(assignments(params))
     return f" with {typed}" if typed else ""
 

@@ -5,9 +5,10 @@ from harness.analysis.comparison import Comparison
 from harness.analysis.labels import THRESHOLD_KEYS, counted, listed, shown, the_baseline
 from harness.analysis.ranks import complete_block
 from harness.analysis.uncertainty.calibrated import variance_factor
-from harness.analysis.uncertainty.estimates import ALPHA, EQUIVALENCE
+from harness.analysis.uncertainty.estimates import ALPHA
 from harness.results.predictions import positive_name, task_of
 from harness.results.record import CellInfo
+from harness.scoring.metric import EQUIVALENCE
 from harness.scoring.metrics import METRICS
 from harness.scoring.threshold import objective
 
@@ -40,18 +41,25 @@ def _learners(cells: list[CellInfo]) -> list[str]:
             for params in cell.candidates
         }
         sentences.append(
-            f"We fitted {listed(_PHRASES.get(cell.learner, cell.learner) for cell in svms)} with "
+            f"We fitted {listed(map(_formulation, svms))} with "
             f"the {listed(sorted(kernels))} kernel{'s' * (len(kernels) > 1)}."
         )
         if strategies := _phrases(svms, "multiclass"):
             sentences.append(f"More than two classes were handled by {listed(strategies)}.")
-    if any(cell.family == "tree" for cell in cells):
-        sentences.append("The tree was CART, pruned on misclassification counts as in rpart.")
+    trees = [cell.dataset for cell in cells if cell.family == "tree"]
+    if costs := ["misclassification counts" if x.classes else "the sum of squares" for x in trees]:
+        sentences.append(f"The tree was CART, pruned on {listed(costs, 'or')} as in rpart.")
     if others := [cell.learner for cell in cells if cell.family == "baseline"]:
         sentences.append(
             f"We also fitted the baseline{'s' * (len({*others}) > 1)} {listed(others)}."
         )
     return sentences
+
+
+def _formulation(cell: CellInfo) -> str:
+    if cell.dataset.classes:
+        return _PHRASES.get(cell.learner, cell.learner)
+    return "ν-SVRs" if "nu" in cell.settings else "ε-SVRs"
 
 
 def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
@@ -65,6 +73,7 @@ def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
             "training rows alone, and the best candidate was refitted on them."
         )
     words = ["TF-IDF of words"] if any(cell.dataset.has_text for cell in cells) else []
+    words += ["standardising the target"] if any(not c.dataset.classes for c in cells) else []
     steps = [
         "imputation and encoding",
         *words,
@@ -115,7 +124,7 @@ def _design(cell: CellInfo) -> str:
         return f"by leave-one-{'group-' if cell.dataset.n_groups else ''}out cross-validation"
     repeated = f" repeated {splits.repeats} times" if splits.repeats > 1 else ""
     grouped = " that keeps each group whole" if cell.dataset.n_groups else ""
-    kind = f"stratified {splits.outer}-fold cross-validation"
+    kind = f"{'stratified ' if cell.dataset.classes else ''}{splits.outer}-fold cross-validation"
     if splits.test_share:
         kind = f"a random split with {splits.test_share:.0%} held out"
     return f"by {kind}{repeated}{grouped} (seed {splits.seed})"
@@ -125,7 +134,9 @@ def _statistics(groups: list[Comparison]) -> list[str]:
     scored = [group for group in groups if group.scored]
     sentences = [sentence for group in scored for sentence in _intervals(group)]
     if any(group.card(r).is_pooled(group.metric) for group in scored for r in group.scored[:1]):
-        sentences.append("Where a test fold lacked a class, a repeat's folds were scored together.")
+        sentences.append(
+            "Where a test fold lacked some labels, a repeat's folds were scored together."
+        )
     if any(group.cell.dataset.time for group in scored):
         sentences.append("Where rows lie in time, a block of neighbouring rows is the unit.")
     if any(group.cell.dataset.n_groups for group in scored):
@@ -133,12 +144,17 @@ def _statistics(groups: list[Comparison]) -> list[str]:
     gaps = (g.minus(r, g.opponent) for g in scored for r in g.scored[:2])
     if tests := [gap.test if gap.test[0].isupper() else f"a {gap.test}" for gap in gaps if gap]:
         opponents = listed((the_baseline(g.against) for g in scored if g.against), "or")
+        in_units = (
+            " (for RMSE and MAE, in deviations of the target)"
+            if any(g.metric.unit != 1 for g in scored)
+            else ""
+        )
         is_family = any(len(group.scored) > 2 for group in scored)
         adjusted = ", Holm-adjusted over the learners" if is_family else ""
         sentences.append(
             f"Learners were compared with {opponents} by {listed(tests, 'or')} at the {ALPHA:.0%} "
             f"level{adjusted}; a tie is a posterior probability of at least {1 - ALPHA:.0%} "
-            f"for a difference within ±{EQUIVALENCE}."
+            f"for a difference within ±{EQUIVALENCE}{in_units}."
         )
     if counts := [
         str(len(r.shuffled_scores)) for g in scored for r in g.scored if r.shuffled_scores
@@ -168,9 +184,10 @@ def _intervals(group: Comparison) -> list[str]:
         ]
     if group.metric.has_normal_interval and len(card.folds) == 1 and card.groups is None:
         return ["Intervals (95%) of the AUC on a single test set are DeLong's."]
+    form = "in Wilson's form" if group.cell.dataset.classes else "on a logarithmic scale"
     sentences = [
         "Intervals (95%) come from the variance of the test rows' contributions to the score "
-        "(Bayle et al. 2020), in Wilson's form for a score."
+        f"(Bayle et al. 2020), {form} for a score."
     ]
     if len(card.folds) > 1:
         repeats = counted(len(card.repeats), "repeat")

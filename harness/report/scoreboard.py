@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from harness.analysis.across import learner_columns
 from harness.analysis.comparison import SELECTED, Comparison
+from harness.analysis.labels import best_possible_name
 from harness.report.blocks import TableBlock, Value
 from harness.report.comparison_table import positives_text
-
-BAYES = "Bayes error"
 
 Score = float | str  # or the status of a Cell that has none
 
@@ -34,13 +33,16 @@ class Scoreboard:
     def _line(self, group: Comparison) -> list[Value]:
         scores = self.scores[group]
         losses = {
-            name: group.metric.loss(round(score, 3))  # numbers that read alike are bold alike
+            name: group.metric.loss(
+                float(group.metric.text(score))
+            )  # numbers that read alike are bold alike
             for name, score in scores.items()
-            if isinstance(score, float) and name not in (SELECTED, BAYES)
+            if isinstance(score, float)
+            and name not in (SELECTED, best_possible_name(group.cell.dataset))
         }
         best = min(losses.values(), default=0.0)
         return [
-            Value(f"{score:.3f}", "best" if losses.get(name) == best else "")
+            Value(group.metric.text(score), "best" if losses.get(name) == best else "")
             if isinstance(score := scores.get(name, ""), float)
             else Value(score, "quiet")
             for name in self.learners
@@ -50,11 +52,12 @@ class Scoreboard:
 def scoreboard(groups: list[Comparison]) -> Scoreboard:
     any_choice = any(group.svm and len(group.svm.members) > 1 for group in groups)
     scores: dict[Comparison, dict[str, Score]] = {}
-    places: dict[str, tuple[int, str]] = {BAYES: (0, ""), SELECTED: (1, "")}
+    places: dict[str, tuple[int, str]] = {SELECTED: (1, "")}
     for group, results in learner_columns(groups).items():
         row = scores[group] = {}
         if group.best_possible is not None:
-            row[BAYES] = float(group.best_possible)
+            floor = best_possible_name(group.cell.dataset)
+            row[floor], places[floor] = float(group.best_possible), (0, floor)
         if any_choice and group.svm:
             row[SELECTED] = group.svm.score.mean
         for name, result in results.items():

@@ -11,7 +11,7 @@ import numpy as np
 
 from harness.results.record import CellInfo, FoldResult, Result
 from harness.scoring.metrics import METRICS
-from harness.scoring.prediction import some_fold_lacks_a_class
+from harness.scoring.task import Classification
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def _outer_folds_lack_a_class(result: Result) -> bool:
     for fold in result.folds:
         repeats.setdefault(fold.repeat, []).append(fold)
     return METRICS[result.cell.metric].class_wise and any(
-        some_fold_lacks_a_class([fold.truth for fold in folds]) for folds in repeats.values()
+        Classification().must_pool([fold.truth for fold in folds]) for folds in repeats.values()
     )
 
 
@@ -92,7 +92,8 @@ CORRECTIONS = {correction.name: correction for correction in _ALL}
 
 def bearing_on(result: Result) -> list[Correction]:
     """Those without which the Result's numbers could be other ones."""
-    return [c for c in _ALL if result.folds and (c.moves_tuning(result) or c.moves_score(result))]
+    has_classes = bool(result.folds and result.cell.dataset.classes)
+    return [c for c in _ALL if has_classes and (c.moves_tuning(result) or c.moves_score(result))]
 
 
 def mistuned_by(result: Result) -> list[Correction]:

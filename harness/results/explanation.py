@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from harness.arrays import Floats, Ints, Params
+from harness.arrays import Bools, Floats, Ints, Params
 
 # A row's place relative to the indecision zone |f| < 1, seen from its own side.
 ROLES = ("outside", "edge", "inside", "beyond")
@@ -66,3 +66,31 @@ class Explanation:
     feature_space: FeatureSpace | None
     tree_chosen: Params
     tree_rules: list[str]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Tube:
+    """An SVR on all rows. Values are in the target's units, and arrays follow the rows."""
+
+    dataset: str
+    learner: str
+    target: str
+    feature: str
+    params: Params
+    chosen: Params  # by config key
+    converged: bool
+    rows: Ints
+    x: Floats | None  # the only feature, if there is just one
+    y: Floats
+    fitted: Floats
+    beta: Floats  # for the standardised target
+    is_bounded: Bools
+    epsilon: float  # half the tube's width
+    curve: Floats | None  # (3, points): the feature, the SVR's value and the tree's
+    tree_chosen: Params
+    tree_rules: list[str]
+
+    @property
+    def roles(self) -> dict[str, Bools]:
+        on_edge = (self.beta != 0) & ~self.is_bounded
+        return {"inside": self.beta == 0, "edge": on_edge, "outside": self.is_bounded}

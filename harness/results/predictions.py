@@ -5,14 +5,23 @@ import numpy as np
 from harness.results.corrections import AUC_BY_PAIRS, has_margins, is_one_vs_one
 from harness.results.record import CellInfo, FoldResult
 from harness.scoring.decision import own_score_minus_others
+from harness.scoring.metric import Metric
+from harness.scoring.metrics import METRICS
 from harness.scoring.prediction import Prediction
-from harness.scoring.task import Classification, Task, rarer_class
+from harness.scoring.task import Classification, Regression, Task, rarer_class
 
 
 def task_of(cell: CellInfo) -> Task:
     data = cell.dataset
+    if data.spread is not None:
+        return Regression(spread=data.spread)
     positive = rarer_class(data.class_counts) if cell.positive is None else cell.positive
     return Classification(len(data.classes), positive, cell.miss_cost)
+
+
+def metric_of(cell: CellInfo) -> Metric:
+    """The one that it was tuned for, in its target's unit."""
+    return METRICS[cell.metric].on(task_of(cell))
 
 
 def positive_name(cell: CellInfo) -> str | None:
@@ -37,6 +46,8 @@ def prediction_of(cell: CellInfo, fold: FoldResult) -> Prediction:
 def trivial_prediction(cell: CellInfo, fold: FoldResult) -> Prediction:
     """What the baseline that ignores the features says of a fold's test rows."""
     task, guess, counts = task_of(cell), fold.trivial_guess, np.array(cell.dataset.class_counts)
+    if isinstance(task, Regression):
+        return Prediction(task, fold.truth, np.full(len(fold.rows), guess))
     if len(fold.rows) == 1:  # of balanced classes, the one left out would always be the rarer
         guess = float(counts.argmax())
     elif guess is None:

@@ -28,8 +28,9 @@ class DatasetInfo(msgspec.Struct, frozen=True, kw_only=True):
     target: str
     n_rows: int
     n_features: int  # columns used, before encoding
-    classes: list[str]
+    classes: list[str]  # none for regression
     class_counts: list[int]
+    spread: float | None = None  # see `Task.spread`
     n_groups: int | None = None
     time: str | None = None  # the column that orders the rows
     time_is_date: bool = False  # its values are seconds since 1970

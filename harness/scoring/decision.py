@@ -1,8 +1,9 @@
 """What a model says of rows whose truth it does not know."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harness.arrays import Floats, Ints
 
@@ -10,11 +11,15 @@ _SMOOTHING = 0.01  # keeps the logarithm of a pure leaf's share finite
 
 
 class Decision(NamedTuple):
-    predicted: Ints
-    scores: Floats  # (rows, classes); larger is more likely
+    predicted: NDArray[Any]
+    scores: Floats  # (rows, classes); larger is more likely. For a number, (rows, 1) of it.
     # For one-vs-one: (rows, pairs of classes), positive where the later class of the pair wins.
     duels: Floats | None = None
     scores_are_probabilities: bool = False
+
+    @classmethod
+    def of_numbers(cls, values: Floats) -> "Decision":
+        return cls(values, values[:, None])
 
     def take(self, rows: slice) -> "Decision":
         duels = None if self.duels is None else self.duels[rows]

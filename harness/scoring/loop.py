@@ -8,7 +8,7 @@ import numpy as np
 
 from harness.arrays import Floats, Ints
 from harness.scoring.metric import Metric
-from harness.scoring.prediction import Prediction, pooled, some_fold_lacks_a_class
+from harness.scoring.prediction import Prediction, pooled
 
 _TIME_BLOCKS = 15  # over all test rows. More would give narrower intervals, but miss slow drifts.
 
@@ -26,7 +26,7 @@ class Repeat:
 
     def is_pooled(self, metric: Metric) -> bool:
         """Whether its folds can only be scored together."""
-        return metric.class_wise and self._lacks_a_class
+        return metric.class_wise and self._must_pool
 
     def values(self, metric: Metric) -> list[float]:
         """One for each fold. Pooled folds all have the one value."""
@@ -59,8 +59,8 @@ class Repeat:
         return [self.whole] if self.is_pooled(metric) else self.folds
 
     @cached_property
-    def _lacks_a_class(self) -> bool:
-        return some_fold_lacks_a_class([fold.truth for fold in self.folds])
+    def _must_pool(self) -> bool:
+        return self.folds[0].task.must_pool([fold.truth for fold in self.folds])
 
 
 def repeats_of(numbers: list[int], folds: list[Prediction]) -> list[Repeat]:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -11,7 +11,9 @@ from harness.arrays import Floats
 from harness.scoring.prediction import Need, Prediction
 from harness.scoring.task import Classification, Task
 
+# Both are in a Metric's `unit`.
 TIE = 1e-12  # mean scores this close are equal, and the first in order wins
+EQUIVALENCE = 0.01  # a difference within ± this is of no practical weight
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,9 +22,11 @@ class Metric(ABC):
     title: str  # as in a sentence
     article: str = "a"
     best: float = 0.0
-    worst: float = 1.0
+    worst: float = field(default=1.0, compare=False)  # it may be infinite
+    # What its values are measured against: 1, or the spread of a numeric target. See `on`.
+    unit: float = field(default=1.0, compare=False)
     task: type[Task] = Classification
-    # It compares classes, so test folds of which one lacks a class are scored together.
+    # It compares classes, or values, so if a test fold lacks some, the folds are scored together.
     class_wise: bool = False
     two_class: bool = False  # it depends on which of two classes is the positive one
     # By itself it is best for a useless rule, so tuning for it takes this key as a counterweight.
@@ -57,7 +61,7 @@ class Metric(ABC):
         return isinstance(task, self.task) and (task.n_classes == 2 or not self.two_class)
 
     def on(self, task: Task) -> "Metric":
-        """With the range that it has for this Task."""
+        """With the range and the unit that it has for this Task."""
         return self
 
     def can_score(self, prediction: Prediction) -> bool:
@@ -71,6 +75,22 @@ class Metric(ABC):
     def span(self) -> float:
         return abs(self.best - self.worst)
 
+    @property
+    def tie(self) -> float:
+        return TIE * self.unit
+
+    @property
+    def equivalence(self) -> float:
+        return EQUIVALENCE * self.unit
+
+    @property
+    def pattern(self) -> str:
+        """How its values are formatted."""
+        return "z.3f" if 0.1 <= self.unit < 1000 else "z.4g"
+
+    def text(self, value: float, sign: str = "") -> str:
+        return format(value, sign + self.pattern)
+
     def loss(self, value: float) -> float:
         """A value on the scale where lower is better and 0 is perfect."""
         return self.best - value if self.higher_is_better else value - self.best
@@ -81,7 +101,7 @@ class Metric(ABC):
     def first_best(self, values: Sequence[float]) -> int:
         """The position of the first of those that tie for the best."""
         losses = [self.loss(value) for value in values]
-        good_enough = min(losses) + TIE
+        good_enough = min(losses) + self.tie
         return next(position for position, loss in enumerate(losses) if loss <= good_enough)
 
 

@@ -1,5 +1,7 @@
 """Every Metric. One that is added here can be tuned for, and shows for every stored Result."""
 
+import math
+
 from harness.scoring.metric import Metric
 from harness.scoring.of_detection import Among, Cost, cost, f1, rate
 from harness.scoring.of_labels import (
@@ -11,6 +13,7 @@ from harness.scoring.of_labels import (
     macro_f1,
     matthews,
 )
+from harness.scoring.of_numbers import R2, Mae, Rmse
 from harness.scoring.of_probabilities import Brier, LogLoss
 from harness.scoring.of_scores import Auc, AveragePrecision
 from harness.scoring.task import Task
@@ -67,17 +70,41 @@ _ALL = (
     Cost(name="cost", title="cost", formula=cost, two_class=True),
     Brier(name="brier", title="Brier score"),
     LogLoss(name="log_loss", title="log loss"),
+    Rmse(
+        name="rmse",
+        title="RMSE",
+        article="an",
+        worst=math.inf,
+        class_wise=True,
+        scikit_learn_name="neg_root_mean_squared_error",
+    ),
+    Mae(
+        name="mae",
+        title="MAE",
+        article="an",
+        worst=math.inf,
+        scikit_learn_name="neg_mean_absolute_error",
+    ),
+    R2(
+        name="r2",
+        title="R²",
+        article="an",
+        best=1,
+        worst=-math.inf,
+        class_wise=True,
+        scikit_learn_name="r2",
+    ),
 )
 METRICS: dict[str, Metric] = {metric.name: metric for metric in _ALL}
 
 
 def metrics_of(task: Task) -> list[Metric]:
-    return [metric for metric in _ALL if metric.applies(task)]
+    return [metric.on(task) for metric in _ALL if metric.applies(task)]
 
 
 def default_metric(task: Task) -> Metric:
     """It is always reported, whichever Metric was tuned for."""
-    return METRICS[task.default_metric]
+    return METRICS[task.default_metric].on(task)
 
 
 # Those that say what a rule for two classes finds and misses.

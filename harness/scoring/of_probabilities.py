@@ -43,7 +43,8 @@ class Brier(OfProbabilities):
 
 @dataclass(frozen=True, kw_only=True)
 class LogLoss(OfProbabilities):
-    worst: float = -float(np.log(_LEAST))
+    def on(self, task: Task) -> Metric:
+        return replace(self, worst=-float(np.log(_LEAST)))
 
     def losses(self, probabilities: Floats, truth: Ints) -> Floats:
         return -np.log(np.maximum(probabilities[np.arange(len(truth)), truth], _LEAST))

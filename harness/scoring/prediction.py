@@ -18,7 +18,7 @@ Need = Literal["predicted", "scores", "probabilities"]  # each is a field of a P
 @dataclass(eq=False)
 class Prediction:
     task: Task
-    truth: NDArray[Any]  # positions among the classes
+    truth: NDArray[Any]  # positions among the classes, or a numeric target's values
     predicted: NDArray[Any]
     scores: Floats | None = None  # (rows, classes); larger is more likely
     # (rows, classes): how strongly the model prefers a row's true class to each other class.
@@ -71,9 +71,3 @@ def pooled(parts: Sequence[Prediction]) -> Prediction:
         joined([part.probabilities for part in parts]),
         joined([part.row_weights for part in parts]),
     )
-
-
-def some_fold_lacks_a_class(truths: Sequence[NDArray[Any]]) -> bool:
-    """`truths` are the labels of each test fold of one repeat of a loop."""
-    present = [len(np.unique(truth)) for truth in truths]
-    return len(truths) > 1 and min(present) < len(np.unique(np.concatenate(truths)))

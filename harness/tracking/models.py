@@ -22,6 +22,7 @@ def write_model(
     folder: Path,
     *,
     inputs: dict[str, str] | None,
+    output_type: str,
     example: Any,
     trusted_types: list[str],
     requirements: list[str],
@@ -36,7 +37,7 @@ def write_model(
         specs = [TensorSpec(example.dtype, (-1, example.shape[1]))]
     else:
         specs = [ColSpec(AnyType() if t == "any" else t, name) for name, t in inputs.items()]
-    output = Schema([ColSpec("string", "prediction")])
+    output = Schema([ColSpec(output_type, "prediction")])
     mlflow.sklearn.save_model(
         model,
         str(folder),

@@ -17,7 +17,7 @@ from harness.analysis.scorecard import Scorecard
 from harness.errors import InputError
 from harness.results.corrections import bearing_on
 from harness.results.files import Damaged, Stored, decode, encode, write_atomically
-from harness.results.predictions import task_of
+from harness.results.predictions import metric_of, task_of
 from harness.results.record import CellInfo, Judging, Result, Status
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import METRICS, default_metric
@@ -26,7 +26,10 @@ _MOST_FEATURES = 20
 
 
 class Numbers(msgspec.Struct, frozen=True, kw_only=True):
-    """One Cell. Lists have an item per outer fold, and are empty unless it is `ok`."""
+    """One Cell. Lists have an item per outer fold, and are empty unless it is `ok`.
+
+    RMSE and MAE are in deviations of the target, so that one tolerance suits all data.
+    """
 
     cell_id: str
     axes: str  # dataset, learner, kernel and multiclass strategy
@@ -95,7 +98,8 @@ def write_reference(path: Path, reference: Reference) -> None:
 
 def _numbers(result: Result) -> Numbers:
     cell, folds, card = result.cell, result.folds, Scorecard.of(result)
-    errors = card.per_fold(default_metric(task_of(cell))).tolist()
+    usual, metric = default_metric(task_of(cell)), metric_of(cell)
+    errors = (card.per_fold(usual) / usual.unit).tolist()
 
     def mean(values: list[float | None]) -> float | None:
         known = [value for value in values if value is not None]
@@ -113,8 +117,8 @@ def _numbers(result: Result) -> Numbers:
         status=result.status,
         reason=result.reason,
         error=mean(errors),
-        score=mean(card.per_fold(METRICS[cell.metric]).tolist()),
-        inner_score=mean([fold.inner_score for fold in folds]),
+        score=mean((card.per_fold(metric) / metric.unit).tolist()),
+        inner_score=mean([fold.inner_score / metric.unit for fold in folds]),
         fold_errors=[round(error, 6) for error in errors],
         size=mean([fold.size.get("n_support", fold.size.get("n_leaves")) for fold in folds]),
         params=[_typed(fold.params) for fold in folds],
@@ -132,12 +136,12 @@ def _asked_for(cell: CellInfo) -> list[Metric]:
 
 
 def _inspected(result: Result, card: Scorecard) -> dict[str, float]:
-    metric = METRICS[result.cell.metric]
+    metric = metric_of(result.cell)
     found = list(importances(result.folds, card, metric).items())[:_MOST_FEATURES]
     curve = learning_curve(result.folds, card, metric, Judging())[:-1]
     numbers = {f"importance of {name}": each.mean for name, each in found}
     numbers |= {f"{metric.name} on {size.n_train} rows": size.score.mean for size in curve}
-    return {name: round(value, 6) for name, value in numbers.items()}
+    return {name: round(value / metric.unit, 6) for name, value in numbers.items()}
 
 
 def _typed(values: dict[str, object]) -> str:

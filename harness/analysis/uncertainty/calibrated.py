@@ -18,6 +18,7 @@ from harness.analysis.uncertainty.estimates import (
     loss_rate,
     quantile,
     student,
+    unbounded,
     wilson,
 )
 from harness.arrays import Floats
@@ -34,6 +35,10 @@ OF_A_MEAN_OVER_CLASSES, OF_ONE_CLASS = 1.2, 1.5
 def interval(card: Scorecard, metric: Metric) -> Interval:
     """Wilson's form, for as many independent rows as would give the score's variance."""
     mean = card.mean(metric)
+    if metric.span == math.inf:
+        deviations = card.deviations(metric)
+        variance = _row_variance(card, deviations) * variance_factor(card, metric)
+        return unbounded(metric, mean, quantile(_tail_freedom(card, deviations)) * variance**0.5)
     rate = loss_rate(metric, mean)
     is_one_test_set = len(card.folds) == 1 and card.groups is None
     if metric.has_normal_interval and is_one_test_set and 0 < rate < 1:
@@ -55,6 +60,8 @@ def difference(ours: Scorecard, theirs: Scorecard, metric: Metric) -> Difference
     one_unit = sum_of_squares(ours.totals(ours.weights(metric), units)) ** 2
     variance = _row_variance(ours, gaps) * variance_factor(ours, metric)
     mean, test = ours.mean(metric) - theirs.mean(metric), "calibrated paired test"
+    if metric.span == math.inf:  # one row can differ by any amount, and none by nothing
+        return student(mean, max(variance, metric.tie**2), _tail_freedom(ours, gaps), metric, test)
     return student(mean, max(variance, one_unit), _degrees_of_freedom(ours), metric, test)
 
 
@@ -73,7 +80,7 @@ def variance_factor(card: Scorecard, metric: Metric, repeats: int | None = None)
 
 
 def _boundary_factor(metric: Metric) -> float:
-    if not metric.class_wise or metric.needs != "predicted":
+    if not metric.class_wise or metric.needs != "predicted" or metric.span == math.inf:
         return 1.0
     return OF_ONE_CLASS if metric.two_class else OF_A_MEAN_OVER_CLASSES
 
@@ -88,3 +95,12 @@ def _row_variance(card: Scorecard, deviations: Floats) -> float:
 def _degrees_of_freedom(card: Scorecard) -> int:
     """The rows or groups that one repeat tests, less one."""
     return max((int(card.units_by_repeat.max()) + 1) // len(card.repeats) - 1, 1)
+
+
+def _tail_freedom(card: Scorecard, deviations: Floats) -> float:
+    """Satterthwaite's degrees of freedom. They are few where a few rows make up the variance."""
+    squares = np.square(card.totals(deviations, card.units))
+    if not squares.std():
+        return _degrees_of_freedom(card)
+    freedom = 2 * len(squares) / (squares / squares.mean()).var()
+    return float(np.clip(freedom, 1, _degrees_of_freedom(card)))

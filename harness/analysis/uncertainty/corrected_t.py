@@ -13,6 +13,7 @@ from harness.analysis.scorecard import Scorecard, sum_of_squares
 from harness.analysis.uncertainty.estimates import (
     Difference,
     Interval,
+    Z,
     between_rates,
     effective_rows,
     loss_rate,
@@ -27,6 +28,12 @@ from harness.scoring.metric import Metric
 def interval(card: Scorecard, metric: Metric) -> Interval:
     """On a single test split it is Wilson's interval."""
     values, mean = card.per_fold(metric), card.mean(metric)
+    if metric.span == math.inf:
+        of_rows = Z * math.sqrt(sum_of_squares(card.totals(card.deviations(metric), card.units)))
+        of_folds = math.sqrt(corrected_variance(values, card.test_to_train()))
+        half = max(of_rows, quantile(max(len(values) - 1, 1)) * of_folds)
+        ends = (metric.from_loss(max(metric.loss(mean) + each, 0)) for each in (-half, half))
+        return Interval(mean, *sorted(ends), pattern=metric.pattern)
     spread = math.sqrt(corrected_variance(values, card.test_to_train())) / metric.span
     rate, half = loss_rate(metric, mean), quantile(max(len(values) - 1, 1)) * spread
     low, high = wilson(rate, effective_rows(card, metric))
@@ -57,6 +64,9 @@ def discordance_variance(ours: Scorecard, theirs: Scorecard, metric: Metric) -> 
     For plain error it is McNemar's: discordant rows / rows². It counts at least one row, and one
     group where no row tells the two apart.
     """
+    if metric.span == math.inf:  # every row differs, by any amount
+        gaps = ours.deviations(metric) - theirs.deviations(metric)
+        return max(sum_of_squares(ours.totals(gaps, ours.units)), metric.tie**2)
     gaps, weights = ours.contributions(metric) - theirs.contributions(metric), ours.weights(metric)
     one_row = sum_of_squares(ours.totals(weights, ours.rows)) ** 2
     variance = max(sum_of_squares(ours.totals(gaps, ours.rows)), one_row)

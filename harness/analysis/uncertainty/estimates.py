@@ -1,7 +1,7 @@
 """An Interval and a Difference, and the formulas that both methods end with."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from harness.analysis.scorecard import Scorecard, sum_of_squares
 from harness.scoring.metric import Metric
 
 ALPHA = 0.05
-EQUIVALENCE = 0.01  # a difference within ± this is of no practical weight
+_WIDEST = 20  # the logarithm of a ratio past which an interval says nothing
 Z = float(special.ndtri(1 - ALPHA / 2))
 
 Outcome = Literal["better", "worse", "tie", "undecided"]
@@ -22,9 +22,16 @@ class Interval:
     mean: float
     low: float
     high: float
+    pattern: str = field(default="z.3f", kw_only=True, compare=False)  # see `Metric.pattern`
 
     def text(self, sign: str = "") -> str:
-        return f"{self.mean:{sign}z.3f} [{self.low:{sign}z.3f}, {self.high:{sign}z.3f}]"
+        return "{} [{}, {}]".format(*self._texts(sign))
+
+    def phrase(self, sign: str = "") -> str:
+        return "{} (95% interval {} to {})".format(*self._texts(sign))
+
+    def _texts(self, sign: str) -> list[str]:
+        return [format(each, sign + self.pattern) for each in (self.mean, self.low, self.high)]
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,7 @@ class Difference(Interval):
     test: str
     p: float  # two-sided
     standard_error: float
-    # The posterior probabilities that ours is better, within ±EQUIVALENCE, or worse.
+    # The posterior probabilities that ours is better, as good in practice, or worse.
     better: float
     equivalent: float
     worse: float
@@ -58,10 +65,23 @@ def student(mean: float, variance: float, df: float, metric: Metric, test: str) 
     scale = math.sqrt(variance)
     half = quantile(df) * scale
     gain = mean if metric.higher_is_better else -mean
-    better, worse = special.stdtr(df, (np.array([gain, -gain]) - EQUIVALENCE) / scale).tolist()
+    better, worse = special.stdtr(
+        df, (np.array([gain, -gain]) - metric.equivalence) / scale
+    ).tolist()
     p = 2 * float(special.stdtr(df, -abs(mean) / scale))
     low, high = max(-metric.span, mean - half), min(metric.span, mean + half)
-    return Difference(mean, low, high, test, p, scale, better, max(0.0, 1 - better - worse), worse)
+    return Difference(
+        mean,
+        low,
+        high,
+        test,
+        p,
+        scale,
+        better,
+        max(0.0, 1 - better - worse),
+        worse,
+        pattern=metric.pattern,
+    )
 
 
 def wilson(rate: float, n: float) -> tuple[float, float]:
@@ -97,3 +117,11 @@ def between_rates(metric: Metric, mean: float, low: float, high: float) -> Inter
     """`low` and `high` are on the scale of `loss_rate`."""
     ends = [metric.from_loss(min(max(rate, 0.0), 1.0) * metric.span) for rate in (low, high)]
     return Interval(mean, min(*ends, mean), max(*ends, mean))
+
+
+def unbounded(metric: Metric, mean: float, half: float) -> Interval:
+    """For a loss with no upper end. Such losses are skewed, so it is even on a log scale."""
+    loss = metric.loss(mean)
+    factor = math.exp(min(half / loss, _WIDEST)) if loss > 0 else 1.0
+    low, high = sorted(metric.from_loss(each) for each in (loss / factor, loss * factor))
+    return Interval(mean, low, high, pattern=metric.pattern)

@@ -121,15 +121,15 @@ def _load_member(server: Server, number: int, most: Size) -> Dataset:
 
 def _load_task(server: Server, number: int, roles: Roles, most: Size) -> Dataset:
     task = server.task(number)
-    if not task.is_classification:
+    if not (task.is_classification or task.is_regression):
         raise InputError(
-            f"OpenML task {number} is {task.kind.lower()}, and only classification tasks are "
-            "supported."
+            f"OpenML task {number} is {task.kind.lower()}, and only classification and "
+            "regression tasks are supported."
         )
     about = server.description(task.dataset_id)
     if most != Size():
         _check_size(about.name, server.size(task.dataset_id), most)
-    roles = replace(roles, target=task.target)
+    roles = replace(roles, target=task.target, task="regression" if task.is_regression else None)
     table = _table(server, task.dataset_id, roles)
     _check_size(about.name, Size(len(table), len(table.names) - 1), most)
     splits = task_splits(server, number, task, len(table))

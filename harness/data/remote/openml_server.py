@@ -49,6 +49,10 @@ class Task:
     splits_url: str | None
     n_splits: int | None  # where the task states it
 
+    @property
+    def is_regression(self) -> bool:
+        return self.kind.lower() == "supervised regression"
+
 
 @dataclass(frozen=True)
 class Size:

@@ -31,9 +31,10 @@ def dependence_warnings(dataset: Dataset, table: Table) -> Iterator[str]:
     """`table` has the Dataset's rows. Where the user has chosen the folds, there is none."""
     if dataset.splits or dataset.groups is not None or dataset.times is not None:
         return
-    left_out = dict(dataset.left_out)
+    left_out, y = dict(dataset.left_out), np.unique(dataset.y, return_inverse=True)[1]
+    halves = (dataset.y > np.median(dataset.y)).astype(int) if dataset.is_regression else y
     for name in (name for name, why in left_out.items() if why in ("dates", FREE_TEXT)):
-        if (times := _dates(table, name)) is not None and _runs_in_streaks(dataset.y, times):
+        if (times := _dates(table, name)) is not None and _runs_in_streaks(halves, times):
             yield (
                 f"{WARNING}the labels run in streaks along '{name}', so shuffled folds will make "
                 "any model look too good. To test on later rows, set "
@@ -44,7 +45,7 @@ def dependence_warnings(dataset: Dataset, table: Table) -> Iterator[str]:
     named = [name for name in table.arrays if ID_NAME.search(name) or _SOMEONE.match(name)]
     unique = [name for name, why in left_out.items() if why == FREE_TEXT]
     for name in dict.fromkeys([*named, *many, *unique]):
-        if name != dataset.target and _repeats_with_its_label(table, name, dataset.y):
+        if name != dataset.target and _repeats_with_its_label(table, name, y):
             yield (
                 f"{WARNING}rows that share their '{name}' share their label. If they belong "
                 "together, keep them on one side of each split with "

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.arrays import Ints
-from harness.data.dataset import Dataset, encode_labels
+from harness.data.dataset import Dataset, encode_labels, strata
 from harness.data.folds import Split
 from harness.data.limits import check_limit
 from harness.data.tables.relabelling import relabel_advice
@@ -75,10 +75,12 @@ def check_splits(dataset: Dataset) -> list[str]:
     unseen: set[int] = set()
     for split in dataset.splits or ():
         where = f"Outer fold {split.fold + 1} of '{dataset.name}'"
-        trained, tested = (set(np.unique(dataset.y[side])) for side in (split.train, split.test))
-        if len(trained) < 2 or not tested:
+        trained, tested = (
+            set(strata(dataset.y)[side].tolist()) for side in (split.train, split.test)
+        )
+        if len(np.unique(dataset.y[split.train])) < 2 or not tested:
             raise InputError(
-                f"{where} needs labelled test rows, and training rows of two classes or more. "
+                f"{where} needs labelled test rows, and training rows with two labels or more. "
                 "Check dataset.fold or dataset.test_path."
             )
         if not trained & tested:

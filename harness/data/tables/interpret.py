@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
 from scipy import sparse
 
 from harness.arrays import Features
@@ -34,6 +36,7 @@ from harness.data.tables.labels import check_classes, choose_target, label_notes
 from harness.data.tables.leaks import leak_warnings
 from harness.data.tables.no_data_marks import mark_warnings
 from harness.data.tables.non_numbers import non_number_error
+from harness.data.tables.numeric_target import numeric_target, skew_warnings
 from harness.data.tables.roles import Roles, find_column, find_columns, items
 from harness.data.tables.table import WIDE, Table, listed
 from harness.data.tables.times import read_times
@@ -66,20 +69,11 @@ def interpret(
     if target in taken:
         raise InputError(f"Column '{target}' cannot be both the label and {taken[target]}.")
     table.require_usable(target)
-    labels, spelling_notes = read_labels(table, target, roles)
-    if spelling_notes:
-        table = replace(table, arrays=table.arrays | {target: labels})
-    notes, n_source_rows = [*table.notes, *target_notes, *spelling_notes], int(table.rows.max()) + 1
-    if labels.null_count == len(table):
-        raise InputError(f"The label column '{target}' of {table.origin} is empty.")
-    if labels.null_count:
-        notes.append(
-            f"Left out {labels.null_count:,} of the {len(table):,} rows, for lack of a label."
-        )
-        table, labels = table.take(np.flatnonzero(flags(labels.is_valid()))), labels.drop_null()
-    check_classes(table, target, labels, declared=target in categorical | table.categorical)
-    y, classes = encode_labels(labels.to_pylist())
-    notes += label_notes(table, target, y, classes)
+    notes, n_source_rows = [*table.notes, *target_notes], int(table.rows.max()) + 1
+    table, y, classes, more = _read_target(
+        table, target, roles, target in categorical | table.categorical
+    )
+    notes += more
 
     names = [column for column in table.names if column != target and column not in taken]
     if unused := sorted(text.difference(names)):
@@ -113,8 +107,33 @@ def interpret(
         *mark_warnings(dataset, items(roles.missing)),
         *leak_warnings(dataset),
         *dependence_warnings(dataset, table),
+        *skew_warnings(dataset),
     ]
     return replace(dataset, notes=(*notes, *check_splits(dataset), *warnings))
+
+
+def _read_target(
+    table: Table, target: str, roles: Roles, is_categorical: bool
+) -> tuple[Table, NDArray[Any], tuple[str, ...], list[str]]:
+    """The rows that have one, their y, the classes if there are any, and notes."""
+    if numeric := numeric_target(table, target, roles, is_categorical):
+        labels, notes = pa.array(numeric[0], from_pandas=True), numeric[1]
+    else:
+        labels, notes = read_labels(table, target, roles)
+        if notes:
+            table = replace(table, arrays=table.arrays | {target: labels})
+    if labels.null_count == len(table):
+        raise InputError(f"The label column '{target}' of {table.origin} is empty.")
+    if labels.null_count:
+        notes.append(
+            f"Left out {labels.null_count:,} of the {len(table):,} rows, for lack of a label."
+        )
+        table, labels = table.take(np.flatnonzero(flags(labels.is_valid()))), labels.drop_null()
+    if numeric:
+        return table, np.array(labels, dtype=float), (), notes
+    check_classes(table, target, labels, declared=is_categorical or bool(roles.task))
+    y, classes = encode_labels(labels.to_pylist())
+    return table, y, classes, notes + label_notes(table, target, y, classes)
 
 
 def _outer_splits(

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.arrays import Ints
+from harness.arrays import Bools, Floats, Ints
 from harness.data.limits import check_limit
 from harness.data.tables.relabelling import merge_spellings, relabel, relabel_advice, renamed
 from harness.data.tables.roles import Roles, find_column, items
@@ -16,7 +16,6 @@ from harness.data.tables.values import (
     NO_NUMBER,
     NO_VALUE,
     NOT_AVAILABLE,
-    as_numbers,
     flags,
     lookalikes,
     matches,
@@ -109,15 +108,10 @@ def _one_spelling_each(labels: Values) -> Values:
 
 
 def check_classes(table: Table, target: str, labels: Values, declared: bool) -> None:
-    """Refuse a measurement or an id as the label, unless it is `declared` categorical."""
+    """Refuse an id as the label, unless it is `declared` categorical."""
     count = len(pc.unique(labels))
     subject = f"The label column '{target}' of {table.origin}, with {count:,} distinct values,"
     fix = f"Choose another dataset.target, or declare classes with dataset.categorical='{target}'."
-    if not declared and _is_measurement(table, target):
-        raise InputError(
-            f"{subject} is continuous. That is regression, and only classification is "
-            f"supported. {fix}"
-        )
     check_limit("classes", count, subject, "Choose another dataset.target, or use dataset.relabel.")
     if not declared and count > max(MANY, len(labels) / 2):
         raise InputError(f"{subject} looks like an id or free text. {fix}")
@@ -139,13 +133,13 @@ def label_notes(table: Table, target: str, y: Ints, classes: Collection[str]) ->
     return notes
 
 
-def _is_measurement(table: Table, target: str) -> bool:
-    numbers, non_numbers = as_numbers(table, target)
-    values = np.unique(numbers[np.isfinite(numbers)])
-    if non_numbers.mean() > 0.5 or not len(values):
+def is_measurement(numbers: Floats, non_numbers: Bools) -> bool:
+    """`numbers` are a target's finite values, and `non_numbers` marks its other cells."""
+    values, n_cells = np.unique(numbers), len(numbers) + int(non_numbers.sum())
+    if len(numbers) < n_cells / 2 or not len(values):
         return False
     if (values % 1).any():
-        return len(values) > min(MANY / 2, len(numbers) / 2)
+        return len(values) > min(MANY / 2, n_cells / 2)
     # Many classes are numbered from 0 or 1 with few gaps, and each has several rows.
-    are_codes = values[0] in (0, 1) and values[-1] <= 1.1 * len(values) <= len(numbers) / 4
+    are_codes = values[0] in (0, 1) and values[-1] <= 1.1 * len(values) <= n_cells / 4
     return len(values) > MANY and not are_codes

@@ -29,6 +29,8 @@ def _perfect_columns(dataset: Dataset) -> list[str]:
     X, y = dataset.X, dataset.y
     if len(y) < 2 * len(dataset.classes) or len(dataset.classes) * X.shape[1] > 50_000_000:
         return []
+    if dataset.is_regression:
+        return _copies_of_the_target(dataset)
     perfect = _ranges_are_apart(dataset)
     for position, column in enumerate(dataset.columns):
         if column.is_text:
@@ -36,6 +38,18 @@ def _perfect_columns(dataset: Dataset) -> list[str]:
         elif column.categories is not None:
             perfect[position] = _each_value_has_one_class(X[:, position], y)
     return [dataset.columns[position].name for position in np.flatnonzero(perfect)]
+
+
+def _copies_of_the_target(dataset: Dataset) -> list[str]:
+    """Columns that rise or fall with it in every row, as the same quantity in other units does."""
+    if sparse.issparse(dataset.X) or len(dataset) < 10:
+        return []
+    order = np.argsort(dataset.y)
+    steps = np.sign(np.diff(dataset.X[order], axis=0))[np.diff(dataset.y[order]) > 0]
+    is_copy = (abs(steps.mean(axis=0)) == 1) & (len(steps) >= 9)
+    return [
+        c.name for c, found in zip(dataset.columns, is_copy, strict=True) if found and c.is_numeric
+    ]
 
 
 def _ranges_are_apart(dataset: Dataset) -> Bools:

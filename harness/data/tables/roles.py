@@ -29,6 +29,7 @@ class Roles:
     missing: Marks = None  # further cell values that mean "missing"
     na_label: Literal["class", "missing"] | None = None
     relabel: Renaming = None
+    task: Literal["classification", "regression"] | None = None  # the root key of that name
 
 
 def items(value: Marks | SomeColumns, is_whole: Callable[[str], bool] = str.isspace) -> list[str]:

@@ -12,7 +12,7 @@ from harness.learners.tree import Tree, prune
 def pruning_search(
     learner: Learner, training: Training, held_out: Features, candidates: list[Params]
 ) -> Iterator[tuple[int, Trial]]:
-    if len(training.classes) < 2 or not isinstance(learner, Tree):
+    if len(training.classes) == 1 or not isinstance(learner, Tree):
         yield from libsvm_search(learner, training, held_out, candidates)
         return
     grown = cache(partial(learner.grow, training))

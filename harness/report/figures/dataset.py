@@ -8,9 +8,8 @@ from matplotlib.lines import Line2D
 
 from harness.analysis.chance import ChanceTest
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import p_phrase, the_baseline
+from harness.analysis.labels import best_possible_name, p_phrase, the_baseline
 from harness.analysis.leaderboard import Entry
-from harness.analysis.uncertainty.estimates import EQUIVALENCE
 from harness.report.figures.canvas import (
     BLUE,
     GREEN,
@@ -34,7 +33,9 @@ def differences(group: Comparison, entries: list[Entry]) -> Figure:
     colours, places = [_OUTCOME_COLOURS[entry.outcome] for entry in entries], range(len(gaps))
     figure = Figure((WIDTH, 0.8 + 0.21 * len(gaps)))
     axes = figure.subplots()
-    axes.axvspan(-EQUIVALENCE, EQUIVALENCE, color=GREEN, alpha=0.12, linewidth=0)
+    axes.axvspan(
+        -group.metric.equivalence, group.metric.equivalence, color=GREEN, alpha=0.12, linewidth=0
+    )
     axes.axvline(0, color=INK, linewidth=0.8)
     axes.hlines(places, [gap.low for gap in gaps], [gap.high for gap in gaps], colours, lw=1.8)
     axes.scatter([gap.mean for gap in gaps], places, 28, colours, zorder=3)
@@ -83,7 +84,7 @@ def null_distributions(group: Comparison, tests: dict[str, ChanceTest]) -> Figur
     for axes, label, test in zip(panels, shortened(list(tests)), tests.values(), strict=True):
         axes.hist(test.shuffled, bins="sqrt", color=GREY, edgecolor="white")
         axes.axvline(test.score, color=BLUE, linewidth=2.2)
-        axes.set_title(f"{label}: {test.score:.3f}, {p_phrase(test.p)}", loc="left")
+        axes.set_title(f"{label}: {group.metric.text(test.score)}, {p_phrase(test.p)}", loc="left")
         axes.set_ylabel("reruns")
         axes.locator_params("y", integer=True, nbins=4)
     panels[-1].set_xlabel(group.metric.title)
@@ -93,7 +94,7 @@ def null_distributions(group: Comparison, tests: dict[str, ChanceTest]) -> Figur
 def _reference_lines(group: Comparison, axes: Axes) -> list[Line2D]:
     levels = {
         (f"{group.against}'s level", "--"): group.opponent.score.mean if group.opponent else None,
-        ("Bayes error", ":"): group.best_possible,
+        (best_possible_name(group.cell.dataset), ":"): group.best_possible,
     }
     return [
         axes.axhline(level, color=INK, linewidth=0.9, linestyle=dashes, label=name)

@@ -34,7 +34,8 @@ def heat_map(surface: Surface) -> Figure:
     # The colours span the better scores alone: a hopeless corner would wash out the rest.
     rising = surface.metric.higher_is_better
     low, high = np.nanquantile(scores, [0.4, 1] if rising else [0, 0.6])
-    low, high = (min(low, high - 0.02), high) if rising else (low, max(high, low + 0.02))
+    least = 2 * surface.metric.equivalence
+    low, high = (min(low, high - least), high) if rising else (low, max(high, low + least))
     colours = sns.color_palette("crest" if rising else "crest_r", as_cmap=True)
     mesh = axes.pcolormesh(scores, cmap=colours, vmin=low, vmax=high, ec="white", lw=0.5)
     label = f"inner {surface.metric.title}"

@@ -27,6 +27,10 @@ def across_section(groups: list[Comparison]) -> Section:
     found = panels(groups)
     for panel in found:
         in_metric = f" in {panel.metric.title}" * (len(found) > 1)
+        if panel.metric.title != (own := panel.members[0].metric.title):
+            blocks.append(
+                Text(f"The {panel.metric.title} is the {own} over the target's deviation.", "note")
+            )
         if panel.repeated:
             others = listed(f"'{group.title}'" for group in panel.repeated)
             blocks.append(

@@ -4,10 +4,9 @@ from statistics import fmean
 
 from harness.analysis.chance import chance_tests
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import counted, p_text, the_baseline
+from harness.analysis.labels import best_possible_name, counted, p_text, shape_facts, the_baseline
 from harness.analysis.leaderboard import Entry, leaderboard
 from harness.analysis.surface import surfaces
-from harness.analysis.uncertainty.estimates import EQUIVALENCE
 from harness.analysis.verdict import dataset_verdict
 from harness.report.blocks import (
     Block,
@@ -22,11 +21,14 @@ from harness.report.blocks import (
 )
 from harness.report.comparison_table import badge
 from harness.report.figures.dataset import costs, differences, null_distributions
+from harness.report.figures.residuals import residuals
 from harness.report.figures.tuning import heat_map, paths
 from harness.report.sections.classes import class_blocks
 from harness.report.sections.detection import detection_blocks
 from harness.report.sections.inspections import inspection_blocks
 from harness.results.files import file_name
+from harness.results.predictions import task_of
+from harness.scoring.metrics import default_metric
 
 _MOST_UNFOLDED = 3  # datasets
 _MOST_DRAWN = 24  # datasets: past this, figures would take minutes and tens of megabytes
@@ -54,12 +56,11 @@ def dataset_sections(groups: list[Comparison]) -> list[Section]:
 
 def _facts(group: Comparison) -> str:
     data = group.cell.dataset
-    facts = [counted(data.n_rows, "row"), counted(data.n_features, "feature")]
-    facts.append(f"{len(data.classes)} classes in '{data.target}'")
+    facts = shape_facts(data, with_target=True)
     if data.n_groups:
         facts.append(counted(data.n_groups, "group"))
     if data.bayes_error is not None:
-        facts.append(f"Bayes error {data.bayes_error:.3f}")
+        facts.append(f"{best_possible_name(data)} {data.bayes_error:.3f}")
     return " · ".join(facts)
 
 
@@ -69,8 +70,8 @@ def _details(group: Comparison, with_figures: bool) -> list[Block]:
     if gap := group.headline:
         text = (
             f"In the test's Bayesian form, the SVM is better than {_opponent(group)} by more "
-            f"than {EQUIVALENCE} with probability {gap.better:.2f}, "
-            f"within ±{EQUIVALENCE} of it with "
+            f"than {group.metric.equivalence:.2g} with probability {gap.better:.2f}, "
+            f"within ±{group.metric.equivalence:.2g} of it with "
             f"{gap.equivalent:.2f}, and worse with {gap.worse:.2f}."
         )
         blocks.append(Text(text))
@@ -79,7 +80,23 @@ def _details(group: Comparison, with_figures: bool) -> list[Block]:
     if tuning := (_tuning_pictures(group) if with_figures else []) + _optimism(group):
         blocks += [Heading("Tuning"), *tuning]
     blocks += inspection_blocks(group, with_figures)
+    if not group.cell.dataset.classes:
+        return blocks + (_residuals(group) if with_figures else [])
     return blocks + detection_blocks(group, with_figures) + class_blocks(group)
+
+
+def _residuals(group: Comparison) -> list[Block]:
+    shown = {k: v.card for k, v in group.contenders.items() if k in ("SVM", group.against)}
+    if not shown:
+        return []
+    drawing = residuals(shown, group.cell.dataset.target)
+    caption = (
+        "The outer test rows of the first repeat. A pattern on the right is one that was missed."
+    )
+    return [
+        Heading("Predictions"),
+        Picture(f"{file_name(group.title)}-residuals", drawing, caption),
+    ]
 
 
 def _leaderboard(group: Comparison, entries: list[Entry]) -> TableBlock:
@@ -133,7 +150,9 @@ def _chance(group: Comparison) -> list[Block]:
 def _cell_pictures(group: Comparison, entries: list[Entry]) -> list[Block]:
     blocks: list[Block] = []
     if paired := [entry for entry in entries if entry.difference]:
-        caption = f"Paired differences with 95% intervals. The band is ±{EQUIVALENCE}."
+        caption = (
+            f"Paired differences with 95% intervals. The band is ±{group.metric.equivalence:.2g}."
+        )
         caption += " Colours follow the table's last column." * any(
             e.outcome != "undecided" for e in paired
         )
@@ -176,11 +195,17 @@ def _optimism(group: Comparison) -> list[Block]:
             training = fmean(fold.training_error for fold in selection.folds)
             optimism = metric.loss(outer) - metric.loss(inner)
             rows.append(
-                [label, *(f"{x:.3f}" for x in (training, inner, outer)), f"{optimism:+z.3f}"]
+                [label, *map(metric.text, (training, inner, outer)), metric.text(optimism, "+")]
             )
     caption = (
         "Un-nested tuning would report the best inner score. Optimism is by how much that flatters "
         "the outer one; it can be negative, since inner models train on fewer rows."
     )
-    headings = ["", "training error", f"best inner {name}", f"outer {name}", "optimism"]
+    headings = [
+        "",
+        f"training {default_metric(task_of(group.cell)).title}",
+        f"best inner {name}",
+        f"outer {name}",
+        "optimism",
+    ]
     return [TableBlock(headings, rows, caption)] if rows else []

@@ -77,13 +77,13 @@ def _weights(group: Comparison, learners: dict[str, Selection]) -> list[Block]:
         rows: list[list[str | Value]] = []
         for label, own in weights(selection.folds).items():
             names = list(own)[:_MOST_WEIGHTS]
-            if group.positive:  # the other class's are the most negative
+            if len(group.cell.dataset.classes) < 3:  # the most negative matter as much
                 names = list(dict.fromkeys([*names, *list(own)[-_MOST_WEIGHTS:]]))
             rows += [[label * (x == names[0]), x, own[x].text("+")] for x in names]
         caption = (
             "The largest weights on the preprocessed features, with their range over the folds."
         )
-        table = TableBlock(["for the class", "feature", "weight [range]"], rows, caption, n_text=2)
+        table = TableBlock(["for", "feature", "weight [range]"], rows, caption, n_text=2)
         what = "top words and weights" if group.cell.dataset.has_text else "weights"
         blocks += [Group([table], f"{learner}: {what}")] if rows else []
     return blocks

@@ -1,4 +1,4 @@
-"""The keys that name classes or weigh their errors, checked against a Dataset."""
+"""A Dataset's Task and Metric, and the keys that name its classes or weigh their errors."""
 
 import math
 from contextlib import suppress
@@ -8,16 +8,13 @@ import numpy as np
 
 from harness.data.dataset import Dataset
 from harness.data.tables.relabelling import spellings_of
-from harness.errors import InputError, unknown
+from harness.errors import InputError, Mismatch, unknown
 from harness.learners.learner import ClassWeight
 from harness.planning.config import Config
-from harness.scoring.metrics import METRICS
-from harness.scoring.task import Classification, Task, rarer_class
+from harness.scoring.metric import Metric
+from harness.scoring.metrics import METRICS, default_metric, metrics_of
+from harness.scoring.task import Classification, Regression, Task, rarer_class
 from harness.scoring.threshold import Threshold
-
-
-class NeedsTwoClasses(InputError):
-    """A sweep that has other datasets skips this one."""
 
 
 def threshold_of(config: Config) -> Threshold | None:
@@ -62,12 +59,32 @@ def task_for(dataset: Dataset, config: Config) -> Task:
         },
         f"metric={config.metric}": METRICS[config.metric].two_class,
     }
+    if dataset.is_regression:
+        asked |= {"class_weight": config.class_weight, "probabilities": config.probabilities}
+        if key := next((key for key, is_set in asked.items() if is_set), None):
+            raise Mismatch(f"{key} is for classes, and the target of '{dataset.name}' is a number.")
+        return Regression(spread=float(dataset.y.std()))
     if key := next((key for key, is_set in asked.items() if is_set), None):
-        raise NeedsTwoClasses(
+        raise Mismatch(
             f"{key} is for two classes, and '{dataset.name}' has {n_classes}. For a file or a "
             "download, dataset.relabel merges classes."
         )
     return Classification(n_classes)
+
+
+def metric_for(task: Task, config: Config, is_typed: bool, name: str) -> Metric:
+    """Unless it is typed, the default `error` stands for each Task's own default."""
+    metric = (
+        default_metric(task)
+        if config.metric == "error" and not is_typed
+        else METRICS[config.metric]
+    )
+    if not metric.applies(task):
+        choices = ", ".join(each.name for each in metrics_of(task) if not each.tuned_beside)
+        raise Mismatch(
+            f"metric={metric.name} is not for {task.name}, as of '{name}'. Use {choices}."
+        )
+    return metric.on(task)
 
 
 def class_weight_for(dataset: Dataset, config: Config) -> ClassWeight:
