@@ -8,12 +8,13 @@ from statistics import geometric_mean, median
 
 import numpy as np
 from peers import has_r
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC, NuSVC
+from sklearn.svm import SVC, SVR, NuSVC
 from studies import cell, markdown_row
 from threadpoolctl import threadpool_limits
 
@@ -30,6 +31,7 @@ OTHERS = [
         for x in ("learner=nu_svm", "multiclass=ova", "kernel=poly", "kernel=laplace")
     ),
 ]
+REGRESSION_SETS = ["concrete", "auto-mpg", "diabetes", "friedman dataset.n_rows=2000"]
 E1071_MOST_ROWS = 1000  # beyond this it takes many minutes
 E1071 = """
 rows <- read.csv(commandArgs(TRUE)[1], header = FALSE)
@@ -54,6 +56,11 @@ def time_grid_search(one: Cell, folds: list[Split], svc: type = SVC) -> tuple[fl
     model = (NuSVC if "nu" in settings else svc)(kernel=settings["kernel"])
     prefix = "estimator__" * (settings.get("multiclass") == "ova")
     pipeline = make_pipeline(StandardScaler(), OneVsRestClassifier(model) if prefix else model)
+    step, scoring = pipeline.steps[-1][0], None
+    if one.dataset.is_regression:
+        pipeline = make_pipeline(StandardScaler(), SVR(kernel=settings["kernel"]))
+        pipeline = TransformedTargetRegressor(pipeline, transformer=StandardScaler())
+        step, scoring = "regressor__svr", "neg_root_mean_squared_error"
     grid = []
     for params in one.info.candidates:
         params = {key: "auto" if value == "1/p" else value for key, value in params.items()}
@@ -61,11 +68,14 @@ def time_grid_search(one: Cell, folds: list[Split], svc: type = SVC) -> tuple[fl
             params["kernel"] = lambda A, B, g=params["gamma"]: np.exp(
                 -g * euclidean_distances(A, B)
             )
-        grid.append({f"{pipeline.steps[-1][0]}__{prefix}{k}": [v] for k, v in params.items()})
-    search = GridSearchCV(pipeline, grid, cv=[(f.train, f.test) for f in folds], refit=False)
+        grid.append({f"{step}__{prefix}{k}": [v] for k, v in params.items()})
+    search = GridSearchCV(
+        pipeline, grid, cv=[(f.train, f.test) for f in folds], refit=False, scoring=scoring
+    )
     started = time.process_time()
     search.fit(one.dataset.X, one.dataset.y)
-    return time.process_time() - started, 1 - search.cv_results_["mean_test_score"]
+    seconds, scores = time.process_time() - started, search.cv_results_["mean_test_score"]
+    return seconds, -scores if scoring else 1 - scores
 
 
 def time_intelex(one: Cell, folds: list[Split]) -> float | None:
@@ -84,22 +94,33 @@ def time_e1071(one: Cell) -> float | None:
         return float(subprocess.check_output(["Rscript", "-e", E1071, file.name], text=True))
 
 
+def measure(line: str) -> float:
+    """Prints a row of the table, and returns its ratio. A gap in RMSE is relative."""
+    one = cell(f"dataset={line} compute.workers=1")
+    one.tuning.load()
+    folds = Resampling.of(one.dataset, 0).folds(5)
+    with threadpool_limits(1):
+        ours, our_scores = time_harness(one, folds)
+        theirs, their_scores = time_grid_search(one, folds)
+        peers = [time_intelex(one, folds), time_e1071(one)] if line in RBF_SETS else [None] * 2
+    gaps = abs(our_scores - their_scores) / (their_scores if one.dataset.is_regression else 1)
+    numbers = [
+        f"{theirs:.1f} s",
+        f"{ours:.3f} s",
+        f"{theirs / ours:.1f}x",
+        f"{np.nanmax(gaps):.4f}",
+    ]
+    others = [f"{seconds:.1f} s" if seconds else "" for seconds in peers]
+    print(markdown_row(f"`{line}`", *numbers, *others), flush=True)
+    return theirs / ours
+
+
 def main() -> None:
-    warm = cell("C=1")
-    score_inner_fold(warm.tuning, warm.dataset, warm.splits.outer[0])  # compiles, if need be
     headings = ["Work", "GridSearchCV", "harness", "ratio", "largest score gap", "intelex", "e1071"]
     print(markdown_row(*headings), markdown_row(*["---"] * len(headings)), sep="\n")
-    ratios = []
-    for line in (*RBF_SETS, *OTHERS):
-        one = cell(f"dataset={line} compute.workers=1")
-        folds = Resampling.of(one.dataset, 0).folds(5)
-        with threadpool_limits(1):
-            ours, our_scores = time_harness(one, folds)
-            theirs, their_scores = time_grid_search(one, folds)
-            peers = [time_intelex(one, folds), time_e1071(one)] if line in RBF_SETS else [None] * 2
-        ratios.append(theirs / ours)
-        gap = np.nanmax(abs(our_scores - their_scores))
-        numbers = [f"{theirs:.1f} s", f"{ours:.3f} s", f"{ratios[-1]:.1f}x", f"{gap:.4f}"]
-        others = [f"{seconds:.1f} s" if seconds else "" for seconds in peers]
-        print(markdown_row(f"`{line}`", *numbers, *others), flush=True)
-    print(f"\nGeometric mean of the RBF ratios: {geometric_mean(ratios[: len(RBF_SETS)]):.0f}x\n")
+    ratios = {line: measure(line) for line in (*RBF_SETS, *OTHERS, *REGRESSION_SETS)}
+    for name, lines in (("RBF", RBF_SETS), ("regression", REGRESSION_SETS)):
+        print(
+            f"\nGeometric mean of the {name} ratios: {geometric_mean(map(ratios.get, lines)):.0f}x"
+        )
+    print()

@@ -16,11 +16,11 @@ from harness.evaluation.splits import CrossValidation, draw_splits
 from harness.planning.plan import plan
 from harness.results.files import decode, encode, file_name, write_atomically
 from harness.results.record import Result
-from harness.scoring.task import Classification, rarer_class
+from harness.scoring.task import Classification, Regression, Task, rarer_class
 
 REPEATS = 5
 # Small grids save time. The statistics see only the outer folds.
-GRIDS = "kernel=rbf C=[0.5,4,32] kernel.gamma=[0.01,0.06,0.4] cp=[0.05,0.015,0.003] min_leaf=5"
+GRIDS = "C=[0.5,4,32] kernel.gamma=[0.01,0.06,0.4] epsilon=0.1 cp=[0.05,0.015,0.003] min_leaf=5"
 
 
 def drawn_results(population: Population, number: int, folder: Path) -> list[Result]:
@@ -40,14 +40,16 @@ def _planned(dataset: str) -> list[Cell]:
 def _computed(population: Population, number: int) -> list[Result]:
     rng = np.random.default_rng([zlib.crc32(population.name.encode()), number])
     data = population.draw(population.n_rows, rng)
-    svm, tree = _planned("moons" if len(data.classes) == 2 else "iris")
+    svm, tree = _planned({0: "sinc", 2: "moons"}.get(len(data.classes), "iris"))
     sides = [(svm, data), (tree, data)]
     if population.null == "twins":
         half = len(data.columns) // 2
         sides = [(svm, _columns(data, part)) for part in (slice(half), slice(half, None))]
     repeats = 1 if population.one_out or data.time else REPEATS
     cv = CrossValidation("loo" if population.one_out else 5, 3, repeats)
-    task = Classification(len(data.classes), rarer_class(np.bincount(data.y).tolist()))
+    task: Task = Regression(spread=float(data.y.std()))
+    if data.classes:
+        task = Classification(len(data.classes), rarer_class(np.bincount(data.y).tolist()))
     splits, results = draw_splits(data, cv, number), []
     for planned, rows in sides:
         tuning = replace(planned.tuning, task=task, seed=number)

@@ -31,6 +31,14 @@ MODELS = {
     "weighted": "kernel=rbf C=4 kernel.gamma=0.03 class_weight={FIRST:5}",
     "tree": "learner=tree cp=0.01 min_leaf=7",
 }
+NUMERIC = ("concrete", "auto-mpg", "diabetes", "friedman")
+REGRESSORS = {
+    "linear": "kernel=linear C=1 epsilon=0.1",
+    "rbf": "C=8 kernel.gamma=0.1 epsilon=0.1",
+    "nu": "learner=nu_svm C=8 kernel.gamma=0.1 nu=0.5",
+    "tree": MODELS["tree"],
+}
+SVR_RMSE, TREE_MEAN_RMSE = 0.01, 0.03  # relative
 SVM_ERROR, SVM_SIZE, TREE_MEAN_ERROR = 0.005, 0.02, 0.01
 INSTALL = """This needs R with the packages e1071, kernlab, rpart and pROC. On Debian or Ubuntu:
     sudo apt-get install r-cran-e1071 r-cran-kernlab r-cran-rpart r-cran-proc
@@ -50,14 +58,14 @@ def write_folds(name: str, folder: Path) -> None:
     for split in one.splits.outer:
         preprocessor, _, _ = one.tuning.prepare(one.dataset, split, {})
         table = pd.DataFrame(preprocessor.transform(one.dataset.X)).add_prefix("x")
-        table.insert(0, "class", one.dataset.y)
+        table.insert(0, "y" if one.dataset.is_regression else "class", one.dataset.y)
         table["test"] = np.isin(np.arange(len(table)), split.test).astype(int)
         table.to_csv(folder / f"{name}_{split.fold}.csv", index=False)
 
 
 def run_r() -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as folder:
-        for name in DATASETS:
+        for name in (*DATASETS, *NUMERIC):
             write_folds(name, Path(folder))
         script = ["Rscript", str(Path(__file__).with_suffix(".R")), folder]
         printed = subprocess.run(script, stdout=subprocess.PIPE, text=True, check=True).stdout
@@ -78,6 +86,22 @@ def run_harness() -> pd.DataFrame:
     return pd.DataFrame(rows.values(), index, ["error", "size"])
 
 
+def rmse_gaps(theirs: pd.Series) -> pd.Series:
+    """Prints the table for regression, and returns each RMSE's relative gap."""
+    print(markdown_row("RMSE: ours / R", *REGRESSORS), markdown_row(*["---"] * 5), sep="\n")
+    gaps = {}
+    for name in NUMERIC:
+        texts = []
+        for model, line in REGRESSORS.items():
+            result = compute(cell(f"dataset={name} {line} cv.inner=2"))
+            ours, other = Scorecard.of(result).mean(METRICS["rmse"]), theirs[name, model]
+            gaps[name, model] = abs(ours / other - 1)
+            texts.append(f"{ours:.3f} / {other:.3f}")
+        print(markdown_row(name, *texts))
+    print()
+    return pd.Series(gaps)
+
+
 def delong_gap(name: str) -> float:
     """Between the ends of the AUC's interval on one split, ours and pROC's."""
     result = compute(cell(f"dataset={name} kernel=linear C=1 cv.test_share=0.4"))
@@ -93,7 +117,7 @@ def main() -> int:
     if not has_r("e1071", "kernlab", "rpart", "pROC"):
         print(INSTALL, file=sys.stderr)
         return 2
-    both = run_harness().join(run_r().add_suffix("_r"))
+    both = run_harness().join((theirs := run_r()).add_suffix("_r"))
     for column, digits in (("error", 3), ("size", 1)):
         print(
             markdown_row(f"{column}: ours / R", *MODELS),
@@ -105,6 +129,7 @@ def main() -> int:
             print(markdown_row(name, *(f"{a:.{digits}f} / {b:.{digits}f}" for a, b in pairs)))
         print()
     gaps = (both["error"] - both["error_r"]).abs()
+    relative = rmse_gaps(theirs["error"])
     checks = [
         ("Largest SVM error gap", gaps.drop("tree", level="model").max(), SVM_ERROR),
         (
@@ -113,6 +138,8 @@ def main() -> int:
             SVM_SIZE,
         ),
         ("Mean absolute tree error gap", gaps.xs("tree", level="model").mean(), TREE_MEAN_ERROR),
+        ("Largest relative SVR gap", relative.drop("tree", level=1).max(), SVR_RMSE),
+        ("Mean relative regression tree gap", relative.xs("tree", level=1).mean(), TREE_MEAN_RMSE),
         ("Largest gap to DeLong's interval", max(map(delong_gap, ["sonar", "wdbc"])), 1e-9),
     ]
     for what, found, limit in checks:

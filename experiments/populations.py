@@ -84,6 +84,18 @@ def grouped(n_rows: int, rng: np.random.Generator, size: int, one_label: bool) -
     return made(0.8 * shifts + 0.6 * rng.normal(size=(n_rows, 4)) + 1.1 * y[:, None], y, groups)
 
 
+def numbers(n_rows: int, rng: np.random.Generator, tails: float, shape: str = "wave") -> Dataset:
+    """A numeric target with Student's noise, whose `tails` are its degrees of freedom."""
+    X = rng.uniform(-2, 2, (n_rows, 3))
+    signal = 2 * np.sin(1.5 * X[:, 0]) if shape == "wave" else X[:, 0] * X[:, 2]
+    y = signal + X[:, 1] + 0.7 * rng.standard_t(tails, n_rows)
+    return from_frame("draw", pd.DataFrame(X).add_prefix("x"), y, is_regression=True)
+
+
+def concrete(n_rows: int, rng: np.random.Generator) -> Dataset:
+    return bundled("concrete").sample(n_rows, int(rng.integers(2**31)))
+
+
 def in_time(n_rows: int, rng: np.random.Generator, memory: float, horizon: int) -> Dataset:
     """Slowly moving features, and labels that look `horizon` steps ahead and so overlap."""
     shocks = rng.normal(size=(n_rows + 200, 3))
@@ -106,6 +118,8 @@ FOR_SETTING = [
     Population("twin gaussians", 100, partial(gaussians, distance=2.4, n_features=6), "twins"),
     Population("in time, 8 steps ahead", 480, partial(in_time, memory=0.8, horizon=8)),
     Population("in time, no memory", 180, partial(in_time, memory=0.0, horizon=1)),
+    Population("a number, normal noise", 80, partial(numbers, tails=1000)),
+    Population("a number, tails of t(4)", 150, partial(numbers, tails=4)),
 ]
 FOR_REPORTING = [
     Population("letters B, E, R and S", 150, sample("letter", tuple("BERS"))),
@@ -121,4 +135,6 @@ FOR_REPORTING = [
     Population("twin moons", 200, partial(curved, shape="moons", copies=2), "twins"),
     Population("in time, 13 steps ahead", 900, partial(in_time, memory=0.9, horizon=13)),
     Population("in time, 3 steps ahead", 240, partial(in_time, memory=0.6, horizon=3)),
+    Population("concrete", 100, concrete),
+    Population("a number, tails of t(3)", 200, partial(numbers, tails=3, shape="saddle")),
 ]
