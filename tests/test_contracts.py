@@ -40,6 +40,9 @@ SHAPES = {
     "letter": (20000, 16, 26),
     "promoters": (106, 1, 2),
     "austen": (1200, 1, 6),
+    "concrete": (1030, 8, 0),
+    "auto-mpg": (392, 7, 0),
+    "diabetes": (442, 10, 0),
 }
 SMALL = "cv.outer=2 cv.inner=2"
 
@@ -55,10 +58,10 @@ def test_dataset(name, harness):
     assert data.name == name
     assert data.hash == dataset(name).hash
     assert data.X.shape == (len(data), len(data.columns))
-    assert set(data.y) == set(range(len(data.classes)))
+    assert data.is_regression or set(data.y) == set(range(len(data.classes)))
     if data.source != "simulated":
         assert (*data.X.shape, len(data.classes)) == SHAPES[name]
-        assert "UCI" in data.credit or "Gutenberg" in data.credit
+        assert any(source in data.credit for source in ("UCI", "Gutenberg", "Efron"))
 
 
 @pytest.mark.parametrize(

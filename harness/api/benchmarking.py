@@ -102,6 +102,9 @@ def benchmark(
     jobs = jobs_for(sweep, given | {"baselines": baselines})
     jobs += [job.with_learner(section) for section in further for job in jobs]
     planned = plan(jobs)
+    if unfit := (estimators or {}).keys() - {cell.info.learner for cell in planned.cells}:
+        target = "a number" if planned.cells[0].dataset.is_regression else "classes"
+        raise InputError(f"The estimator {min(unfit)} cannot predict {target}.")
     for note in planned.notes:
         warnings.warn(note.removeprefix(WARNING), stacklevel=2)
 

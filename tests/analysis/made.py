@@ -18,6 +18,10 @@ from harness.results.record import (
     SplitsInfo,
     StudyRecord,
 )
+from harness.scoring.metrics import METRICS
+from harness.scoring.task import Classification
+
+OF_CLASSES = {name: each for name, each in METRICS.items() if each.applies(Classification(2, 1))}
 
 
 def made_folds(truth, predictions, n_folds=5, groups=None, values=None, inner=0.1, repeat=0):

@@ -14,7 +14,7 @@ from harness.analysis.uncertainty.calibrated import (
     variance_factor,
 )
 from harness.scoring.metrics import METRICS
-from tests.analysis.made import card, erring, made_folds, spread
+from tests.analysis.made import OF_CLASSES, card, erring, made_folds, spread
 
 ERROR = METRICS["error"]
 
@@ -62,7 +62,7 @@ def test_standard_errors_are_those_over_fresh_test_sets(metric):
         assert errors.mean() == pytest.approx(values.std(), rel=0.1)
 
 
-@pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
+@pytest.mark.parametrize("metric", OF_CLASSES.values(), ids=OF_CLASSES)
 def test_no_spread_is_not_certainty(metric):
     perfect = card(erring([], 50))
     score, same = interval(perfect, metric), difference(perfect, perfect, metric)

@@ -8,7 +8,7 @@ from sklearn.datasets import make_moons
 from harness.analysis.uncertainty import corrected_t, estimates
 from harness.analysis.uncertainty.holm import holm
 from harness.scoring.metrics import METRICS
-from tests.analysis.made import card, erring, made_folds, spread
+from tests.analysis.made import OF_CLASSES, card, erring, made_folds, spread
 from tests.support import from_arrays, result
 
 
@@ -75,7 +75,7 @@ def test_a_rare_class_limits_what_a_class_wise_metric_knows(metric):
     assert effective_rows(made_folds(truth, truth), metric) == pytest.approx(4 / (1 / 10 + 1 / 990))
 
 
-@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("metric", OF_CLASSES)
 def test_equal_fold_differences_are_not_certain(metric):
     found = difference(erring([]), erring(spread(5)), metric)
     assert found.p > 0.05

@@ -110,7 +110,7 @@ def test_an_unused_key_and_a_failed_cell_each_warn():
     [
         ({"y": None}, "labels are missing"),
         ({"y": y[1:]}, "each of the 150 rows"),
-        ({"y": X[:, 0]}, "regression"),
+        ({"y": X[:, 0] ** 2 + X[:, 1], "learner": "hard_svm"}, "cannot predict a number"),
         ({"y": 0 * y}, "at least two classes"),
         ({"X": np.where(X == 7.9, np.inf, X)}, "'inf' in row 132"),
         ({"X": X.reshape(150, 2, 2)}, "table of rows and columns"),
@@ -123,7 +123,7 @@ def test_an_unused_key_and_a_failed_cell_each_warn():
         ({"X": __file__, "y": None}, "dataset__path="),
         ({"compute__timeout": 1}, "no meaning in Python"),
         ({"tracking__uri": "http://127.0.0.1:1"}, "Give workspace= too"),
-        ({"estimators": {"line": LinearRegression()}}, "must be a scikit-learn classifier"),
+        ({"estimators": {"line": LinearRegression()}}, "line cannot predict classes"),
         ({"estimators": {"nb": (GaussianNB(), {"C": [1]})}}, "Unknown parameter of nb 'C'"),
     ],
 )
@@ -133,7 +133,7 @@ def test_bad_input_is_named(arguments, message):
 
 
 def test_importing_loads_no_library_and_using_it_loads_no_hydra():
-    assert harness.__all__ == ["Study", "TunedSVC", "benchmark"]
+    assert harness.__all__ == ["Study", "TunedSVC", "TunedSVR", "benchmark"]
     script = """
 import sys, harness
 assert not {"numpy", "pandas", "sklearn", "yaml"} & set(sys.modules)

@@ -65,7 +65,7 @@ def test_the_same_command_finishes_what_a_signal_stopped(
     assert finished.code == 0
     assert "Note" not in finished.err
     # They hold their timings, so equal ones were not computed again.
-    assert results.items() <= saved(workspace).items()
+    assert as_stored(results).items() <= as_stored(saved(workspace)).items()
     for fold in folds:
         assert fold["fold"] in as_stored(saved(workspace)[fold["cell_id"]].folds)
     assert_undisturbed(workspace, SWEEP.removesuffix("-m"))

@@ -6,6 +6,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 API = "/api/v1/xml/"
+TASK_TYPES = ["Supervised Classification", "Supervised Regression", "Learning Curve"]
 ERRORS = {"busy": 107, "private": 112, "unprocessed": 273, "broken": 745}
 
 
@@ -102,7 +103,7 @@ class Repository(ThreadingHTTPServer):
         body = "".join(tags(quality=tags(name=key, value=value)) for key, value in sizes.items())
         self.replies[f"{API}data/qualities/{number}"] = xml("data_qualities", body)
 
-    def add_task(self, number, dataset, n_rows, target="kind", regression=False):
+    def add_task(self, number, dataset, n_rows, target="kind", kind="Supervised Classification"):
         """Two repeats of three folds. Row r is tested in fold (r // (repeat + 1)) % 3."""
         stated = "".join(
             f'<oml:parameter name="number_{of}">{count}</oml:parameter>'
@@ -113,8 +114,7 @@ class Repository(ThreadingHTTPServer):
             "source_data": tags(data_set=tags(data_set_id=dataset, target_feature=target)),
             "estimation_procedure": tags(estimation_procedure=procedure + stated),
         }
-        kind = "Supervised Regression" if regression else "Supervised Classification"
-        body = tags(task_id=number, task_type_id=1 + regression, task_type=kind)
+        body = tags(task_id=number, task_type_id=TASK_TYPES.index(kind) + 1, task_type=kind)
         body += "".join(f'<oml:input name="{k}">{v}</oml:input>' for k, v in inputs.items())
         self.replies[f"{API}task/{number}"] = xml("task", body)
         self.replies[f"/splits/{number}"] = (

@@ -72,8 +72,7 @@ def test_the_label_is_found_only_if_plainly_named(load):
 
 @pytest.mark.parametrize("values", [np.arange(N) / 7, np.arange(N) * 3 + 100])
 def test_a_continuous_target_is_regression(load, values):
-    with pytest.raises(InputError, match="regression"):
-        load(table(price=values), target="price")
+    assert load(table(price=values), target="price").y == pytest.approx(values)
     assert len(load(table(price=values), target="price", categorical="price").classes) == N
 
 
@@ -275,7 +274,7 @@ def test_a_column_of_the_test_file_stands_in_for_one_column_only(load, write):
         ({"g": ["u", "", "v"]}, {"group": "g"}, "empty in 13 of 40 rows, first in row 2"),
         ({"f": [1]}, {"fold": "f"}, "at least two"),
         ({"f": ["train", "val", "test"]}, {"fold": "f"}, "must say train or test"),
-        ({"f": [1, 2]}, {"fold": "f"}, "two classes or more"),
+        ({"f": [1, 2]}, {"fold": "f"}, "two labels or more"),
         ({"f": [1, 2, 3], "g": list("uuvv")}, {"fold": "f", "group": "g"}, "group among both"),
     ],
 )

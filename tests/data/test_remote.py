@@ -47,7 +47,7 @@ def server(repository):
     repository.add_dataset(2, "forest", plants(60), **roles)
     repository.add_task(11, 1, 24)
     repository.add_task(12, 2, 60)
-    repository.add_task(13, 1, 24, target="size", regression=True)
+    repository.add_task(13, 1, 24, kind="Learning Curve")
     repository.add_suite(99, [13, 11, 12, 14])  # the last is unknown
     repository.add_uci(53, "Regions", UCI_CSV, UCI_VARIABLES)
     return repository
@@ -90,8 +90,14 @@ def test_a_dataset_with_its_declared_roles(server, capsys, given):
 
 def test_another_target(server):
     assert OpenML(id=1, target="c").load()[0].classes == ("0", "1", "2")
-    with pytest.raises(InputError, match="regression"):
-        OpenML(id=1, target="size").load()
+    assert OpenML(id=1, target="size").load()[0].is_regression
+
+
+def test_a_regression_task_is_one_whatever_its_values(server):
+    server.add_task(15, 1, 24, target="size", kind="Supervised Regression")
+    (dataset,) = OpenMLTask(id=15).load()
+    assert (dataset.is_regression, len(dataset.splits)) == (True, 6)
+    assert dataset.y == pytest.approx(np.arange(24) / 7)
 
 
 def test_a_tasks_splits_follow_the_rows_that_are_kept(server):
@@ -111,7 +117,7 @@ def test_a_suite_says_what_it_skips(server, size_is_published):
         server.add_size(2, 60, 6)
     (dataset,) = OpenMLSuite(id=99, skip_above_rows=50).load()
     assert dataset.name == "plants-task11"
-    assert re.search("Skipped task 13 .* regression", dataset.notes[0])
+    assert re.search("Skipped task 13 .* learning curve", dataset.notes[0])
     assert re.search("Skipped task 12 .* 60 rows", dataset.notes[1])
     assert re.search("Skipped task 14 .* Unknown id", dataset.notes[2])
     assert ("/data/2.arff" in server.requests) != size_is_published
@@ -247,7 +253,7 @@ def test_uci(server):
         (OpenML(id=4), "several targets"),
         (OpenML(id=5), "declares the target 'gone'"),
         (OpenML(id=1, server="127.0.0.1"), "http://"),
-        (OpenMLTask(id=13), "regression"),
+        (OpenMLTask(id=13), "learning curve"),
         (OpenMLTask(id=7), "Unknown id"),
         (OpenMLSuite(id=7), "Unknown id"),
         (UCI(id="iris"), "dataset.id=53"),

@@ -122,10 +122,11 @@ def test_the_learning_curve_is_scikit_learns_on_the_same_rows():
 
 
 def test_a_curve_is_called_rising_or_flat():
-    rising = benchmark("sonar", learning_curve=True, C=10, gamma=0.03, baselines=[])
+    keys = {"C": 10, "gamma": 0.06, "dataset__max_rows": 1000, "cv__inner": 2, "baselines": []}
+    rising = benchmark("letter", learning_curve=True, **keys)
     assert "still improving" in rising.verdict()
     sizes = rising.table("size")
-    assert sizes["n_train"].tolist() == [21, 42, 83, 125, 166]
+    assert sizes["n_train"].tolist() == [100, 200, 400, 600, 800]
     assert sizes["score"].iloc[-1] == rising.table()["error"][0]
     assert "curve is flat" in benchmark("blobs", learning_curve=True, **FIXED).verdict()
 

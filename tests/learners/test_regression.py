@@ -20,6 +20,8 @@ from tests.evaluation.test_path_search import inner_table
 from tests.models.pages import blocks
 from tests.support import cell, cells, fitted, fold_scores, mean_score, mlflow_runs, result
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*is a measurement")
+
 SHUFFLED = KFold(5, shuffle=True, random_state=0)
 RNG = np.random.default_rng(0)
 X = RNG.uniform(-2, 2, (200, 3))

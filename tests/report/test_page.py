@@ -208,7 +208,8 @@ def test_four_processes_leave_one_whole_report(tmp_path):
     with ProcessPoolExecutor(4, get_context("spawn")) as pool:
         list(pool.map(write_report, map(study_of, studies), studies, [tmp_path] * len(names)))
     last = titles((tmp_path / "report.html").read_text())[1]
-    assert [path.name for path in tmp_path.glob("figures/*")] == [f"{last}-differences.svg"]
+    figures = sorted(path.name for path in tmp_path.glob("figures/*"))
+    assert figures == [f"{last}-differences.svg", f"{last}-roc.svg"]
     assert last in (tmp_path / "table.csv").read_text()
 
 

@@ -222,7 +222,7 @@ def test_the_ui_serves_a_moved_workspace_and_nothing_is_written_outside(
 @pytest.mark.slow
 def test_a_full_disk_gets_a_message_and_loses_nothing(swept, harness, workspace):
     def limit_file_size():  # room for a fold, and not for a Result
-        resource.setrlimit(resource.RLIMIT_FSIZE, (25_000, 25_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (12_000, 12_000))
 
     line, before = f"dataset=iris,wdbc {QUICK}", files(workspace / "results")
     finished = command(line, "-m", preexec_fn=limit_file_size)

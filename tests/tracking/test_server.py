@@ -24,7 +24,7 @@ from tests.running.checks import (
     until,
 )
 from tests.running.services import HOST, free_port, mlflow_server, postgres
-from tests.support import result
+from tests.support import as_stored, result
 
 SECRET = "hunter2-secret"
 
@@ -190,4 +190,4 @@ def test_2000_cells_all_come_back_from_mlflow(harness, workspace, tmp_path):
     empty = Workspace(tmp_path / "empty", pytest.fail)
     study, fetched = fetch_study(empty, None, f"sqlite:///{workspace}/mlflow.db")
     assert study == home.study(None)
-    assert fetched == home.results(study)
+    assert as_stored(fetched) == as_stored(home.results(study))
