@@ -25,6 +25,10 @@ class FitFailed(Exception):
     """One candidate cannot be fitted, and the others may. Any other error fails the whole Cell."""
 
 
+class NotFinite(FitFailed):
+    """LIBSVM's solution overflowed."""
+
+
 class UnexpectedFailure(FitFailed):
     """Another library or the user's code refused a candidate. Its traceback is worth keeping."""
 

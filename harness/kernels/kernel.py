@@ -53,6 +53,10 @@ class Kernel(ABC):
         """Kernel values, entry by entry: `base` itself, or `out`, which may be the same array."""
         return base
 
+    def reapply(self, base: Floats, params: Params, out: Floats, earlier: Params) -> Floats:
+        """As `apply`, to about ten digits, where `out` holds the values for `earlier`."""
+        return self.apply(base, params, out)
+
     def libsvm_arguments(self, params: Params) -> dict[str, Any] | None:
         """How to ask `SVC` for this kernel, or None if it needs a Gram matrix."""
         return None

@@ -18,7 +18,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # their sum is ln 2
 _SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
-_UNDERFLOW = -708.0
+_UNDERFLOW = -746.0
+# Values under the normal range are made in two steps. With wide data, they can decide a label.
+_LIFT = 64
+_DROP = 2.0**-_LIFT
+_NEGLIGIBLE = 1e-75  # its fourth power is still in the normal range, where arithmetic is fast
 _LOG2_E = 1 / math.log(2)
 
 
@@ -36,18 +40,28 @@ def decay(base: Floats, gamma: float, out: Floats) -> None:
         for t in range(len(part)):
             x = -gamma * part[t]
             # exp(x) = 2^k · exp(rest), with |rest| ≤ ln(2) / 2
-            shifted = (x if x > _UNDERFLOW else _UNDERFLOW) * _LOG2_E + _ROUNDER
+            bounded = x if x > _UNDERFLOW else _UNDERFLOW
+            shifted = bounded * _LOG2_E + _ROUNDER
             k = shifted - _ROUNDER
-            rest = (x - k * _LN2_HIGH) - k * _LN2_LOW
+            rest = (bounded - k * _LN2_HIGH) - k * _LN2_LOW
             series = 0.0
             for coefficient in _SERIES:
                 series = series * rest + coefficient
             exponent: Any = np.float64(shifted).view(np.int64)
-            power_of_two: Any = np.int64((exponent + 1023) << 52).view(np.float64)
-            block[t] = 0.0 if x <= _UNDERFLOW else series * power_of_two
+            power_of_two: Any = np.int64((exponent + 1023 + _LIFT) << 52).view(np.float64)
+            block[t] = (0.0 if x <= _UNDERFLOW else series) * power_of_two * _DROP
         written = target[start : start + len(block)]
         for t in range(len(written)):
             written[t] = block[t]
+
+
+@_compiled
+def fourth_power(matrix: Floats) -> None:
+    """In place. It is exp for a gamma four times as large, with two bits less."""
+    values = matrix.reshape(-1)
+    for t in range(len(values)):
+        value = values[t] if values[t] > _NEGLIGIBLE else 0.0
+        values[t] = (value * value) * (value * value)
 
 
 @_compiled
@@ -81,5 +95,6 @@ def load() -> None:
     """Compiles the loops or reads them from the cache, so that no timing includes that."""
     one = np.ones((1, 1))
     decay(one, 1.0, one)
+    fourth_power(one)
     polynomial(one, 1.0, 1.0, 1, one)
     products_to_distances(one, one[0], one[0])

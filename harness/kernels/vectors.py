@@ -33,6 +33,14 @@ class _Decaying(Kernel):
         decay(base, params["gamma"], out)
         return out
 
+    def reapply(self, base: Floats, params: Params, out: Floats, earlier: Params) -> Floats:
+        from harness.kernels.loops import fourth_power
+
+        if params["gamma"] != 4 * earlier["gamma"]:
+            return self.apply(base, params, out)
+        fourth_power(out)
+        return out
+
 
 class Mapped(Kernel):
     """The inner product after a feature map that is small enough to write down."""

@@ -32,13 +32,6 @@ class HardSvm(Svm):
     def needs_solver(self) -> bool:
         return self.solver != "primal"
 
-    def load(self) -> None:
-        from harness.solvers import paths
-
-        super().load()
-        if self.needs_solver():
-            paths.load()
-
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
         for kernel in self.options.kernels:
             if not kernel.positive_semidefinite:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from harness.arrays import Features, Floats, Ints
-from harness.errors import FitFailed, InputError, foreign_code
+from harness.errors import FitFailed, InputError, NotFinite, foreign_code
 from harness.grids import points
 from harness.kernels.kernel import Kernel
 from harness.solvers.stopping import Stop
@@ -37,8 +37,8 @@ def fitted(estimator: Any, data: Features, labels: Any, weights: Floats | None) 
         with foreign_code():
             return estimator.fit(data, labels, weights)
     except FitFailed as error:
-        if "coefficients or intercepts are not finite" in str(error):  # as with too small a ν
-            raise FitFailed("LIBSVM's solution is not finite") from None
+        if "coefficients or intercepts are not finite" in str(error):
+            raise NotFinite("LIBSVM's solution is not finite") from None
         raise
 
 

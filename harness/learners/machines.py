@@ -1,5 +1,6 @@
 """A fitted SVM: one binary machine per problem, and the rule that combines them."""
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,6 +13,8 @@ from harness.kernels.vectors import Mapped
 from harness.learners.multiclass import REGRESSION, Problem, strategy_named
 from harness.learners.platt import Sigmoids
 from harness.scoring.decision import Decision
+
+_DENSE_SHARE = 0.05  # of coefficients that are not zero, from which a dense product is the faster
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +38,6 @@ class Solved:
 
     machines: list[Machine] = field(default_factory=list)
     converged: bool = True
-    estimators: list[Any] = field(default_factory=list)
     weights: Floats | None = None
 
     def add(
@@ -70,9 +72,7 @@ class SvmModel:
     support_vectors: Features
     converged: bool
     max_iter: int
-    # The fitted SVCs, where they hold the kernel themselves. Predicting through them keeps
-    # predictions and timings exactly scikit-learn's.
-    estimators: list[Any] = field(default_factory=list)
+    estimators: list[Any] = field(default_factory=list)  # always empty; saved models have the field
     sigmoids: Sigmoids | None = None
     weights: Floats | None = None  # w, as (features, problems), where it was found directly
 
@@ -88,12 +88,11 @@ class SvmModel:
         """Decision values, (rows, problems)."""
         if self.weights is not None:
             return np.asarray(X @ self.weights + [machine.b for machine in self.machines])
-        if not self.estimators:
-            sums = self.kernel.expand(X, self.support_vectors, self.coefficients(), self.params)
-            return np.asarray(sums + [machine.b for machine in self.machines])
-        columns = [estimator.decision_function(X) for estimator in self.estimators]
-        # With more than two classes, scikit-learn signs a duel for its first class.
-        return np.column_stack([-each if each.ndim == 2 else each for each in columns])
+        coefficients = self.coefficients()
+        if coefficients.nnz > _DENSE_SHARE * math.prod(coefficients.shape):
+            coefficients = coefficients.toarray()
+        sums = self.kernel.expand(X, self.support_vectors, coefficients, self.params)
+        return np.asarray(sums + [machine.b for machine in self.machines])
 
     def size(self) -> dict[str, float]:
         bounded = np.unique(np.concatenate([machine.bounded() for machine in self.machines]))

@@ -10,12 +10,13 @@ from harness.arrays import Features, Floats, Ints, Params
 from harness.kernels.kernel import Kernel
 from harness.solvers.chunked import ChunkedMatrix
 from harness.solvers.dense import WORKSPACE_SHARE
-from harness.solvers.paths import DenseMatrix
+from harness.solvers.paths import DenseMatrix, Matrix
 from harness.solvers.smo import MAX_ROWS
 
 # The shared base, the kernel values, and the solver's workspace.
 _BYTES_PER_PAIR = 8 * (2 + WORKSPACE_SHARE)
 _LARGEST_CHUNK = 8192
+_MOST_REAPPLIED = 10  # in a row, since rounding errors grow
 
 
 @dataclass(eq=False)
@@ -27,8 +28,10 @@ class Matrices:
     memory: int
     copies: int = 1  # of each row. Regression has two variables for a row.
     _base: Floats | None = None
+    _earlier: Params | None = None  # whose values the matrix holds
+    _n_reapplied: int = 0
 
-    def at(self, params: Params) -> DenseMatrix | ChunkedMatrix:
+    def at(self, params: Params) -> Matrix:
         n, most = (
             self.copies * self.X.shape[0],
             min(isqrt(int(self.memory / _BYTES_PER_PAIR)), MAX_ROWS),
@@ -41,13 +44,20 @@ class Matrices:
             self._base = self.kernel.base(self.X, self.X, params)
         out, workspace = self._buffers
         if self.copies == 1:
-            return DenseMatrix(self.kernel.apply(self._base, params, out), workspace)
+            return DenseMatrix(self._values(self._base, params, out), workspace)
         values, rows = (
             self.kernel.apply(self._base, params, np.empty_like(self._base)),
             len(self._base),
         )
         out.reshape(self.copies, rows, self.copies, rows)[:] = values[:, None]
         return DenseMatrix(out, workspace)
+
+    def _values(self, base: Floats, params: Params, out: Floats) -> Floats:
+        earlier, self._earlier = self._earlier, params
+        self._n_reapplied = 0 if earlier is None else (self._n_reapplied + 1) % _MOST_REAPPLIED
+        if earlier is None or not self._n_reapplied:
+            return self.kernel.apply(base, params, out)
+        return self.kernel.reapply(base, params, out, earlier)
 
     @cached_property
     def _buffers(self) -> tuple[Floats, Floats]:

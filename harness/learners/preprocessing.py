@@ -12,11 +12,12 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_selection import f_classif, f_regression
-from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder
 
 from harness.arrays import Bools, Features, Floats, Ints, Params
 from harness.data.dataset import Column
 from harness.kernels.counting import Counting
+from harness.learners.scaling import fitted_scaler, make_exact, scaled
 
 _DENSE_COLUMNS = 1100  # up to here, products of dense counts are the faster
 # One-hot columns are sparse past both sizes. Dense ones suit more models, and are faster.
@@ -39,17 +40,14 @@ class Encoder:
     one_hot: Any = None
 
     def fit(self, X: Features, y: Ints) -> None:
-        if sparse.issparse(X):
-            scalers = {"standard": StandardScaler(with_mean=False), "minmax": MaxAbsScaler()}
-            numeric = X
-        else:
-            scalers = {"standard": StandardScaler(), "minmax": MinMaxScaler((-1, 1))}
+        numeric = X
+        if not sparse.issparse(X):
             self.medians = _medians(X[:, ~self.categorical])
             numeric = self._imputed(X)
         if self.scale != "none" and numeric.shape[1]:
-            self.scaler = scalers.get(self.scale, scalers["standard"]).fit(numeric)
+            self.scaler = fitted_scaler(numeric, self.scale == "minmax")
             if self.scale == "exact":
-                _make_exact(self.scaler)
+                make_exact(self.scaler)
         if self.categorical.any():
             self.one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
             self.one_hot.fit(X[:, self.categorical])
@@ -58,7 +56,7 @@ class Encoder:
     def transform(self, X: Features) -> Features:
         encoded = X if sparse.issparse(X) else self._imputed(X)
         if self.scaler is not None:
-            encoded = self.scaler.transform(encoded)
+            encoded = scaled(self.scaler, encoded)
         if self.one_hot is not None:
             flags = self.one_hot.transform(X[:, self.categorical])
             if sparse.issparse(flags):
@@ -102,16 +100,6 @@ def for_libsvm(matrix: Any) -> Any:
     rows = sparse.csr_matrix(matrix)
     rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows, np.int32)
     return rows
-
-
-def _make_exact(scaler: Any) -> None:
-    """Leaves a scaling that rounds nothing, but suits single precision.
-
-    scikit-learn's trees cast to float32 and take gaps under 1e-7 for ties, so they are blind to
-    tiny units and to small differences between large values, such as timestamps.
-    """
-    scaler.mean_ = np.where(abs(scaler.mean_) > 1024 * scaler.scale_, scaler.mean_, 0.0)
-    scaler.scale_ = np.exp2(np.round(np.log2(scaler.scale_)) - 16)
 
 
 def _medians(numeric: Floats) -> Floats:

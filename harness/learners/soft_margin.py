@@ -1,7 +1,7 @@
 """C-SVM and ν-SVM, each a thin adapter over scikit-learn's LIBSVM."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from sklearn.svm import SVC, NuSVC
 
 from harness.arrays import Features, Floats, Params
 from harness.data.dataset import Dataset
-from harness.errors import Infeasible, InputError
+from harness.errors import Infeasible, InputError, NotFinite
 from harness.grids import Grid
 from harness.kernels.kernel import Kernel
 from harness.kernels.vectors import Linear, Rbf
@@ -19,6 +19,7 @@ from harness.learners.libsvm import fitted, libsvm_options, require_room_for_gra
 from harness.learners.machines import Machine, Solved
 from harness.learners.multiclass import Problem
 from harness.learners.svm import Svm
+from harness.solvers.stopping import WIDE_MARGIN
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,19 @@ class SoftMargin(Svm):
         require_room_for_gram(self.options.kernels, dataset.name, n_train, memory)
 
     def solve_dual(self, training: Training, params: Params) -> Solved:
+        kernel = self.kernel_of(params)
+        if (centre := far_centre(kernel, training.X)) is not None:
+            training = replace(training, X=training.X - centre)
+        solved = self._solve_centred(training, params)
+        if centre is not None and isinstance(kernel, Linear):
+            solved.shift_back(training.X, centre)
+        return solved
+
+    def _solve_centred(self, training: Training, params: Params) -> Solved:
         kernel, X, y = self.kernel_of(params), training.X, training.y
         native = kernel.libsvm_arguments(params)
         if self.options.ngrams and 8 * len(y) ** 2 <= training.memory:
             native = None  # for words, one matrix product is many times faster than LIBSVM's loop
-        centre = far_centre(kernel, X)
-        if centre is not None:
-            X = X - centre
         data = X if native else kernel.gram(X, X, params)
         arguments = (native or {"kernel": "precomputed"}) | self.libsvm_options(training)
         if not native:  # it would only hold copies of the matrix's rows
@@ -55,20 +62,16 @@ class SoftMargin(Svm):
         if not self.strategy.one_vs_one:
             calls = [(y == problem.positive, [problem]) for problem in problems]
 
-        solved, estimators = Solved(), []
+        solved = Solved()
         for labels, own in calls:
             estimator = self.estimator(training, params, **arguments)
             if not self.strategy.one_vs_one:
                 self.weigh_sides(estimator, training, own[0])
-            estimators.append(fitted(estimator, data, labels, training.row_weights))
-            solved.converged &= not estimators[-1].fit_status_
-            for problem, (rows, beta, b) in zip(own, solutions(estimators[-1]), strict=True):
+            fitted(estimator, data, labels, training.row_weights)
+            solved.converged &= not estimator.fit_status_
+            for problem, (rows, beta, b) in zip(own, solutions(estimator), strict=True):
                 bounds = self.bounds(training, params, problem, beta)
                 solved.machines.append(Machine(problem, rows, beta, b, bounds))
-        if centre is None:
-            solved.estimators = estimators if native else []
-        elif isinstance(kernel, Linear):
-            solved.shift_back(X, centre)
         return solved
 
 
@@ -152,6 +155,50 @@ class NuSvm(SoftMargin):
 
     def estimator(self, training: Training, params: Params, **arguments: Any) -> Any:
         return NuSVC(nu=params["nu"], **arguments)
+
+    def needs_solver(self) -> bool:
+        return True
+
+    def has_wide_margin(self, nu: float, n_rows: int, sum_of_alphas: float) -> bool:
+        """Whether a solution of LIBSVM's can be trusted. It has Σα = ν·n/ρ, even if ρ < 0."""
+        return 0 < sum_of_alphas * WIDE_MARGIN * self.options.tol <= nu * n_rows
+
+    def without_margin(self, training: Training, problem: Problem) -> Infeasible:
+        return Infeasible(
+            f"ν is too small to leave a margin for {problem.describe(training.classes)}"
+        )
+
+    def _solve_centred(self, training: Training, params: Params) -> Solved:
+        """By LIBSVM. Our solver takes the narrow margins, which its single precision cannot."""
+        try:
+            rough = super()._solve_centred(training, params)
+        except NotFinite:  # some ρ is exactly 0
+            rough = Solved()
+        solved, found = Solved(converged=rough.converged), {m.problem: m for m in rough.machines}
+        for problem in self.strategy.problems(len(training.classes)):
+            rows = problem.labelled(training.y)[0]
+            if machine := found.get(problem):
+                signs = np.where(training.y[machine.support] == problem.positive, 1, -1)
+                if self.has_wide_margin(params["nu"], len(rows), machine.beta @ signs):
+                    solved.machines.append(machine)
+                    continue
+            beta, b, converged = self._narrow(training, params, problem)
+            bounds = self.bounds(training, params, problem, beta)
+            solved.add(problem, rows, beta, b, bounds, converged)
+        return solved
+
+    def _narrow(
+        self, training: Training, params: Params, problem: Problem
+    ) -> tuple[Floats, float, bool]:
+        from harness.learners.matrices import Matrices
+        from harness.solvers.nu_paths import nu_path
+
+        rows, labels = problem.labelled(training.y)
+        matrix = Matrices(self.kernel_of(params), training.X[rows], training.memory).at(params)
+        path = nu_path(matrix, labels, np.array([params["nu"]]), self.stop(training))
+        if not path.feasible[0]:
+            raise self.without_margin(training, problem)
+        return path.beta[0], path.b[0], path.converged[0]
 
     def bounds(
         self, training: Training, params: Params, problem: Problem, beta: Floats

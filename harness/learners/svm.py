@@ -113,6 +113,10 @@ class Svm(Learner):
         from harness.kernels import loops
 
         loops.load()
+        if self.needs_solver():
+            from harness.solvers import paths
+
+            paths.load()
 
     def fit(self, training: Training, params: Params) -> SvmModel:
         params = resolve(params, training.X)
@@ -144,7 +148,6 @@ class Svm(Learner):
             support_vectors=training.X[support],
             converged=solved.converged,
             max_iter=self.stop(training).max_iter,
-            estimators=solved.estimators,
             weights=solved.weights,
         )
         if self.options.ngrams and isinstance(model.kernel, Linear):  # w predicts words far faster

@@ -42,13 +42,6 @@ class Svr(Svm):
     def needs_solver(self) -> bool:
         return self.options.search == "path"
 
-    def load(self) -> None:
-        from harness.solvers import paths
-
-        super().load()
-        if self.needs_solver():
-            paths.load()
-
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
         kernels = [each for each in self.options.kernels if not self.has_path(each)]
         require_room_for_gram(kernels, dataset.name, n_train, memory)

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from scipy import sparse
+from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from harness.arrays import Features, Floats, Ints, Params
@@ -24,7 +26,11 @@ class PrunedTree:
     converged: bool = True
 
     def decide(self, X: Features) -> Decision:
-        shares = self.grown.tree_.value[self.leaf_of[self.grown.apply(X)], 0]
+        return self.decide_by(leaves_of(self.grown, X))
+
+    def decide_by(self, leaves: Ints) -> Decision:
+        """From the rows' leaves in the grown tree."""
+        shares = self.grown.tree_.value[self.leaf_of[leaves], 0]
         if isinstance(self.grown, DecisionTreeRegressor):
             return Decision.of_numbers(shares[:, 0])
         return Decision(shares.argmax(axis=1), shares, scores_are_probabilities=True)
@@ -34,13 +40,12 @@ class PrunedTree:
         splits = (left >= 0) & (self.leaf_of[left] == left)
         return [int(each) for each in np.unique(self.grown.tree_.feature[splits])]
 
+    def leaves(self) -> list[int]:
+        return list(set(self.leaf_of[self.grown.tree_.children_left < 0].tolist()))
+
     def size(self) -> dict[str, float]:
-        nodes = self.grown.tree_
-        leaves = np.unique(self.leaf_of[nodes.children_left < 0])
-        return {
-            "n_leaves": len(leaves),
-            "depth": int(nodes.compute_node_depths()[leaves].max()) - 1,
-        }
+        leaves, depths = self.leaves(), self.grown.tree_.compute_node_depths()
+        return {"n_leaves": len(leaves), "depth": int(depths[leaves].max()) - 1}
 
     def rules(
         self,
@@ -64,6 +69,18 @@ class PrunedTree:
             lines.append(f"{name} {sign} {threshold}")
             lines += [f"    {line}" for line in self.rules(features, units, answer, child)]
         return lines
+
+
+def leaves_of(grown: Any, X: Features) -> Ints:
+    if sparse.issparse(X):
+        return np.asarray(grown.apply(X))
+    return np.asarray(grown.apply(_single_precision(X, "C"), check_input=False))
+
+
+def _single_precision(X: Floats, order: Literal["C", "F"]) -> Any:
+    """As the trees take rows whose checks they skip. Those cost more than a small tree does."""
+    largest = float(np.finfo(np.float32).max)
+    return np.clip(X, -largest, largest).astype(np.float32, order=order)
 
 
 def prune(grown: Any, params: Params) -> PrunedTree:
@@ -113,12 +130,17 @@ class Tree(Learner):
     def grow(self, training: Training, min_leaf: int) -> Any:
         weights = training.class_weight(self.options.class_weight)
         kind = partial(DecisionTreeClassifier, class_weight=weights)
-        return (DecisionTreeRegressor if self.options.is_regression else kind)(
+        tree = (DecisionTreeRegressor if self.options.is_regression else kind)(
             max_depth=MAX_DEPTH,
             min_samples_leaf=min_leaf,
             min_samples_split=3 * min_leaf - 1,
             random_state=training.seed,
-        ).fit(training.X, training.y)
+        )
+        if sparse.issparse(training.X):
+            return tree.fit(training.X, training.y)
+        columns = _single_precision(training.X, "F")  # a split reads one column at a time
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            return tree.fit(columns, training.y, check_input=False)
 
     def _grid(self) -> Grid:
         return {key: self.options.grids.get(key) or self.grid[key] for key in self.parameters}

@@ -1,6 +1,6 @@
-"""Solutions of one binary problem along a grid of C or ν, each starting from the one before.
+"""Solutions of one binary problem along a grid of C, each starting from the one before.
 
-A row's `limit` is its label times its weight. For ν the negative rows come first.
+A row's `limit` is its label times its weight.
 """
 
 from dataclasses import dataclass
@@ -8,11 +8,12 @@ from functools import cache
 
 import numpy as np
 
-from harness.arrays import Bools, Floats
+from harness.arrays import Bools, Floats, Ints
 from harness.solvers.chunked import ChunkedMatrix
 from harness.solvers.compilation import compile_once, compiled
 from harness.solvers.dense import solve_dense
-from harness.solvers.state import ASCENT, BETA, HIGH, LOW, extremes, multiplier
+from harness.solvers.starts import borrow, widen
+from harness.solvers.state import ASCENT, BETA, extremes, multiplier
 from harness.solvers.stopping import Stop
 
 # A share of the rows' radius in feature space. Below it, α would outgrow double precision.
@@ -31,6 +32,12 @@ class DenseMatrix:
     def times(self, beta: Floats) -> Floats:
         return self.K @ beta
 
+    def among(self, rows: Ints) -> Floats:
+        return self.K[rows[:, None], rows]
+
+
+Matrix = DenseMatrix | ChunkedMatrix
+
 
 class Path:
     """f(x) = Σ beta_i k(x_i, x) + b at each point of a grid."""
@@ -39,46 +46,35 @@ class Path:
         self.beta: Floats = np.zeros((n_points, n_rows))
         self.b: Floats = np.zeros(n_points)
         self.converged: Bools = np.ones(n_points, dtype=bool)
+        self.feasible: Bools = np.ones(n_points, dtype=bool)
         # The size of what the tolerance is added to: how far f varies for C, and ρ for ν.
-        # Where it is small, the predictions depend on the solver's route.
         self.signal: Floats = np.zeros(n_points)
+        self.n_solved = 0  # the later points repeat the last of these, or are not feasible
 
 
-def c_path(matrix: DenseMatrix | ChunkedMatrix, limits: Floats, Cs: Floats, stop: Stop) -> Path:
-    """`Cs` ascend."""
-    n = len(limits)
-    path, state = Path(len(Cs), n), np.zeros((4, n))
-    for k in range(len(Cs)):
-        _widen(state, limits, Cs, k)
-        path.converged[k] = matrix.solve(state, n, stop)
-        path.b[k], path.signal[k] = _record(state, limits, path.beta, k)
-    return path
-
-
-def nu_path(
-    matrix: DenseMatrix | ChunkedMatrix, limits: Floats, nus: Floats, stop: Stop, least: float
+def c_path(
+    matrix: Matrix, limits: Floats, Cs: Floats, stop: Stop, neighbour: Path | None = None
 ) -> Path:
-    """`nus` are feasible and descend. So does ρ, and the path stops once that is below `least`."""
-    n, split = len(limits), int(np.count_nonzero(limits < 0))
-    path, state = Path(len(nus), n), np.zeros((4, n))
-    state[LOW, :split], state[HIGH, split:] = -1.0, 1.0
-    state[BETA] = (state[LOW] / split + state[HIGH] / (n - split)) * nus[0] * n / 2
-    state[ASCENT] = -matrix.times(state[BETA])
-    for k in range(len(nus)):
-        state[: ASCENT + 1] *= nus[k] / nus[max(k - 1, 0)]
-        path.converged[k] = matrix.solve(state, split, stop)
-        negative, positive = multiplier(state, 0, split), multiplier(state, split, n)
-        rho = path.signal[k] = (negative - positive) / 2
-        if not rho >= least:
+    """`Cs` ascend. A `neighbour` has the same `limits` and `Cs`, and offers starting points."""
+    n = len(limits)
+    path, state, offers = Path(len(Cs), n), np.zeros((4, n)), None
+    if neighbour and neighbour.n_solved and isinstance(matrix, DenseMatrix):
+        betas = neighbour.beta[: neighbour.n_solved]
+        offers = betas, betas @ matrix.K
+    for k in range(len(Cs)):
+        widen(state, limits, Cs, k)
+        if offers:
+            borrow(state, limits, Cs, k, *offers)
+        path.converged[k] = converged = matrix.solve(state, n, stop)
+        b, signal, fullest = _record(state, limits, path.beta, k)
+        path.b[k], path.signal[k], path.n_solved = b, signal, k + 1
+        if converged and fullest < Cs[k] * (1 - 1e-9):  # a larger C then changes nothing
+            path.beta[k:], path.b[k:], path.signal[k:] = state[BETA], b, signal
             break
-        # Divided by ρ, the solution is that of a C-SVM.
-        path.beta[k], path.b[k] = state[BETA] / rho, (negative + positive) / 2 / rho
     return path
 
 
-def hard_margin(
-    matrix: DenseMatrix | ChunkedMatrix, labels: Floats, radius: float, stop: Stop
-) -> Path | None:
+def hard_margin(matrix: Matrix, labels: Floats, radius: float, stop: Stop) -> Path | None:
     """The hard-margin solution, or None if no margin reaches LEAST_MARGIN · radius.
 
     It raises C until one of two proofs appears. Once no α is bounded, the solution is the hard
@@ -90,11 +86,11 @@ def hard_margin(
     # A hard margin of `least` has Σα = 1/least², so at the last C no α of it is bounded.
     Cs = np.geomspace(1, 2 / LEAST_MARGIN**2, 15) / radius**2
     for k, C in enumerate(Cs):
-        _widen(state, labels, Cs, k)
+        widen(state, labels, Cs, k)
         path.converged[0] = matrix.solve(state, n, stop)
         alpha = abs(state[BETA])
         if alpha.max() < C:
-            path.b[0], _ = _record(state, labels, path.beta, 0)
+            path.b[0] = _record(state, labels, path.beta, 0)[0]
             return path
         if state[BETA] @ (labels - state[ASCENT]) < (least * alpha.sum()) ** 2:
             break
@@ -102,33 +98,15 @@ def hard_margin(
 
 
 @compiled
-def _widen(state: Floats, limits: Floats, Cs: Floats, k: int) -> None:
-    """Moves the bounds out to Cs[k]. β grows with them if many support vectors were bounded."""
-    n_support, n_bounded = 0, 0
-    for t in range(len(limits)):
-        beta = state[BETA, t]
-        n_support += beta != 0.0
-        n_bounded += (beta != 0.0) & ((beta == state[LOW, t]) | (beta == state[HIGH, t]))
-    grows, growth = n_bounded >= 0.25 * n_support, Cs[k] / Cs[k - 1] if k else 0.0
-    for t in range(len(limits)):
-        limit, beta = Cs[k] * limits[t], state[BETA, t]
-        if grows:
-            bounded = beta != 0.0 and (beta == state[LOW, t] or beta == state[HIGH, t])
-            state[BETA, t] = limit if bounded or abs(beta * growth) > abs(limit) else beta * growth
-            label = 1.0 if limit > 0.0 else -1.0
-            state[ASCENT, t] = label - growth * (label - state[ASCENT, t])
-        state[LOW, t], state[HIGH, t] = min(limit, 0.0), max(limit, 0.0)
-
-
-@compiled
-def _record(state: Floats, limits: Floats, betas: Floats, k: int) -> tuple[float, float]:
-    """Copies β out. Returns b, and the range of Kβ."""
-    least, most = np.inf, -np.inf
+def _record(state: Floats, limits: Floats, betas: Floats, k: int) -> tuple[float, float, float]:
+    """Copies β out. Returns b, the range of Kβ, and the least C whose bounds hold β."""
+    least, most, fullest = np.inf, -np.inf, 0.0
     for t in range(len(limits)):
         betas[k, t] = state[BETA, t]
         value = (1.0 if limits[t] > 0.0 else -1.0) - state[ASCENT, t]
         least, most = min(least, value), max(most, value)
-    return multiplier(state, k - k, len(limits)), most - least
+        fullest = max(fullest, state[BETA, t] / limits[t])
+    return multiplier(state, k - k, len(limits)), most - least, fullest
 
 
 @cache
@@ -137,7 +115,8 @@ def load() -> None:
 
     def exercise() -> None:
         matrix, limits = DenseMatrix(np.eye(2), np.empty(1)), np.array([-1.0, 1.0])
-        c_path(matrix, limits, np.ones(1), Stop(1e-3, 10))
+        arguments = matrix, limits, np.ones(1), Stop(1e-3, 10)
+        c_path(*arguments, c_path(*arguments))
         multiplier(np.zeros((4, 1)), 0, 1)
         extremes(np.zeros((4, 1)), 0, 1)
 

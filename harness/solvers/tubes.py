@@ -8,14 +8,13 @@ is one block. In ν-SVR p = y, and each kind is a block whose sum is ∓Cνn/2 (
 import numpy as np
 
 from harness.arrays import Floats, Params
-from harness.solvers.chunked import ChunkedMatrix
-from harness.solvers.paths import DenseMatrix, Path
+from harness.solvers.paths import Matrix, Path
 from harness.solvers.state import ASCENT, BETA, HIGH, LOW, multiplier
 from harness.solvers.stopping import Stop
 
 
 def tube_path(
-    matrix: DenseMatrix | ChunkedMatrix,
+    matrix: Matrix,
     y: Floats,
     weights: Floats,
     points: list[Params],

@@ -7,9 +7,11 @@ import numpy as np
 
 from harness.arrays import Features, Floats, Ints, Params
 from harness.evaluation.path.binary import BinaryProblem
+from harness.evaluation.path.degenerate import tied_for_largest
 from harness.kernels.kernel import Kernel, row_blocks
 from harness.learners.learner import Training
 from harness.learners.matrices import Matrices
+from harness.learners.multiclass import Problem
 from harness.learners.soft_margin import SoftMargin
 
 _VALUES_AT_ONCE = 1 << 22
@@ -30,6 +32,9 @@ class FittedGrid:
         self._kernel, self._training, self._paths = kernel, training, paths
         ends = list(accumulate(map(len, paths), initial=0))
         self._spans = [slice(*span) for span in pairwise(ends)]
+        grids = [tuple(each.get("C") or each["nu"] for each in path) for path in paths]
+        shared = {grid: np.array(grid, dtype=float) for grid in grids}
+        self._values = [shared[grid] for grid in grids]  # of C or ν
         problems = learner.strategy.problems(len(training.classes))
         self._class_rows = [np.flatnonzero(training.y == c) for c in range(len(training.classes))]
         # A row takes part only in its own class's problems, which keeps one-vs-one compact.
@@ -49,13 +54,19 @@ class FittedGrid:
         self.converged = np.ones(ends[-1], dtype=bool)
         # Candidates without a solution here. Each takes one plain fit.
         self.left_open = np.zeros(ends[-1], dtype=bool)
+        self.without_margin: dict[int, Problem] = {}  # the candidates whose ν is too small
         duel_rows = 2 * len(training.y) / len(training.classes)
         many_duels = learner.strategy.one_vs_one and len(problems) > 1
         self._leaves_whole_fits = many_duels and duel_rows < _SMALL_DUEL
 
         sharing: dict[bytes, dict[int, BinaryProblem]] = {}
+        is_tied = tied_for_largest(training, learner.options.class_weight, learner.options.tol)
         for p, problem in enumerate(problems):
-            binary = BinaryProblem(learner, kernel, training, problem, only_signs_count)
+            sides = [is_tied[c] for c in (problem.negative, problem.positive) if c is not None]
+            breaks_a_tie = all(sides) if only_signs_count else any(sides)
+            binary = BinaryProblem(
+                learner, kernel, training, problem, only_signs_count, breaks_a_tie
+            )
             sharing.setdefault(binary.rows.tobytes(), {})[p] = binary
         for same_rows in sharing.values():
             self._fit(same_rows)
@@ -82,19 +93,21 @@ class FittedGrid:
         matrices = Matrices(self._kernel, training.X[rows], training.memory)
         places = {c: np.flatnonzero(training.y[rows] == c) for c in np.unique(training.y[rows])}
         slots = {c: {p: self._problems_of[c].index(p) for p in problems} for c in places}
-        for candidates, span in zip(self._paths, self._spans, strict=True):
+        for candidates, values, span in zip(self._paths, self._values, self._spans, strict=True):
             matrix = matrices.at(candidates[0])
             for p, binary in problems.items():
-                path, left_open = binary.warm_started(matrix, candidates)
+                path, is_open = binary.warm_started(matrix, values)
                 if self._leaves_whole_fits:
-                    self.left_open[span] |= left_open
-                else:
-                    for k in left_open.nonzero()[0].tolist():
-                        binary.settle(matrix, candidates[k], path, k)
+                    self.left_open[span] |= is_open
+                elif is_open.any():
+                    binary.settle(matrix, candidates, path, is_open)
+                if not path.feasible.all():
+                    for k in np.flatnonzero(~path.feasible).tolist():
+                        self.without_margin.setdefault(span.start + k, binary.problem)
                 self._b[span, p] = path.b
                 self.converged[span] &= path.converged
                 for c, own in places.items():
-                    self._beta[c][span, slots[c][p]] = path.beta[:, own]
+                    self._beta[c][span, slots[c][p]] = path.beta.take(own, axis=1)
             del matrix  # before the next is made
 
     def _add_class(self, sums: Floats, c: int, support: Ints, X: Features) -> None:

@@ -1,12 +1,13 @@
 """The tree's path: it is grown once for each leaf size, and pruned for every cp."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
+from typing import Any
 
-from harness.arrays import Features, Params
-from harness.evaluation.trials import Trial, libsvm_search, tried
+from harness.arrays import Features, Ints, Params
+from harness.evaluation.trials import Trial, libsvm_search
 from harness.learners.learner import Learner, Training
-from harness.learners.tree import Tree, prune
+from harness.learners.tree import Tree, leaves_of, prune
 
 
 def pruning_search(
@@ -15,6 +16,13 @@ def pruning_search(
     if len(training.classes) == 1 or not isinstance(learner, Tree):
         yield from libsvm_search(learner, training, held_out, candidates)
         return
-    grown = cache(partial(learner.grow, training))
+
+    @cache
+    def grown(min_leaf: int) -> tuple[Any, Ints]:
+        tree = learner.grow(training, min_leaf)
+        return tree, leaves_of(tree, held_out)
+
     for position, params in enumerate(candidates):
-        yield position, tried(prune(grown(params["min_leaf"]), params), held_out)
+        tree, leaves = grown(params["min_leaf"])
+        pruned = prune(tree, params)
+        yield position, Trial("ok", pruned.decide_by(leaves), len(pruned.leaves()))

@@ -15,7 +15,7 @@ from harness.kernels.kernel import Kernel, resolve
 from harness.learners.learner import Learner, Training
 from harness.learners.multiclass import STRATEGIES
 from harness.learners.platt import one_vs_all_sigmoids
-from harness.learners.soft_margin import SoftMargin, far_centre
+from harness.learners.soft_margin import NuSvm, SoftMargin, far_centre
 from harness.results.record import CandidateStatus
 from harness.scoring.decision import Decision
 from harness.scoring.prediction import Need
@@ -86,6 +86,8 @@ def _trials(
                 learner, kernel, centred.take(split.train), runs, only_signs_count
             )
             grid.converged &= fold_grid.converged
+            grid.left_open |= fold_grid.left_open
+            grid.without_margin = fold_grid.without_margin | grid.without_margin
             return np.concatenate(list(fold_grid.values(centred.X[split.test])), axis=1)
 
         blocks = map(one_vs_all_sigmoids(training, held_out_values).log_odds, blocks)
@@ -97,7 +99,9 @@ def _trials(
     predicted, scores, duels = (np.concatenate(x, axis=1) for x in zip(*decided, strict=True))
     candidates = [each for path in paths for each in path.items()]
     for k, ((position, params), size) in enumerate(zip(candidates, grid.n_support(), strict=True)):
-        if grid.left_open[k]:
+        if k in grid.without_margin and isinstance(learner, NuSvm):
+            yield position, ruled_out(learner.without_margin(training, grid.without_margin[k]))
+        elif grid.left_open[k]:
             yield position, plain_trial(learner, training, held_out, params)
         else:
             status: CandidateStatus = "ok" if grid.converged[k] else "unconverged"

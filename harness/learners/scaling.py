@@ -1,0 +1,49 @@
+"""scikit-learn's scalers. Standardising dense rows skips their input checks, with equal results.
+
+On small data those checks would take a third of a search.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
+
+from harness.arrays import Features
+
+
+def fitted_scaler(X: Features, by_range: bool) -> Any:
+    """Sparse rows are not shifted, which keeps them sparse."""
+    if sparse.issparse(X):
+        return (MaxAbsScaler() if by_range else StandardScaler(with_mean=False)).fit(X)
+    if by_range:
+        return MinMaxScaler((-1, 1)).fit(X)
+    n, scaler = len(X), StandardScaler()
+    mean = X.sum(axis=0) / n
+    gaps = X - mean
+    # The corrected two-pass variance, and its bound on rounding (Chan, Golub and LeVeque 1983).
+    correction = gaps.sum(axis=0) ** 2 / n
+    variance = (np.square(gaps, out=gaps).sum(axis=0) - correction) / n
+    rounding = n * np.finfo(float).eps
+    is_constant = variance <= rounding * variance + (rounding * mean) ** 2
+    scaler.mean_, scaler.var_ = mean, variance
+    scaler.scale_ = np.sqrt(np.where(is_constant, 1.0, variance))
+    return scaler
+
+
+def scaled(scaler: Any, X: Features) -> Features:
+    if sparse.issparse(X) or not (isinstance(scaler, StandardScaler) and scaler.with_mean):
+        return scaler.transform(X)
+    shifted = X - scaler.mean_
+    shifted /= scaler.scale_
+    return shifted
+
+
+def make_exact(scaler: Any) -> None:
+    """Leaves a scaling that rounds nothing, but suits single precision.
+
+    scikit-learn's trees cast to float32 and take gaps under 1e-7 for ties, so they are blind to
+    tiny units and to small differences between large values, such as timestamps.
+    """
+    scaler.mean_ = np.where(abs(scaler.mean_) > 1024 * scaler.scale_, scaler.mean_, 0.0)
+    scaler.scale_ = np.exp2(np.round(np.log2(scaler.scale_)) - 16)
