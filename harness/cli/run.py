@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ import yaml
 from harness.cli.arguments import config_parser, open_workspace
 from harness.console import err, out, print_table
 from harness.errors import InputError
+from harness.results.record import Result
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace, workspace_path
 from harness.running.pools.processes import warm_up
@@ -37,7 +39,6 @@ def main(arguments: list[str]) -> int:
 
     with err.status("Starting"):
         from harness.cli.planning import plan_command
-        from harness.cli.tables import print_results
         from harness.running.progress import progress_bar
         from harness.running.runner import on_pool, run
 
@@ -50,13 +51,8 @@ def main(arguments: list[str]) -> int:
         _print_plan(plan, workspace)
         return 0
     command = shlex.join(["python", "-m", "harness", *map(redact, arguments)])
-    with progress_bar() as observer:
-        outcome = run(plan, workspace, command, observer, launcher or on_pool)
-    if outcome.n_resumed:
-        err.print(f"{outcome.n_resumed} of {len(outcome.results)} Cells were already finished.")
-    for name in plan.studies:
-        study = workspace.study(name)
-        print_results(outcome.results, workspace.results(study), study.judging)
+    with progress_bar(partial(_print_answer, plan, workspace)) as observer:
+        outcome = run(plan, workspace, command, observer, launcher or on_pool, has_pool)
     _print_next_steps(outcome.reports, plan, workspace)
     return int(any(result.status == "failed" for result in outcome.results))
 
@@ -83,6 +79,18 @@ def _print_plan(plan: "Plan", workspace: Workspace) -> None:
     ]
     print_table(["Cell", "candidates", "fits"], rows)
     out.print(f"{len(fits)} Cells, {sum(fits.values()):,} fits to do.")
+
+
+def _print_answer(
+    plan: "Plan", workspace: Workspace, results: list[Result], n_resumed: int
+) -> None:
+    from harness.cli.tables import print_results
+
+    if n_resumed:
+        err.print(f"{n_resumed} of {len(results)} Cells were already finished.")
+    for name in plan.studies:
+        study = workspace.study(name)
+        print_results(results, workspace.results(study), study.judging)
 
 
 def _print_next_steps(reports: list[Path], plan: "Plan", workspace: Workspace) -> None:

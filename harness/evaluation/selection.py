@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from harness.evaluation.criterion import Criterion
 from harness.evaluation.trials import Trial
 from harness.learners.pipeline import ClassMap, TargetScale
 from harness.results.record import CandidateStatus, InnerScores
+from harness.scoring.decision import Decision
 from harness.scoring.metric import Metric
 from harness.scoring.prediction import Prediction, pooled
 
@@ -45,26 +46,41 @@ class InnerFold:
     is_pooled: bool = False
 
 
-def scored(
-    trial: Trial,
-    class_map: ClassMap | TargetScale,
-    truth: Ints,
-    weights: Floats | None,
-    criterion: Criterion,
-    is_pooled: bool,
-) -> Score:
-    if trial.said is None:
-        return Score(trial.status, reason=trial.reason, traceback=trial.traceback)
-    if not np.isfinite(trial.said.scores).all():
-        return Score("failed", reason="the decision values are not finite")
-    said, metric = class_map.restore(trial.said), criterion.metric
-    prediction = Prediction.of(criterion.task, truth, said, metric.needs)
-    prediction.row_weights = weights
-    if criterion.learns_from_folds:
-        return Score(trial.status, None, prediction, trial.size, pairwise=said.pairwise())
-    if is_pooled:
-        return Score(trial.status, None, prediction, trial.size)
-    return Score(trial.status, _defined(metric.value(prediction)), None, trial.size)
+@dataclass(frozen=True)
+class Scorer:
+    """Of the Trials on one inner fold."""
+
+    truth: Ints
+    weights: Floats | None
+    criterion: Criterion
+    is_pooled: bool
+    # Across a grid, many candidates give the very same labels.
+    _by_labels: dict[bytes, float | None] = field(default_factory=dict)
+
+    def score(self, trial: Trial, class_map: ClassMap | TargetScale) -> Score:
+        if trial.said is None:
+            return Score(trial.status, reason=trial.reason, traceback=trial.traceback)
+        if not np.isfinite(trial.said.scores).all():
+            return Score("failed", reason="the decision values are not finite")
+        said = class_map.restore(trial.said)
+        if self.criterion.learns_from_folds:
+            pairwise = said.pairwise()
+            return Score(trial.status, None, self._prediction(said), trial.size, pairwise=pairwise)
+        if self.is_pooled:
+            return Score(trial.status, None, self._prediction(said), trial.size)
+        return Score(trial.status, self._value(said), None, trial.size)
+
+    def _prediction(self, said: Decision) -> Prediction:
+        criterion = self.criterion
+        prediction = Prediction.of(criterion.task, self.truth, said, criterion.metric.needs)
+        prediction.row_weights = self.weights
+        return prediction
+
+    def _value(self, said: Decision) -> float | None:
+        metric, labels = self.criterion.metric, said.predicted.tobytes()
+        if metric.needs != "predicted" or labels not in self._by_labels:
+            self._by_labels[labels] = _defined(metric.value(self._prediction(said)))
+        return self._by_labels[labels]
 
 
 def tabulate(folds: list[InnerFold], criterion: Criterion) -> InnerScores:

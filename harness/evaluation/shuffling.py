@@ -1,7 +1,6 @@
 """What a fitted model says of rows in which one column is shuffled."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -30,12 +29,10 @@ def shuffled_decisions(
     X = X.toarray() if sparse.issparse(X) else X
     varies = ~((X[0] == X) | (np.isnan(X) & np.isnan(X[0]))).all(axis=0)
     wanted = [k for k, c in enumerate(columns) if varies[k] and (not origins or c.name in features)]
-    if isinstance(model, SvmModel):
-        if origins and len(origins) > _WIDE and _can_change_base(model, len(X)):
-            own = {k: features[columns[k].name] for k in wanted}
-            return _by_changing_the_base(pipeline, model, rows, own, orders)
-        # LIBSVM's own loop is slower than a matrix product, and gives the same to rounding.
-        pipeline = replace(pipeline, model=replace(model, estimators=[]))
+    is_wide = len(origins or ()) > _WIDE
+    if is_wide and isinstance(model, SvmModel) and _can_change_base(model, len(X)):
+        own = {k: features[columns[k].name] for k in wanted}
+        return _by_changing_the_base(pipeline, model, rows, own, orders)
     return _by_predicting_again(pipeline, rows, X, wanted, orders)
 
 

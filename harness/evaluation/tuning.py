@@ -17,9 +17,9 @@ from harness.evaluation.search import SEARCHES
 from harness.evaluation.selection import (
     InnerFold,
     NoCandidate,
+    Scorer,
     best_first,
     nothing_left,
-    scored,
     tabulate,
 )
 from harness.learners.learner import Learner, Training
@@ -120,18 +120,16 @@ def score_inner_fold(
 ) -> InnerFold:
     """If the folds are `pooled`, it keeps each candidate's Prediction in place of a score."""
     learner, criterion = tuning.learner, tuning.criterion
-    search, weights = (
-        SEARCHES[tuning.search](learner, criterion.need),
-        dataset.weights_of(inner.test),
-    )
+    search = SEARCHES[tuning.search](learner, criterion.need)
+    scorer = Scorer(dataset.y[inner.test], dataset.weights_of(inner.test), criterion, pooled)
     learner.load()
-    X, truth = learner.inputs(dataset)[inner.test], dataset.y[inner.test]
+    X = learner.inputs(dataset)[inner.test]
     started, scores = perf_counter(), {}
     for stage in learner.stages:
         positions, candidates = list(stage), list(stage.values())
         preprocessor, training, class_map = tuning.prepare(dataset, inner, candidates[0])
         for k, trial in search(learner, training, preprocessor.transform(X), candidates):
-            scores[positions[k]] = scored(trial, class_map, truth, weights, criterion, pooled)
+            scores[positions[k]] = scorer.score(trial, class_map)
     return InnerFold(
         [scores[k] for k in range(len(learner.candidates))], perf_counter() - started, pooled
     )

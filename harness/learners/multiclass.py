@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 from typing import Any
 
@@ -51,6 +52,7 @@ class Strategy:
         return [Problem(None, positive) for positive in range(max(n_classes, 1))]
 
 
+@cache
 def _duel_signs(n_classes: int) -> Floats:
     """(duels, classes): +1 for a duel's positive class and −1 for its negative one."""
     negative, positive = np.triu_indices(n_classes, 1)
@@ -60,8 +62,8 @@ def _duel_signs(n_classes: int) -> Floats:
 def _most_duels(values: Floats, n_classes: int) -> tuple[Ints, Floats]:
     signs = _duel_signs(n_classes)
     # As in LIBSVM, a value of exactly 0 goes to the later class, and a tied vote to the first.
-    wins_minus_losses = np.where(values >= 0, 1.0, -1.0) @ signs
-    return wins_minus_losses.argmax(axis=-1), values @ signs
+    wins = (values >= 0).astype(np.float32) @ signs.astype(np.float32) + (signs < 0).sum(axis=0)
+    return wins.argmax(axis=-1), values @ signs
 
 
 def _largest_sum(values: Floats, n_classes: int) -> tuple[Ints, Floats]:

@@ -1,7 +1,6 @@
 """From a Cell to the model that its tuning gives on all rows."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -11,8 +10,6 @@ from harness.data.dataset import Dataset
 from harness.data.tables.roles import items
 from harness.evaluation.cell import Cell
 from harness.evaluation.splits import all_rows
-from harness.learners.machines import SvmModel
-from harness.learners.pipeline import Pipeline
 from harness.models.classifier import Classifier
 from harness.results.record import FoldResult
 from harness.running.final_fit import tune, tuning_folds
@@ -34,7 +31,7 @@ def train(
         params = tuning.learner.candidates[tuned.chosen]
         calibration = pool.submit(tuning.calibrate, dataset, all_rows(dataset), params).result()
     return Classifier(
-        pipeline=_without_libsvm(tuned.pipeline),
+        pipeline=tuned.pipeline,
         columns=dataset.columns,
         classes=dataset.classes,
         kind=dataset.kind,
@@ -61,11 +58,3 @@ def _ranges(dataset: Dataset) -> Floats | None:
     if dataset.kind != "vectors" or sparse.issparse(dataset.X):
         return None
     return np.stack([np.fmin.reduce(dataset.X), np.fmax.reduce(dataset.X)])
-
-
-def _without_libsvm(pipeline: Pipeline) -> Pipeline:
-    """An SVM's own coefficients give the same values, by matrix products, and outlast
-    scikit-learn's versions."""
-    if not isinstance(pipeline.model, SvmModel):
-        return pipeline
-    return replace(pipeline, model=replace(pipeline.model, estimators=[]))

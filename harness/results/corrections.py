@@ -13,6 +13,8 @@ from harness.results.record import CellInfo, FoldResult, Result
 from harness.scoring.metrics import METRICS
 from harness.scoring.task import Classification
 
+_WIDE = 1000  # features
+
 
 @dataclass(frozen=True)
 class Correction:
@@ -68,6 +70,18 @@ def _lost_candidates_of_counts(result: Result) -> bool:
     return bool(cell.corrections) or any("failed" in fold.inner.statuses for fold in result.folds)
 
 
+def _has_narrow_margins(result: Result) -> bool:
+    """No Result says how wide they were, and any ν may be too small for some data."""
+    return "nu" in result.cell.settings
+
+
+def _searched_a_flat_matrix(result: Result) -> bool:
+    """Whether it may have: unscaled features can be tiny, and wide rows are far apart."""
+    cell = result.cell
+    is_extreme = cell.settings.get("scale") == "none" or cell.dataset.n_features >= _WIDE
+    return is_extreme and cell.family == "svm" and cell.search == "path"
+
+
 AUC_BY_PAIRS = Correction(
     "auc-by-pairs",
     "AUC with more than two classes now ranks each pair by the model's own preference",
@@ -85,6 +99,16 @@ _ALL = (
         "wide-counts",
         "string and graph kernels now fit the candidates that have very many patterns",
         _lost_candidates_of_counts,
+    ),
+    Correction(
+        "narrow-margins",
+        "a small ν is now solved relative to its margin, and is infeasible if it leaves none",
+        _has_narrow_margins,
+    ),
+    Correction(
+        "flat-matrices",
+        "the path search now agrees with the refit on very wide rows and on tiny units",
+        _searched_a_flat_matrix,
     ),
 )
 CORRECTIONS = {correction.name: correction for correction in _ALL}

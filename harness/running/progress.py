@@ -2,8 +2,8 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 
 from rich import progress as columns
@@ -17,6 +17,8 @@ from harness.solvers.compilation import COMPILING, is_compiled
 
 _LOG_SECONDS = 25  # between the lines of a log
 _NOTEBOOK_SECONDS = 2
+
+Answer = Callable[[list[Result], int], None]  # see `Observer.concluding`
 
 
 class Observer:
@@ -36,8 +38,8 @@ class Observer:
         if result.status == "failed":
             self.trouble(f"{cell_label(result.cell)} failed. {result.reason}")
 
-    def concluding(self) -> None:
-        """All Cells have ended, and the reports and MLflow's runs are being written."""
+    def concluding(self, results: list[Result], n_resumed: int) -> None:
+        """All of a Plan's Cells have ended. The reports and MLflow's runs come next."""
 
 
 class _Bar(Observer):
@@ -75,11 +77,18 @@ class _Bar(Observer):
 
 
 class _CommandBar(_Bar):
+    def __init__(self, displays: ExitStack, answer: Answer | None) -> None:
+        super().__init__(displays)
+        self._answer = answer
+
     def trouble(self, text: str) -> None:
         (note if text.startswith(WARNING) else complain)(text)
 
-    def concluding(self) -> None:
+    def concluding(self, results: list[Result], n_resumed: int) -> None:
         self._displays.close()
+        if self._answer:
+            with suppress(BrokenPipeError):  # as with `| head`. The report is still written.
+                self._answer(results, n_resumed)
         self._displays.enter_context(err.status("Writing the report and MLflow's runs"))
 
 
@@ -88,10 +97,10 @@ def _clock(seconds: float | None) -> timedelta:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Observer]:
-    """For a command, which says at once what goes wrong."""
+def progress_bar(answer: Answer | None = None) -> Iterator[Observer]:
+    """For a command, which says at once what goes wrong, and its answer once that is known."""
     with ExitStack() as displays:
-        yield _CommandBar(displays)
+        yield _CommandBar(displays, answer)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from harness.tracking.tracker import Tracker
 from harness.tracking.view import as_runs
 
 _PAUSE_SECONDS = 30  # after a failure, so that a dead server costs one wait and not one per Cell
+_QUIET_SECONDS = 2  # importing MLflow takes a core, so a short run gives its answer first
 
 
 class Publisher:
@@ -22,6 +23,7 @@ class Publisher:
         self._workspace, self._uri = workspace, uri
         self._queue = queue.SimpleQueue[tuple[str, Callable[[Tracker], None]] | None]()
         self._failed_at: float | None = None
+        self._is_wanted = threading.Event()
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
         for study in studies:  # opening a store takes seconds, which the computing can hide
@@ -32,6 +34,7 @@ class Publisher:
 
     def mirror(self, study: StudyRecord, results: list[Result]) -> None:
         """Gives each of its Results a run, and deletes the runs of the Cells that it lost."""
+        self._is_wanted.set()
         if study.cell_ids:
             self.publish(study.name, results, study.judging)
         if study.removed:
@@ -48,12 +51,14 @@ class Publisher:
 
     def finish(self) -> bool:
         """Waits for all that is queued. True if none of it failed."""
+        self._is_wanted.set()
         self._queue.put(None)
         self._thread.join()
         return self._failed_at is None
 
     def _serve(self) -> None:
         trackers: dict[str, Tracker] = {}
+        self._is_wanted.wait(_QUIET_SECONDS)
         while item := self._queue.get():
             study, write = item
             if self._failed_at and time.monotonic() < self._failed_at + _PAUSE_SECONDS:

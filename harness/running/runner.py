@@ -11,10 +11,11 @@ from harness.errors import InputError
 from harness.evaluation.cell import Cell
 from harness.planning.config import Compute
 from harness.planning.plan import Plan
-from harness.results.record import Result
+from harness.results.record import Result, StudyRecord
 from harness.results.workspace import Workspace
 from harness.running.execution import execute
 from harness.running.pools.opening import open_pool
+from harness.running.pools.pool import ProcessPool
 from harness.running.progress import Observer
 from harness.running.publisher import Publisher
 from harness.running.resume import finished_result
@@ -39,7 +40,12 @@ def on_pool(
 
 
 def run(
-    plan: Plan, workspace: Workspace, command: str, observer: Observer, computer: Computer = on_pool
+    plan: Plan,
+    workspace: Workspace,
+    command: str,
+    observer: Observer,
+    computer: Computer = on_pool,
+    reports_on_worker: bool = False,
 ) -> Outcome:
     cells, uri = plan.cells, server_uri(plan.config.tracking.uri)
     if len({cell.info.id for cell in cells}) < len(cells):
@@ -63,24 +69,37 @@ def run(
                 if result.status != "failed" and name in unrecorded:
                     workspace.record_command(name, command, list(unrecorded.pop(name)))
                 publisher.publish(name, [result], judging)
-    observer.concluding()
-    reports = [conclude(name, workspace, publisher) for name in members]
+    in_order = [results[cell.info.id] for cell in cells]
+    observer.concluding(in_order, n_resumed)
+    reports = [conclude(name, workspace, publisher, reports_on_worker) for name in members]
     publisher.finish()
-    return Outcome([results[cell.info.id] for cell in cells], n_resumed, reports)
+    return Outcome(in_order, n_resumed, reports)
 
 
-def conclude(name: str, workspace: Workspace, publisher: Publisher) -> Path:
-    """Reports on the whole Study, with what other commands have added to it meanwhile."""
-    from harness.report.page import write_report  # seaborn takes a second to import
+def conclude(
+    name: str, workspace: Workspace, publisher: Publisher, on_worker: bool = False
+) -> Path:
+    """Reports on the whole Study, with what other commands have added to it meanwhile.
 
+    On a worker, the drawing runs beside MLflow's thread and does not take turns with it.
+    """
     folder = workspace.report_folder(name)
     with workspace.lock("reports"):
         study = workspace.record(name)
         results = workspace.results(study)
         publisher.mirror(study, results)
-        if study.cell_ids:
-            write_report(study, results, folder)
-        else:
+        if not study.cell_ids:
             shutil.rmtree(folder, ignore_errors=True)
+        elif on_worker:
+            with closing(ProcessPool(1)) as pool:
+                pool.submit(_write_report, study, results, folder).result()
+        else:
+            _write_report(study, results, folder)
     publisher.attach(study)
     return folder / "report.html"
+
+
+def _write_report(study: StudyRecord, results: list[Result], folder: Path) -> None:
+    from harness.report.page import write_report  # seaborn takes a second to import
+
+    write_report(study, results, folder)

@@ -18,6 +18,8 @@ from harness.solvers.stopping import Stop
 
 # A share of the rows' radius in feature space. Below it, α would outgrow double precision.
 LEAST_MARGIN = 1e-5
+# With a smaller share of its support vectors bounded, a solution hardly moves as C grows.
+_FEW_BOUNDED = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +64,7 @@ def c_path(
         betas = neighbour.beta[: neighbour.n_solved]
         offers = betas, betas @ matrix.K
     for k in range(len(Cs)):
-        widen(state, limits, Cs, k)
-        if offers:
+        if widen(state, limits, Cs, k) >= _FEW_BOUNDED and offers:
             borrow(state, limits, Cs, k, *offers)
         path.converged[k] = converged = matrix.solve(state, n, stop)
         b, signal, fullest = _record(state, limits, path.beta, k)

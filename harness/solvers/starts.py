@@ -11,8 +11,11 @@ _ROUNDING = 1e-12
 
 
 @compiled
-def widen(state: Floats, limits: Floats, Cs: Floats, k: int) -> None:
-    """Moves the bounds out to Cs[k]. β grows with them if many support vectors were bounded."""
+def widen(state: Floats, limits: Floats, Cs: Floats, k: int) -> float:
+    """Moves the bounds out to Cs[k]. β grows with them if many support vectors were bounded.
+
+    Returns the share that were.
+    """
     n_support, n_bounded = 0, 0
     for t in range(len(limits)):
         beta = state[BETA, t]
@@ -27,6 +30,7 @@ def widen(state: Floats, limits: Floats, Cs: Floats, k: int) -> None:
             label = 1.0 if limit > 0.0 else -1.0
             state[ASCENT, t] = label - growth * (label - state[ASCENT, t])
         state[LOW, t], state[HIGH, t] = min(limit, 0.0), max(limit, 0.0)
+    return n_bounded / n_support if n_support else 1.0
 
 
 @compiled

@@ -7,7 +7,7 @@ import pytest
 
 from harness.evaluation.selection import tabulate
 from harness.evaluation.tuning import score_inner_fold
-from tests.support import cell, compute, dataset, result, summary, untimed
+from tests.support import cell, compute, dataset, from_arrays, result, summary, untimed
 
 SMALL_SETS = ["iris", "wine", "sonar", "glass", "zoo", "ionosphere", "house-votes-84"]
 SMALL_SETS += ["wdbc", "breast-w", "vehicle"]
@@ -68,6 +68,32 @@ FEW = "C=[0.03,1,32] kernel.gamma=[0.001,0.06,2] nu=[0.5,0.2,0.05]"
 )
 def test_each_candidate_scores_the_same(line):
     assert_same_scores(cell(line))
+
+
+@pytest.mark.parametrize(
+    "line", ["", "multiclass=ova", "metric=auc", "learner=nu_svm nu=[0.5,0.1]"]
+)
+def test_wide_rows_score_the_same(line):
+    """Most gammas make the kernel matrix nearly the identity."""
+    y = np.repeat([0, 1, 2], 15)
+    X = np.random.default_rng(0).standard_normal((45, 3000))
+    X[:, :150] += y[:, None]
+    assert_same_scores(cell(f"C=[0.03,0.5,2,512] {line}", from_arrays(X, y)))
+
+
+@pytest.mark.parametrize("name", ["iris", "sonar"])
+def test_tiny_units_score_the_same(name):
+    """Most gammas make the kernel matrix nearly constant."""
+    data = dataset(name)
+    assert_same_scores(cell("scale=none", replace(data, X=data.X * 1e-3)))
+
+
+def test_a_nu_that_leaves_no_margin_is_infeasible_in_both_searches():
+    one = cell("dataset=glass learner=nu_svm kernel=linear multiclass=ova nu=[0.07,0.02]")
+    for search in ("path", "libsvm"):
+        table = inner_table(one, search)
+        assert table.statuses == ["infeasible"] * 2
+        assert any("too small to leave a margin" in reason for reason in table.reasons)
 
 
 def test_far_from_the_origin_the_linear_path_keeps_its_digits():

@@ -80,12 +80,13 @@ def test_ova_prob_compares_platt_posteriors():
     assert (predictions == expected.argmax(axis=1)).all()
 
 
-@pytest.mark.parametrize("strategy", ["ovo", "ova"])
-def test_the_extracted_machines_give_libsvms_values(strategy):
-    ours = model(strategy)
-    through_libsvm = ours.values(NEW)
-    ours.estimators = []
-    np.testing.assert_allclose(ours.values(NEW), through_libsvm, atol=1e-9)
+def test_matrix_products_give_libsvms_values():
+    svc = SVC(C=5, gamma=0.5, decision_function_shape="ovo")
+    duels, against_rest = svc.fit(X, Y), OneVsRestClassifier(svc).fit(X, Y)
+    np.testing.assert_allclose(model("ovo").values(NEW), -duels.decision_function(NEW), atol=1e-9)
+    np.testing.assert_allclose(
+        model("ova").values(NEW), against_rest.decision_function(NEW), atol=1e-9
+    )
 
 
 def test_c_per_row_divides_by_the_training_rows():

@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 from harness.kernels.counting import Spectrum
 from harness.learners import preprocessing
 from harness.learners.preprocessing import Counts, Encoder
+from harness.learners.scaling import fitted_scaler, scaled
 from tests.support import dataset, fitted, from_arrays
 
 
@@ -68,3 +69,10 @@ def test_libsvm_takes_wide_counts():
     rows = counts.transform(promoters.X)
     assert sparse.issparse(rows)
     assert SVC(kernel="linear").fit(rows, promoters.y).score(rows, promoters.y) == 1
+
+
+def test_standardising_equals_scikit_learns_to_the_last_digit():
+    units, origins = [1, 1e-9, 1e9, 0, 1], [0, 0, 5, 0.1, 1e8]
+    X = np.random.default_rng(0).standard_normal((50, 5)) * units + origins
+    theirs = StandardScaler().fit(X).transform(X)
+    np.testing.assert_array_equal(scaled(fitted_scaler(X, by_range=False), X), theirs)

@@ -3,12 +3,14 @@
 import numba
 import numpy as np
 import pytest
+from scipy.optimize import linprog
 from sklearn.svm import SVC, NuSVC
 
 from harness.kernels.vectors import Laplace, Linear, Poly, Rbf
 from harness.learners.matrices import Matrices
 from harness.solvers.chunked import ChunkedMatrix
-from harness.solvers.paths import c_path, nu_path
+from harness.solvers.nu_paths import nu_path
+from harness.solvers.paths import c_path
 from harness.solvers.stopping import Stop
 
 # The oracle is capped too; its objective is then only a lower bound.
@@ -93,19 +95,51 @@ def test_the_c_path_is_optimal_at_every_c(name, shape):
 
 @pytest.mark.parametrize("shape", ["plain", "repeated rows", "opposite twins"])
 @pytest.mark.parametrize("name", KERNELS)
-def test_the_nu_path_is_optimal_until_it_is_ill_conditioned(name, shape):
+def test_the_nu_path_is_optimal_relative_to_its_margin(name, shape):
     X, y = problem(shape, 1)
     K, matrix = matrices(name, X)
-    nus = np.array([0.8, 0.6, 0.5, 0.3, 0.01])
-    path = nu_path(matrix, y, nus, STOP, least=0.03)
-    settled = path.signal >= 0.03
-    assert (settled[0], settled[-1]) == (True, False)
-    for k in np.flatnonzero(settled):
+    nus = np.array([0.8, 0.6, 0.5, 0.3, 0.1, 0.01])
+    path = nu_path(matrix, y, nus, STOP)
+    assert path.feasible[:3].all()
+    for k in np.flatnonzero(path.feasible):
         beta, rho = path.beta[k], path.signal[k]
-        assert_optimal(K, y, beta, path.b[k], 1 / rho, slack=1.001e-3 / rho)
+        assert_optimal(K, y, beta, path.b[k], 1 / rho, slack=min(1.001e-3 / rho, 0.034))
         assert abs(beta).sum() * rho == pytest.approx(nus[k] * len(y))
-        theirs = libsvm_beta(NuSVC(kernel="precomputed", nu=nus[k], tol=1e-6), K, y)
-        np.testing.assert_allclose(K @ beta, K @ theirs, atol=0.01 / rho)
+        if rho > 1e-3:
+            theirs = libsvm_beta(NuSVC(kernel="precomputed", nu=nus[k], tol=1e-7), K, y)
+            np.testing.assert_allclose(K @ beta, K @ theirs, atol=min(0.01 / rho, 0.1))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_narrow_margin_gives_the_equivalent_c_svm(seed):
+    X, y = problem("plain", seed)
+    K, matrix = matrices("rbf", X / 3)
+    svc = SVC(kernel="precomputed", C=3000, tol=1e-6)
+    theirs = libsvm_beta(svc, K, y)
+    path = nu_path(matrix, y, np.array([abs(theirs).mean() / svc.C]), STOP)
+    assert path.signal[0] < 1e-3  # which is the whole of LIBSVM's tolerance
+    np.testing.assert_allclose(K @ path.beta[0] + path.b[0], svc.decision_function(K), atol=0.05)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_nu_is_feasible_just_where_the_reduced_hulls_are_apart(seed):
+    X, y = problem("plain", seed)
+    # The most weight that can sit on the rows with w = 0 (Chang and Lin 2001).
+    balance = np.vstack([X.T * y, y])
+    least = -linprog(-np.ones(len(y)), A_eq=balance, b_eq=np.zeros(5), bounds=(0, 1)).fun / len(y)
+    path = nu_path(matrices("linear", X)[1], y, least * np.array([1.1, 1.01, 0.99, 0.5]), STOP)
+    assert path.feasible.tolist() == [True, True, False, False]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_start_from_another_gamma_leads_to_the_optimum(shape):
+    X, y = problem(shape, 2)
+    kernel, path = Rbf("rbf", {}, []), None
+    shared = Matrices(kernel, X, 10**9)
+    for gamma in 4.0 ** np.arange(-5, 2):
+        path = c_path(shared.at({"gamma": gamma}), y, CS, STOP, path)
+        for C, beta, b in zip(CS, path.beta, path.b, strict=True):
+            assert_optimal(kernel.gram(X, X, {"gamma": gamma}), y, beta, b, C)
 
 
 @pytest.mark.parametrize("name", ["linear", "rbf"])
@@ -116,7 +150,7 @@ def test_a_matrix_past_the_budget_gives_the_same_optimum(name):
     path = c_path(chunked, y, CS[:4], STOP)
     for C, beta, b in zip(CS, path.beta, path.b, strict=False):
         assert_optimal(K, y, beta, b, C)
-    by_nu = nu_path(chunked, y, np.array([0.6]), STOP, least=0.0)
+    by_nu = nu_path(chunked, y, np.array([0.6]), STOP)
     assert_optimal(K, y, by_nu.beta[0], by_nu.b[0], 1 / by_nu.signal[0], 1e-3 / by_nu.signal[0])
 
 
