@@ -179,7 +179,7 @@ class NuSvm(SoftMargin):
             rows = problem.labelled(training.y)[0]
             if machine := found.get(problem):
                 signs = np.where(training.y[machine.support] == problem.positive, 1, -1)
-                if self.has_wide_margin(params["nu"], len(rows), machine.beta @ signs):
+                if self.has_wide_margin(params["nu"], len(rows), float(machine.beta @ signs)):
                     solved.machines.append(machine)
                     continue
             beta, b, converged = self._narrow(training, params, problem)

@@ -20,15 +20,15 @@ _SAMPLE = 32
 def nu_path(
     matrix: Matrix, labels: Floats, nus: Floats, stop: Stop, neighbour: Path | None = None
 ) -> Path:
-    """`nus` descend, and so does ρ. A `neighbour` has the same `nus`, and offers starts."""
+    """`nus` descend, and so does ρ. A `neighbour` has the same `nus` and other kernel values."""
     n, split = len(labels), int(np.count_nonzero(labels < 0))
     path, state = Path(len(nus), n), np.zeros((4, n))
     size = abs(matrix.among(np.arange(0, n, 1 + n // _SAMPLE))).max()
-    offers = _offers(matrix, neighbour)
+    offers = _offers(matrix, neighbour, stop)
     beta = np.where(labels < 0, -1 / split, 1 / (n - split)) * nus[0] * n / 2
     sums = matrix.times(beta)
     for k, nu in enumerate(nus):
-        if k < len(offers) and offers[k][0] @ offers[k][1] < beta @ sums:
+        if k in offers and offers[k][0] @ offers[k][1] < beta @ sums:
             beta, sums = offers[k]
         state[BETA], state[ASCENT] = beta, -sums
         state[LOW], state[HIGH] = np.minimum(labels, 0), np.maximum(labels, 0)
@@ -38,18 +38,19 @@ def nu_path(
             path.feasible[k:] = False
             break
         path.beta[k], path.b[k], path.signal[k] = state[BETA] / rho, b / rho, rho / C
-        path.n_solved, shrinking = k + 1, nus[min(k + 1, len(nus) - 1)] / nu / C
+        shrinking = nus[min(k + 1, len(nus) - 1)] / nu / C
         beta, sums = state[BETA] * shrinking, -state[ASCENT] * shrinking
     return path
 
 
-def _offers(matrix: Matrix, neighbour: Path | None) -> list[tuple[Floats, Floats]]:
-    """The neighbour's β within ±1, and Kβ."""
+def _offers(matrix: Matrix, neighbour: Path | None, stop: Stop) -> dict[int, tuple[Floats, Floats]]:
+    """Starts where the margin is narrow and solving slow: the neighbour's β in ±1, and Kβ."""
     if not (neighbour and isinstance(matrix, DenseMatrix)):
-        return []
-    betas = (neighbour.beta * neighbour.signal[:, None])[: neighbour.n_solved]
+        return {}
+    narrow = np.flatnonzero(neighbour.feasible & (neighbour.signal < WIDE_MARGIN * stop.tol))
+    betas = neighbour.beta[narrow] * neighbour.signal[narrow, None]
     betas = np.where(abs(betas) > 1 - 1e-12, np.sign(betas), betas)
-    return list(zip(betas, betas @ matrix.K, strict=True))
+    return dict(zip(narrow.tolist(), zip(betas, betas @ matrix.K, strict=True), strict=True))
 
 
 def _solve(

@@ -12,14 +12,11 @@ from harness.arrays import Bools, Floats, Ints
 from harness.solvers.chunked import ChunkedMatrix
 from harness.solvers.compilation import compile_once, compiled
 from harness.solvers.dense import solve_dense
-from harness.solvers.starts import borrow, widen
-from harness.solvers.state import ASCENT, BETA, extremes, multiplier
+from harness.solvers.state import ASCENT, BETA, HIGH, LOW, extremes, multiplier
 from harness.solvers.stopping import Stop
 
 # A share of the rows' radius in feature space. Below it, α would outgrow double precision.
 LEAST_MARGIN = 1e-5
-# With a smaller share of its support vectors bounded, a solution hardly moves as C grows.
-_FEW_BOUNDED = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,24 +48,21 @@ class Path:
         self.feasible: Bools = np.ones(n_points, dtype=bool)
         # The size of what the tolerance is added to: how far f varies for C, and ρ for ν.
         self.signal: Floats = np.zeros(n_points)
-        self.n_solved = 0  # the later points repeat the last of these, or are not feasible
 
 
-def c_path(
-    matrix: Matrix, limits: Floats, Cs: Floats, stop: Stop, neighbour: Path | None = None
-) -> Path:
-    """`Cs` ascend. A `neighbour` has the same `limits` and `Cs`, and offers starting points."""
+def c_path(matrix: Matrix, limits: Floats, Cs: Floats, stop: Stop) -> Path:
+    """`Cs` ascend.
+
+    Starting from another gamma's solutions would be faster, but would end elsewhere within the
+    tolerance. That now and then moves a row of an inner fold, and users gate on those scores.
+    """
     n = len(limits)
-    path, state, offers = Path(len(Cs), n), np.zeros((4, n)), None
-    if neighbour and neighbour.n_solved and isinstance(matrix, DenseMatrix):
-        betas = neighbour.beta[: neighbour.n_solved]
-        offers = betas, betas @ matrix.K
+    path, state = Path(len(Cs), n), np.zeros((4, n))
     for k in range(len(Cs)):
-        if widen(state, limits, Cs, k) >= _FEW_BOUNDED and offers:
-            borrow(state, limits, Cs, k, *offers)
+        _widen(state, limits, Cs, k)
         path.converged[k] = converged = matrix.solve(state, n, stop)
         b, signal, fullest = _record(state, limits, path.beta, k)
-        path.b[k], path.signal[k], path.n_solved = b, signal, k + 1
+        path.b[k], path.signal[k] = b, signal
         if converged and fullest < Cs[k] * (1 - 1e-9):  # a larger C then changes nothing
             path.beta[k:], path.b[k:], path.signal[k:] = state[BETA], b, signal
             break
@@ -87,7 +81,7 @@ def hard_margin(matrix: Matrix, labels: Floats, radius: float, stop: Stop) -> Pa
     # A hard margin of `least` has Σα = 1/least², so at the last C no α of it is bounded.
     Cs = np.geomspace(1, 2 / LEAST_MARGIN**2, 15) / radius**2
     for k, C in enumerate(Cs):
-        widen(state, labels, Cs, k)
+        _widen(state, labels, Cs, k)
         path.converged[0] = matrix.solve(state, n, stop)
         alpha = abs(state[BETA])
         if alpha.max() < C:
@@ -96,6 +90,25 @@ def hard_margin(matrix: Matrix, labels: Floats, radius: float, stop: Stop) -> Pa
         if state[BETA] @ (labels - state[ASCENT]) < (least * alpha.sum()) ** 2:
             break
     return None
+
+
+@compiled
+def _widen(state: Floats, limits: Floats, Cs: Floats, k: int) -> None:
+    """Moves the bounds out to Cs[k]. β grows with them if many support vectors were bounded."""
+    n_support, n_bounded = 0, 0
+    for t in range(len(limits)):
+        beta = state[BETA, t]
+        n_support += beta != 0.0
+        n_bounded += (beta != 0.0) & ((beta == state[LOW, t]) | (beta == state[HIGH, t]))
+    grows, growth = n_bounded >= 0.25 * n_support, Cs[k] / Cs[k - 1] if k else 0.0
+    for t in range(len(limits)):
+        limit, beta = Cs[k] * limits[t], state[BETA, t]
+        if grows:
+            bounded = beta != 0.0 and (beta == state[LOW, t] or beta == state[HIGH, t])
+            state[BETA, t] = limit if bounded or abs(beta * growth) > abs(limit) else beta * growth
+            label = 1.0 if limit > 0.0 else -1.0
+            state[ASCENT, t] = label - growth * (label - state[ASCENT, t])
+        state[LOW, t], state[HIGH, t] = min(limit, 0.0), max(limit, 0.0)
 
 
 @compiled
@@ -116,8 +129,7 @@ def load() -> None:
 
     def exercise() -> None:
         matrix, limits = DenseMatrix(np.eye(2), np.empty(1)), np.array([-1.0, 1.0])
-        arguments = matrix, limits, np.ones(1), Stop(1e-3, 10)
-        c_path(*arguments, c_path(*arguments))
+        c_path(matrix, limits, np.ones(1), Stop(1e-3, 10))
         multiplier(np.zeros((4, 1)), 0, 1)
         extremes(np.zeros((4, 1)), 0, 1)
 

@@ -131,15 +131,13 @@ def test_nu_is_feasible_just_where_the_reduced_hulls_are_apart(seed):
     assert path.feasible.tolist() == [True, True, False, False]
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-def test_a_start_from_another_gamma_leads_to_the_optimum(shape):
-    X, y = problem(shape, 2)
-    kernel, path = Rbf("rbf", {}, []), None
-    shared = Matrices(kernel, X, 10**9)
-    for gamma in 4.0 ** np.arange(-5, 2):
-        path = c_path(shared.at({"gamma": gamma}), y, CS, STOP, path)
-        for C, beta, b in zip(CS, path.beta, path.b, strict=True):
-            assert_optimal(kernel.gram(X, X, {"gamma": gamma}), y, beta, b, C)
+def test_a_start_from_another_gamma_leads_to_the_same_narrow_margin():
+    X, y = problem("plain", 2)
+    shared, path, nus = Matrices(Rbf("rbf", {}, []), X, 10**9), None, np.array([0.7, 0.5, 0.3])
+    for gamma in 4.0 ** np.arange(-4, 0):
+        matrix = shared.at({"gamma": gamma})
+        path, alone = nu_path(matrix, y, nus, STOP, path), nu_path(matrix, y, nus, STOP)
+        np.testing.assert_allclose(path.beta @ matrix.K, alone.beta @ matrix.K, atol=0.1)
 
 
 @pytest.mark.parametrize("name", ["linear", "rbf"])

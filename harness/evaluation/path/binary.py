@@ -33,7 +33,7 @@ class BinaryProblem:
     problem: Problem
     only_signs_count: bool  # a nearly constant f then gives the same votes by any route
     breaks_a_tie: bool  # it decides between the largest classes, for rows that are far from all
-    _latest: tuple[Floats, Path] | None = None  # a neighbour for the next kernel values
+    _latest: tuple[Floats, Path] | None = None  # ν's path at the kernel values before
 
     @cached_property
     def rows(self) -> Ints:
@@ -55,11 +55,12 @@ class BinaryProblem:
         limits, stop = self._limits, self.learner.stop(self.training)
         if self._turns_on_the_route(matrix):
             return Path(len(values), len(limits)), np.ones(len(values), dtype=bool)
-        neighbour = self._latest[1] if self._latest and self._latest[0] is values else None
-        by_nu = isinstance(self.learner, NuSvm)
-        path = (nu_path if by_nu else c_path)(matrix, limits, values, stop, neighbour)
-        self._latest = values, path
-        if by_nu or self.only_signs_count:
+        if isinstance(self.learner, NuSvm):
+            neighbour = self._latest[1] if self._latest and self._latest[0] is values else None
+            self._latest = values, nu_path(matrix, limits, values, stop, neighbour)
+            return self._latest[1], np.zeros(len(values), dtype=bool)
+        path = c_path(matrix, limits, values, stop)
+        if self.only_signs_count:
             return path, np.zeros(len(values), dtype=bool)
         is_open = ~(path.signal >= LEAST_RANGE * stop.tol)
         if self.learner.options.class_weight or self.training.row_weights is not None:
