@@ -71,7 +71,7 @@ def test_an_edge_that_wins_by_a_tie_is_none():
         ("dataset=zoo C=1 kernel=linear", kinds.TINY, "'amphibian' (4)"),
         ("C=1 kernel=linear max_iter=2", kinds.UNCONVERGED, "1 of 1 candidates unconverged"),
         ("learner=nu_svm kernel=linear multiclass=ova nu=0.9", kinds.INFEASIBLE, "ν must be below"),
-        ("learner=nu_svm kernel=linear multiclass=ova nu=[0.9,0.5]", kinds.SKIPPED, "1 of 2"),
+        ("learner=nu_svm kernel.gamma=1 multiclass=ova nu=[0.9,0.5]", kinds.SKIPPED, "1 of 2"),
     ],
 )
 def test_each_kind(line, kind, text):

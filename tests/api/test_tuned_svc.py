@@ -133,7 +133,8 @@ def test_auc_with_a_class_that_some_folds_lack():
 
 
 def test_the_auc_of_three_classes_is_the_mean_over_their_duels():
-    X, y = IRIS[0][:, :2], IRIS[1]
+    # Rounded measurements would put several rows on one margin, to be ranked by the last digit.
+    X, y = IRIS[0][:, :2] + np.random.default_rng(0).normal(0, 0.01, (150, 2)), IRIS[1]
     duels = make_pipeline(StandardScaler(), SVC(kernel="linear", decision_function_shape="ovo"))
     values = duels.fit(X, y).decision_function(X).T
     areas = [

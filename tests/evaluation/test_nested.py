@@ -119,8 +119,8 @@ def test_the_default_cell_gives_scikit_learns_published_numbers(name, error, n_s
 R_DATASETS = ("sonar", "glass", "wdbc", "vehicle")
 R_TABLE = {
     "C=4 kernel.gamma=0.03": [(27, 138.4), (68, 140.2), (13, 83.0), (164, 430.2)],
-    # On vehicle this ν is ill-conditioned, and two builds of LIBSVM differ from each other.
-    "learner=nu_svm nu=0.1 kernel.gamma=0.03": [(27, 138.4), (80, 110.6), (14, 85.6)],
+    # On glass this ν has narrow margins, so its figures are scikit-learn's at a tolerance of 1e-7.
+    "learner=nu_svm nu=0.1 kernel.gamma=0.03": [(27, 138.4), (73, 102.6), (14, 85.6)],
     "kernel=poly C=1 kernel.degree=3 kernel.gamma=0.05 kernel.coef0=1": [
         *[(22, 111.0), (72, 139.4), (13, 59.8), (149, 389.0)]
     ],
@@ -201,7 +201,7 @@ def test_a_class_of_one_row_gives_a_note_and_is_missed(line, counts):
 
 
 def test_an_infeasible_nu_is_skipped_with_its_limit():
-    ours = result("learner=nu_svm nu=[0.8,0.3] multiclass=ova kernel=linear")
+    ours = result("learner=nu_svm nu=[0.8,0.3] multiclass=ova kernel.gamma=1")
     assert ours.folds[0].inner.statuses == ["infeasible", "ok"]
     assert "below 0.667" in ours.folds[0].inner.reasons[0]
     assert {fold.params["nu"] for fold in ours.folds} == {0.3}

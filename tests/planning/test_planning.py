@@ -39,7 +39,7 @@ from tests.support import cell, cells
         ("seed=-1", "seed=-1"),
         ("compute.memory=lots", "such as 4GB"),
         ("dataset=moons dataset.n_rows=1", "at least two classes"),
-        ("dataset.noise=1", "applies only to dataset=circles, moons, xor"),
+        ("dataset.noise=1", "applies only to dataset=circles, friedman, moons, sinc, xor"),
         ("dataset=glob(q*) -m", "matches nothing"),
         ("learner=nu_svm class_weight=balanced", "would ignore"),
         ("baselines=[forrest]", "Did you mean 'forest'"),
@@ -163,7 +163,7 @@ def test_a_yaml_means_the_same_as_a_learner_and_as_a_baseline(tmp_path):
     ("group", "text", "says"),
     [
         ("learner", BASELINE, "learner.estimator"),
-        ("learner", BASELINE + "estimator: sklearn.linear_model.Ridge", "classifier"),
+        ("learner", BASELINE + "estimator: sklearn.linear_model.Ridge", "cannot predict classes"),
         ("learner", BASELINE + "estimator: sklearn.multiclass.OneVsRestClassifier", "no arguments"),
         ("learner", "_target_: harness.learners.tree.Tree\ngrid: {cp: 0}", "min_leaf"),
         ("kernel", "_target_: sklearn.gaussian_process.kernels.Matern\nnu: 0.5", "called nu"),

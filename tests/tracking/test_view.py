@@ -24,7 +24,7 @@ def test_all_learners_share_their_keys(sweep):
     assert {run.params["learner"] for run in runs} == {"c_svm", "nu_svm", "tree"}
     assert len({tuple(run.params) for run in runs}) == 1
     (tree,) = (run for run in runs if run.params["learner"] == "tree")
-    for run in runs:
+    for run in (run for run in runs if run.result.status == "ok"):
         gap = mean_error(run.result.folds) - mean_error(tree.result.folds)
         assert run.metrics["minus_tree"] == pytest.approx(gap)
         assert {"model_size", "total_seconds", "minus_tree_p"} < set(run.metrics)

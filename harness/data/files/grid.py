@@ -15,7 +15,7 @@ from harness.data.files.layout import Layout, Row, find_layout
 from harness.data.files.orange import with_declarations
 from harness.data.limits import check_limit
 from harness.data.tables.table import Table, distinct_names, listed
-from harness.data.tables.values import PADDING, is_number
+from harness.data.tables.values import PADDING, blanked, is_number
 from harness.errors import InputError
 
 
@@ -115,7 +115,7 @@ def _fill(blank: Table, rows: Iterable[Row], start: int) -> Table:
         flat += fields
     n_rows = len(lines)
     texts = pc.utf8_trim(pa.array(flat, pa.string()), PADDING)
-    texts = pc.if_else(pc.equal(texts, ""), None, pc.replace_substring(texts, "\u00a0", " "))
+    texts = blanked(pc.replace_substring(texts, "\u00a0", " "), pc.equal(texts, ""))
     by_column = texts.take(np.arange(len(flat)).reshape(n_rows, len(blank.names)).T.ravel())
     return replace(
         blank,

@@ -82,7 +82,12 @@ def matches(texts: Values, pattern: str) -> Bools:
 
 def without(texts: Values, missing: Collection[str]) -> Values:
     """The cells, with null for those in `missing`."""
-    return pc.if_else(pc.is_in(texts, pa.array(list(missing), pa.string())), None, texts)
+    return blanked(texts, pc.is_in(texts, pa.array(list(missing), pa.string())))
+
+
+def blanked(texts: Values, condition: Values) -> Values:
+    # With a single None in place of the array, older Arrows garble a slice (apache/arrow#49410).
+    return pc.if_else(condition, pa.nulls(len(texts), texts.type), texts)
 
 
 def as_text(table: Table, name: str, missing: Collection[str] = ()) -> Values:
@@ -124,7 +129,7 @@ def _parse(texts: Values, decimal: str | None, missing: Collection[str]) -> tupl
     is_numeral = pc.match_substring_regex(
         texts, number_pattern(decimal) + "|^[-+]?(?i:inf(inity)?)$"
     )
-    plain = pc.replace_substring(pc.if_else(is_numeral, texts, None), "−", "-")
+    plain = pc.replace_substring(blanked(texts, pc.invert(is_numeral)), "−", "-")
     plain = pc.replace_substring_regex(plain, f"[^-+0-9a-zA-Z{mark}]", "")
     return _floats(pc.replace_substring(plain, mark, ".")), flags(pc.invert(is_numeral))
 
