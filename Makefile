@@ -45,5 +45,5 @@ lowest: setup ## Run a sweep, fit and predict with the oldest versions that pypr
 peers: setup ## Compare with R's e1071, kernlab, rpart and pROC on the same folds
 	$(BIN)/python experiments/peers.py
 
-bench: setup ## Time the harness beside GridSearchCV and its other peers (about 12 minutes)
+bench: setup ## Time the harness beside GridSearchCV and its other peers (about 20 minutes)
 	$(BIN)/python experiments/bench.py

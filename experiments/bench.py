@@ -1,7 +1,7 @@
 """Times the harness and its peers side by side. Run it on an otherwise idle machine.
 
-Usage: bench.py [search] [command] [workers] [rows] [large] [key=value ...]
-By default the first three. The keys choose the data of `large`, in place of letter.
+Usage: bench.py [search] [liquid] [command] [answer] [workers] [rows] [large] [key=value ...]
+By default the first five. The keys choose the data of `large`, in place of letter.
 """
 
 import json
@@ -13,7 +13,9 @@ import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
+import bench_liquid
 import bench_search
 import footprint
 import numpy as np
@@ -55,6 +57,30 @@ def command() -> None:
         times = [f"{theirs:.1f} s", f"{ours:.1f} s", f"{theirs / ours:.1f}x"]
         print(markdown_row(f"`{line}`", *times, errors), flush=True)
     print()
+
+
+def seconds_until_the_verdict() -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        started, line = time.perf_counter(), "-m harness dataset=iris kernel=rbf workspace=. -m"
+        with subprocess.Popen(
+            [sys.executable, *line.split()],
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        ) as running:
+            verdicts = [
+                time.perf_counter() for each in running.stdout if each.startswith("On iris")
+            ]
+        return verdicts[0] - started
+
+
+def answer() -> None:
+    """The wait for iris's verdict, against importing what a plain script would."""
+    imports = "import mlflow, sklearn.svm, seaborn, hydra"
+    pairs = [(seconds_until_the_verdict(), timed("-c", imports, folder=".")[0]) for _ in range(5)]
+    ours, theirs = map(median, zip(*pairs, strict=True))
+    print(f"The verdict after {ours:.1f} s; `{imports}` takes {theirs:.1f} s\n")
 
 
 def workers() -> None:
@@ -108,12 +134,14 @@ def large() -> None:
 
 PARTS = {
     "search": bench_search.main,
+    "liquid": bench_liquid.main,
     "command": command,
+    "answer": answer,
     "workers": workers,
     "rows": rows,
     "large": large,
 }
 
 if __name__ == "__main__":
-    for part in [each for each in sys.argv[1:] if "=" not in each] or list(PARTS)[:3]:
+    for part in [each for each in sys.argv[1:] if "=" not in each] or list(PARTS)[:5]:
         PARTS[part]()

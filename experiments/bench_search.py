@@ -23,13 +23,14 @@ from harness.data.resampling import Resampling
 from harness.evaluation.cell import Cell
 from harness.evaluation.tuning import score_inner_fold
 
-RBF_SETS = ["iris", "sonar", "wdbc", "vehicle", "digits", "spambase dataset.max_rows=2000"]
+RBF_SETS = [
+    *("iris", "sonar", "glass", "wdbc", "vehicle", "digits"),
+    *("satimage dataset.max_rows=1200", "spambase dataset.max_rows=2000"),
+]
+NU_SETS = [f"{name} learner=nu_svm" for name in ("sonar", "wdbc", "vehicle")]
 OTHERS = [
     *(f"{name} kernel=linear" for name in ("wdbc", "vehicle", "spambase dataset.max_rows=1000")),
-    *(
-        f"vehicle {x}"
-        for x in ("learner=nu_svm", "multiclass=ova", "kernel=poly", "kernel=laplace")
-    ),
+    *(f"vehicle {x}" for x in ("multiclass=ova", "kernel=poly", "kernel=laplace")),
 ]
 REGRESSION_SETS = ["concrete", "auto-mpg", "diabetes", "friedman dataset.n_rows=2000"]
 E1071_MOST_ROWS = 1000  # beyond this it takes many minutes
@@ -118,8 +119,8 @@ def measure(line: str) -> float:
 def main() -> None:
     headings = ["Work", "GridSearchCV", "harness", "ratio", "largest score gap", "intelex", "e1071"]
     print(markdown_row(*headings), markdown_row(*["---"] * len(headings)), sep="\n")
-    ratios = {line: measure(line) for line in (*RBF_SETS, *OTHERS, *REGRESSION_SETS)}
-    for name, lines in (("RBF", RBF_SETS), ("regression", REGRESSION_SETS)):
+    ratios = {line: measure(line) for line in (*RBF_SETS, *NU_SETS, *OTHERS, *REGRESSION_SETS)}
+    for name, lines in (("RBF", RBF_SETS), ("ν", NU_SETS), ("regression", REGRESSION_SETS)):
         print(
             f"\nGeometric mean of the {name} ratios: {geometric_mean(map(ratios.get, lines)):.0f}x"
         )
