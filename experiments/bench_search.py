@@ -4,16 +4,18 @@ import importlib.util
 import subprocess
 import tempfile
 import time
+import warnings
 from statistics import geometric_mean, median
 
 import numpy as np
 from peers import has_r
-from sklearn.compose import TransformedTargetRegressor
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+from sklearn.exceptions import FitFailedWarning
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, SVR, NuSVC
 from studies import cell, markdown_row
 from threadpoolctl import threadpool_limits
@@ -52,6 +54,14 @@ def time_harness(one: Cell, folds: list[Split]) -> tuple[float, np.ndarray]:
     return median(seconds), scores.mean(axis=0)
 
 
+def scaler(one: Cell) -> object:
+    """Numbers are standardised and categories are one-hot, as in the harness."""
+    categorical = [k for k, column in enumerate(one.dataset.columns) if column.categories]
+    if not categorical:
+        return StandardScaler()
+    return make_column_transformer((OneHotEncoder(), categorical), remainder=StandardScaler())
+
+
 def time_grid_search(one: Cell, folds: list[Split], svc: type = SVC) -> tuple[float, np.ndarray]:
     settings = one.info.settings
     model = (NuSVC if "nu" in settings else svc)(kernel=settings["kernel"])
@@ -59,7 +69,7 @@ def time_grid_search(one: Cell, folds: list[Split], svc: type = SVC) -> tuple[fl
     pipeline = make_pipeline(StandardScaler(), OneVsRestClassifier(model) if prefix else model)
     step, scoring = pipeline.steps[-1][0], None
     if one.dataset.is_regression:
-        pipeline = make_pipeline(StandardScaler(), SVR(kernel=settings["kernel"]))
+        pipeline = make_pipeline(scaler(one), SVR(kernel=settings["kernel"]))
         pipeline = TransformedTargetRegressor(pipeline, transformer=StandardScaler())
         step, scoring = "regressor__svr", "neg_root_mean_squared_error"
     grid = []
@@ -74,7 +84,10 @@ def time_grid_search(one: Cell, folds: list[Split], svc: type = SVC) -> tuple[fl
         pipeline, grid, cv=[(f.train, f.test) for f in folds], refit=False, scoring=scoring
     )
     started = time.process_time()
-    search.fit(one.dataset.X, one.dataset.y)
+    with warnings.catch_warnings():  # part of the grid of ν is infeasible
+        warnings.simplefilter("ignore", FitFailedWarning)
+        warnings.filterwarnings("ignore", "One or more of the test scores are non-finite")
+        search.fit(one.dataset.X, one.dataset.y)
     seconds, scores = time.process_time() - started, search.cv_results_["mean_test_score"]
     return seconds, -scores if scoring else 1 - scores
 
