@@ -157,4 +157,4 @@ def _of_candidates(result: Result) -> Iterator[Caution]:
     )
     if skipped:
         text = f"{len(skipped)} of {total} candidates {listed(skipped, 'or')} and skipped"
-        yield Caution(SKIPPED, result, f"{text} ({table.reasons[0]})")
+        yield Caution(SKIPPED, result, f"{text} ({'; '.join(table.reasons[:2])})")

@@ -1,7 +1,8 @@
 """From the scores of the inner folds to a ranking of the candidates."""
 
 import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
@@ -87,14 +88,22 @@ def tabulate(folds: list[InnerFold], criterion: Criterion) -> InnerScores:
     rows = list(zip(*(fold.scores for fold in folds), strict=True))
     cuts = _learn(rows, criterion) if criterion.learns_from_folds else []
     sizes = [[score.size for score in row if score.size is not None] for row in rows]
-    reasons = dict.fromkeys(score.reason for row in rows for score in row if score.reason)
+    reasons = _one_of_each_kind(score.reason for row in rows for score in row if score.reason)
     return InnerScores(
         scores=[_values(row, criterion.metric, folds[0].is_pooled) for row in rows],
         statuses=[max((score.status for score in row), key=_BEST_TO_WORST.index) for row in rows],
         sizes=[fmean(row) if len(row) == len(folds) else None for row in sizes],
-        reasons=list(reasons)[:_MAX_REASONS],
+        reasons=reasons[:_MAX_REASONS],
         cuts=cuts if criterion.threshold else [],
     )
+
+
+def _one_of_each_kind(reasons: Iterable[str]) -> list[str]:
+    """Folds give the same cause with other numbers and classes, which would hide a second cause."""
+    by_opening: dict[str, str] = {}
+    for reason in reasons:
+        by_opening.setdefault(re.split(r"[\d']", reason)[0], reason)
+    return list(by_opening.values())
 
 
 def _learn(rows: list[tuple[Score, ...]], criterion: Criterion) -> list[float | None]:
@@ -141,4 +150,4 @@ def nothing_left(table: InnerScores, refit_errors: list[Exception]) -> Exception
         return NoCandidate("The metric is undefined on the inner folds, which hold a single label")
     if failed:
         return NoCandidate(f"No candidate could be fitted: {'; '.join(reasons)}")
-    return Infeasible(f"No candidate is feasible: {reasons[0]}")
+    return Infeasible(f"No candidate is feasible: {'; '.join(reasons)}")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from harness.evaluation.selection import tabulate
+from harness.evaluation.selection import nothing_left, tabulate
 from harness.evaluation.tuning import score_inner_fold
 from tests.support import cell, compute, dataset, from_arrays, result, summary, untimed
 
@@ -94,6 +94,12 @@ def test_a_nu_that_leaves_no_margin_is_infeasible_in_both_searches():
         table = inner_table(one, search)
         assert table.statuses == ["infeasible"] * 2
         assert any("too small to leave a margin" in reason for reason in table.reasons)
+
+
+def test_a_grid_of_nu_that_is_closed_from_both_ends_names_both_causes():
+    one = cell("dataset=glass learner=nu_svm kernel=linear multiclass=ova")
+    message = str(nothing_left(inner_table(one, "path"), []))
+    assert message.count("ν must be below") == message.count("too small to leave a margin") == 1
 
 
 def test_far_from_the_origin_the_linear_path_keeps_its_digits():
