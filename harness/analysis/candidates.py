@@ -29,7 +29,7 @@ def points(result: Result) -> list[Point]:
 
 def config_key(cell: CellInfo, column: str) -> str:
     """The key that sets a column of the candidates."""
-    if column in ("kernel", "C", "nu", "epsilon", "cp", "reduce.k", "ngrams"):
+    if column in ("kernel", "C", "nu", "epsilon", "cp", "min_leaf", "reduce.k", "ngrams"):
         return column
     has_own_key = column in cell.config.get("kernel", [column])  # unlike a user's own parameter
     return f"kernel.{column}" if has_own_key else f"kernel.grid.{column}"

@@ -1,5 +1,8 @@
 """Regression, against scikit-learn, R and brute force."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -261,6 +264,12 @@ def test_explain_sorts_the_rows_by_the_tube(keys, harness):
     assert misses.min()["outside"] >= about["epsilon"] - 1e-3
     assert misses.mean()["edge"] == pytest.approx(about["epsilon"], abs=1e-3)
     assert about["n_support"] == (rows["beta"] != 0).sum()
+
+
+def test_explain_names_the_trees_setting_by_its_keys(harness):
+    about = harness("explain dataset=sinc C=8 kernel.gamma=4 --format json").json()
+    page = Path(about["page"]).read_text(encoding="utf-8")
+    assert re.search(r"same folds with cp=[\d.]+ min_leaf=\d+\.", page)
 
 
 @pytest.mark.parametrize("scoring", ["r2", "neg_mean_absolute_error"])
