@@ -9,7 +9,7 @@ import pandas as pd
 from harness.models.saving import save
 from harness.models.training import train
 from harness.running.pools.pool import ThreadPool
-from tests.support import cell
+from tests.support import cell, compute
 
 FEATURES = ["size", "count", "zip", "colour"]
 
@@ -39,10 +39,11 @@ def file_keys(path):
     return f"dataset=file dataset.path={path} dataset.target=kind dataset.categorical=zip"
 
 
-def trained(line, data=None, probabilities=False, config_dirs=()):
+def trained(line, data=None, probabilities=False, config_dirs=(), nested=False):
     only = cell(line, data, config_dirs)
+    folds = compute([only])[0].folds if nested else ()
     with closing(ThreadPool(1)) as pool:
-        return train(only, pool, probabilities), only
+        return train(only, pool, probabilities, folds), only
 
 
 def saved(folder, line, data=None, probabilities=False):

@@ -1,13 +1,9 @@
 """A prediction interval holds as many fresh rows as its level says."""
 
-from contextlib import closing
-
 import numpy as np
 import pytest
 
-from harness.models.training import train
-from harness.running.pools.pool import ThreadPool
-from tests.support import cell, compute
+from tests.models.made import trained
 
 LEVELS, DRAWS, TRAINING_ROWS, FRESH_ROWS = (0.5, 0.8, 0.9), 30, 100, 1000
 GRID = "C=[1,16] kernel.gamma=[0.25,1] epsilon=0.1 cv.inner=3"
@@ -28,9 +24,7 @@ def coverage(rng, noise, path):
     np.savetxt(
         path, np.c_[draw(rng, noise, TRAINING_ROWS)], delimiter=",", header="a,b,y", comments=""
     )
-    only = cell(f"dataset=file dataset.path={path} dataset.target=y {GRID}")
-    with closing(ThreadPool(1)) as pool:
-        model = train(only, pool, False, compute([only])[0].folds)
+    model, _ = trained(f"dataset=file dataset.path={path} dataset.target=y {GRID}", nested=True)
     X, y = draw(rng, noise, FRESH_ROWS)
     misses = abs(model.predict(X) - y)
     return [np.mean(misses <= model.half_width(level)) for level in LEVELS]
