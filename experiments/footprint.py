@@ -25,14 +25,14 @@ def measure(arguments: list[str], **popen: object) -> Footprint:
     cpu: dict[int, float] = {}
     peak = 0
     while command.poll() is None:
-        total = 0
+        total, looked = 0, time.process_time()
         with suppress(psutil.Error):
             for process in (command, *command.children(recursive=True)):
                 memory = process.memory_full_info()
                 total += getattr(memory, "pss", memory.rss)
                 cpu[process.pid] = sum(process.cpu_times()[:2])
         peak = max(peak, total)
-        time.sleep(0.25)
+        time.sleep(max(0.25, 20 * (time.process_time() - looked)))  # looking takes a core too
     seconds = time.perf_counter() - started
     return Footprint(command.returncode, seconds, sum(cpu.values()), peak / 1e9)
 

@@ -2,7 +2,11 @@
 
 import io
 import sys
-from collections.abc import Iterable
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 from rich import box
@@ -27,6 +31,7 @@ class _Console(Console):
 out = _Console(soft_wrap=True)
 err = _Console(soft_wrap=True, stderr=True)
 
+LOG_SECONDS = 25  # between the lines of a log
 _MOST_RICH_ROWS = 300  # rich takes over a millisecond for each
 
 
@@ -35,6 +40,23 @@ def write_any_text() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+@contextmanager
+def working(text: str) -> Iterator[None]:
+    """For a step that may be long: a spinner on a terminal, and a line now and then in a log."""
+    started, ended = time.monotonic(), threading.Event()
+
+    def log() -> None:
+        while not (err.is_terminal or ended.wait(LOG_SECONDS)):
+            err.print(f"{text}, {timedelta(seconds=round(time.monotonic() - started))} elapsed")
+
+    threading.Thread(target=log, daemon=True).start()
+    try:
+        with err.status(text):
+            yield
+    finally:
+        ended.set()
 
 
 def note(text: str) -> None:

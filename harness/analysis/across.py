@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from harness.analysis.comparison import SELECTED, Comparison, current
+from harness.analysis.labels import own_strategy
 from harness.analysis.ranks import Record, record
 from harness.results.record import Result
 from harness.scoring.metric import Metric
@@ -26,7 +27,7 @@ def learner_columns(groups: list[Comparison]) -> dict[Comparison, dict[str, Resu
     def names(group: Comparison, result: Result) -> list[str]:
         others = strategies.get(group.label(result, ""))
         if "multiclass" in result.cell.settings or not others:
-            return [group.label(result)]
+            return [group.label(result, own_strategy(result.cell))]
         return [group.label(result, strategy) for strategy in others]
 
     return {g: {name: r for r in g.results for name in names(g, r)} for g in groups}

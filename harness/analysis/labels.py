@@ -59,6 +59,8 @@ def design(cell: CellInfo) -> dict[str, Any]:
         keys |= {"cv.outer": _USUAL_DESIGN["cv.outer"], "cv.test_share": splits.test_share}
     if splits.gap:
         keys["cv.gap"] = splits.gap
+    if splits.tune_rows:
+        keys["tune_rows"] = splits.tune_rows
     if cell.miss_cost != 1:
         keys["miss_cost"] = cell.miss_cost
     if cell.positive is not None:
@@ -82,9 +84,20 @@ def dataset_options(cell: CellInfo) -> dict[str, Any]:
 
 
 def axes_label(cell: CellInfo, multiclass: str | None = None) -> str:
-    """As in "c_svm rbf ovo". `multiclass` replaces the Cell's own strategy; "" leaves it out."""
+    """As in "c_svm rbf ovo". `multiclass` replaces the Cell's own strategy; "" leaves it out.
+
+    Such a name serves across datasets, so it also lacks the regions that `large` set on this one.
+    """
     strategy = cell.settings.get("multiclass") if multiclass is None else multiclass
-    return " ".join(filter(None, [cell.learner, cell.settings.get("kernel"), strategy]))
+    parts = [cell.learner, cell.settings.get("kernel"), strategy]
+    if multiclass is None and "region_rows" in cell.settings.keys() - cell.overrides.keys():
+        parts.append(f"region_rows={cell.settings['region_rows']}")
+    return " ".join(filter(None, parts))
+
+
+def own_strategy(cell: CellInfo) -> str:
+    """For `axes_label`."""
+    return str(cell.settings.get("multiclass", ""))
 
 
 def learner_label(cell: CellInfo) -> str:

@@ -8,6 +8,7 @@ from harness.analysis.labels import (
     dataset_options,
     design,
     distinctions,
+    own_strategy,
     shared_overrides,
     shown,
 )
@@ -41,11 +42,11 @@ def suffixes(cells: list[CellInfo]) -> dict[str, str]:
     ]
     names = [axes_label(cell, "") + suffix for cell, suffix in zip(cells, found, strict=True)]
     # These apply to some datasets only, and a learner keeps one name across them.
-    by_dataset = ("multiclass", "kernel.k", "kernel.depth")
+    by_dataset = ("multiclass", "kernel.k", "kernel.depth", "region_rows")
     facts = [{k: v for k, v in cell.settings.items() if k not in by_dataset} for cell in cells]
     found = list(map(add, found, distinctions(names, facts)))
     places = [
-        (cell.dataset.hash, assessment(cell), axes_label(cell) + suffix)
+        (cell.dataset.hash, assessment(cell), axes_label(cell, own_strategy(cell)) + suffix)
         for cell, suffix in zip(cells, found, strict=True)
     ]
     ids = distinctions(places, [{"id": cell.id[:8]} for cell in cells])

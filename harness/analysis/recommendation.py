@@ -20,8 +20,11 @@ class Recommendation:
     n_as_good: int  # other candidates on the plateau, of any SVM Cell
     n_others: int  # candidates
     extent: str  # of the plateau, in words
+    moved_from: str = ""  # with `tune_rows`: the sample's values that the refit did not keep
 
     def plateau(self) -> str:
+        if self.moved_from:  # the plateau is the sample's, and says little of all rows
+            return f"on the smaller sample it was {self.moved_from}"
         others = counted(self.n_others, "other setting")
         if not self.n_as_good:
             return f"it stands out from the {others}"
@@ -48,9 +51,20 @@ def recommendation(group: Comparison) -> Recommendation | None:
     width = plateau_width(group)
     plateau = [pair for pair in found if abs(pair[1].score - best.score) <= width]
     extent = _extent(group, plateau, result, best)
+    params = _most_refitted(result) if result.cell.splits.tune_rows else best.params
+    replaced = {key: value for key, value in best.params.items() if params.get(key) != value}
     return Recommendation(
-        _keys(result.cell, best.params), len(plateau) - 1, n_candidates - 1, extent
+        _keys(result.cell, params),
+        len(plateau) - 1,
+        n_candidates - 1,
+        extent,
+        " ".join(assignments(replaced)),
     )
+
+
+def _most_refitted(result: Result) -> Params:
+    refitted = [result.cell.candidates[fold.chosen] | fold.moved for fold in result.folds]
+    return max(refitted, key=refitted.count)
 
 
 def _extent(
@@ -76,7 +90,9 @@ def _extent(
 def _keys(cell: CellInfo, params: Params) -> str:
     keys = {"learner": cell.learner}
     keys |= {
-        axis: cell.settings[axis] for axis in ("kernel", "multiclass") if axis in cell.settings
+        axis: cell.settings[axis]
+        for axis in ("kernel", "multiclass", "region_rows")
+        if axis in cell.settings
     }
     keys |= off_grid(cell) | {config_key(cell, column): value for column, value in params.items()}
     if keys.pop("kernel.matrix", None):  # only the stem of the file that the user named

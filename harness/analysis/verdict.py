@@ -4,6 +4,7 @@ from collections import Counter
 from statistics import fmean
 
 from harness.analysis.across import Panel, panels
+from harness.analysis.approximation import approximation_sentences
 from harness.analysis.chance import chance_tests
 from harness.analysis.comparison import SELECTED, Comparison, Selection, current
 from harness.analysis.detection import detection_sentences
@@ -42,6 +43,7 @@ def dataset_verdict(group: Comparison) -> list[str]:
             sentences.append(f"T{name[1:]} {having} {group.opponent.score.phrase()}.")
         return [
             *sentences,
+            *approximation_sentences(group),
             *detection_sentences(group),
             *_inspections(group),
             *_against_chance(group),
@@ -57,6 +59,7 @@ def dataset_verdict(group: Comparison) -> list[str]:
         sentences.append("There is no tree on the same folds to compare it with.")
     return [
         *sentences,
+        *approximation_sentences(group),
         *detection_sentences(group),
         *_inspections(group),
         *_against_chance(group),
@@ -95,7 +98,9 @@ def panel_verdict(panel: Panel) -> list[str]:
     }
     each = listed(f"{words[key]} {outcomes[key]}" for key in words if outcomes[key])
     third = f"Tested on each dataset alone, {each}."
-    return [first, second, third, *_other_baselines_overall(panel), *_most_selected(panel)]
+    approximate = [group.title for group in pairs if approximation_sentences(group)]
+    fourth = [f"The fits on {listed(approximate)} are approximate."] if approximate else []
+    return [first, second, third, *fourth, *_other_baselines_overall(panel), *_most_selected(panel)]
 
 
 def _why_no_svm(group: Comparison) -> str:

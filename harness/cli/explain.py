@@ -7,7 +7,7 @@ from typing import Any
 
 from harness.cli.arguments import config_parser, open_workspace
 from harness.cli.planning import plan_command
-from harness.console import complain, err, out, print_table
+from harness.console import complain, err, out, print_table, working
 from harness.errors import Infeasible, InputError
 from harness.evaluation.selection import NoCandidate
 from harness.evaluation.splits import whole_split
@@ -43,8 +43,10 @@ def main(arguments: list[str]) -> int:
         raise InputError(
             f"explain shows an SVM's own boundary. Remove {next(iter(threshold.settings))}."
         )
+    if svm.tuning.learner.options.region_rows:
+        raise InputError("explain shows one SVM, and region_rows makes many. Add region_rows=all.")
     try:
-        with closing(open_pool(plan.config.compute)) as pool, err.status("Tuning and fitting"):
+        with closing(open_pool(plan.config.compute)) as pool, working("Tuning and fitting"):
             about = (explain_tube if svm.dataset.is_regression else explain)(svm, tree, pool)
     except (Infeasible, NoCandidate) as error:
         status = "infeasible" if isinstance(error, Infeasible) else "failed"

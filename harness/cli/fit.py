@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.cli.arguments import config_parser, open_workspace
-from harness.console import complain, err, note, out
+from harness.console import complain, err, note, out, working
 from harness.errors import Infeasible, InputError
 from harness.results.secrets import redact
 from harness.running.pools.opening import open_pool
@@ -45,14 +45,14 @@ def main(arguments: list[str]) -> int:
     folder.parent.mkdir(parents=True, exist_ok=True)
 
     command = shlex.join(["python", "-m", "harness", "fit", *map(redact, arguments)])
-    with progress_bar() as observer:
+    with progress_bar(fitted=cell) as observer:
         results = run(plan, workspace, command, observer).results
     result = results[0]
     try:
         if result.status != "ok":
             raise NoCandidate(result.reason)
         pool = open_pool(plan.config.compute, workspace.warn)
-        with closing(pool), err.status("Fitting on all rows"):
+        with closing(pool), working("Fitting on all rows"):
             model = train(
                 cell, pool, options.probabilities or plan.config.probabilities, result.folds
             )
@@ -66,7 +66,7 @@ def main(arguments: list[str]) -> int:
     if isinstance(model.calibration, PairSigmoids):
         flip = flip_probability(cell.tuning.task, model.calibration, model.pipeline.cut)
     provenance = Provenance(result, model.pipeline.model.params, plan.judging, flip)
-    with err.status("Saving the model"):
+    with working("Saving the model"):
         save(model, cell.dataset, provenance.facts(), folder)
     out.print(f"{provenance.summary()}\nModel: {folder}")
     for text in doubts(model, cell, results, plan.judging):

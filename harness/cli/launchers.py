@@ -20,7 +20,8 @@ from harness.evaluation.cell import Cell
 from harness.planning.config import Compute
 from harness.results.record import Result
 from harness.results.workspace import Workspace
-from harness.running.cell_work import result_of, step_cost
+from harness.running.cell_work import result_of, work_left
+from harness.running.effort import step_cost
 from harness.running.pools.processes import shielded_from_ctrl_c
 from harness.running.progress import Observer
 
@@ -45,6 +46,7 @@ class Launcher:
         waiting = {cell: workspace.result_stamp(cell.info.id) for cell in cells}
         costs = {cell: step_cost(cell) * len(cell.splits.outer) for cell in cells}
         total = sum(costs.values())
+        observer.foresee(work_left(cells, workspace), compute.n_workers())
         with (folder / "launcher.log").open("wb") as log, shielded_from_ctrl_c():
             command = [sys.executable, "-m", "harness.cli.launcher_jobs", str(folder), *overrides]
             process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)

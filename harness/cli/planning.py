@@ -3,14 +3,14 @@
 import argparse
 
 from harness.cli.sweep import compose_sweep
-from harness.console import err, note
+from harness.console import note, working
 from harness.evaluation.splits import draw_splits
 from harness.planning.plan import Draw, Plan, plan
 from harness.solvers.compilation import COMPILING, is_compiled
 
 
 def plan_command(options: argparse.Namespace, draw: Draw = draw_splits) -> Plan:
-    with err.status("Planning"):
+    with working("Planning"):
         sweep = compose_sweep(options.overrides, options.multirun, options.config_dir)
         planned = plan(sweep.jobs, draw)
     for text in planned.notes:

@@ -70,7 +70,8 @@ def _take_launcher(overrides: list[str]) -> "Computer | None":
 
 def _print_plan(plan: "Plan", workspace: Workspace) -> None:
     from harness.analysis.labels import cell_label
-    from harness.running.cell_work import CellWork
+    from harness.running.cell_work import CellWork, work_left
+    from harness.running.forecast import forecast
 
     fits = {cell: CellWork(cell, workspace).n_fits() for cell in plan.cells}
     rows = [
@@ -79,6 +80,10 @@ def _print_plan(plan: "Plan", workspace: Workspace) -> None:
     ]
     print_table(["Cell", "candidates", "fits"], rows)
     out.print(f"{len(fits)} Cells, {sum(fits.values()):,} fits to do.")
+    with err.status("Timing a sample"):
+        found = forecast(work_left(plan.cells, workspace), plan.config.compute.n_workers())
+    if found and (text := found.text()):
+        out.print(text)
 
 
 def _print_answer(

@@ -145,7 +145,10 @@ class Dataset:
                 f"dataset.max_rows={max_rows} cannot hold the {len(self.classes)} classes of "
                 f"'{self.name}'. Raise it."
             )
-        kept = np.sort(stratified_order(strata(self.y), seed)[:max_rows])
+        return self.take(np.sort(stratified_order(strata(self.y), seed)[:max_rows]))
+
+    def take(self, kept: Ints) -> "Dataset":
+        """`kept` are positions, ascending."""
         return replace(
             self,
             X=self.X[kept],

@@ -16,6 +16,7 @@ from harness.data.dataset import Dataset, strata, stratified_order
 from harness.data.folds import Split
 
 CALIBRATION_FOLDS = 5
+_LEAST_SAMPLED = 10  # rows of each class
 _STRATIFIED = model_selection.RepeatedStratifiedKFold, model_selection.StratifiedGroupKFold
 _PLAIN = model_selection.RepeatedKFold, model_selection.GroupKFold
 
@@ -112,6 +113,19 @@ class Resampling:
             for split in self.folds(n_folds)
             if len(split.test)
         ]
+
+    def sample(self, n_rows: int) -> Ints:
+        """Positions of at most so many rows, ascending, in about the classes' shares.
+
+        They come from all groups and all times, which tells more than a few whole groups or the
+        latest rows would. Folds of them still keep groups whole and go forward in time.
+        """
+        labels = strata(self.y)
+        order = stratified_order(labels, self.seed)
+        present = np.unique(labels)
+        least = max(min(_LEAST_SAMPLED, n_rows // (2 * len(present))), 1)
+        first = np.concatenate([order[labels[order] == label][:least] for label in present])
+        return np.sort(np.concatenate([first, order[~np.isin(order, first)]])[:n_rows])
 
     def growing_order(self) -> tuple[Ints, Ints]:
         """The rows in the order in which smaller samples take them, and where a sample may end.

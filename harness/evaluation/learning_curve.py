@@ -10,8 +10,8 @@ from harness.data.folds import Split
 from harness.data.resampling import Resampling
 from harness.errors import InputError
 from harness.evaluation.inspection import FittedFold
+from harness.evaluation.nested import tuned_prediction
 from harness.evaluation.splits import inner_folds
-from harness.evaluation.tuning import tuned_prediction
 from harness.results.record import SmallerFit
 
 SHARES = (0.125, 0.25, 0.5, 0.75)  # the fold's own model is the fifth point
@@ -38,7 +38,9 @@ class LearningCurve:
             if n_inner < 2 or size == len(order):
                 continue
             try:
-                inner = inner_folds(dataset, resampling, split, n_inner)
+                inner = inner_folds(
+                    dataset, resampling, split, n_inner, tuning.learner.options.tune_rows
+                )
             except InputError:  # a fold would be empty
                 continue
             if said := tuned_prediction(tuning, dataset, split, inner):

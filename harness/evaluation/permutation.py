@@ -6,8 +6,9 @@ import numpy as np
 
 from harness.arrays import Ints
 from harness.data.dataset import Dataset
+from harness.evaluation.nested import tuned_prediction
 from harness.evaluation.splits import CrossValidation, draw_splits
-from harness.evaluation.tuning import Tuning, tuned_prediction
+from harness.evaluation.tuning import Tuning
 from harness.scoring.loop import mean_score, repeats_of
 
 
@@ -17,7 +18,8 @@ def shuffled_score(
     """None if no model is feasible. The folds are drawn anew, since they follow the labels."""
     rng = np.random.default_rng([tuning.seed, number])
     dataset = replace(dataset, y=dataset.y[shuffled_order(dataset, rng)])
-    splits, predictions = draw_splits(dataset, cv, tuning.seed), []
+    splits = draw_splits(dataset, cv, tuning.seed, tuning.learner.options.tune_rows)
+    predictions = []
     for outer, inner in zip(splits.outer, splits.inner, strict=True):
         if (prediction := tuned_prediction(tuning, dataset, outer, inner)) is None:
             return None

@@ -1,7 +1,7 @@
 """A Dataset's outer and inner folds. They never depend on the Learner."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
@@ -40,6 +40,7 @@ class Splits:
     outer: list[Split]
     inner: list[list[Split]]  # per outer fold; like `outer`, they hold positions in the Dataset
     notes: tuple[str, ...] = ()
+    tune_rows: int | None = None  # the inner folds divide a sample of this size; None is all rows
 
     @cached_property
     def info(self) -> SplitsInfo:
@@ -54,6 +55,7 @@ class Splits:
             design=self.design,
             test_share=self.cv.test_share,
             gap=self.cv.gap,
+            tune_rows=self.tune_rows,
         )
 
     @cached_property
@@ -63,17 +65,21 @@ class Splits:
         return [] if self.given else [_hash(self.outer[:n], self.inner[:n]) for n in lengths]
 
 
-def draw_splits(dataset: Dataset, cv: CrossValidation, seed: int) -> Splits:
+def draw_splits(
+    dataset: Dataset, cv: CrossValidation, seed: int, tune_rows: int | None = None
+) -> Splits:
     resampling = Resampling.of(dataset, seed)
     design, outer = _outer_folds(dataset, resampling, cv)
     _require_rows(dataset, outer, "cv.outer")
+    tune_rows = _if_fewer(tune_rows, outer)
     if cv.inner_splitter is None:
-        inner = [inner_folds(dataset, resampling, split, cv.inner) for split in outer]
+        inner = [inner_folds(dataset, resampling, split, cv.inner, tune_rows) for split in outer]
     else:
-        inner = [_by_splitter(cv.inner_splitter, dataset, split) for split in outer]
+        samples = [_sampled(resampling, split, tune_rows) for split in outer]
+        inner = [_by_splitter(cv.inner_splitter, dataset, sample) for sample in samples]
     is_given = bool(dataset.splits) or cv.outer_splitter is not None
     notes = _tiny_class_notes(dataset, outer) if design == "folds" and dataset.classes else ()
-    return Splits(cv, seed, design, is_given, outer, inner, notes)
+    return Splits(cv, seed, design, is_given, outer, inner, notes, tune_rows)
 
 
 def all_rows(dataset: Dataset) -> Split:
@@ -81,18 +87,33 @@ def all_rows(dataset: Dataset) -> Split:
     return Split(np.arange(len(dataset)), np.arange(len(dataset)))
 
 
-def whole_split(dataset: Dataset, cv: CrossValidation, seed: int) -> Splits:
+def whole_split(
+    dataset: Dataset, cv: CrossValidation, seed: int, tune_rows: int | None = None
+) -> Splits:
     """In place of `draw_splits`, for fitting on all rows. Tiny data gets fewer inner folds."""
     resampling, whole = Resampling.of(dataset, seed), all_rows(dataset)
     n_inner = min(cv.inner, resampling.most_folds())
-    inner = inner_folds(dataset, resampling, whole, n_inner) if n_inner > 1 else [whole]
-    return Splits(cv, seed, "folds", False, [whole], [inner])
+    inner = inner_folds(dataset, resampling, whole, n_inner, tune_rows) if n_inner > 1 else [whole]
+    return Splits(cv, seed, "folds", False, [whole], [inner], (), _if_fewer(tune_rows, [whole]))
 
 
 def inner_folds(
-    dataset: Dataset, resampling: Resampling, outer: Split, n_folds: int
+    dataset: Dataset,
+    resampling: Resampling,
+    outer: Split,
+    n_folds: int,
+    tune_rows: int | None = None,
 ) -> list[Split]:
-    rows, within = outer.train, resampling.within(outer)
+    sample = _sampled(resampling, outer, tune_rows)
+    rows, within = sample.train, resampling.within(sample)
+    if (
+        sample is not outer
+        and within.most_folds() < n_folds <= resampling.within(outer).most_folds()
+    ):
+        raise InputError(
+            f"tune_rows={tune_rows} leaves too little of '{dataset.name}' for cv.inner={n_folds}. "
+            "Raise it."
+        )
     _require_enough(dataset, within, "cv.inner", n_folds)
     folds = [
         Split(rows[split.train], rows[split.test], outer.repeat, split.fold)
@@ -100,6 +121,17 @@ def inner_folds(
     ]
     _require_rows(dataset, folds, "cv.inner")
     return folds
+
+
+def _if_fewer(tune_rows: int | None, outer: list[Split]) -> int | None:
+    return tune_rows if tune_rows and tune_rows < max(len(s.train) for s in outer) else None
+
+
+def _sampled(resampling: Resampling, outer: Split, tune_rows: int | None) -> Split:
+    """With only the training rows that the search may use."""
+    if not tune_rows or tune_rows >= len(outer.train):
+        return outer
+    return replace(outer, train=outer.train[resampling.within(outer).sample(tune_rows)])
 
 
 def _outer_folds(

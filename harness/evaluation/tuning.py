@@ -1,36 +1,52 @@
 """How to get from training rows to a model: search on inner folds, choose, and refit."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass, field, replace
+from functools import partial
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.arrays import Floats, Params
+from harness.arrays import Floats, Ints, Params
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.data.resampling import Resampling
 from harness.errors import FitFailed, Infeasible
 from harness.evaluation.criterion import Criterion
+from harness.evaluation.local import Layout, local_search, regions_of, solve_region
 from harness.evaluation.search import SEARCHES
 from harness.evaluation.selection import (
     InnerFold,
-    NoCandidate,
     Scorer,
     best_first,
     nothing_left,
     tabulate,
 )
+from harness.evaluation.trials import Search
 from harness.learners.learner import Learner, Training
+from harness.learners.machines import Solved
 from harness.learners.pipeline import ClassMap, Pipeline, TargetScale, fit_model
 from harness.learners.platt import out_of_fold
 from harness.learners.preprocessing import Preprocessor
 from harness.learners.probabilities import PairSigmoids, fit_pair_sigmoids
 from harness.results.record import InnerScores
 from harness.scoring.metric import Metric
-from harness.scoring.prediction import Prediction
 from harness.scoring.task import Task
+
+_ENOUGH_HELD_OUT = 10_000  # rows, from which an approximate model learns its cut and calibration
+
+
+@dataclass(frozen=True)
+class Groundwork:
+    """What is done for a refit beforehand. See `stages.py`."""
+
+    inner: list[InnerFold]
+    moved: Params = field(default_factory=dict)  # see `FoldResult.moved`
+    recheck_seconds: float = 0.0
+    regions: tuple[Layout, list[Solved]] | None = None  # of the winner, as it was moved
+    region_seconds: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -39,7 +55,9 @@ class Tuned:
     table: InnerScores
     chosen: int  # position among the Learner's candidates
     inner_score: float
+    moved: Params
     calibration: PairSigmoids | None = None  # where the threshold or the Metric needs one
+    seconds: float = 0.0  # of the refit
 
 
 @dataclass(frozen=True)
@@ -66,6 +84,12 @@ class Tuning:
         self.learner.load()
         SEARCHES[self.search](self.learner, self.criterion.need)
 
+    def searcher(self) -> Search:
+        need = self.criterion.need
+        search = SEARCHES[self.search](self.learner, need)
+        is_local = self.learner.options.region_rows
+        return partial(local_search, search=search, need=need) if is_local else search
+
     def pools(self, dataset: Dataset, inner: list[Split]) -> bool:
         """Whether these inner folds can only be scored together."""
         return self.metric.class_wise and self.task.must_pool([dataset.y[s.test] for s in inner])
@@ -82,11 +106,29 @@ class Tuning:
         return preprocessor, training, way_back
 
     def fit(self, dataset: Dataset, split: Split, params: Params) -> Pipeline:
+        if self.learner.options.region_rows:
+            layout, inputs = self.lay_out(dataset, split, params), self.learner.inputs(dataset)
+            trainings = (each.training(inputs, layout.preprocessor) for each in layout.regions)
+            solutions = [solve_region(self.learner, each, params) for each in trainings]
+            return layout.pipeline(self.learner, inputs, params, solutions)
         preprocessor, training, class_map = self.prepare(dataset, split, params)
         return Pipeline(preprocessor, fit_model(self.learner, training, params), class_map)
 
+    def lay_out(self, dataset: Dataset, split: Split, params: Params) -> Layout:
+        preprocessor, training, way_back = self.prepare(dataset, split, params)
+        return Layout(preprocessor, way_back, *regions_of(self.learner, training, split.train))
+
     def calibrate(self, dataset: Dataset, split: Split, params: Params) -> PairSigmoids:
-        """From folds of the split's training rows, with the preprocessing refitted in each."""
+        pairwise, truth = self.held_out_values(dataset, split, params)
+        return PairSigmoids(fit_pair_sigmoids(pairwise, truth, len(dataset.classes)))
+
+    def held_out_values(
+        self, dataset: Dataset, split: Split, params: Params
+    ) -> tuple[Floats, Ints]:
+        """`Decision.pairwise` and the truth, from folds of the split's training rows.
+
+        The preprocessing is refitted in each.
+        """
         rows, X = split.train, self.learner.inputs(dataset)
 
         def pairwise_on(fold: Split) -> Floats:
@@ -95,9 +137,11 @@ class Tuning:
 
         self.learner.load()
         resampling = Resampling.of(dataset, self.seed).within(split)
-        pairwise, held_out = out_of_fold(resampling, pairwise_on)
-        truth = dataset.y[rows[held_out]]
-        return PairSigmoids(fit_pair_sigmoids(pairwise, truth, len(dataset.classes)))
+        folds = resampling.calibration_folds()
+        if self.learner.options.is_approximate:  # the last folds, which in time are the latest
+            folds = folds[-math.ceil(_ENOUGH_HELD_OUT / len(folds[-1].test)) :]
+        pairwise, held_out = out_of_fold(folds, pairwise_on)
+        return pairwise, dataset.y[rows[held_out]]
 
 
 def _target(
@@ -120,7 +164,7 @@ def score_inner_fold(
 ) -> InnerFold:
     """If the folds are `pooled`, it keeps each candidate's Prediction in place of a score."""
     learner, criterion = tuning.learner, tuning.criterion
-    search = SEARCHES[tuning.search](learner, criterion.need)
+    search = tuning.searcher()
     scorer = Scorer(dataset.y[inner.test], dataset.weights_of(inner.test), criterion, pooled)
     learner.load()
     X = learner.inputs(dataset)[inner.test]
@@ -135,42 +179,44 @@ def score_inner_fold(
     )
 
 
-def refit(tuning: Tuning, dataset: Dataset, split: Split, table: InnerScores) -> Tuned:
+def refit(tuning: Tuning, dataset: Dataset, split: Split, groundwork: Groundwork) -> Tuned:
     """The best candidate that can be fitted on all of the split's training rows."""
-    errors: list[Exception] = []
-    for chosen, inner_score in best_first(table, tuning.metric):
+    learner, errors = tuning.learner, list[Exception]()
+    learner.load()
+    table = tabulate(groundwork.inner, tuning.criterion)
+    ranked = list(best_first(table, tuning.metric))
+    attempts: list[tuple[int, float, Params]] = [(*each, {}) for each in ranked]
+    if groundwork.moved:
+        attempts.insert(0, (*ranked[0], groundwork.moved))
+    for chosen, inner_score, moved in attempts:
+        started, params = perf_counter(), learner.candidates[chosen] | moved
         try:
-            pipeline = tuning.fit(dataset, split, tuning.learner.candidates[chosen])
+            if groundwork.regions:
+                layout, solutions = groundwork.regions
+                pipeline = layout.pipeline(learner, learner.inputs(dataset), params, solutions)
+            else:
+                pipeline = tuning.fit(dataset, split, params)
         except (Infeasible, FitFailed) as error:  # feasible on every part need not mean on all
             errors.append(error)
         else:
-            return _finished(tuning, dataset, split, Tuned(pipeline, table, chosen, inner_score))
+            tuned = Tuned(pipeline, table, chosen, inner_score, moved)
+            tuned = _finished(tuning, dataset, split, tuned)
+            return replace(tuned, seconds=groundwork.region_seconds + perf_counter() - started)
     raise nothing_left(table, errors)
 
 
 def _finished(tuning: Tuning, dataset: Dataset, split: Split, tuned: Tuned) -> Tuned:
     """With its cut and its calibration. A cut at a probability follows that very calibration."""
     threshold, calibration = tuning.criterion.threshold, None
+    params = tuning.learner.candidates[tuned.chosen] | tuned.moved
     cut = tuned.table.cuts[tuned.chosen] if threshold else None
+    if threshold and not threshold.probability and tuning.learner.options.tune_rows:
+        # The sample's models have decision values on another scale than the refit's.
+        pairwise, truth = tuning.held_out_values(dataset, split, params)
+        cut = threshold.tuned_cut(tuning.task, tuning.metric, pairwise[:, 0], truth)
     if tuning.criterion.needs_calibration:
-        calibration = tuning.calibrate(dataset, split, tuning.learner.candidates[tuned.chosen])
+        calibration = tuning.calibrate(dataset, split, params)
         if threshold and threshold.probability:
             line = calibration.sigmoids
             cut = threshold.cut_at_probability(tuning.task, line.slope.item(), line.offset.item())
     return replace(tuned, pipeline=replace(tuned.pipeline, cut=cut), calibration=calibration)
-
-
-def tuned_prediction(
-    tuning: Tuning, dataset: Dataset, outer: Split, inner: list[Split]
-) -> Prediction | None:
-    """The whole procedure on one fold, in one process. None if no model is feasible."""
-    pooled = tuning.pools(dataset, inner)
-    folds = [score_inner_fold(tuning, dataset, split, pooled) for split in inner]
-    try:
-        tuned = refit(tuning, dataset, outer, tabulate(folds, tuning.criterion))
-    except (Infeasible, NoCandidate):
-        return None
-    said = tuned.pipeline.decide(tuning.learner.inputs(dataset)[outer.test])
-    prediction = Prediction.of(tuning.task, dataset.y[outer.test], said, "scores")
-    prediction.probabilities = tuned.calibration.probabilities(said) if tuned.calibration else None
-    return prediction

@@ -14,9 +14,9 @@ from harness.grids import ONE_OVER_P, Grid
 _BLOCK_VALUES = 1 << 18
 
 
-def row_blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
+def row_blocks(n_rows: int, n_columns: int, least: int = 128) -> Iterator[slice]:
     """Slices that cut a tall matrix into pieces of bounded size."""
-    step = max(128, _BLOCK_VALUES // max(n_columns, 1))
+    step = max(least, _BLOCK_VALUES // max(n_columns, 1))
     return (slice(start, start + step) for start in range(0, n_rows, step))
 
 
@@ -80,7 +80,9 @@ class Kernel(ABC):
         """gram(X, centres) @ weights, in blocks, so that memory does not grow with the rows."""
         sums = np.zeros((X.shape[0], *weights.shape[1:]))
         if centres.shape[0]:
-            for rows in row_blocks(X.shape[0], centres.shape[0]):
+            # On wide rows the product is the cost, and thin blocks halve its speed.
+            least = 512 if isinstance(X, np.ndarray) and X.shape[1] >= 256 else 128
+            for rows in row_blocks(X.shape[0], centres.shape[0], least):
                 sums[rows] = self.gram(X[rows], centres, params) @ weights
         return sums
 

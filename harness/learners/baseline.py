@@ -86,6 +86,9 @@ class Baseline(Learner):
     def needs_scaling(self) -> bool:
         return self.scaled
 
+    def moving_parameters(self) -> tuple[str, ...]:
+        return tuple(self.grid)
+
     def grows_trees(self) -> bool:
         # Only scikit-learn's single-precision trees and their ensembles have this parameter.
         return any(key.endswith("ccp_alpha") for key in self.estimator.get_params())

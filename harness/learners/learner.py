@@ -15,6 +15,7 @@ from harness.grids import Grid, as_settings, points
 from harness.kernels.counting import Counting
 from harness.kernels.kernel import Kernel
 from harness.learners.preprocessing import BestColumns, Components, Counts, Encoder, Preprocessor
+from harness.learners.regions import LARGEST_REGION
 from harness.learners.words import Words
 from harness.results.record import Family
 from harness.scoring.decision import Decision
@@ -47,6 +48,15 @@ class Options:
     max_iter: int | None = None
     is_regression: bool = False
     search: str = "path"
+    tune_rows: int | None = None  # None where they are all of a training fold's rows
+    region_rows: int | None = None
+
+    @property
+    def is_approximate(self) -> bool:
+        return bool(self.tune_rows or self.region_rows)
+
+    def rows_in_one_fit(self, n_train: int) -> int:
+        return min(n_train, LARGEST_REGION * self.region_rows) if self.region_rows else n_train
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +69,7 @@ class Training:
     resampling: Resampling  # of these rows
     memory: int  # bytes that one fit may spend on kernel values
     row_weights: Floats | None = None
+    balanced: dict[str, float] | None = None  # of a `part`: the class weights of the whole
 
     @property
     def seed(self) -> int:
@@ -73,11 +84,27 @@ class Training:
             row_weights=self.weights_of(rows),
         )
 
+    def part(self, rows: Ints) -> tuple["Training", Ints]:
+        """As `take`, for rows that may lack classes. Also gives the classes that they hold."""
+        taken = self.take(rows)
+        if not self.classes:
+            return taken, np.empty(0, dtype=np.int64)
+        present, codes = np.unique(taken.y, return_inverse=True)
+        classes = tuple(self.classes[k] for k in present)
+        return replace(taken, y=codes, classes=classes, balanced=self._balanced), present
+
+    @cached_property
+    def _balanced(self) -> dict[str, float]:
+        weights = len(self.y) / (len(self.classes) * np.bincount(self.y))
+        return self.balanced or dict(zip(self.classes, weights.tolist(), strict=True))
+
     def weights_of(self, rows: Ints) -> Floats | None:
         return None if self.row_weights is None else self.row_weights[rows]
 
     def class_weight(self, given: ClassWeight) -> str | dict[int, float] | None:
         """As scikit-learn takes it for `y`."""
+        if given == "balanced" and self.balanced:
+            given = self.balanced
         if not isinstance(given, dict):
             return given
         return {code: given.get(name, 1.0) for code, name in enumerate(self.classes)}
@@ -114,6 +141,14 @@ class Learner(ABC):
     @abstractmethod
     def fit(self, training: Training, params: Params) -> Model:
         """May raise Infeasible or FitFailed. There is never just one class."""
+
+    def moving_parameters(self) -> tuple[str, ...]:
+        """Those whose best value is looked for again when the refit has more rows."""
+        return ()
+
+    def for_more_rows(self, params: Params, growth: float) -> Params:
+        """What a candidate means on `growth` times the rows that it was tuned on."""
+        return params
 
     def needs_scaling(self) -> bool:
         return True

@@ -39,6 +39,7 @@ class Solved:
     machines: list[Machine] = field(default_factory=list)
     converged: bool = True
     weights: Floats | None = None
+    sigmoids: Sigmoids | None = None
 
     def add(
         self,

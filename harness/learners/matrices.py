@@ -14,9 +14,14 @@ from harness.solvers.paths import DenseMatrix, Matrix
 from harness.solvers.smo import MAX_ROWS
 
 # The shared base, the kernel values, and the solver's workspace.
-_BYTES_PER_PAIR = 8 * (2 + WORKSPACE_SHARE)
+BYTES_PER_PAIR = 8 * (2 + WORKSPACE_SHARE)
 _LARGEST_CHUNK = 8192
 _MOST_REAPPLIED = 10  # in a row, since rounding errors grow
+
+
+def most_rows_at_once(memory: int) -> int:
+    """A larger problem is solved in chunks."""
+    return min(isqrt(int(memory / BYTES_PER_PAIR)), MAX_ROWS)
 
 
 @dataclass(eq=False)
@@ -32,10 +37,7 @@ class Matrices:
     _n_reapplied: int = 0
 
     def at(self, params: Params) -> Matrix:
-        n, most = (
-            self.copies * self.X.shape[0],
-            min(isqrt(int(self.memory / _BYTES_PER_PAIR)), MAX_ROWS),
-        )
+        n, most = self.copies * self.X.shape[0], most_rows_at_once(self.memory)
         if n > most:
             return self._on_demand(params, min(most, _LARGEST_CHUNK))
         if self.kernel.base_depends_on_params:

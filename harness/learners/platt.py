@@ -12,7 +12,6 @@ from scipy.special import expit
 
 from harness.arrays import Floats, Ints
 from harness.data.folds import Split
-from harness.data.resampling import Resampling
 from harness.learners.learner import Training
 
 
@@ -25,20 +24,17 @@ class Sigmoids:
         return self.slope * values + self.offset
 
 
-def out_of_fold(
-    resampling: Resampling, values_on: Callable[[Split], Floats]
-) -> tuple[Floats, Ints]:
+def out_of_fold(splits: list[Split], values_on: Callable[[Split], Floats]) -> tuple[Floats, Ints]:
     """Values of models that never saw the rows, and those rows' positions.
 
     `values_on` trains on a split, and returns (..., its test rows, binary problems).
     """
-    splits = resampling.calibration_folds()
     values = np.concatenate([values_on(split) for split in splits], axis=-2)
     return values, np.concatenate([split.test for split in splits])
 
 
 def one_vs_all_sigmoids(training: Training, values_on: Callable[[Split], Floats]) -> Sigmoids:
-    values, rows = out_of_fold(training.resampling, values_on)
+    values, rows = out_of_fold(training.resampling.calibration_folds(), values_on)
     return fit_sigmoids(values, np.eye(len(training.classes))[training.y[rows]])
 
 

@@ -21,6 +21,12 @@ from harness.learners.multiclass import Problem
 from harness.learners.svm import Svm
 from harness.solvers.stopping import WIDE_MARGIN
 
+# From these sizes on, LIBSVM spends its time on kernel values, which it computes one at a time.
+_WIDE_FEATURES, _LONG_PROBLEM = 64, 1000
+# Bytes, for about 5,000 rows. A larger problem is solved sooner in chunks, since most of its kernel
+# values are never needed.
+_WHOLE_MATRIX = 450_000_000
+
 
 @dataclass(frozen=True)
 class SoftMargin(Svm):
@@ -50,6 +56,8 @@ class SoftMargin(Svm):
     def _solve_centred(self, training: Training, params: Params) -> Solved:
         kernel, X, y = self.kernel_of(params), training.X, training.y
         native = kernel.libsvm_arguments(params)
+        if native and self._gains_by_products(training):
+            return self._solve_on_products(training, params)
         if self.options.ngrams and 8 * len(y) ** 2 <= training.memory:
             native = None  # for words, one matrix product is many times faster than LIBSVM's loop
         data = X if native else kernel.gram(X, X, params)
@@ -72,6 +80,35 @@ class SoftMargin(Svm):
             for problem, (rows, beta, b) in zip(own, solutions(estimator), strict=True):
                 bounds = self.bounds(training, params, problem, beta)
                 solved.machines.append(Machine(problem, rows, beta, b, bounds))
+        return solved
+
+    def _gains_by_products(self, training: Training) -> bool:
+        if sparse.issparse(training.X) or training.X.shape[1] < _WIDE_FEATURES:
+            return False
+        counts = np.sort(np.bincount(training.y))
+        largest = int((counts[-2:] if self.strategy.one_vs_one else counts).sum())
+        return largest >= _LONG_PROBLEM and 8 * largest**2 <= training.memory
+
+    def _solve_on_products(self, training: Training, params: Params) -> Solved:
+        """LIBSVM's own route and solution, with each problem's kernel values from one product."""
+        kernel, solved = self.kernel_of(params), Solved()
+        arguments = {"kernel": "precomputed"} | self.libsvm_options(training)
+        matrix = None
+        for problem in self.strategy.problems(len(training.classes)):
+            rows = np.flatnonzero(np.isin(training.y, [problem.negative or 0, problem.positive]))
+            if problem.negative is None:
+                rows = np.arange(len(training.y))
+            if matrix is None or problem.negative is not None:  # one-vs-all's problems share it
+                matrix, X = None, training.X[rows]  # frees the last one first
+                matrix = kernel.gram(X, X, params)
+            estimator = self.estimator(training, params, **arguments)
+            self.weigh_sides(estimator, training, problem)
+            labels = training.y[rows] == problem.positive
+            fitted(estimator, matrix, labels, training.weights_of(rows))
+            ((support, beta, b),) = solutions(estimator)
+            bounds = self.bounds(training, params, problem, beta)
+            solved.machines.append(Machine(problem, rows[support], beta, b, bounds))
+            solved.converged &= not estimator.fit_status_
         return solved
 
 
@@ -100,6 +137,36 @@ class CSvm(SoftMargin):
     def estimator(self, training: Training, params: Params, **arguments: Any) -> Any:
         C = params["C"] / self._divisor(training)
         return SVC(C=C, class_weight=training.class_weight(self.options.class_weight), **arguments)
+
+    def needs_solver(self) -> bool:
+        """Ours is faster, but ends elsewhere within the tolerance. Exact Cells keep LIBSVM's."""
+        options = self.options
+        return options.is_approximate and options.search == "path" and self.solver != "primal"
+
+    def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
+        if not all(map(self._takes_our_solver, self.options.kernels)):
+            super().require_suitable(dataset, n_train, memory)
+
+    def _takes_our_solver(self, kernel: Kernel) -> bool:
+        return self.needs_solver() and kernel.positive_semidefinite
+
+    def _solve_centred(self, training: Training, params: Params) -> Solved:
+        kernel, solved = self.kernel_of(params), Solved()
+        if not self._takes_our_solver(kernel):
+            return super()._solve_centred(training, params)
+        from harness.learners.matrices import Matrices
+        from harness.solvers.paths import c_path
+
+        memory, Cs = min(training.memory, _WHOLE_MATRIX), np.array([float(params["C"])])
+        for problem in self.strategy.problems(len(training.classes)):
+            rows, labels = problem.labelled(training.y)
+            negative, positive = self.weights(training, problem)
+            limits = np.where(labels > 0, positive, -negative)
+            matrix = Matrices(kernel, training.X[rows], memory).at(params)
+            path = c_path(matrix, limits, Cs, self.stop(training))
+            bounds = self.bounds(training, params, problem, path.beta[0])
+            solved.add(problem, rows, path.beta[0], path.b[0], bounds, path.converged[0])
+        return solved
 
     def weigh_sides(self, estimator: Any, training: Training, problem: Problem) -> None:
         if self.options.class_weight:

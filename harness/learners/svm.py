@@ -90,6 +90,8 @@ class Svm(Learner):
             settings["solver"] = self.solver
         if self.solver != "primal":
             settings |= {"tol": options.tol, "max_iter": options.max_iter}
+        if options.region_rows:
+            settings["region_rows"] = options.region_rows
         return settings
 
     def model_candidates(self) -> list[Params]:
@@ -118,25 +120,28 @@ class Svm(Learner):
 
             paths.load()
 
+    def moving_parameters(self) -> tuple[str, ...]:
+        return ("C", "nu", "gamma")
+
     def fit(self, training: Training, params: Params) -> SvmModel:
         params = resolve(params, training.X)
-        model = self._fit_machines(training, params)
+        return self.model_of(training, params, self.solve(training, params))
+
+    def solve(self, training: Training, params: Params) -> Solved:
+        """`params` are resolved."""
+        solved = self._solve_machines(training, params)
         if self.strategy.calibrated:
 
             def held_out_values(split: Split) -> Floats:
-                fold_model = self._fit_machines(training.take(split.train), params)
-                model.converged &= fold_model.converged
-                return fold_model.values(training.X[split.test])
+                fold = training.take(split.train)
+                model = self.model_of(fold, params, self._solve_machines(fold, params))
+                solved.converged &= model.converged
+                return model.values(training.X[split.test])
 
-            model.sigmoids = one_vs_all_sigmoids(training, held_out_values)
-        return model
+            solved.sigmoids = one_vs_all_sigmoids(training, held_out_values)
+        return solved
 
-    def _fit_machines(self, training: Training, params: Params) -> SvmModel:
-        self.kernel_of(params).require_representable(training.X, params)
-        self.require_feasible(training, params)
-        solved = (self._solve_primal if self.solver == "primal" else self.solve_dual)(
-            training, params
-        )
+    def model_of(self, training: Training, params: Params, solved: Solved) -> SvmModel:
         support = np.unique(np.concatenate([machine.support for machine in solved.machines]))
         model = SvmModel(
             kernel=self.kernel_of(params),
@@ -148,11 +153,18 @@ class Svm(Learner):
             support_vectors=training.X[support],
             converged=solved.converged,
             max_iter=self.stop(training).max_iter,
+            sigmoids=solved.sigmoids,
             weights=solved.weights,
         )
         if self.options.ngrams and isinstance(model.kernel, Linear):  # w predicts words far faster
             model.weights = model.mapped_weights()
         return model
+
+    def _solve_machines(self, training: Training, params: Params) -> Solved:
+        self.kernel_of(params).require_representable(training.X, params)
+        self.require_feasible(training, params)
+        solve = self._solve_primal if self.solver == "primal" else self.solve_dual
+        return solve(training, params)
 
     def _solve_primal(self, training: Training, params: Params) -> Solved:
         solved, weights = Solved(), []

@@ -117,6 +117,11 @@ class Tree(Learner):
     def needs_scaling(self) -> bool:
         return False
 
+    def for_more_rows(self, params: Params, growth: float) -> Params:
+        """A leaf must save as many errors as before. At the old cp, more rows would add no leaf."""
+        is_tuned = len(self._grid()["cp"]) > 1
+        return params | {"cp": float(f"{params['cp'] / growth:.3g}")} if is_tuned else params
+
     def model_settings(self) -> dict[str, Any]:
         weights = {} if self.options.is_regression else {"class_weight": self.options.class_weight}
         return as_settings(self._grid()) | weights

@@ -17,12 +17,14 @@ from harness.arrays import Floats
 from harness.data.dataset import Column
 from harness.errors import InputError
 from harness.learners.baseline import BaselineModel
+from harness.learners.local import LocalModel
 from harness.learners.machines import Machine, SvmModel
 from harness.learners.multiclass import Problem
-from harness.learners.pipeline import ClassMap, Pipeline, TargetScale
+from harness.learners.pipeline import ClassMap, OnlyClass, Pipeline, TargetScale
 from harness.learners.platt import Sigmoids
 from harness.learners.preprocessing import BestColumns, Components, Counts, Encoder, Preprocessor
 from harness.learners.probabilities import PairSigmoids
+from harness.learners.regions import Partition
 from harness.learners.tree import PrunedTree
 from harness.learners.words import Words
 from harness.locations import CONF
@@ -52,8 +54,11 @@ _PARTS = {
     "column": Column,
     "counts": Counts,
     "encoder": Encoder,
+    "local": LocalModel,
     "machine": Machine,
+    "only_class": OnlyClass,
     "pair_sigmoids": PairSigmoids,
+    "partition": Partition,
     "pca": Components,
     "pipeline": Pipeline,
     "preprocessor": Preprocessor,

@@ -24,11 +24,11 @@ def train(
     `nested` are the Cell's outer folds, whose residuals give a number's prediction interval.
     """
     dataset, tuning = cell.dataset, cell.tuning
-    folds = tuning_folds(dataset, cell.splits.info.inner, tuning.seed)
+    folds = tuning_folds(dataset, cell.splits.info.inner, tuning.seed, cell.splits.tune_rows)
     tuned = tune(tuning, dataset, folds, pool)
     calibration = tuned.calibration
     if probabilities and not calibration:
-        params = tuning.learner.candidates[tuned.chosen]
+        params = tuning.learner.candidates[tuned.chosen] | tuned.moved
         calibration = pool.submit(tuning.calibrate, dataset, all_rows(dataset), params).result()
     return Classifier(
         pipeline=tuned.pipeline,

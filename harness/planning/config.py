@@ -21,6 +21,7 @@ T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=1, le=2**31 - 1)]
 
 _Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
+_Rows = Annotated[int, msgspec.Meta(ge=20, le=2**31 - 1)] | Literal["all"] | None
 
 ROOT_GRIDS = ("C", "nu", "epsilon", "cp", "min_leaf")
 MEMORY_SHARE = 0.5
@@ -118,6 +119,9 @@ class Config(_Section):
     permutations: Annotated[int, msgspec.Meta(ge=0, le=100_000)]
     importance: bool
     learning_curve: bool
+    tune_rows: _Rows
+    region_rows: _Rows
+    large: bool
     search: str
     compute: Compute
     tolerance: Tolerance

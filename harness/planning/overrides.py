@@ -18,7 +18,7 @@ _LEARNER_KEYS = {
     *(
         field.name
         for field in fields(Options)
-        if field.name not in ("reduce", "threshold", "search")
+        if field.name not in ("reduce", "threshold", "search", "tune_rows", "region_rows")
     ),
     "reduce.k",
     *ROOT_GRIDS,

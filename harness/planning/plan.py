@@ -12,6 +12,7 @@ from harness.evaluation.cell import Cell
 from harness.evaluation.splits import CrossValidation, Splits, draw_splits
 from harness.evaluation.tuning import Tuning
 from harness.learners.svm import Svm
+from harness.planning import large
 from harness.planning.building import Blueprint, load_datasets
 from harness.planning.config import Config
 from harness.planning.design_checks import design_notes, require_opponent, shared_fold_notes
@@ -23,7 +24,7 @@ from harness.planning.overrides import overrides, unused, used_settings
 from harness.results.record import Judging
 from harness.results.secrets import redact
 
-Draw = Callable[[Dataset, CrossValidation, int], Splits]
+Draw = Callable[[Dataset, CrossValidation, int, int | None], Splits]
 
 _WHOLE_COMMAND = ("workspace", "tracking", "compute", "tolerance", "against", "interval")
 
@@ -74,7 +75,7 @@ class _Planner:
         self.mismatches: dict[str, None] = {}
         self._kernel_checker = KernelChecker()
         self._datasets: dict[str, list[Dataset]] = {}
-        self._splits: dict[tuple[Dataset, CrossValidation, int], Splits] = {}
+        self._splits: dict[tuple[Dataset, CrossValidation, int, int | None], Splits] = {}
         self._cells: dict[tuple[str, str], Cell] = {}
 
     def datasets(self, blueprint: Blueprint) -> list[Dataset]:
@@ -97,6 +98,8 @@ class _Planner:
         sections = blueprint.learner_sections(dataset)
         try:
             tunings = [blueprint.tuning(dataset, section) for section in sections]
+            for tuning in tunings:
+                large.require_regions_possible(tuning.learner, blueprint.config)
         except Mismatch as error:
             self.mismatches[str(error)] = None
             return
@@ -113,12 +116,16 @@ class _Planner:
         self, blueprint: Blueprint, dataset: Dataset, section: dict[str, Any], tuning: Tuning
     ) -> Cell:
         job, config = blueprint.job, blueprint.config
-        if (design := (dataset, config.cv, config.seed)) not in self._splits:
+        cv = large.cross_validation(blueprint, dataset)
+        design = (dataset, cv, config.seed, large.tune_rows(config, dataset))
+        if design not in self._splits:
             self._splits[design] = self._draw(*design)
         splits, learner, warnings = self._splits[design], tuning.learner, list[str]()
         if isinstance(learner, Svm):
             learner, warnings = self._kernel_checker.checked(learner, dataset)
-        learner.require_suitable(dataset, max(len(s.train) for s in splits.outer), tuning.memory)
+        learner = large.approximated(learner, config, dataset, splits)
+        n_train = max(len(split.train) for split in splits.outer)
+        learner.require_suitable(dataset, learner.options.rows_in_one_fit(n_train), tuning.memory)
         cell = Cell(
             dataset,
             splits,

@@ -72,6 +72,7 @@ def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
             f"Its parameters were tuned for {metrics} by {inner}-fold cross-validation on the "
             "training rows alone, and the best candidate was refitted on them."
         )
+    sentences += _approximations(cells)
     words = ["TF-IDF of words"] if any(cell.dataset.has_text for cell in cells) else []
     words += ["standardising the target"] if any(not c.dataset.classes for c in cells) else []
     steps = [
@@ -98,6 +99,22 @@ def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
         sentences.append("Probabilities are Platt's, fitted on out-of-fold values of those rows.")
     if any(group.svm and len(group.svm.members) > 1 for group in groups):
         sentences.append("In each outer fold, the SVM with the best inner score was selected.")
+    return sentences
+
+
+def _approximations(cells: list[CellInfo]) -> list[str]:
+    sentences = []
+    if samples := [f"{cell.splits.tune_rows:,}" for cell in cells if cell.splits.tune_rows]:
+        sentences.append(
+            f"Where training rows were many, the search ran on a sample of {listed(samples, 'or')} "
+            "of them. Before the refit, its winner was compared with its neighbours in the grid on "
+            "a larger sample, and the tree's cp was divided by the growth in rows."
+        )
+    if regions := [f"{c.settings['region_rows']:,}" for c in cells if "region_rows" in c.settings]:
+        sentences.append(
+            "Local SVMs (Meister and Steinwart 2016) divided the training rows by k-means into "
+            f"regions of about {listed(regions, 'or')} rows, and fitted an exact SVM in each."
+        )
     return sentences
 
 

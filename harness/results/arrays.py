@@ -9,8 +9,10 @@ _INTEGERS = ("|i1", "<i2", "<i4", "<i8")
 _FLOAT = "<f8"
 
 
-def packed(array: Any) -> dict[str, Any]:
+def packed(array: Any) -> Any:
     """Little-endian bytes in base64. Whole numbers take the fewest bytes that hold them."""
+    if isinstance(array, np.generic):
+        return array.item()
     if not isinstance(array, np.ndarray):
         raise NotImplementedError(f"A record cannot hold a {type(array).__name__}.")
     kind = _FLOAT

@@ -49,6 +49,7 @@ class SplitsInfo(msgspec.Struct, frozen=True, kw_only=True):
     design: Design = "folds"
     test_share: float | None = None
     gap: int = 0
+    tune_rows: int | None = None  # the inner folds divide a sample of this size
 
 
 class CellInfo(msgspec.Struct, frozen=True, kw_only=True):
@@ -130,7 +131,9 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     training_error: float  # in the Task's default metric
     inner: InnerScores
     chosen: int  # position in `CellInfo.candidates`
-    params: Params  # the chosen candidate, with a gamma of 1/p worked out
+    # With `tune_rows`: those of its parameters that the refit changed, with their new values.
+    moved: Params = msgspec.field(default_factory=dict)
+    params: Params  # of the refit, with a gamma of 1/p worked out
     cut: float | None = None  # see `Pipeline.cut`
     inner_score: float  # its mean over the inner folds
     converged: bool  # whether the refit stopped before its iteration cap

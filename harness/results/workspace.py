@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 from filelock import FileLock
 from msgspec.structs import replace
@@ -44,6 +44,12 @@ class _SavedShuffle(Stored, frozen=True):
 
     number: int
     score: float | None
+
+
+class _SavedStep(Stored, Generic[T], frozen=True):
+    FORMAT = 1  # only the very code that wrote it reads it, since it lies under the fingerprint
+
+    value: T
 
 
 class _Server(Stored, frozen=True):
@@ -143,6 +149,21 @@ class Workspace:
         path = self._fold_folder(cell) / f"{fold.repeat}-{fold.fold}.json"
         with self.lock("results"):  # or another command's `finish` could remove the folder
             write_atomically(path, encode(_SavedFold(cell.id, fold)))
+            shutil.rmtree(self._step_folder(cell, (fold.repeat, fold.fold)), ignore_errors=True)
+
+    def load_step(self, cell: CellInfo, fold: tuple[int, int], name: str, kind: Any) -> Any:
+        """None if it is missing or unreadable: it is then computed again, and nothing is lost."""
+        path = self._step_folder(cell, fold) / f"{name}.json"
+        try:
+            return decode(path.read_bytes(), _SavedStep[kind], path).value
+        except (FileNotFoundError, Damaged):
+            return None
+
+    def save_step(self, cell: CellInfo, fold: tuple[int, int], name: str, value: Any) -> None:
+        """`fold` is the outer fold's repeat and number."""
+        content = encode(_SavedStep(value))
+        with self.lock("results"):
+            write_atomically(self._step_folder(cell, fold) / f"{name}.json", content)
 
     def load_shuffles(self, cell: CellInfo) -> dict[int, float | None]:
         paths = self._fold_folder(cell).glob("shuffles/*.json")
@@ -270,6 +291,9 @@ class Workspace:
 
     def _fold_folder(self, cell: CellInfo) -> Path:
         return self.root / "unfinished" / cell.id / cell.fingerprint
+
+    def _step_folder(self, cell: CellInfo, fold: tuple[int, int]) -> Path:
+        return self._fold_folder(cell) / "steps-{}-{}".format(*fold)
 
     def _study_path(self, name: str) -> Path:
         return self.root / "studies" / f"{file_name(name)}.json"

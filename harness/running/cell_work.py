@@ -6,31 +6,27 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
+from harness.arrays import Floats
 from harness.evaluation.cell import Cell
 from harness.evaluation.inspection import inspect_again, lacking
 from harness.evaluation.nested import assess_outer_fold
 from harness.evaluation.permutation import shuffled_score
 from harness.evaluation.selection import InnerFold
-from harness.evaluation.tuning import score_inner_fold
+from harness.evaluation.stages import Stages, stages
 from harness.results.record import FoldResult, Result, Status
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
+from harness.running.effort import UNITS, last_step_work, stages_work, whole_fold_work
 from harness.running.resume import is_complete, saved_folds, saved_shuffles
+from harness.running.saved_steps import SavedSteps
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
     function: Callable[..., Any]  # it takes the Cell's Tuning and Dataset, then `arguments`
     arguments: tuple[Any, ...]
-    cost: float
+    work: Floats  # see `effort.py`
     keep: Callable[[Any], list["Step"]]  # takes what it returned, and gives the Steps that follow
-
-
-def step_cost(cell: Cell) -> float:
-    """A rough guess at one inner fold's time, for ordering the work and for the time left."""
-    learner, n = cell.tuning.learner, len(cell.dataset)
-    growth = 1.5 if learner.family == "svm" else 1.0
-    return float(len(learner.candidates) * (n + 100) ** growth)
 
 
 def result_of(
@@ -44,7 +40,7 @@ def result_of(
 
 
 class CellWork:
-    """A Step for each inner fold, then one for each outer fold, and one for each permutation.
+    """The Steps of each outer fold's `stages`, then its last one, and one for each permutation.
 
     Five outer folds alone would not fill the cores evenly. A workspace saves and resumes them.
     """
@@ -55,32 +51,32 @@ class CellWork:
         saved = saved_folds(cell, workspace) if workspace else []
         self._folds = {places[fold.repeat, fold.fold]: fold for fold in saved}
         self._shuffles = saved_shuffles(cell, workspace) if workspace else {}
-        self._inner: dict[int, dict[int, InnerFold]] = {}
+        self._saved_steps = SavedSteps(cell, workspace)
+        # What is still to be done. It is right once `first_steps` has looked at the workspace.
+        self.left = (len(places) - len(self._folds)) * (stages_work(cell) + last_step_work(cell))
         self.tracebacks: dict[str, str] = {}  # by reason, of candidates that failed unexpectedly
 
     def first_steps(self) -> list[Step]:
-        cell, cost, steps = self.cell, step_cost(self.cell), []
+        """Call it once."""
+        cell, steps = self.cell, []
         for place, (outer, inner) in enumerate(
             zip(cell.splits.outer, cell.splits.inner, strict=True)
         ):
             if (fold := self._folds.get(place)) is None:
-                pooled = cell.tuning.pools(cell.dataset, inner)
-                for k, split in enumerate(inner):
-                    keep = partial(self._keep_inner, place, k)
-                    steps.append(Step(score_inner_fold, (split, pooled), cost, keep))
+                steps += self._next_stage(place, stages(cell.tuning, cell.dataset, outer, inner))
             elif lacking(fold, cell.inspections):
-                keep = partial(self._keep_fold, place)
-                steps.append(Step(inspect_again, (outer, fold, cell.inspections), cost, keep))
-        whole_loop = cost * len(cell.splits.outer) * (cell.splits.info.inner + 1)
+                arguments, keep = (outer, fold, cell.inspections), partial(self._keep_fold, place)
+                steps.append(Step(inspect_again, arguments, last_step_work(cell), keep))
+                self.left = self.left + last_step_work(cell)
+        whole_loop = len(cell.splits.outer) * whole_fold_work(cell)
+        self.left = self.left + len(self._shuffles_to_do()) * whole_loop
         return steps + [
             Step(shuffled_score, (cell.splits.cv, k), whole_loop, partial(self._keep_shuffle, k))
             for k in self._shuffles_to_do()
         ]
 
-    def cost(self) -> float:
-        """Of the first Steps and of those that follow them."""
-        refits = len(self.cell.splits.outer) - len(self._folds)
-        return sum(step.cost for step in self.first_steps()) + refits * step_cost(self.cell)
+    def count_as_done(self, step: Step) -> None:
+        self.left = self.left - step.work
 
     def n_fits(self) -> int:
         """Candidates x inner folds, and a refit, for each outer fold that is left."""
@@ -93,7 +89,7 @@ class CellWork:
         folds = [fold for _, fold in sorted(self._folds.items())] if status == "ok" else []
         shuffles = dict(sorted(self._shuffles.items())) if status == "ok" else {}
         result = result_of(self.cell, status, reason, folds, shuffled_scores=shuffles)
-        self._folds, self._inner = {}, {}
+        self._folds = {}
         if self._workspace:
             return self._workspace.finish(result, lambda saved: is_complete(saved, self.cell))
         return result
@@ -101,16 +97,33 @@ class CellWork:
     def _shuffles_to_do(self) -> list[int]:
         return [k for k in range(self.cell.permutations) if k not in self._shuffles]
 
-    def _keep_inner(self, place: int, position: int, fold: InnerFold) -> list[Step]:
-        self.tracebacks |= {each.reason: each.traceback for each in fold.scores if each.traceback}
-        finished = self._inner.setdefault(place, {})
-        finished[position] = fold
-        if len(finished) < len(self.cell.splits.inner[place]):
-            return []
-        inner = [fold for _, fold in sorted(self._inner.pop(place).items())]
-        arguments = (self.cell.splits.outer[place], inner, self.cell.inspections)
-        keep = partial(self._keep_fold, place)
-        return [Step(assess_outer_fold, arguments, step_cost(self.cell), keep)]
+    def _next_stage(self, place: int, work: Stages, values: list[Any] | None = None) -> list[Step]:
+        """`values` are what the stage before returned."""
+        try:
+            calls = next(work) if values is None else work.send(values)
+        except StopIteration as end:
+            arguments = (self.cell.splits.outer[place], end.value, self.cell.inspections)
+            keep = partial(self._keep_fold, place)
+            return [Step(assess_outer_fold, arguments, last_step_work(self.cell), keep)]
+        found = [self._saved_steps.load(place, call) for call in calls]
+
+        def keep_value(position: int, value: Any) -> list[Step]:
+            found[position] = value
+            self._saved_steps.save(place, calls[position], value)
+            if isinstance(value, InnerFold):
+                self.tracebacks |= {x.reason: x.traceback for x in value.scores if x.traceback}
+            is_whole = all(each is not None for each in found)
+            return self._next_stage(place, work, found) if is_whole else []
+
+        steps = []
+        for position, call in enumerate(calls):
+            amount = call.share * UNITS[call.part_of]
+            if found[position] is None:
+                keep = partial(keep_value, position)
+                steps.append(Step(call.function, call.arguments, amount, keep))
+            else:
+                self.left = self.left - amount
+        return steps or self._next_stage(place, work, found)
 
     def _keep_fold(self, place: int, fold: FoldResult) -> list[Step]:
         self._folds[place] = fold
@@ -123,3 +136,9 @@ class CellWork:
         if self._workspace:
             self._workspace.save_shuffle(self.cell.info, number, score)
         return []
+
+
+def work_left(cells: list[Cell], workspace: Workspace) -> dict[Cell, Floats]:
+    """Without starting any of it."""
+    works = [CellWork(cell, workspace) for cell in cells]
+    return {work.cell: work.left for work in works if work.first_steps()}

@@ -5,10 +5,13 @@ import traceback
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from harness.analysis.labels import cell_label
+from harness.arrays import Floats
 from harness.errors import WARNING, Infeasible
 from harness.evaluation.cell import Cell
 from harness.evaluation.selection import NoCandidate
@@ -16,7 +19,9 @@ from harness.evaluation.tuning import Tuning
 from harness.results.record import Result, Status
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
-from harness.running.cell_work import CellWork, Step, step_cost
+from harness.running.cell_work import CellWork, Step
+from harness.running.effort import UNITS, guessed_price, step_cost
+from harness.running.forecast import Forecast
 from harness.running.pools.pool import Pool, PoolBroken
 from harness.running.pools.processes import WorkerDied
 from harness.running.progress import Observer
@@ -29,10 +34,14 @@ class _Run:
     """How far one Cell has come."""
 
     work: CellWork
-    remaining: float
+    price: Floats  # see `effort.py`
+    done: Floats = field(default_factory=lambda: np.zeros(len(UNITS)))  # in this command
     n_open: int = 0  # Steps that wait or run
     seconds: float = 0.0  # wall time during which a worker had one of its Steps
     ended: bool = False
+
+    def seconds_left(self) -> float:
+        return 0.0 if self.ended else float(self.work.left @ self.price)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +58,11 @@ def execute(
     return _Execution(cells, pool, observer, workspace).results()
 
 
+def _share_done(elapsed: float) -> float:
+    """Of a Step that has run for this share of its expected time. It never reaches 1."""
+    return elapsed if elapsed < 0.7 else 1 - 0.3 * 0.7 / elapsed
+
+
 class _Execution:
     def __init__(
         self, cells: list[Cell], pool: Pool, observer: Observer, workspace: Workspace | None
@@ -56,19 +70,23 @@ class _Execution:
         self.pool, self.observer, self.workspace = pool, observer, workspace
         # Largest first, so that no core idles at the end; Cell by Cell, so that folds finish early.
         works = [CellWork(cell, workspace) for cell in sorted(cells, key=step_cost, reverse=True)]
-        self.runs = [_Run(work, work.cost()) for work in works]
+        self.runs = [_Run(work, guessed_price(work.cell)) for work in works]
         self.queue = deque[_Queued]()
         self.running: dict[Future[Any], _Queued] = {}
         for run in self.runs:
             steps = run.work.first_steps()
             run.n_open = len(steps)
             self.queue += [_Queued(run, step) for step in steps]
-        self.total, self.done = sum(run.remaining for run in self.runs), 0.0
+        self.started: dict[Future[Any], float] = {}
+        self.total = self.left = sum(run.seconds_left() for run in self.runs)
+        self.forecast: Future[Forecast | None] | None = None
         self.busy: set[_Run] = set()
         self.last_tick = time.monotonic()
 
     def results(self) -> Iterator[Result]:
-        self.observer.progress(0, self.total)
+        self.observer.progress(0, self.left)
+        left = {run.work.cell: run.work.left for run in self.runs if run.n_open}
+        self.forecast = self.observer.foresee(left, self.pool.workers)
         yield from (self._end(run, "ok") for run in self.runs if not run.n_open)
         if self.pool.timeout:
             self._compile_first()
@@ -80,7 +98,27 @@ class _Execution:
                 if queued and (result := self._collect(queued, future)):
                     yield result
             yield from self._stop_overdue()
-            self.observer.progress(self.done, self.total)
+            self._show_progress()
+
+    def _show_progress(self) -> None:
+        """Running Steps count in part, so that it moves even while one Step takes an hour."""
+        if self.forecast and self.forecast.done():
+            self._reprice(self.forecast.result())
+            self.forecast = None
+        now, begun = time.monotonic(), 0.0
+        self.started = {f: self.started.get(f, now) for f in self.running if f.running()}
+        for future, started in self.started.items():
+            queued = self.running[future]
+            if expected := float(queued.step.work @ queued.run.price):
+                begun += expected * _share_done((now - started) / expected)
+        done = self.total - self.left + begun if self.running or self.queue else self.total
+        self.observer.progress(done, self.total)
+
+    def _reprice(self, forecast: Forecast | None) -> None:
+        for run in self.runs:
+            run.price = (forecast.prices if forecast else {}).get(run.work.cell, run.price)
+        self.left = sum(run.seconds_left() for run in self.runs)
+        self.total = self.left + sum(float(run.done @ run.price) for run in self.runs)
 
     def _compile_first(self) -> None:
         """A first compile must not count against a Cell's time limit."""
@@ -121,11 +159,14 @@ class _Execution:
         run, step = queued.run, queued.step
         if error := future.exception():
             return self._on_error(queued, error)
+        before = run.seconds_left()
+        run.work.count_as_done(step)
         following = step.keep(future.result())
+        run.done += step.work
+        self.left -= before - run.seconds_left()
+        self.total -= before - run.seconds_left() - float(step.work @ run.price)  # found saved
         self.queue.extendleft(_Queued(run, each) for each in following)
         run.n_open += len(following) - 1
-        run.remaining -= step.cost
-        self.done += step.cost
         return None if run.n_open else self._end(run, "ok")
 
     def _on_error(self, queued: _Queued, error: BaseException) -> Result | None:
@@ -159,8 +200,9 @@ class _Execution:
         for future in [future for future, queued in self.running.items() if queued.run is run]:
             future.cancel()
             del self.running[future]
+        self.total -= run.seconds_left()
+        self.left -= run.seconds_left()
         run.ended = True
-        self.total -= run.remaining
         result = run.work.end(status, reason)
         if status == "ok" and run.work.tracebacks:
             cause = redact(next(iter(run.work.tracebacks))).partition("\n")[0].rstrip(".")

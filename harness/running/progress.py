@@ -1,21 +1,25 @@
 """What the command and the Python API show on stderr while they work."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 
 from rich import progress as columns
 
 from harness.analysis.labels import cell_label
-from harness.console import complain, err, note
+from harness.console import LOG_SECONDS, complain, err, note, working
 from harness.errors import WARNING
+from harness.evaluation.cell import Cell
 from harness.evaluation.tuning import Tuning
 from harness.results.record import Result
+from harness.running.effort import whole_fold_work
+from harness.running.forecast import Forecast, Work, in_background
 from harness.solvers.compilation import COMPILING, is_compiled
 
-_LOG_SECONDS = 25  # between the lines of a log
 _NOTEBOOK_SECONDS = 2
 
 Answer = Callable[[list[Result], int], None]  # see `Observer.concluding`
@@ -29,6 +33,10 @@ class Observer:
 
     def progress(self, done: float, total: float) -> None:
         """Work in arbitrary units, roughly proportional to time."""
+
+    def foresee(self, work: Work, workers: int) -> Future[Forecast | None] | None:
+        """The computing begins. An Observer that makes a Forecast returns it."""
+        return None
 
     def trouble(self, text: str) -> None:
         self.troubles.append(text)
@@ -51,13 +59,8 @@ class _Bar(Observer):
         self._bar = columns.Progress(
             columns.TextColumn("Cross-validating"),
             columns.BarColumn(bar_width=24),
-            columns.TaskProgressColumn(),
-            columns.TimeElapsedColumn(),
-            columns.TextColumn("elapsed,"),
-            columns.TimeRemainingColumn(),
-            columns.TextColumn("left"),
+            columns.TextColumn("{task.description}"),
             console=err,
-            speed_estimate_period=600,
             refresh_per_second=4,
         )
         self._task = self._bar.add_task("", total=1, visible=False)
@@ -67,40 +70,58 @@ class _Bar(Observer):
 
     def progress(self, done: float, total: float) -> None:
         share = round(done / total, 9) if total else 1
-        self._bar.update(self._task, completed=share, visible=True)
-        pause = _NOTEBOOK_SECONDS if self._in_notebook else _LOG_SECONDS
+        text = progress_text(share, self._bar.tasks[0].elapsed or 0.0)
+        self._bar.update(self._task, completed=share, description=text, visible=True)
+        pause = _NOTEBOOK_SECONDS if self._in_notebook else LOG_SECONDS
         if not self._is_live and time.monotonic() > self._printed + pause:
-            self._printed, task = time.monotonic(), self._bar.tasks[0]
-            line = f"Cross-validating {share:.0%}, {_clock(task.elapsed)} elapsed"
-            line += f", {_clock(task.time_remaining)} left" if task.time_remaining else ""
+            self._printed, line = time.monotonic(), f"Cross-validating {text}"
             print(line, end="\r" if self._in_notebook else "\n", file=sys.stderr, flush=True)
 
 
 class _CommandBar(_Bar):
-    def __init__(self, displays: ExitStack, answer: Answer | None) -> None:
+    def __init__(self, displays: ExitStack, answer: Answer | None, fitted: Cell | None) -> None:
         super().__init__(displays)
-        self._answer = answer
+        self._answer, self._fitted, self._is_over = answer, fitted, False
+
+    def foresee(self, work: Work, workers: int) -> Future[Forecast | None]:
+        if fitted := self._fitted:
+            work = work | {fitted: work.get(fitted, 0) + whole_fold_work(fitted)}
+        coming = in_background(work, workers)
+        coming.add_done_callback(lambda _: self._say(coming.result()))
+        return coming
+
+    def _say(self, forecast: Forecast | None) -> None:
+        if forecast and not self._is_over and (text := forecast.text()):
+            err.print(text)
 
     def trouble(self, text: str) -> None:
         (note if text.startswith(WARNING) else complain)(text)
 
     def concluding(self, results: list[Result], n_resumed: int) -> None:
+        self._is_over = True
         self._displays.close()
         if self._answer:
             with suppress(BrokenPipeError):  # as with `| head`. The report is still written.
                 self._answer(results, n_resumed)
-        self._displays.enter_context(err.status("Writing the report and MLflow's runs"))
+        self._displays.enter_context(working("Writing the report and MLflow's runs"))
 
 
-def _clock(seconds: float | None) -> timedelta:
-    return timedelta(seconds=round(seconds or 0))
+def progress_text(share: float, elapsed: float) -> str:
+    """A long run gets more digits, so that two lines of its log always differ."""
+    left = elapsed * (1 - share) / share if share else 0.0
+    digits = min(max(math.ceil(math.log10((elapsed + left + 1) / (100 * LOG_SECONDS))), 0), 4)
+    text = f"{share:.{digits}%}, {timedelta(seconds=round(elapsed))} elapsed"
+    return f"{text}, {timedelta(seconds=round(min(left, 1e9)))} left" if left >= 1 else text
 
 
 @contextmanager
-def progress_bar(answer: Answer | None = None) -> Iterator[Observer]:
-    """For a command, which says at once what goes wrong, and its answer once that is known."""
+def progress_bar(answer: Answer | None = None, fitted: Cell | None = None) -> Iterator[Observer]:
+    """For a command, which says at once what goes wrong, and its answer once that is known.
+
+    `fitted` is a Cell that it will go on to fit on all rows.
+    """
     with ExitStack() as displays:
-        yield _CommandBar(displays, answer)
+        yield _CommandBar(displays, answer, fitted)
 
 
 @contextmanager

@@ -92,6 +92,7 @@ def _params(cell: CellInfo) -> dict[str, str]:
         **{key: cell.settings.get(key, _NOT_APPLICABLE) for key in _SETTINGS},
         "other_settings": " ".join(assignments(others)) or _NOT_APPLICABLE,
         **design(cell),
+        **{key: value for key, value in others.items() if key == "region_rows"},
         "search": cell.search,
         "dataset.positive": positive_name(cell) or _NOT_APPLICABLE,
     }

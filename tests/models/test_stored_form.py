@@ -19,6 +19,7 @@ from harness.learners.multiclass import STRATEGIES
 from harness.locations import PACKAGE
 from harness.models import classifier
 from harness.models.parts import FORMAT, parts
+from harness.models.saving import save
 from harness.models.stored_form import FORMAT_KEY, load, require_storable
 from harness.planning.catalog import Catalog
 from harness.running.final_fit import tune, tuning_folds
@@ -126,3 +127,13 @@ def test_what_is_not_our_model_is_refused(harness, copy, name, content, message)
     code, out, err = harness("predict", copy, copy / "rows.csv")
     assert (code, out) == (2, "")
     assert message in err
+
+
+@pytest.mark.parametrize("keys", ["dataset=wine", "dataset=wine multiclass=ova", "dataset=sinc"])
+def test_a_local_svm_is_saved_and_predicts_the_same_in_pieces(keys, tmp_path):
+    model, only = trained(f"{keys} region_rows=30 tune_rows=60 C=[1,8] kernel.gamma=0.1")
+    save(model, only.dataset, {}, tmp_path / "model")
+    loaded, X = load(tmp_path / "model", "the model"), only.dataset.X
+    assert len(loaded.pipeline.model.models) > 3
+    pieces = [loaded.decision_function(X[start : start + 7]) for start in range(0, len(X), 7)]
+    np.testing.assert_allclose(np.vstack(pieces), model.decision_function(X), atol=1e-9)

@@ -201,6 +201,8 @@ def _optimism(group: Comparison) -> list[Block]:
         "Un-nested tuning would report the best inner score. Optimism is by how much that flatters "
         "the outer one; it can be negative, since inner models train on fewer rows."
     )
+    if tune_rows := group.cell.splits.tune_rows:
+        caption += f" Here all inner scores come from a sample of {tune_rows:,} rows."
     headings = [
         "",
         f"training {default_metric(task_of(group.cell)).title}",

@@ -1,0 +1,119 @@
+"""`region_rows`: searching and fitting a local SVM, region by region."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from harness.arrays import Features, Ints, Params
+from harness.evaluation.trials import Search, Trial
+from harness.kernels.kernel import resolve
+from harness.learners.learner import Learner, Model, Training
+from harness.learners.local import LocalModel, gathered, over_all_classes
+from harness.learners.machines import Solved
+from harness.learners.pipeline import ClassMap, OnlyClass, Pipeline, TargetScale
+from harness.learners.preprocessing import Preprocessor
+from harness.learners.regions import Partition, partition
+from harness.learners.svm import Svm
+from harness.scoring.decision import Decision
+from harness.scoring.prediction import Need
+
+
+def divided(learner: Learner, training: Training) -> tuple[Partition, list[Ints]]:
+    """The regions, and each one's positions among the training rows."""
+    assert learner.options.region_rows
+    found = partition(training.X, learner.options.region_rows, training.seed)
+    return found, found.members(training.X)
+
+
+def local_search(
+    learner: Learner,
+    training: Training,
+    held_out: Features,
+    candidates: list[Params],
+    *,
+    search: Search,
+    need: Need,
+) -> Iterator[tuple[int, Trial]]:
+    """Runs `search` in each region. A candidate is scored on the held-out rows of all of them."""
+    assert isinstance(learner, Svm)
+    regions, members = divided(learner, training)
+    said: list[list[tuple[Ints, Decision]]] = [[] for _ in candidates]
+    sizes, unconverged, ruled_out = np.zeros(len(candidates)), set(), {}
+    for rows, tested in zip(members, regions.members(held_out), strict=True):
+        if not len(tested):
+            continue
+        region, present = training.part(rows)
+        class_map = ClassMap(present, len(training.classes))
+        for k, trial in search(learner, region, held_out[tested], candidates):
+            if trial.said is None:
+                ruled_out[k] = trial
+                continue
+            whole = over_all_classes(trial.said, class_map, learner.strategy_name)
+            # With many classes the duels are large.
+            said[k].append((tested, whole._replace(duels=None) if need == "predicted" else whole))
+            sizes[k] += trial.size or 0
+            if trial.status == "unconverged":
+                unconverged.add(k)
+    yield from ruled_out.items()
+    for k in sorted(set(range(len(candidates))) - ruled_out.keys()):
+        yield k, Trial("unconverged" if k in unconverged else "ok", gathered(said[k]), sizes[k])
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """Small enough to send to a worker, which has the Dataset already."""
+
+    rows: Ints  # positions in the Dataset
+    without_X: Training
+    class_map: ClassMap
+
+    def training(self, inputs: Features, preprocessor: Preprocessor) -> Training:
+        return replace(self.without_X, X=preprocessor.transform(inputs[self.rows]))
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """All of a local SVM's Pipeline but its regions' solutions."""
+
+    preprocessor: Preprocessor
+    way_back: ClassMap | TargetScale
+    partition: Partition
+    regions: list[Region]
+
+    def pipeline(
+        self, learner: Learner, inputs: Features, params: Params, solutions: list[Solved]
+    ) -> Pipeline:
+        assert isinstance(learner, Svm)
+        params, models = resolve(params, self.partition.centres), list[Model]()
+        for region, solved in zip(self.regions, solutions, strict=True):
+            if solved.machines:
+                training = region.training(inputs, self.preprocessor)
+                models.append(learner.model_of(training, params, solved))
+            else:
+                models.append(OnlyClass(params))
+        class_maps = [region.class_map for region in self.regions]
+        converged = all(model.converged for model in models)
+        local = LocalModel(
+            self.partition, models, class_maps, learner.strategy_name, params, converged
+        )
+        return Pipeline(self.preprocessor, local, self.way_back)
+
+
+def regions_of(learner: Learner, training: Training, rows: Ints) -> tuple[Partition, list[Region]]:
+    """`rows` are the training rows' positions in the Dataset."""
+    found, members = divided(learner, training)
+    regions = []
+    for own in members:
+        part, present = training.part(own)
+        class_map = ClassMap(present, len(training.classes))
+        regions.append(Region(rows[own], replace(part, X=None), class_map))
+    return found, regions
+
+
+def solve_region(learner: Learner, training: Training, params: Params) -> Solved:
+    """A region with a single class needs no machine."""
+    assert isinstance(learner, Svm)
+    if len(training.classes) == 1:
+        return Solved()
+    return learner.solve(training, resolve(params, training.X))

@@ -1,0 +1,91 @@
+"""What `tune_rows`, `region_rows` and `large=true` come to on one Dataset.
+
+The rule reads only the data's size and the Learner, never the machine, so a run is reproducible.
+Stored ids rest on its numbers.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from msgspec import structs
+
+from harness.data.dataset import Dataset
+from harness.errors import Mismatch
+from harness.evaluation.splits import CrossValidation, Splits
+from harness.learners.learner import Learner
+from harness.learners.soft_margin import NuSvm
+from harness.learners.svm import Svm
+from harness.planning.building import Blueprint
+from harness.planning.config import Config
+
+# In variables of the dual: one for a row of a class, and two for a row of a numeric target.
+_LARGE = 10_000
+_LARGEST_EXACT = 20_000  # of one binary problem
+_REGION = 4_000
+
+_TEST_SHARE = 0.2
+_TUNE_ROWS_PER_CLASS = 1_000
+_LEAST_TUNE_ROWS, _MOST_TUNE_ROWS = 2_000, 4_000
+
+
+def is_large(dataset: Dataset) -> bool:
+    return len(dataset) * _variables_per_row(dataset) > _LARGE
+
+
+def cross_validation(blueprint: Blueprint, dataset: Dataset) -> CrossValidation:
+    """One held-out split, unless the user or the data names the outer folds."""
+    config, cv = blueprint.config, blueprint.config.cv
+    is_named = cv.test_share or cv.outer_splitter or "cv.outer" in blueprint.job.applied
+    if config.large and is_large(dataset) and not (is_named or dataset.splits):
+        return structs.replace(cv, test_share=_TEST_SHARE)
+    return cv
+
+
+def tune_rows(config: Config, dataset: Dataset) -> int | None:
+    if config.tune_rows is None and config.large and is_large(dataset):
+        wanted = _TUNE_ROWS_PER_CLASS * len(dataset.classes)
+        return min(max(wanted, _LEAST_TUNE_ROWS), _MOST_TUNE_ROWS)
+    return config.tune_rows if isinstance(config.tune_rows, int) else None
+
+
+def approximated(learner: Learner, config: Config, dataset: Dataset, splits: Splits) -> Learner:
+    """A size that every training fold is within changes nothing, not even the Cell's id."""
+    region_rows = _region_rows(learner, config, dataset) if isinstance(learner, Svm) else None
+    if region_rows and region_rows >= max(len(split.train) for split in splits.outer):
+        region_rows = None
+    if not (splits.tune_rows or region_rows):
+        return learner
+    options = replace(learner.options, tune_rows=splits.tune_rows, region_rows=region_rows)
+    return replace(learner, options=options)
+
+
+def require_regions_possible(learner: Learner, config: Config) -> None:
+    if isinstance(config.region_rows, int) and (obstacle := _obstacle_to_regions(learner)):
+        raise Mismatch(f"region_rows cannot work with {obstacle}")
+
+
+def _region_rows(learner: Svm, config: Config, dataset: Dataset) -> int | None:
+    if config.region_rows is not None or not config.large:
+        return config.region_rows if isinstance(config.region_rows, int) else None
+    # The primal is quick on any number of rows, and k-means finds no useful regions among words.
+    if _obstacle_to_regions(learner) or learner.solver == "primal" or learner.options.ngrams:
+        return None
+    rows, per_row = len(dataset), _variables_per_row(dataset)
+    if dataset.classes and learner.strategy.one_vs_one:
+        rows = int(np.sort(np.bincount(dataset.y))[-2:].sum())
+    return _REGION // per_row if rows * per_row > _LARGEST_EXACT else None
+
+
+def _obstacle_to_regions(learner: Learner) -> str | None:
+    if isinstance(learner, NuSvm):
+        return (
+            "learner=nu_svm: in a region that one class dominates, hardly any ν is feasible. "
+            "Use learner=c_svm."
+        )
+    if isinstance(learner, Svm) and not learner.takes_vectors():
+        return f"kernel={learner.options.kernel}: regions need rows of numbers."
+    return None
+
+
+def _variables_per_row(dataset: Dataset) -> int:
+    return 2 if dataset.is_regression else 1

@@ -1,0 +1,156 @@
+"""Prices a Cell's work by timing its search and its refit on ever larger samples of its rows."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from harness.arrays import Floats, Params
+from harness.data.dataset import Dataset
+from harness.data.folds import Split
+from harness.evaluation import recheck
+from harness.evaluation.cell import Cell
+from harness.evaluation.selection import best_first, tabulate
+from harness.evaluation.tuning import Tuning, score_inner_fold
+from harness.learners.matrices import most_rows_at_once
+from harness.learners.svm import Svm
+from harness.running.effort import problem_share, rows_trained_on, rows_tuned_on
+from harness.running.pools.pool import Pool
+
+_FIRST_ROWS, _MOST_ROWS = 320, 64_000
+_MOST_CLASSES = 4  # of one-vs-one, whose duels stand for all the others
+_TRAINED_SHARE = 0.8
+_SEARCH_SHARE = 0.75  # of a pilot's time
+# The least and the largest power of the rows by which time was seen to grow.
+_SVM_POWERS, _OTHER_POWERS = (1.5, 2.4), (1.1, 1.3)
+_STEEPENING = 0.3  # of that power beyond the pilot, where fixed costs no longer hide it
+_RECHECKED_CANDIDATES = 12  # a winner, its eight neighbours and one move
+_CHUNKED_SLOWDOWN = 6  # of a search on noisy data whose kernel matrix does not fit
+
+
+@dataclass
+class Timings:
+    """Seconds at sizes that double, and what they foretell of any size."""
+
+    powers: tuple[float, float]
+    rows: list[float] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)
+
+    def power(self) -> float:
+        if len(self.rows) < 2:
+            return float(np.mean(self.powers))
+        seen = np.polyfit(np.log(self.rows[-3:]), np.log(self.seconds[-3:]), 1)[0]
+        return float(np.clip(seen + _STEEPENING, *self.powers))
+
+    def at(self, n_rows: float) -> float:
+        if n_rows <= self.rows[-1]:
+            return float(np.interp(n_rows, self.rows, self.seconds))
+        return float(self.seconds[-1] * (n_rows / self.rows[-1]) ** self.power())
+
+
+class Pilot:
+    def __init__(self, cell: Cell, pool: Pool, deadline: float) -> None:
+        self._cell, self._pool, self._deadline = cell, pool, deadline
+        learner, options = cell.tuning.learner, cell.tuning.learner.options
+        self._region_rows = options.region_rows or np.inf
+        # One SVM at a time, but still by the solver of an approximate Cell.
+        single = replace(
+            options, region_rows=None, tune_rows=options.tune_rows or options.region_rows
+        )
+        self._tuning = replace(cell.tuning, learner=replace(learner, options=single))
+        self._data, self._row_share, self._work_share = _fewer_classes(cell)
+
+    def price(self, seconds: float) -> Floats:
+        """Spends about `seconds`. Raises TimeoutError if it knows nothing by the deadline."""
+        cell, learner, started = self._cell, self._cell.tuning.learner, time.monotonic()
+        n_tuned, n_train = rows_tuned_on(cell), rows_trained_on(cell)
+        search, winner = self._timings(_time_search, n_tuned, started + _SEARCH_SHARE * seconds)
+        refit, _ = self._timings(_time_refit, n_train, started + seconds, winner)
+        rechecking = 0.0
+        if cell.splits.tune_rows and learner.moving_parameters():
+            n_rows = min(recheck.most_rows(learner), n_train) * (1 - recheck.HELD_OUT)
+            share = min(_RECHECKED_CANDIDATES / len(learner.candidates), 1)
+            rechecking = share * self._seconds(search, n_rows)
+        searching = self._seconds(search, n_tuned) * self._slowdown(search, n_tuned)
+        return np.array([searching, rechecking, self._seconds(refit, n_train)])
+
+    def _seconds(self, timings: Timings, n_rows: float) -> float:
+        at_once = min(n_rows, self._region_rows)
+        return timings.at(at_once * self._row_share) / self._work_share * n_rows / at_once
+
+    def _slowdown(self, search: Timings, n_rows: float) -> float:
+        """Chunks cost little where few rows are support vectors, and time then grows slowly."""
+        cell, least, most = self._cell, *_SVM_POWERS
+        variables = min(n_rows, self._region_rows) * problem_share(cell)
+        if cell.info.family != "svm" or variables <= most_rows_at_once(cell.tuning.memory):
+            return 1.0
+        return float(_CHUNKED_SLOWDOWN ** ((search.power() - least) / (most - least)))
+
+    def _timings(
+        self, task: Callable[..., Any], n_rows: float, until: float, *more: Any
+    ) -> tuple[Timings, Any]:
+        """Up to about half of `n_rows`. Also gives the task's value on the largest sample."""
+        found = Timings(_SVM_POWERS if self._cell.info.family == "svm" else _OTHER_POWERS)
+        whole = min(n_rows, self._region_rows) * self._row_share / _TRAINED_SHARE
+        size, value = max(int(min(_FIRST_ROWS, whole)), 4 * len(self._data.classes)), None
+        while not found.rows or (
+            size <= min(0.7 * whole, len(self._data))
+            and time.monotonic() + found.at(_TRAINED_SHARE * size) < until
+        ):
+            sample = self._data.sample(size, self._tuning.seed)
+            future = self._pool.submit(task, self._tuning, sample, *more)
+            try:
+                seconds, value = future.result(max(self._deadline - time.monotonic(), 0))
+            except TimeoutError:
+                future.cancel()
+                if not found.rows:
+                    raise
+                break
+            found.rows.append(_TRAINED_SHARE * len(sample))
+            found.seconds.append(max(seconds, 1e-4))
+            size *= 2
+        return found, value
+
+
+def _fewer_classes(cell: Cell) -> tuple[Dataset, float, float]:
+    """The rows to time, with their share of all rows and of the work.
+
+    A few duels of their real size tell more than hundreds of tiny ones.
+    """
+    data, learner = replace(cell.dataset, splits=None), cell.tuning.learner
+    data = data.sample(_MOST_ROWS, cell.tuning.seed)
+    has_duels = isinstance(learner, Svm) and learner.strategy.one_vs_one
+    if not has_duels or len(data.classes) <= _MOST_CLASSES:
+        return data, 1.0, 1.0
+    counts = np.bincount(data.y)
+    largest = np.argsort(-counts, kind="stable")[:_MOST_CLASSES]
+    rows = np.flatnonzero(np.isin(data.y, largest))
+
+    def work(sizes: Any) -> float:
+        return float(sum((a + b) ** 1.5 for a, b in combinations(sizes.tolist(), 2)))
+
+    return data.take(rows), len(rows) / len(data), work(counts[largest]) / work(counts)
+
+
+def _split(sample: Dataset) -> Split:
+    order = np.random.default_rng(0).permutation(len(sample))
+    n_train = int(_TRAINED_SHARE * len(order))
+    return Split(np.sort(order[:n_train]), np.sort(order[n_train:]))
+
+
+def _time_search(tuning: Tuning, sample: Dataset) -> tuple[float, Params]:
+    """In CPU seconds, since the real work runs beside it. Also gives the winner."""
+    tuning.load()
+    started = time.process_time()
+    table = tabulate([score_inner_fold(tuning, sample, _split(sample))], tuning.criterion)
+    chosen, _ = next(best_first(table, tuning.metric), (0, 0.0))
+    return time.process_time() - started, tuning.learner.candidates[chosen]
+
+
+def _time_refit(tuning: Tuning, sample: Dataset, params: Params) -> tuple[float, None]:
+    started = time.process_time()
+    tuning.fit(sample, _split(sample), params).decide(tuning.learner.inputs(sample))
+    return time.process_time() - started, None

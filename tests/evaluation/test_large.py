@@ -1,0 +1,207 @@
+"""tune_rows and region_rows, against scikit-learn fitted by hand."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.metrics import pairwise_distances_argmin, recall_score, roc_auc_score
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, SVR
+from sklearn.utils.class_weight import compute_class_weight
+
+from harness.data.folds import Split
+from harness.data.resampling import Resampling
+from harness.evaluation.nested import run_outer_fold
+from harness.evaluation.recheck import neighbours
+from harness.evaluation.splits import all_rows, draw_splits
+from harness.evaluation.tuning import score_inner_fold
+from harness.learners.regions import partition
+from tests.support import cell, cells, compute, fitted, from_arrays, mean_score, result, untimed
+
+HELD_OUT = "cv.test_share=0.25 cv.inner=3"
+
+
+def test_the_sample_keeps_class_shares_and_enough_of_a_rare_class():
+    y = np.repeat([0, 1, 2], [7000, 2985, 15])
+    rows = Resampling(y, None, 0).sample(500)
+    assert len(set(rows)) == 500
+    np.testing.assert_allclose(np.bincount(y[rows]), [344, 146, 10], atol=1)
+
+
+@pytest.mark.parametrize("structure", ["groups", "times"])
+def test_folds_of_the_sample_keep_groups_whole_and_go_forward(structure):
+    rng, labels = np.random.default_rng(0), np.arange(1200) // 20
+    data = from_arrays(rng.normal(size=(1200, 2)), rng.integers(2, size=1200))
+    data = replace(data, **{structure: labels if structure == "groups" else 1.0 * labels})
+    splits = draw_splits(data, cell(HELD_OUT).splits.cv, 0, tune_rows=200)
+    used = set()
+    for inner in splits.inner[0]:
+        used |= {*inner.train, *inner.test}
+        assert not set(labels[inner.train]) & set(labels[inner.test])
+        assert structure == "groups" or labels[inner.train].max() < labels[inner.test].min()
+    assert len(used) == 200
+    assert used < set(splits.outer[0].train)
+
+
+def test_every_learner_gets_the_same_sample_and_is_refitted_on_all_rows():
+    planned = cells(f"dataset=wdbc tune_rows=100 baselines=[tree,knn] C=[1,4] {HELD_OUT}")
+    assert len({each.splits.info.hash for each in planned}) == 1
+    (fold,), svm = compute(planned)[0].folds, planned[0]
+    (outer,), X, y = svm.splits.outer, svm.dataset.X, svm.dataset.y
+    scaler = StandardScaler().fit(X[outer.train])
+    oracle = SVC(**fold.params).fit(scaler.transform(X[outer.train]), y[outer.train])
+    wanted = oracle.decision_function(scaler.transform(X[outer.test]))
+    np.testing.assert_allclose(fold.decision_values[:, 1], wanted, atol=5e-3)
+
+
+def test_test_rows_have_no_say_in_the_sample_the_recheck_or_the_regions():
+    one = cell(f"dataset=moons dataset.n_rows=900 tune_rows=100 region_rows=150 {HELD_OUT}")
+    (outer,), (inner,), data = one.splits.outer, one.splits.inner, one.dataset
+    X, y = data.X.copy(), data.y.copy()
+    X[outer.test[1:]], y[outer.test] = 50.0, 1 - y[outer.test]
+    a, b = (run_outer_fold(one.tuning, d, outer, inner) for d in (data, replace(data, X=X, y=y)))
+    assert (a.params, a.size, a.inner.scores) == (b.params, b.size, b.inner.scores)
+    np.testing.assert_allclose(a.decision_values[0], b.decision_values[0], atol=1e-9)
+
+
+def test_gamma_moves_up_where_more_rows_show_a_finer_pattern(tmp_path):
+    X = np.random.default_rng(0).uniform(-1, 1, size=(6000, 2))
+    y = (X[:, 1] > 0.5 * np.sin(16 * X[:, 0])).astype(int)  # few rows show little of the wave
+    np.savetxt(tmp_path / "t.csv", np.c_[X, y], delimiter=",", header="a,b,y", comments="")
+    keys = f"dataset=file dataset.path={tmp_path}/t.csv dataset.target=y {HELD_OUT} tune_rows=200"
+    moved = result(f"{keys} C=8 kernel.gamma=[2,4,8,16,32,64]")
+    (fold,) = moved.folds
+    winner = moved.cell.candidates[fold.chosen]["gamma"]
+    assert fold.params["gamma"] == fold.moved["gamma"] > winner
+    assert mean_score(moved) < mean_score(result(f"{keys} C=8 kernel.gamma={winner}"))
+
+
+def test_neighbours_are_one_step_away_and_share_the_other_parameters():
+    learner = cell(
+        "kernel=poly C=[1,2,4,8] kernel.degree=[2,3] kernel.gamma=[1,2,4]"
+    ).tuning.learner
+    centre = learner.candidates[0] | {"C": 4.0, "degree": 3}
+    found = neighbours(learner, centre, learner.candidates)
+    assert sorted((x["C"], x["gamma"]) for x in found) == [
+        (C, g) for C in (2, 4, 8) for g in (1, 2)
+    ]
+    assert {(x["degree"], x["coef0"]) for x in found} == {(3, centre["coef0"])}
+
+
+def test_a_tuned_cp_shrinks_with_the_rows_and_a_fixed_one_stays():
+    keys = f"dataset=moons dataset.n_rows=2000 learner=tree tune_rows=150 {HELD_OUT}"
+    assert result(f"{keys} cp=[0.05,0.02]").folds[0].params["cp"] in (0.005, 0.002)
+    assert result(f"{keys} cp=0.05").folds[0].params["cp"] == 0.05
+
+
+def test_a_tuned_threshold_holds_for_the_refit_and_not_only_for_the_sample():
+    keys = "dataset=gaussians dataset.n_rows=8000 tune_rows=60 C=0.03 kernel.gamma=0.5"
+    (fold,) = result(f"{keys} min_sensitivity=0.95 dataset.positive=1 {HELD_OUT}").folds
+    assert recall_score(fold.truth, fold.predictions) == pytest.approx(0.95, abs=0.02)
+
+
+def test_regions_are_bounded_even_on_lumpy_data():
+    rng = np.random.default_rng(0)
+    X = np.vstack([rng.normal(size=(5000, 3)), rng.normal(size=(30, 3)) * 1e4])
+    found = partition(X, 200, 0)
+    members = found.members(X)
+    assert 10 <= min(map(len, members)) <= max(map(len, members)) <= 430  # with the outliers
+    nearest = pairwise_distances_argmin(X, found.centres)
+    assert all((nearest[rows] == k).all() for k, rows in enumerate(members))
+    as_sparse = found.members(sparse.csr_matrix(X))
+    assert all(map(np.array_equal, members, as_sparse))
+
+
+@pytest.mark.filterwarnings("ignore:Number of distinct clusters")
+def test_rows_that_are_all_equal_stay_one_region():
+    assert len(partition(np.ones((500, 2)), 20, 0).centres) == 1
+
+
+@pytest.mark.parametrize("weights", ["null", "balanced"])
+def test_a_local_svm_is_scikit_learns_svc_in_each_region(weights):
+    one = cell(f"dataset=glass region_rows=40 C=4 kernel.gamma=0.1 tol=1e-6 class_weight={weights}")
+    data = one.dataset
+    pipeline = one.tuning.fit(data, all_rows(data), one.tuning.learner.candidates[0])
+    X = StandardScaler().fit_transform(data.X)
+    region = pairwise_distances_argmin(X, pipeline.model.partition.centres)
+    of_all = compute_class_weight("balanced", classes=np.arange(6), y=data.y)
+    wanted, n_support = data.y.copy(), 0
+    for rows in (region == k for k in np.unique(region)):
+        if len(present := np.unique(data.y[rows])) > 1:
+            own = {c: of_all[c] for c in present} if weights == "balanced" else None
+            oracle = SVC(C=4, gamma=0.1, tol=1e-6, class_weight=own).fit(X[rows], data.y[rows])
+            wanted[rows], n_support = oracle.predict(X[rows]), n_support + len(oracle.support_)
+    np.testing.assert_array_equal(pipeline.decide(data.X).predicted, wanted)
+    assert pipeline.model.size()["n_support"] == n_support
+
+
+def test_a_local_svr_is_scikit_learns_svr_in_each_region():
+    one = cell("dataset=friedman region_rows=100 C=4 kernel.gamma=0.1 epsilon=0.1 tol=1e-6")
+    data = one.dataset
+    pipeline = one.tuning.fit(data, all_rows(data), one.tuning.learner.candidates[0])
+    X, y = StandardScaler().fit_transform(data.X), (data.y - data.y.mean()) / data.y.std()
+    region = pairwise_distances_argmin(X, pipeline.model.partition.centres)
+    for rows in (region == k for k in np.unique(region)):
+        wanted = SVR(C=4, gamma=0.1, tol=1e-6).fit(X[rows], y[rows]).predict(X[rows])
+        found = pipeline.decide(data.X[rows]).predicted
+        np.testing.assert_allclose(found, wanted * data.y.std() + data.y.mean(), atol=1e-3)
+
+
+@pytest.mark.parametrize("multiclass", ["ovo", "ovo_sum", "ova", "ova_prob"])
+def test_the_local_search_scores_what_a_local_refit_predicts(multiclass):
+    one = cell(f"dataset=wine region_rows=30 C=[1,8] kernel.gamma=0.1 multiclass={multiclass}")
+    data, split, tuning = one.dataset, one.splits.inner[0][0], one.tuning
+    scores = score_inner_fold(tuning, data, split).scores
+    for params, score in zip(tuning.learner.candidates, scores, strict=True):
+        said = tuning.fit(data, split, params).decide(data.X[split.test])
+        assert score.value == pytest.approx((said.predicted != data.y[split.test]).mean())
+        assert (said.scores.argmax(axis=1) == said.predicted).mean() > 0.9
+
+
+def test_regions_with_one_class_rank_their_rows_on_the_right_side():
+    keys = "dataset=gaussians dataset.n_rows=2000 dataset.distance=4 C=1 kernel.gamma=0.5"
+    (fold,) = result(f"{keys} region_rows=100 {HELD_OUT}").folds
+    assert fold.size["n_models"] < fold.size["n_regions"]
+    assert roc_auc_score(fold.truth, fold.decision_values[:, 1]) > 0.97
+
+
+def test_regions_as_tasks_give_what_one_process_gives():
+    one = cell(f"dataset=moons dataset.n_rows=1200 tune_rows=100 region_rows=50 {HELD_OUT}")
+    (fold,), data = compute([one])[0].folds, one.dataset
+    assert fold.size["n_regions"] > 8  # more than one task
+    alone = one.tuning.fit(data, one.splits.outer[0], fold.params).decide(data.X[fold.rows])
+    np.testing.assert_array_equal(fold.decision_values, alone.scores)
+    again = run_outer_fold(one.tuning, data, one.splits.outer[0], one.splits.inner[0])
+    assert untimed(again)["decision_values"] == untimed(fold)["decision_values"]
+
+
+@pytest.mark.parametrize(
+    "keys", ["", "class_weight=balanced", "multiclass=ova", "learner=nu_svm nu=0.3", "kernel=poly"]
+)
+def test_the_refit_by_matrix_products_is_libsvms_own(keys, monkeypatch):
+    from harness.learners import soft_margin
+
+    rng = np.random.default_rng(0)
+    y = rng.choice(3, size=1500, p=[0.45, 0.35, 0.2])
+    data = from_arrays(rng.normal(size=(1500, 70)) + 0.3 * y[:, None], y)
+    grams = []
+    real = soft_margin.SoftMargin._solve_on_products
+    monkeypatch.setattr(
+        soft_margin.SoftMargin, "_solve_on_products", lambda *x: grams.append(1) or real(*x)
+    )
+    line = f"C=2 kernel.gamma=0.01 {keys}"
+    ours, training = fitted(line, data)
+    plain, _ = fitted(f"{line} compute.memory=1MB", data)  # no room for a matrix
+    assert grams == [1]
+    np.testing.assert_array_equal(ours.support, plain.support)
+    np.testing.assert_allclose(ours.values(training.X), plain.values(training.X), atol=1e-9)
+
+
+def test_an_approximate_refit_in_chunks_agrees_with_libsvm():
+    one = cell("dataset=vehicle tune_rows=100 C=8 kernel.gamma=0.05 compute.memory=1MB tol=1e-6")
+    data, rows = one.dataset, np.arange(len(one.dataset))
+    said = one.tuning.fit(data, Split(rows, rows), one.tuning.learner.candidates[0]).decide(data.X)
+    X = StandardScaler().fit_transform(data.X)
+    oracle = SVC(C=8, gamma=0.05, tol=1e-6, decision_function_shape="ovo").fit(X, data.y)
+    np.testing.assert_allclose(said.duels, -oracle.decision_function(X), atol=1e-3)
