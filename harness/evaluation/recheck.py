@@ -4,6 +4,7 @@ It meets its neighbours in the grid on more of the training rows, and gives way 
 does better. A local SVM is tried on some whole regions, which are as dense as the refit's.
 """
 
+import math
 from dataclasses import dataclass
 from time import perf_counter
 
@@ -20,7 +21,8 @@ from harness.learners.pipeline import ClassMap
 
 _GROWTH = 5  # times `tune_rows`: the rows of an exact model's recheck
 _N_REGIONS = 10  # of a local SVM's
-HELD_OUT = 0.2
+N_FOLDS = 5  # of which it holds out one
+_STEEPEST_FALL = 2 / 3  # a candidate that was useless on the sample shows no trend
 _LEAST_GROWTH = 1.5  # with fewer rows than this, one split says less than the search's folds did
 _MOST_MOVES = 3
 
@@ -35,17 +37,17 @@ class Recheck:
 def recheck(tuning: Tuning, dataset: Dataset, split: Split, inner: list[InnerFold]) -> Recheck:
     tuning.load()
     started, learner = perf_counter(), tuning.learner
-    ranked = [k for k, _ in best_first(tabulate(inner, tuning.criterion), tuning.metric)]
-    if not ranked:
+    sampled = dict(best_first(tabulate(inner, tuning.criterion), tuning.metric))
+    if (chosen := next(iter(sampled), None)) is None:
         return Recheck(None, {}, 0.0)
-    winner = params = learner.candidates[ranked[0]]
+    winner = params = learner.candidates[chosen]
     growth = len(split.train) / (learner.options.tune_rows or len(split.train))
     if growth >= _LEAST_GROWTH:
-        params = _climb(tuning, dataset, split, [learner.candidates[k] for k in ranked])
+        params = _climb(tuning, dataset, split, sampled)
     if growth > 1:
         params = learner.for_more_rows(params, growth)
     moved = {key: value for key, value in params.items() if value != winner[key]}
-    return Recheck(ranked[0], moved, perf_counter() - started)
+    return Recheck(chosen, moved, perf_counter() - started)
 
 
 def neighbours(learner: Learner, centre: Params, among: list[Params]) -> list[Params]:
@@ -62,37 +64,54 @@ def neighbours(learner: Learner, centre: Params, among: list[Params]) -> list[Pa
     return found
 
 
-def _climb(tuning: Tuning, dataset: Dataset, split: Split, ranked: list[Params]) -> Params:
-    """`ranked` are the candidates as the sample ranks them, which also breaks the ties here."""
-    learner, best = tuning.learner, ranked[0]
-    if len(neighbours(learner, best, ranked)) == 1:
-        return best
-    _, whole, way_back = tuning.prepare(dataset, split, best)
+def expected_loss(on_sample: float, on_more: float, sizes: tuple[int, int, int]) -> float:
+    """On the refit's rows. `sizes` are the sample's, the recheck's and the refit's.
+
+    A loss falls as a power of the rows, and a flexible candidate's falls faster. Two noisy points
+    give that power only roughly, so the trend counts half, and for no further than it was seen.
+    """
+    seen, ahead = math.log(sizes[1] / sizes[0]), math.log(sizes[2] / sizes[1])
+    if seen <= 0 or on_sample <= 0:
+        return on_more
+    fall = min(max(on_more / on_sample, _STEEPEST_FALL), 1.0)
+    return float(on_more * fall ** (min(ahead / seen, 1) / 2))
+
+
+def _climb(tuning: Tuning, dataset: Dataset, split: Split, sampled: dict[int, float]) -> Params:
+    """`sampled` are the candidates' scores on the sample, best first, which breaks ties here."""
+    learner, metric = tuning.learner, tuning.metric
+    ranked, scores = [learner.candidates[k] for k in sampled], list(sampled.values())
+    if len(neighbours(learner, ranked[0], ranked)) == 1:
+        return ranked[0]
+    _, whole, way_back = tuning.prepare(dataset, split, ranked[0])
     rows = _rows(learner, whole)
-    try:
-        (fold,) = whole.resampling.take(rows).held_out(HELD_OUT)
-    except ValueError:  # a class with one row, which cannot be on both sides
-        fold = whole.resampling.take(rows).folds(round(1 / HELD_OUT))[-1]
+    if (resampling := whole.resampling.take(rows)).most_folds() < N_FOLDS:
+        return ranked[0]
+    fold = resampling.folds(N_FOLDS)[-1]
     if not (len(fold.train) and len(fold.test)):
-        return best
+        return ranked[0]
     (training, present), tested = whole.part(rows[fold.train]), rows[fold.test]
     held_out, truth = whole.X[tested], dataset.y[split.train[tested]]
     del whole
     if isinstance(way_back, ClassMap):
         way_back = ClassMap(way_back.present[present], way_back.n_classes)
-    scorer, losses = Scorer(truth, None, tuning.criterion, False), dict[int, float]()
+    scorer = Scorer(truth, None, tuning.criterion, is_pooled=False)
+    n_refit = len(rows if learner.options.region_rows else split.train)
+    sizes = (learner.options.tune_rows or 1, len(rows), n_refit)
+
+    best, losses = 0, dict[int, float]()  # by place in `ranked`
     for _ in range(_MOST_MOVES):
-        if not (
-            new := [x for x in neighbours(learner, best, ranked) if ranked.index(x) not in losses]
-        ):
+        near = map(ranked.index, neighbours(learner, ranked[best], ranked))
+        if not (new := [place for place in near if place not in losses]):
             break
-        trials = dict(tuning.searcher()(learner, training, held_out, new))
-        scores = [scorer.score(trials[k], way_back) for k in range(len(new))]
-        table = tabulate([InnerFold(scores, 0.0)], tuning.criterion)
-        for params, (score,) in zip(new, table.scores, strict=True):
-            losses[ranked.index(params)] = np.inf if score is None else tuning.metric.loss(score)
-        best = ranked[min(sorted(losses), key=losses.__getitem__)]
-    return best
+        trials = dict(tuning.searcher()(learner, training, held_out, [ranked[k] for k in new]))
+        tried = InnerFold([scorer.score(trials[k], way_back) for k in range(len(new))], 0.0)
+        for place, (score,) in zip(new, tabulate([tried], tuning.criterion).scores, strict=True):
+            losses[place] = math.inf
+            if score is not None:
+                losses[place] = expected_loss(metric.loss(scores[place]), metric.loss(score), sizes)
+        best = min(sorted(losses), key=losses.__getitem__)
+    return ranked[best]
 
 
 def most_rows(learner: Learner) -> int:

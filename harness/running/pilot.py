@@ -71,7 +71,7 @@ class Pilot:
         refit, _ = self._timings(_time_refit, n_train, started + seconds, winner)
         rechecking = 0.0
         if cell.splits.tune_rows and learner.moving_parameters():
-            n_rows = min(recheck.most_rows(learner), n_train) * (1 - recheck.HELD_OUT)
+            n_rows = min(recheck.most_rows(learner), n_train) * (1 - 1 / recheck.N_FOLDS)
             share = min(_RECHECKED_CANDIDATES / len(learner.candidates), 1)
             rechecking = share * self._seconds(search, n_rows)
         searching = self._seconds(search, n_tuned) * self._slowdown(search, n_tuned)

@@ -13,7 +13,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from harness.data.folds import Split
 from harness.data.resampling import Resampling
 from harness.evaluation.nested import run_outer_fold
-from harness.evaluation.recheck import neighbours
+from harness.evaluation.recheck import expected_loss, neighbours
 from harness.evaluation.splits import all_rows, draw_splits
 from harness.evaluation.tuning import score_inner_fold
 from harness.learners.regions import partition
@@ -87,6 +87,13 @@ def test_neighbours_are_one_step_away_and_share_the_other_parameters():
         (C, g) for C in (2, 4, 8) for g in (1, 2)
     ]
     assert {(x["degree"], x["coef0"]) for x in found} == {(3, centre["coef0"])}
+
+
+def test_of_two_equal_candidates_the_faster_improving_one_is_expected_to_win():
+    sizes = (1000, 5000, 25_000)
+    assert expected_loss(0.2, 0.162, sizes) == pytest.approx(0.162 * 0.9)
+    assert expected_loss(0.15, 0.162, sizes) == 0.162
+    assert expected_loss(0.2, 0.162, (1000, 5000, 5000)) == 0.162
 
 
 def test_a_tuned_cp_shrinks_with_the_rows_and_a_fixed_one_stays():
