@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: help setup run test test-all lint check lowest peers bench
+.PHONY: help setup run test test-all lint check lowest peers bench docs gallery
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
@@ -41,6 +41,12 @@ lowest: setup ## Run a sweep, fit and predict with the oldest versions that pypr
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)-lowest
 	$(BIN)/uv pip install --quiet --python $(VENV)-lowest --resolution lowest-direct '.[dask]'
 	bash tests/lowest.sh $(abspath $(VENV)-lowest)/bin/python
+
+docs: setup ## Build the manual as a site in site/, and fail on any warning
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --doctree-dir $(VENV)/doctrees docs site
+
+gallery: setup ## Run the gallery's commands, and write their output and pictures into its pages
+	$(BIN)/python docs/gallery.py
 
 peers: setup ## Compare with R's e1071, kernlab, rpart and pROC on the same folds
 	$(BIN)/python experiments/peers.py

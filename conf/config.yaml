@@ -61,9 +61,9 @@ interval: calibrated  # or corrected_t: Nadeau and Bengio's
 permutations: 0  # reruns on shuffled labels, for a test against chance
 importance: false  # shuffle each column among the test rows, to see what the model relies on
 learning_curve: false  # repeat the tuning on fewer training rows
-large: false  # on more than 10,000 rows, sets the next two and cv.test_share by a fixed rule
-tune_rows: null  # the search runs on a sample of this many training rows; null or all is exact
-region_rows: null  # local SVMs, each on a region of about this many rows; null or all is one SVM
+large: false  # on large data, sets the next two and cv.test_share by a fixed rule
+tune_rows: null  # the search runs on a sample of this many training rows; null is all, unless large
+region_rows: null  # local SVMs, each on a region of about this many rows; null is all, unless large
 search: path  # or libsvm: one plain scikit-learn fit per candidate
 
 compute:

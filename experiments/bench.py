@@ -24,8 +24,8 @@ from threadpoolctl import threadpool_limits
 
 from harness.evaluation.tuning import score_inner_fold
 from harness.running.execution import execute
+from harness.running.observer import Observer
 from harness.running.pools.pool import ProcessPool
-from harness.running.progress import Observer
 
 GRID_3X3 = "C=[1,16,256] kernel.gamma=[0.03,0.125,0.5]"
 

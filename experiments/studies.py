@@ -10,8 +10,8 @@ from harness.evaluation.cell import Cell
 from harness.planning.plan import plan
 from harness.results.record import Result
 from harness.running.execution import execute
+from harness.running.observer import Observer
 from harness.running.pools.pool import ThreadPool
-from harness.running.progress import Observer
 
 
 def cell(line: str) -> Cell:

@@ -34,7 +34,7 @@ _RULES: dict[str, _Rule] = {
 }
 
 
-def listed(key: str, given: Any) -> list[Any]:
+def as_list(key: str, given: Any) -> list[Any]:
     """`given` as a non-empty list."""
     values = list(given) if isinstance(given, list | tuple) else [given]
     if not values:
@@ -46,10 +46,10 @@ def checked(key: str, given: Any) -> list[Any]:
     """The values of a config key such as `kernel.gamma`, in one spelling and without repeats."""
     name = key.rpartition(".")[2]
     if name not in _RULES:
-        return listed(key, given)
+        return as_list(key, given)
     kind, allowed, wording = _RULES[name]
     values: list[Any] = []
-    for value in listed(key, given):
+    for value in as_list(key, given):
         if name == "gamma" and value == ONE_OVER_P:
             values.append(value)
             continue

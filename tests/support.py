@@ -26,8 +26,8 @@ from harness.results.arrays import packed
 from harness.results.files import decode
 from harness.results.record import Judging, Result
 from harness.running.execution import execute
+from harness.running.observer import Observer
 from harness.running.pools.pool import ThreadPool
-from harness.running.progress import Observer
 from harness.scoring.metrics import METRICS
 from harness.scoring.task import rarer_class
 

@@ -1,7 +1,11 @@
 """The names that users' programs rely on. A line of promised.txt is never changed or removed."""
 
 import inspect
+import json
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,7 +18,7 @@ from harness.planning.catalog import GROUPS, Catalog, root_defaults
 from harness.planning.config import CHOICES
 from harness.results.record import Judging
 from harness.yaml_files import flattened
-from tests.support import cells, compute
+from tests.support import ROOT, cells, compute
 
 FLAG = re.compile(r"(?<![\w-])(?<!python )--?[a-z][a-z-]*")
 WIRING = ("dataset.loader", "dataset.kind", "dataset.credit")
@@ -70,3 +74,23 @@ def test_all_that_was_promised_is_still_there(capsys):
     offered = {*flags(capsys), *keys(), *python_names(), *columns()} - set(WIRING)
     promised = set(Path(__file__).with_name("promised.txt").read_text("utf-8").splitlines())
     assert not promised - offered
+
+
+@pytest.mark.slow
+def test_a_program_of_the_first_release_gives_the_same_results(workspace, tmp_path):
+    folder = Path(__file__).with_name("released")
+    printed = subprocess.check_output(
+        [sys.executable, folder / "program.py"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(ROOT)},
+    )
+    released = json.loads((folder / "results-1.json").read_text("utf-8"))
+    assert leaves(json.loads(printed)) == pytest.approx(leaves(released), abs=1e-6)
+
+
+def leaves(value, path=""):
+    """Nested lists and dicts as one dict, which `approx` can compare."""
+    if not isinstance(value, dict | list):
+        return {path: value}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {k: v for key, each in items for k, v in leaves(each, f"{path}/{key}").items()}

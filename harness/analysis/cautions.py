@@ -18,52 +18,65 @@ from harness.scoring.metrics import METRICS, default_metric
 TINY_CLASS = 10  # rows
 _COLLAPSE = 0.15  # training error above the inner error; a sound model's lies below it
 
+FAILED = "Failed Cells"
+INFEASIBLE = "Infeasible Cells"
+DATA = "Doubts about the data"
+OUTDATED = "Results of an earlier release"
+POOLED = "Pooled rankings"
+MAJORITY = "Not clearly better than the majority class"
+MEAN = "Not clearly better than the mean"
+ONE_CLASS = "Models that predict one class"
+UNCONVERGED = "Unconverged fits"
+UNSTABLE = "Unstable refits"
+EDGE = "Best value on the grid's edge"
+INDEFINITE = "Indefinite kernels"
+TINY = "Tiny classes"
+SKIPPED = "Skipped candidates"
+
 # Each kind with its advice, the most pressing first.
 KINDS = {
-    "Failed Cells": "They have no score. Remove the cause and run the command again.",
-    "Infeasible Cells": "The problem has no solution with these settings, so they have no score.",
-    "Doubts about the data": "The scores may look better or worse than they are.",
-    "Results of an earlier release": (
+    FAILED: "They have no score. Remove the cause and run the command again.",
+    INFEASIBLE: "The problem has no solution with these settings, so they have no score.",
+    DATA: "The scores may look better or worse than they are.",
+    OUTDATED: (
         "A correction touches them, and what they stored is too little to apply it. Run their "
         "command again: it recomputes these Cells alone."
     ),
-    "Pooled rankings": (
+    POOLED: (
         "Some test folds lack a class, so the rows of all folds were ranked together. The scores "
         "of different models are not on one scale, which can lower the result. Use fewer folds, "
         "or a metric of the labels."
     ),
-    "Not clearly better than the majority class": (
+    MAJORITY: (
         "Always predicting the commonest class scores within their interval, or better. Check the "
         "target and the features; with unequal classes, try metric=balanced_error."
     ),
-    "Not clearly better than the mean": (
+    MEAN: (
         "Always predicting the training mean scores within their interval, or better. Check the "
         "target and the features."
     ),
-    "Models that predict one class": (
+    ONE_CLASS: (
         "Their scores may rank the rows well, but their labels are useless. Add the override."
     ),
-    "Unconverged fits": (
+    UNCONVERGED: (
         "They stopped at the iteration cap. Scale the features, drop the largest values of C, or "
         "raise max_iter."
     ),
-    "Unstable refits": (
+    UNSTABLE: (
         "The tested model did far worse on its own training rows than the same candidate did on "
         "the inner folds. A ν far below the data's error is the usual cause: drop the smallest."
     ),
-    "Best value on the grid's edge": (
+    EDGE: (
         "It beat every other value in most outer folds, so a better one may lie beyond. The "
         "override widens the grid."
     ),
-    "Indefinite kernels": (
+    INDEFINITE: (
         "They are no inner product in any feature space, so margins lose their meaning. The "
         "scores still stand."
     ),
-    "Tiny classes": "Their recall and precision say little. Merge them, or get more rows.",
-    "Skipped candidates": "Tuning chose among the others.",
+    TINY: "Their recall and precision say little. Merge them, or get more rows.",
+    SKIPPED: "Tuning chose among the others.",
 }
-FAILED, INFEASIBLE, DATA, OUTDATED, POOLED, MAJORITY, *_REST = KINDS
-MEAN, ONE_CLASS, UNCONVERGED, UNSTABLE, EDGE, INDEFINITE, TINY, SKIPPED = _REST
 
 
 @dataclass(frozen=True)

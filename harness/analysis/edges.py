@@ -62,9 +62,12 @@ def _winning_edge(
         for params, scores in zip(cell.candidates, fold.inner.scores, strict=True)
         if params.get("kernel") == chosen.get("kernel") and not isinstance(params[column], str)
     ]
-    grid, value = tuple(dict.fromkeys(each for each, _ in rivals)), chosen[column]
+    grid = tuple(dict.fromkeys(each for each, _ in rivals))
+    value = fold.moved.get(column, chosen[column])
     if len(grid) < 2 or value not in (min(grid), max(grid)):
         return None
+    if column in fold.moved:  # on more rows it beat the sample's winner
+        return value, grid
     metric = metric_of(cell)
     # With a numeric target no two scores tie, so a win must be of some size to count.
     loss, margin = metric.loss, metric.tie if cell.dataset.classes else metric.equivalence / 4

@@ -51,7 +51,7 @@ def recommendation(group: Comparison) -> Recommendation | None:
     width = plateau_width(group)
     plateau = [pair for pair in found if abs(pair[1].score - best.score) <= width]
     extent = _extent(group, plateau, result, best)
-    params = _most_refitted(result) if result.cell.splits.tune_rows else best.params
+    params = _most_refitted(result) if any(fold.moved for fold in result.folds) else best.params
     replaced = {key: value for key, value in best.params.items() if params.get(key) != value}
     return Recommendation(
         _keys(result.cell, params),
@@ -63,7 +63,7 @@ def recommendation(group: Comparison) -> Recommendation | None:
 
 
 def _most_refitted(result: Result) -> Params:
-    refitted = [result.cell.candidates[fold.chosen] | fold.moved for fold in result.folds]
+    refitted = [fold.refitted(result.cell.candidates) for fold in result.folds]
     return max(refitted, key=refitted.count)
 
 

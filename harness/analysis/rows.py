@@ -47,6 +47,8 @@ def _cell_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
         "superseded": group.is_superseded,
         "positive": group.positive,
         **{key: numbers.get(key) for key in _LATER_ENDS},
+        "tune_rows": cell.splits.tune_rows,
+        "region_rows": cell.settings.get("region_rows"),
     }
 
 

@@ -69,5 +69,10 @@ def _kernel(cell: CellInfo, params: Params) -> str:
 
 def _label(cell: CellInfo, kernel: str) -> str:
     own = cell.settings["kernel"]
-    axes = [cell.learner, own, f"({kernel})" * (own != kernel), cell.settings.get("multiclass")]
+    axes = [
+        cell.learner,
+        own,
+        f"({kernel})" if own != kernel else "",
+        cell.settings.get("multiclass"),
+    ]
     return " ".join([*filter(None, axes), *assignments(off_grid(cell))])

@@ -16,15 +16,16 @@ from harness.api.sources import dataset_node
 from harness.api.study import Study
 from harness.errors import WARNING, InputError
 from harness.evaluation.cell import Cell
-from harness.grids import listed
+from harness.grids import as_list
 from harness.planning.catalog import GROUPS, Catalog
 from harness.planning.config import Compute
 from harness.planning.plan import Plan, plan
 from harness.results.record import Result, StudyRecord
 from harness.results.workspace import Workspace, workspace_path
 from harness.running.execution import execute
+from harness.running.observer import Observer
 from harness.running.pools.pool import ThreadPool
-from harness.running.progress import Observer, announce_compiling, watched_progress
+from harness.running.progress import announce_compiling, watched_progress
 from harness.running.runner import run
 
 Names: TypeAlias = str | Sequence[str]
@@ -92,10 +93,10 @@ def benchmark(
     given |= splitters
     axes = {
         "dataset": _datasets(X, y, groups, in_order),
-        "learner": listed("learner", plain(learner)),
-        "kernel": listed("kernel", plain(kernel)),
-        "reduce": listed("reduce", plain(given.pop("reduce", "none"))),
-        "multiclass": listed("multiclass", plain(multiclass)),
+        "learner": as_list("learner", plain(learner)),
+        "kernel": as_list("kernel", plain(kernel)),
+        "reduce": as_list("reduce", plain(given.pop("reduce", "none"))),
+        "multiclass": as_list("multiclass", plain(multiclass)),
     }
     sweep = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     further = [_estimator_section(*item) for item in (estimators or {}).items()]
@@ -160,7 +161,7 @@ def _datasets(X: Any, y: Any, groups: Any, in_order: bool) -> list[Any]:
             )
     if y is not None or groups is not None:
         raise InputError("A dataset that is given by name has its own labels and groups.")
-    return listed("X", names)
+    return as_list("X", names)
 
 
 def _estimator_section(name: str, given: Any) -> dict[str, Any]:
@@ -189,4 +190,4 @@ def _grid_values(values: Any) -> list[Any]:
     """A tuple among them, such as a network's layer sizes, stays a tuple."""
     if isinstance(values, list | tuple):
         return [each if isinstance(each, tuple) else plain(each) for each in values]
-    return listed("A grid", plain(values))
+    return as_list("A grid", plain(values))

@@ -20,7 +20,7 @@ from harness.data.resampling import Resampling
 from harness.data.tables.design import among_rows
 from harness.errors import InputError, unknown
 from harness.evaluation.tuning import Tuning
-from harness.grids import listed
+from harness.grids import as_list
 from harness.planning.building import Blueprint
 from harness.planning.jobs import Job
 from harness.running.final_fit import tuning_folds
@@ -123,7 +123,7 @@ def _job(arguments: dict[str, Any], own: dict[str, Any], dataset: Dataset) -> Jo
         "seed": seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
         "compute.workers": effective_n_jobs(arguments["n_jobs"]),
     }
-    if others := [name for name in listed("kernel", kernel) if name in _NOT_ON_VECTORS]:
+    if others := [name for name in as_list("kernel", kernel) if name in _NOT_ON_VECTORS]:
         raise InputError(
             f"This estimator takes kernels on vectors. For '{others[0]}', use benchmark."
         )

@@ -117,7 +117,9 @@ def _print(about: dict[str, Any]) -> None:
         "Credit": about["credit"],
         "Target": about["target"]
         + (", from {:.6g} to {:.6g}".format(*span) if (span := about["target_range"]) else ""),
-        "Features": types + ", sparse" * about["sparse"] if about["kind"] == "vectors" else None,
+        "Features": types + (", sparse" if about["sparse"] else "")
+        if about["kind"] == "vectors"
+        else None,
         "Missing cells": f"{about['n_missing']:,}",
         "Time": about["time"],
         "Groups": about["n_groups"],
@@ -156,7 +158,7 @@ def _type(column: dict[str, Any]) -> str:
         return f"{column['type']}{span}"
     shown = ", ".join(categories[:8])
     cut = len(categories) > 8 or len(shown) > 40
-    return f"categorical ({len(categories)}): {shown[:40]}{'...' * cut}"
+    return f"categorical ({len(categories)}): {shown[:40]}{'...' if cut else ''}"
 
 
 def _print_first(headings: list[str], rows: list[list[str]], n_text: int) -> None:

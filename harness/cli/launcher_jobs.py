@@ -59,7 +59,7 @@ def run_job(folder: Path, config: DictConfig) -> None:
     warm_up()
 
     from harness.evaluation.fingerprint import code_digest
-    from harness.running.progress import Observer
+    from harness.running.observer import Observer
     from harness.running.runner import on_pool
 
     path, digest, content = pickle.loads((folder / f"{config.job}.orders").read_bytes())

@@ -21,9 +21,9 @@ from harness.planning.config import Compute
 from harness.results.record import Result
 from harness.results.workspace import Workspace
 from harness.running.cell_work import result_of, work_left
-from harness.running.effort import step_cost
+from harness.running.effort import guessed_seconds
+from harness.running.observer import Observer
 from harness.running.pools.processes import shielded_from_ctrl_c
-from harness.running.progress import Observer
 
 _POLL_SECONDS = 0.5
 
@@ -42,9 +42,11 @@ class Launcher:
         (workspace.root / "logs").mkdir(parents=True, exist_ok=True)
         stamp = time.strftime("launch-%Y%m%d-%H%M%S-")
         folder = Path(tempfile.mkdtemp(prefix=stamp, dir=workspace.root / "logs"))
-        overrides = self._write_jobs(sorted(cells, key=step_cost, reverse=True), compute, folder)
+        overrides = self._write_jobs(
+            sorted(cells, key=guessed_seconds, reverse=True), compute, folder
+        )
         waiting = {cell: workspace.result_stamp(cell.info.id) for cell in cells}
-        costs = {cell: step_cost(cell) * len(cell.splits.outer) for cell in cells}
+        costs = {cell: guessed_seconds(cell) * len(cell.splits.outer) for cell in cells}
         total = sum(costs.values())
         observer.foresee(work_left(cells, workspace), compute.n_workers())
         with (folder / "launcher.log").open("wb") as log, shielded_from_ctrl_c():

@@ -110,5 +110,7 @@ def _print_next_steps(reports: list[Path], plan: "Plan", workspace: Workspace) -
     elif uri:
         out.print(f"MLflow: mlflow ui --backend-store-uri {shlex.quote(redact(uri))}")
     else:
-        elsewhere = ["--workspace", str(workspace.root)] * (workspace.root != workspace_path(None))
+        elsewhere = (
+            ["--workspace", str(workspace.root)] if workspace.root != workspace_path(None) else []
+        )
         out.print(f"MLflow: {shlex.join(['python', '-m', 'harness', 'ui', *elsewhere])}")

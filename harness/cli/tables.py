@@ -50,8 +50,10 @@ def _print_comparison(group: Comparison, ours: set[str]) -> None:
         ],
         [*map(_row, entries), *([group.label(r), group.status(r), "", "", ""] for r in unscored)],
     )
-    remarks = ["* optimistic: the best of several by outer score"] * any(
-        entry.optimistic for entry in entries
+    remarks = (
+        ["* optimistic: the best of several by outer score"]
+        if any(entry.optimistic for entry in entries)
+        else []
     )
     if others := sum(result.cell.id not in ours for result in group.results):
         remarks.append(f"The verdict also counts {counted(others, 'earlier Cell')} of this study.")
@@ -69,5 +71,5 @@ def _print_comparison(group: Comparison, ours: set[str]) -> None:
 
 def _row(entry: Entry) -> list[str]:
     gap = entry.difference.text("+") if entry.difference else ""
-    label = entry.label + " *" * entry.optimistic
+    label = entry.label + (" *" if entry.optimistic else "")
     return [label, entry.score.text(), entry.size_text(), f"{entry.seconds:.2f}", gap]

@@ -1,9 +1,5 @@
 """The text of --help. It imports nothing heavy."""
 
-import textwrap
-
-from harness.planning.catalog import Catalog
-
 # Each is the module of that name in this package, with a `main(arguments)`.
 COMMANDS = {
     "describe": "show what a dataset holds and how it was read",
@@ -23,39 +19,40 @@ _TEXT = """\
 svm-harness: which SVM suits your data, how well will it generalise, does it beat a tree?
 
 Usage
-  python -m harness [key=value ...] [-m] [--dry-run]   run a Cell or a sweep, then report
+  python -m harness [key=value ...] [-m] [--dry-run]   run the study, then write its report
   python -m harness COMMAND [--help]
   python -m harness --version
-
-Commands
-{commands}
-
-Keys
-{groups}
-  multiclass  ovo, ovo_sum, ova, ova_prob
-  metric      error, balanced_error, macro_f1, auc, mcc, f1, average_precision, cost,
-              brier, log_loss; for regression rmse, mae, r2
-  and C, nu, kernel.gamma, scale, class_weight, threshold, cv.outer, seed, study, workspace, ...
-  --cfg job shows them all. A list is tuned on inner folds (C=[1,10]) and a scalar is fixed.
-  With -m, commas sweep (C=1,10). --config-dir DIR adds your own YAML files.
 
 Examples
   python -m harness dataset=iris kernel=rbf -m
   python -m harness dataset=sonar,glass learner=c_svm,nu_svm kernel=linear,rbf -m
-  python -m harness dataset=wine kernel=rbf C=0.1,1,10 -m
-  python -m harness dataset=file dataset.path=plants.csv dataset.target=species"""
+  python -m harness dataset=file dataset.path=plants.csv dataset.target=species kernel=auto
+
+Keys that most people need
+{keys}
+
+  With -m, commas sweep (kernel=linear,rbf). --cfg job prints every other key, and the
+  manual's page "Commands and keys" explains them. --config-dir DIR adds your own YAML files.
+
+Commands
+{commands}"""
+
+KEYS = {
+    "dataset": "file for your own data, a bundled set such as iris, sonar or spambase, or openml",
+    "dataset.path": "your table: CSV, Excel, Parquet, ARFF and others",
+    "dataset.target": "its column to predict, of classes or of numbers",
+    "kernel": "rbf (the default), linear, poly, laplace, ...; auto chooses among these four",
+    "learner": "c_svm (the default) or nu_svm",
+    "C": "a list is tuned (C=[1,10]) and a number is fixed; by default a wide grid",
+    "metric": "error (the default), balanced_error, auc, f1, ...; for numbers rmse, mae, r2",
+    "baselines": "[tree] by default; also logistic, knn, forest, boosting, majority",
+    "large": "true tunes on a sample and fits local SVMs, for more than 10,000 rows",
+    "study": "a name. Commands with the same name share one report",
+}
 
 
 def usage() -> str:
-    groups = [
-        textwrap.fill(
-            ", ".join(Catalog().paths(group)),
-            width=92,
-            initial_indent=f"  {group:<12}",
-            subsequent_indent=" " * 14,
-            break_on_hyphens=False,
-        )
-        for group in ("dataset", "kernel", "learner", "experiment")
-    ]
-    commands = [f"  {name:<12}{summary}" for name, summary in COMMANDS.items()]
-    return _TEXT.format(commands="\n".join(commands), groups="\n".join(groups))
+    def table(rows: dict[str, str]) -> str:
+        return "\n".join(f"  {name:<16}{text}" for name, text in rows.items())
+
+    return _TEXT.format(keys=table(KEYS), commands=table(COMMANDS))

@@ -127,6 +127,17 @@ class Resampling:
         first = np.concatenate([order[labels[order] == label][:least] for label in present])
         return np.sort(np.concatenate([first, order[~np.isin(order, first)]])[:n_rows])
 
+    def folds_of_sample(self, rows: Ints, n_folds: int) -> list[Split]:
+        """As positions in `rows`. The gap still counts the time steps of all rows."""
+        folds = replace(self.take(rows), gap=0).folds(n_folds)
+        if not self.gap or self.times is None:
+            return folds
+        step = np.unique(self.times, return_inverse=True)[1][rows]
+        return [
+            replace(each, train=each.train[step[each.train] < step[each.test].min() - self.gap])
+            for each in folds
+        ]
+
     def growing_order(self) -> tuple[Ints, Ints]:
         """The rows in the order in which smaller samples take them, and where a sample may end.
 

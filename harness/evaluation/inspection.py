@@ -31,7 +31,7 @@ class FittedFold:
 
     @property
     def params(self) -> Params:
-        return self.tuning.learner.candidates[self.record.chosen] | self.record.moved
+        return self.record.refitted(self.tuning.learner.candidates)
 
 
 class Inspection(Protocol):
@@ -59,6 +59,6 @@ def inspect_again(
 ) -> FoldResult:
     """A finished fold, with what it lacked."""
     tuning.learner.load()
-    pipeline = tuning.fit(dataset, split, tuning.learner.candidates[fold.chosen] | fold.moved)
+    pipeline = tuning.fit(dataset, split, fold.refitted(tuning.learner.candidates))
     pipeline = dataclasses.replace(pipeline, cut=fold.cut)
     return inspected(FittedFold(tuning, dataset, split, pipeline, fold), lacking(fold, inspections))

@@ -19,7 +19,7 @@ from harness.scoring.decision import Decision
 from harness.scoring.prediction import Need
 
 
-def divided(learner: Learner, training: Training) -> tuple[Partition, list[Ints]]:
+def partitioned(learner: Learner, training: Training) -> tuple[Partition, list[Ints]]:
     """The regions, and each one's positions among the training rows."""
     assert learner.options.region_rows
     found = partition(training.X, learner.options.region_rows, training.seed)
@@ -37,9 +37,9 @@ def local_search(
 ) -> Iterator[tuple[int, Trial]]:
     """Runs `search` in each region. A candidate is scored on the held-out rows of all of them."""
     assert isinstance(learner, Svm)
-    regions, members = divided(learner, training)
+    regions, members = partitioned(learner, training)
     said: list[list[tuple[Ints, Decision]]] = [[] for _ in candidates]
-    sizes, unconverged, ruled_out = np.zeros(len(candidates)), set(), {}
+    sizes, unconverged, failed_trials = np.zeros(len(candidates)), set(), {}
     for rows, tested in zip(members, regions.members(held_out), strict=True):
         if not len(tested):
             continue
@@ -47,7 +47,7 @@ def local_search(
         class_map = ClassMap(present, len(training.classes))
         for k, trial in search(learner, region, held_out[tested], candidates):
             if trial.said is None:
-                ruled_out[k] = trial
+                failed_trials[k] = trial
                 continue
             whole = over_all_classes(trial.said, class_map, learner.strategy_name)
             # With many classes the duels are large.
@@ -55,8 +55,8 @@ def local_search(
             sizes[k] += trial.size or 0
             if trial.status == "unconverged":
                 unconverged.add(k)
-    yield from ruled_out.items()
-    for k in sorted(set(range(len(candidates))) - ruled_out.keys()):
+    yield from failed_trials.items()
+    for k in sorted(set(range(len(candidates))) - failed_trials.keys()):
         yield k, Trial("unconverged" if k in unconverged else "ok", gathered(said[k]), sizes[k])
 
 
@@ -73,11 +73,11 @@ class Region:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class RegionLayout:
     """All of a local SVM's Pipeline but its regions' solutions."""
 
     preprocessor: Preprocessor
-    way_back: ClassMap | TargetScale
+    class_map: ClassMap | TargetScale
     partition: Partition
     regions: list[Region]
 
@@ -97,12 +97,12 @@ class Layout:
         local = LocalModel(
             self.partition, models, class_maps, learner.strategy_name, params, converged
         )
-        return Pipeline(self.preprocessor, local, self.way_back)
+        return Pipeline(self.preprocessor, local, self.class_map)
 
 
 def regions_of(learner: Learner, training: Training, rows: Ints) -> tuple[Partition, list[Region]]:
     """`rows` are the training rows' positions in the Dataset."""
-    found, members = divided(learner, training)
+    found, members = partitioned(learner, training)
     regions = []
     for own in members:
         part, present = training.part(own)

@@ -5,7 +5,7 @@ does better. A local SVM is tried on some whole regions, which are as dense as t
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 
 import numpy as np
@@ -13,9 +13,9 @@ import numpy as np
 from harness.arrays import Ints, Params
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
-from harness.evaluation.local import divided
+from harness.evaluation.local import partitioned
 from harness.evaluation.selection import InnerFold, Scorer, best_first, tabulate
-from harness.evaluation.tuning import Tuning
+from harness.evaluation.tuning import Tuning, runner_up_count
 from harness.learners.learner import Learner, Training
 from harness.learners.pipeline import ClassMap
 
@@ -25,6 +25,7 @@ N_FOLDS = 5  # of which it holds out one
 _STEEPEST_FALL = 2 / 3  # a candidate that was useless on the sample shows no trend
 _LEAST_GROWTH = 1.5  # with fewer rows than this, one split says less than the search's folds did
 _MOST_MOVES = 3
+_LEAST_OF_A_CLASS = 10  # held-out rows
 
 
 @dataclass(frozen=True)
@@ -83,18 +84,15 @@ def _climb(tuning: Tuning, dataset: Dataset, split: Split, sampled: dict[int, fl
     ranked, scores = [learner.candidates[k] for k in sampled], list(sampled.values())
     if len(neighbours(learner, ranked[0], ranked)) == 1:
         return ranked[0]
-    _, whole, way_back = tuning.prepare(dataset, split, ranked[0])
+    _, whole, class_map = tuning.prepare(dataset, split, ranked[0])
     rows = _rows(learner, whole)
-    if (resampling := whole.resampling.take(rows)).most_folds() < N_FOLDS:
-        return ranked[0]
-    fold = resampling.folds(N_FOLDS)[-1]
-    if not (len(fold.train) and len(fold.test)):
+    if (fold := _held_out(tuning, whole, rows)) is None:
         return ranked[0]
     (training, present), tested = whole.part(rows[fold.train]), rows[fold.test]
     held_out, truth = whole.X[tested], dataset.y[split.train[tested]]
     del whole
-    if isinstance(way_back, ClassMap):
-        way_back = ClassMap(way_back.present[present], way_back.n_classes)
+    if isinstance(class_map, ClassMap):
+        class_map = ClassMap(class_map.present[present], class_map.n_classes)
     scorer = Scorer(truth, None, tuning.criterion, is_pooled=False)
     n_refit = len(rows if learner.options.region_rows else split.train)
     sizes = (learner.options.tune_rows or 1, len(rows), n_refit)
@@ -105,13 +103,25 @@ def _climb(tuning: Tuning, dataset: Dataset, split: Split, sampled: dict[int, fl
         if not (new := [place for place in near if place not in losses]):
             break
         trials = dict(tuning.searcher()(learner, training, held_out, [ranked[k] for k in new]))
-        tried = InnerFold([scorer.score(trials[k], way_back) for k in range(len(new))], 0.0)
+        tried = InnerFold([scorer.score(trials[k], class_map) for k in range(len(new))], 0.0)
         for place, (score,) in zip(new, tabulate([tried], tuning.criterion).scores, strict=True):
             losses[place] = math.inf
             if score is not None:
                 losses[place] = expected_loss(metric.loss(scores[place]), metric.loss(score), sizes)
         best = min(sorted(losses), key=losses.__getitem__)
     return ranked[best]
+
+
+def _held_out(tuning: Tuning, training: Training, rows: Ints) -> Split | None:
+    """As positions in `rows`. None if its test rows could not tell the candidates apart."""
+    if replace(training.resampling.take(rows), gap=0).most_folds() < N_FOLDS:
+        return None
+    fold = training.resampling.folds_of_sample(rows, N_FOLDS)[-1]
+    if not (len(fold.train) and len(fold.test)):
+        return None
+    if training.classes and (tuning.metric.class_wise or tuning.criterion.threshold):
+        return fold if runner_up_count(training.y[rows[fold.test]]) >= _LEAST_OF_A_CLASS else None
+    return fold
 
 
 def most_rows(learner: Learner) -> int:
@@ -123,7 +133,7 @@ def most_rows(learner: Learner) -> int:
 def _rows(learner: Learner, training: Training) -> Ints:
     if not (region_rows := learner.options.region_rows):
         return training.resampling.sample(most_rows(learner))
-    members = divided(learner, training)[1]
+    members = partitioned(learner, training)[1]
     order = np.random.default_rng(training.seed).permutation(len(members))
     count = most_rows(learner) // region_rows
     return np.sort(np.concatenate([members[k] for k in order[:count]]))

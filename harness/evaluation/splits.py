@@ -104,21 +104,19 @@ def inner_folds(
     n_folds: int,
     tune_rows: int | None = None,
 ) -> list[Split]:
-    sample = _sampled(resampling, outer, tune_rows)
-    rows, within = sample.train, resampling.within(sample)
-    if (
-        sample is not outer
-        and within.most_folds() < n_folds <= resampling.within(outer).most_folds()
-    ):
-        raise InputError(
-            f"tune_rows={tune_rows} leaves too little of '{dataset.name}' for cv.inner={n_folds}. "
-            "Raise it."
-        )
+    rows, within = outer.train, resampling.within(outer)
     _require_enough(dataset, within, "cv.inner", n_folds)
-    folds = [
-        Split(rows[split.train], rows[split.test], outer.repeat, split.fold)
-        for split in within.folds(n_folds)
-    ]
+    if tune_rows and tune_rows < len(rows):
+        sample = within.sample(tune_rows)
+        if replace(within.take(sample), gap=0).most_folds() < n_folds:
+            raise InputError(
+                f"tune_rows={tune_rows} leaves too little of '{dataset.name}' for "
+                f"cv.inner={n_folds}. Raise it."
+            )
+        rows, drawn = rows[sample], within.folds_of_sample(sample, n_folds)
+    else:
+        drawn = within.folds(n_folds)
+    folds = [Split(rows[each.train], rows[each.test], outer.repeat, each.fold) for each in drawn]
     _require_rows(dataset, folds, "cv.inner")
     return folds
 

@@ -14,7 +14,7 @@ from harness.arrays import Params
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.errors import FitFailed, Infeasible
-from harness.evaluation.local import Layout, Region, solve_region
+from harness.evaluation.local import Region, RegionLayout, solve_region
 from harness.evaluation.recheck import Recheck, recheck
 from harness.evaluation.selection import InnerFold
 from harness.evaluation.tuning import Groundwork, Tuning, score_inner_fold
@@ -60,13 +60,15 @@ def stages(tuning: Tuning, dataset: Dataset, split: Split, inner: list[Split]) -
     ((layout, seconds),) = yield [Call(_timed_layout, (split, params), "refit", share=0)]
     batches = yield _region_calls(layout, params)
     seconds += sum(batch.seconds for batch in batches)
-    if any(batch.solutions is None for batch in batches):  # the refit then tries the runners-up
+    if any(
+        batch.solutions is None for batch in batches
+    ):  # the refit then goes through the candidates
         return Groundwork(folds, checked.moved, checked.seconds)
     solutions = [solved for batch in batches for solved in batch.solutions]
     return Groundwork(folds, checked.moved, checked.seconds, (layout, solutions), seconds)
 
 
-def carried_out(work: Stages, run: Callable[[list[Call]], list[Any]]) -> Groundwork:
+def run_stages(work: Stages, run: Callable[[list[Call]], list[Any]]) -> Groundwork:
     """`run` makes a stage's Calls and returns their values."""
     try:
         calls = next(work)
@@ -80,7 +82,7 @@ def carried_out(work: Stages, run: Callable[[list[Call]], list[Any]]) -> Groundw
 def in_this_process(
     tuning: Tuning, dataset: Dataset, split: Split, inner: list[Split]
 ) -> Groundwork:
-    return carried_out(
+    return run_stages(
         stages(tuning, dataset, split, inner),
         lambda calls: [call.function(tuning, dataset, *call.arguments) for call in calls],
     )
@@ -88,12 +90,12 @@ def in_this_process(
 
 def _timed_layout(
     tuning: Tuning, dataset: Dataset, split: Split, params: Params
-) -> tuple[Layout, float]:
+) -> tuple[RegionLayout, float]:
     started = perf_counter()
     return tuning.lay_out(dataset, split, params), perf_counter() - started
 
 
-def _region_calls(layout: Layout, params: Params) -> list[Call]:
+def _region_calls(layout: RegionLayout, params: Params) -> list[Call]:
     calls, n_regions = [], len(layout.regions)
     for start in range(0, n_regions, _REGIONS_IN_A_CALL):
         batch = layout.regions[start : start + _REGIONS_IN_A_CALL]

@@ -1,6 +1,5 @@
 """How to get from training rows to a model: search on inner folds, choose, and refit."""
 
-import math
 from dataclasses import dataclass, field, replace
 from functools import partial
 from time import perf_counter
@@ -15,7 +14,7 @@ from harness.data.folds import Split
 from harness.data.resampling import Resampling
 from harness.errors import FitFailed, Infeasible
 from harness.evaluation.criterion import Criterion
-from harness.evaluation.local import Layout, local_search, regions_of, solve_region
+from harness.evaluation.local import RegionLayout, local_search, regions_of, solve_region
 from harness.evaluation.search import SEARCHES
 from harness.evaluation.selection import (
     InnerFold,
@@ -35,7 +34,8 @@ from harness.results.record import InnerScores
 from harness.scoring.metric import Metric
 from harness.scoring.task import Task
 
-_ENOUGH_HELD_OUT = 10_000  # rows, from which an approximate model learns its cut and calibration
+# An approximate model learns its cut and its calibration from this many held-out rows.
+ENOUGH_HELD_OUT, _ENOUGH_OF_A_CLASS = 10_000, 500
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Groundwork:
     inner: list[InnerFold]
     moved: Params = field(default_factory=dict)  # see `FoldResult.moved`
     recheck_seconds: float = 0.0
-    regions: tuple[Layout, list[Solved]] | None = None  # of the winner, as it was moved
+    regions: tuple[RegionLayout, list[Solved]] | None = None  # of the winner, as it was moved
     region_seconds: float = 0.0
 
 
@@ -56,6 +56,7 @@ class Tuned:
     chosen: int  # position among the Learner's candidates
     inner_score: float
     moved: Params
+    params: Params  # of the refit: that candidate, as it was moved
     calibration: PairSigmoids | None = None  # where the threshold or the Metric needs one
     seconds: float = 0.0  # of the refit
 
@@ -99,11 +100,11 @@ class Tuning:
     ) -> tuple[Preprocessor, Training, ClassMap | TargetScale]:
         """Fits the preprocessing on the split's training rows. No other row is read."""
         resampling = Resampling.of(dataset, self.seed).within(split)
-        y, classes, way_back = _target(dataset, resampling.y)
+        y, classes, class_map = _target(dataset, resampling.y)
         preprocessor = self.learner.preprocessor(dataset, params, resampling.seed)
         X = preprocessor.fit_transform(self.learner.inputs(dataset)[split.train], y)
         training = Training(X, y, classes, resampling, self.memory, dataset.weights_of(split.train))
-        return preprocessor, training, way_back
+        return preprocessor, training, class_map
 
     def fit(self, dataset: Dataset, split: Split, params: Params) -> Pipeline:
         if self.learner.options.region_rows:
@@ -114,9 +115,11 @@ class Tuning:
         preprocessor, training, class_map = self.prepare(dataset, split, params)
         return Pipeline(preprocessor, fit_model(self.learner, training, params), class_map)
 
-    def lay_out(self, dataset: Dataset, split: Split, params: Params) -> Layout:
-        preprocessor, training, way_back = self.prepare(dataset, split, params)
-        return Layout(preprocessor, way_back, *regions_of(self.learner, training, split.train))
+    def lay_out(self, dataset: Dataset, split: Split, params: Params) -> RegionLayout:
+        preprocessor, training, class_map = self.prepare(dataset, split, params)
+        return RegionLayout(
+            preprocessor, class_map, *regions_of(self.learner, training, split.train)
+        )
 
     def calibrate(self, dataset: Dataset, split: Split, params: Params) -> PairSigmoids:
         pairwise, truth = self.held_out_values(dataset, split, params)
@@ -138,10 +141,24 @@ class Tuning:
         self.learner.load()
         resampling = Resampling.of(dataset, self.seed).within(split)
         folds = resampling.calibration_folds()
-        if self.learner.options.is_approximate:  # the last folds, which in time are the latest
-            folds = folds[-math.ceil(_ENOUGH_HELD_OUT / len(folds[-1].test)) :]
+        if self.learner.options.is_approximate:
+            folds = _last_folds(folds, resampling.y)
         pairwise, held_out = out_of_fold(folds, pairwise_on)
         return pairwise, dataset.y[rows[held_out]]
+
+
+def runner_up_count(y: Ints) -> int:
+    """The rows of the second largest class."""
+    return int(np.sort(np.bincount(y, minlength=2))[-2])
+
+
+def _last_folds(folds: list[Split], y: Ints) -> list[Split]:
+    """As few as hold enough rows. In time they are the latest."""
+    for count in range(1, len(folds)):
+        tested = y[np.concatenate([fold.test for fold in folds[-count:]])]
+        if len(tested) >= ENOUGH_HELD_OUT and runner_up_count(tested) >= _ENOUGH_OF_A_CLASS:
+            return folds[-count:]
+    return folds
 
 
 def _target(
@@ -169,8 +186,8 @@ def score_inner_fold(
     learner.load()
     X = learner.inputs(dataset)[inner.test]
     started, scores = perf_counter(), {}
-    for stage in learner.stages:
-        positions, candidates = list(stage), list(stage.values())
+    for alike in learner.by_preprocessing:
+        positions, candidates = list(alike), list(alike.values())
         preprocessor, training, class_map = tuning.prepare(dataset, inner, candidates[0])
         for k, trial in search(learner, training, preprocessor.transform(X), candidates):
             scores[positions[k]] = scorer.score(trial, class_map)
@@ -199,7 +216,7 @@ def refit(tuning: Tuning, dataset: Dataset, split: Split, groundwork: Groundwork
         except (Infeasible, FitFailed) as error:  # feasible on every part need not mean on all
             errors.append(error)
         else:
-            tuned = Tuned(pipeline, table, chosen, inner_score, moved)
+            tuned = Tuned(pipeline, table, chosen, inner_score, moved, params)
             tuned = _finished(tuning, dataset, split, tuned)
             return replace(tuned, seconds=groundwork.region_seconds + perf_counter() - started)
     raise nothing_left(table, errors)
@@ -207,15 +224,15 @@ def refit(tuning: Tuning, dataset: Dataset, split: Split, groundwork: Groundwork
 
 def _finished(tuning: Tuning, dataset: Dataset, split: Split, tuned: Tuned) -> Tuned:
     """With its cut and its calibration. A cut at a probability follows that very calibration."""
-    threshold, calibration = tuning.criterion.threshold, None
-    params = tuning.learner.candidates[tuned.chosen] | tuned.moved
+    threshold, calibration, params = tuning.criterion.threshold, None, tuned.params
     cut = tuned.table.cuts[tuned.chosen] if threshold else None
     if threshold and not threshold.probability and tuning.learner.options.tune_rows:
         # The sample's models have decision values on another scale than the refit's.
         pairwise, truth = tuning.held_out_values(dataset, split, params)
         cut = threshold.tuned_cut(tuning.task, tuning.metric, pairwise[:, 0], truth)
+        calibration = PairSigmoids(fit_pair_sigmoids(pairwise, truth, 2))  # for next to nothing
     if tuning.criterion.needs_calibration:
-        calibration = tuning.calibrate(dataset, split, params)
+        calibration = calibration or tuning.calibrate(dataset, split, params)
         if threshold and threshold.probability:
             line = calibration.sigmoids
             cut = threshold.cut_at_probability(tuning.task, line.slope.item(), line.offset.item())

@@ -200,13 +200,13 @@ class Learner(ABC):
         ]
 
     @cached_property
-    def stages(self) -> list[dict[int, Params]]:
+    def by_preprocessing(self) -> list[dict[int, Params]]:
         """The candidates by position, in groups that share their preprocessing."""
-        stages: dict[str, dict[int, Params]] = {}
+        groups: dict[str, dict[int, Params]] = {}
         for position, params in enumerate(self.candidates):
             shared = repr((params.get("reduce.k"), params.get("ngrams"), self.counter(params)))
-            stages.setdefault(shared, {})[position] = params
-        return list(stages.values())
+            groups.setdefault(shared, {})[position] = params
+        return list(groups.values())
 
     def preprocessor(self, dataset: Dataset, params: Params, seed: int) -> Preprocessor:
         """Unfitted. It takes the column types from `dataset`, and no values."""

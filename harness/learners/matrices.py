@@ -1,5 +1,6 @@
 """The kernel values among some training rows, kept within the memory budget."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from math import isqrt
@@ -7,7 +8,7 @@ from math import isqrt
 import numpy as np
 
 from harness.arrays import Features, Floats, Ints, Params
-from harness.kernels.kernel import Kernel
+from harness.kernels.kernel import Kernel, row_blocks
 from harness.solvers.chunked import ChunkedMatrix
 from harness.solvers.dense import WORKSPACE_SHARE
 from harness.solvers.paths import DenseMatrix, Matrix
@@ -17,6 +18,9 @@ from harness.solvers.smo import MAX_ROWS
 BYTES_PER_PAIR = 8 * (2 + WORKSPACE_SHARE)
 _LARGEST_CHUNK = 8192
 _MOST_REAPPLIED = 10  # in a row, since rounding errors grow
+# Bytes, for about 5,000 rows. One fit of more is sooner solved in chunks, which skip most values.
+_WHOLE_MATRIX = 450_000_000
+_MOST_KEPT = 2_000_000_000  # bytes
 
 
 def most_rows_at_once(memory: int) -> int:
@@ -78,3 +82,48 @@ class Matrices:
             )
 
         return ChunkedMatrix(among, combine, most_rows)
+
+
+class _ColumnCache:
+    """A matrix too large to compute whole, for one fit. Each column that it needs is kept.
+
+    The solver returns to the same few rows again and again, and never asks for most others.
+    """
+
+    def __init__(
+        self, on_demand: ChunkedMatrix, column_of: Callable[[Ints], Floats], n: int, memory: int
+    ) -> None:
+        self._on_demand, self._column_of = on_demand, column_of
+        self._columns = np.empty((min(memory // (8 * n), n), n))  # untouched pages cost nothing
+        self._places, self._count = np.full(n, -1), 0
+
+    def among(self, rows: Ints) -> Floats:
+        if not self._holds(rows):
+            return self._on_demand.among(rows)
+        return self._columns[self._places[rows, None], rows]
+
+    def combine(self, rows: Ints, weights: Floats) -> Floats:
+        if not self._holds(rows):
+            return self._on_demand.combine(rows, weights)
+        by_place = np.bincount(self._places[rows], weights, self._count)
+        return np.asarray(by_place @ self._columns[: self._count])
+
+    def _holds(self, rows: Ints) -> bool:
+        """Computes the columns that it lacks, if there is room for them."""
+        new = rows[self._places[rows] < 0]
+        if self._count + len(new) > len(self._columns):
+            return False
+        for block in row_blocks(len(new), len(self._places), least=512):
+            places = self._count + np.arange(len(new[block]))
+            self._columns[places], self._places[new[block]] = self._column_of(new[block]), places
+            self._count += len(places)
+        return True
+
+
+def for_one_fit(kernel: Kernel, X: Features, params: Params, memory: int) -> Matrix:
+    matrix = Matrices(kernel, X, min(memory, _WHOLE_MATRIX)).at(params)
+    if isinstance(matrix, DenseMatrix) or memory <= _WHOLE_MATRIX:
+        return matrix
+    spare = min(memory - _WHOLE_MATRIX, _MOST_KEPT)
+    kept = _ColumnCache(matrix, lambda rows: kernel.gram(X[rows], X, params), X.shape[0], spare)
+    return ChunkedMatrix(kept.among, kept.combine, matrix.most_rows)

@@ -46,6 +46,11 @@ class Strategy:
         duels = values if self.one_vs_one else None
         return Decision(*self.combine(values, n_classes), duels, self.calibrated)
 
+    def largest_problem(self, class_counts: Any) -> int:
+        """Its rows."""
+        counts = np.sort(class_counts)
+        return int((counts[-2:] if self.one_vs_one else counts).sum())
+
     def problems(self, n_classes: int) -> list[Problem]:
         if self.one_vs_one:
             return [Problem(*pair) for pair in combinations(range(n_classes), 2)]

@@ -23,9 +23,6 @@ from harness.solvers.stopping import WIDE_MARGIN
 
 # From these sizes on, LIBSVM spends its time on kernel values, which it computes one at a time.
 _WIDE_FEATURES, _LONG_PROBLEM = 64, 1000
-# Bytes, for about 5,000 rows. A larger problem is solved sooner in chunks, since most of its kernel
-# values are never needed.
-_WHOLE_MATRIX = 450_000_000
 
 
 @dataclass(frozen=True)
@@ -85,8 +82,7 @@ class SoftMargin(Svm):
     def _gains_by_products(self, training: Training) -> bool:
         if sparse.issparse(training.X) or training.X.shape[1] < _WIDE_FEATURES:
             return False
-        counts = np.sort(np.bincount(training.y))
-        largest = int((counts[-2:] if self.strategy.one_vs_one else counts).sum())
+        largest = self.strategy.largest_problem(np.bincount(training.y))
         return largest >= _LONG_PROBLEM and 8 * largest**2 <= training.memory
 
     def _solve_on_products(self, training: Training, params: Params) -> Solved:
@@ -95,9 +91,7 @@ class SoftMargin(Svm):
         arguments = {"kernel": "precomputed"} | self.libsvm_options(training)
         matrix = None
         for problem in self.strategy.problems(len(training.classes)):
-            rows = np.flatnonzero(np.isin(training.y, [problem.negative or 0, problem.positive]))
-            if problem.negative is None:
-                rows = np.arange(len(training.y))
+            rows = np.sort(np.concatenate(problem.sides(training.y)))
             if matrix is None or problem.negative is not None:  # one-vs-all's problems share it
                 matrix, X = None, training.X[rows]  # frees the last one first
                 matrix = kernel.gram(X, X, params)
@@ -154,15 +148,15 @@ class CSvm(SoftMargin):
         kernel, solved = self.kernel_of(params), Solved()
         if not self._takes_our_solver(kernel):
             return super()._solve_centred(training, params)
-        from harness.learners.matrices import Matrices
+        from harness.learners.matrices import for_one_fit
         from harness.solvers.paths import c_path
 
-        memory, Cs = min(training.memory, _WHOLE_MATRIX), np.array([float(params["C"])])
+        Cs = np.array([float(params["C"])])
         for problem in self.strategy.problems(len(training.classes)):
             rows, labels = problem.labelled(training.y)
             negative, positive = self.weights(training, problem)
             limits = np.where(labels > 0, positive, -negative)
-            matrix = Matrices(kernel, training.X[rows], memory).at(params)
+            matrix = for_one_fit(kernel, training.X[rows], params, training.memory)
             path = c_path(matrix, limits, Cs, self.stop(training))
             bounds = self.bounds(training, params, problem, path.beta[0])
             solved.add(problem, rows, path.beta[0], path.b[0], bounds, path.converged[0])
@@ -185,6 +179,15 @@ class CSvm(SoftMargin):
     def class_weights(self, training: Training, problem: Problem) -> tuple[float, float]:
         if self.options.class_weight is None:
             return 1.0, 1.0
+        if (
+            self.options.class_weight == "balanced"
+            and training.balanced
+            and problem.negative is None
+        ):
+            # A part of the rows: the class is balanced against the rest as in the whole.
+            weight = training.balanced[training.classes[problem.positive]]
+            share = 1 / (len(training.balanced) * weight)
+            return 1 / (2 * (1 - share)), 1 / (2 * share)
         if isinstance(given := training.class_weight(self.options.class_weight), dict):
             if problem.negative is not None:
                 return given[problem.negative], given[problem.positive]

@@ -20,7 +20,7 @@ from harness.data.tables.numeric_target import numeric_target
 from harness.data.tables.relabelling import relabel_advice, spellings_of
 from harness.data.tables.roles import Roles, find_column, items, match_name
 from harness.data.tables.summaries import describe_summaries, summary_rows
-from harness.data.tables.table import Table, listed
+from harness.data.tables.table import Table, some_of
 from harness.data.tables.times import read_times
 from harness.data.tables.values import NOT_AVAILABLE, is_number, spelling_key
 from harness.errors import InputError
@@ -130,8 +130,8 @@ def _truth(model: Classifier, table: Table, roles: Roles, target: str) -> NDArra
     codes = {text: _code(text, model.classes) for text in distinct.to_pylist()}
     if unseen := [text for text, code in codes.items() if code is None]:
         raise InputError(
-            f"The model knows the classes {listed(model.classes)}, and {table.origin} also has "
-            f"{listed(unseen)}. Rename them with {relabel_advice([*model.classes, *unseen])}"
+            f"The model knows the classes {some_of(model.classes)}, and {table.origin} also has "
+            f"{some_of(unseen)}. Rename them with {relabel_advice([*model.classes, *unseen])}"
         )
     found = pa.array(list(codes.values()), pa.int64()).take(pc.index_in(labels, distinct))
     return np.asarray(found.fill_null(-1))

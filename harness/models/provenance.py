@@ -57,6 +57,8 @@ class Provenance:
         chosen = f", with {' '.join(assignments(self.chosen))}" if self.chosen else ""
         rows = counted(cell.dataset.n_rows, "row")
         lines = [f"Fitted {axes_label(cell)} on all {rows} of {cell.dataset.name}{chosen}."]
+        if sizes := {k: v for k, v in self._names().items() if k.endswith("_rows")}:
+            lines.append(f"It is an approximation, by {' '.join(assignments(sizes))}.")
         scores, positive = self._scores(), positive_name(cell)
         is_one_split = len(self.result.folds) == 1
         how = "A held-out test set" if is_one_split else "Nested cross-validation"
@@ -77,5 +79,8 @@ class Provenance:
 
     def _names(self) -> dict[str, Any]:
         cell = self.result.cell
-        axes = {k: v for k, v in cell.settings.items() if k in ("kernel", "multiclass")}
+        axes = {
+            k: v for k, v in cell.settings.items() if k in ("kernel", "multiclass", "region_rows")
+        }
+        axes |= {"tune_rows": cell.splits.tune_rows} if cell.splits.tune_rows else {}
         return {"dataset": cell.dataset.name, "learner": cell.learner, **axes}

@@ -5,7 +5,7 @@ import pandas as pd
 
 from harness.analysis.labels import counted
 from harness.data.tables.summaries import describe_summaries
-from harness.data.tables.table import Table, listed
+from harness.data.tables.table import Table, some_of
 from harness.models.classifier import Classifier
 
 _MOST_UNSEEN = 5  # categories named for one column
@@ -55,7 +55,7 @@ class RowNotes:
         for name, (count, examples) in self._unseen.items():
             notes.append(
                 f"In {counted(count, 'row')}, column '{name}' has a category that the model never "
-                f"saw, such as {listed(examples)}."
+                f"saw, such as {some_of(examples)}."
             )
         for name, (count, first) in list(self._far.items())[:_MOST_FAR]:
             low, high = self._ranges[name]
@@ -65,7 +65,7 @@ class RowNotes:
                 "there."
             )
         if others := list(self._far)[_MOST_FAR:]:
-            notes.append(f"So are values of {listed(others)}.")
+            notes.append(f"So are values of {some_of(others)}.")
         empty = f"{counted(self._n_empty, 'row')} without any feature" if self._n_empty else None
         if meaningless := [each for each in (empty, self._summaries) if each]:
             notes.append(

@@ -26,10 +26,11 @@ def train(
     dataset, tuning = cell.dataset, cell.tuning
     folds = tuning_folds(dataset, cell.splits.info.inner, tuning.seed, cell.splits.tune_rows)
     tuned = tune(tuning, dataset, folds, pool)
-    calibration = tuned.calibration
+    calibration = tuned.calibration if probabilities or tuning.criterion.needs_calibration else None
     if probabilities and not calibration:
-        params = tuning.learner.candidates[tuned.chosen] | tuned.moved
-        calibration = pool.submit(tuning.calibrate, dataset, all_rows(dataset), params).result()
+        calibration = pool.submit(
+            tuning.calibrate, dataset, all_rows(dataset), tuned.params
+        ).result()
     return Classifier(
         pipeline=tuned.pipeline,
         columns=dataset.columns,

@@ -11,7 +11,7 @@ from harness.data.tables.roles import Roles
 from harness.errors import InputError, Mismatch
 from harness.evaluation.search import search_for
 from harness.evaluation.tuning import Tuning
-from harness.grids import checked, listed
+from harness.grids import as_list, checked
 from harness.learners.baseline import Baseline
 from harness.learners.learner import Learner, Options
 from harness.learners.multiclass import STRATEGIES
@@ -66,7 +66,7 @@ class Blueprint:
 
     def learner_sections(self, dataset: Dataset) -> list[dict[str, Any]]:
         """The chosen learner's, then each baseline's."""
-        baselines = listed("baselines", self.config.baselines) if self.config.baselines else []
+        baselines = as_list("baselines", self.config.baselines) if self.config.baselines else []
         sections = [self.config.learner, *(self.job.section("learner", name) for name in baselines)]
         return [self._for_task(section, dataset) for section in sections]
 
@@ -126,7 +126,7 @@ def _learner(section: dict[str, Any], options: Options, catalog: Catalog) -> Lea
         section["estimator"] = _estimator(given, catalog)
         fits = is_regressor(section["estimator"]) == options.is_regression
         # The names in its grid are the estimator's own, so our rules for them do not apply.
-        grid = take_grid(section, "learner", check=listed)
+        grid = take_grid(section, "learner", check=as_list)
     elif options.is_regression and issubclass(kind, Svm):
         kind, fits = Svr, bool(tube)
         grid = take_grid(section | {"grid": tube}, "learner")

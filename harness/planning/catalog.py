@@ -39,7 +39,11 @@ class Catalog:
     def path(self, group: str, name: str) -> Path:
         paths = self.paths(group)
         if name not in paths:
-            own = f" Your own {group}/{name}.yaml needs --config-dir." * (group == "experiment")
+            own = (
+                f" Your own {group}/{name}.yaml needs --config-dir."
+                if group == "experiment"
+                else ""
+            )
             raise InputError(f"{unknown(group, name, paths)}{own}")
         return paths[name]
 

@@ -9,6 +9,8 @@ from harness.errors import WARNING, InputError, note_on
 from harness.evaluation.cell import Cell
 from harness.planning.catalog import root_defaults
 
+_FEW_SAMPLED = 20  # rows of the rarer class
+
 
 def design_notes(cell: Cell) -> Iterator[str]:
     """Raises InputError for a design that could give no score."""
@@ -20,6 +22,13 @@ def design_notes(cell: Cell) -> Iterator[str]:
             yield f"{WARNING}{key} has no effect, since the data comes with its own outer folds."
     elif splits.design == "held_out" and "cv.outer" in changed:
         yield "cv.outer has no effect beside cv.test_share."
+    if splits.tune_rows and len(dataset.classes) == 2:
+        counts = np.bincount(dataset.y)
+        if counts.min() * splits.tune_rows / len(dataset) < _FEW_SAMPLED <= counts.min() / 2:
+            yield (
+                f"{WARNING}the search's sample holds fewer than {_FEW_SAMPLED} rows of "
+                f"'{dataset.classes[counts.argmin()]}', so it may choose poorly. Raise tune_rows."
+            )
     options, settings = cell.tuning.learner.options, cell.info.settings
     if isinstance(options.class_weight, dict) and "class_weight" not in settings:
         yield f"{cell.info.learner} takes no class weights. A threshold applies to every learner."

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from harness.data.dataset import Kind
 from harness.errors import InputError, unknown
-from harness.grids import Grid, checked, listed
+from harness.grids import Grid, as_list, checked
 from harness.kernels.counting import Counting
 from harness.kernels.kernel import Kernel
 from harness.kernels.vectors import Rbf
@@ -28,7 +28,7 @@ def build_kernels(job: Job) -> tuple[Kernel, ...]:
     given = _given_grids(section)
     nodes = [{key: value for key, value in section.items() if key not in KERNEL_GRIDS}]
     if section.get("name") == "auto":
-        names = dict.fromkeys(listed("kernel.kernels", section["kernels"]))
+        names = dict.fromkeys(as_list("kernel.kernels", section["kernels"]))
         nodes = [job.section("kernel", name) for name in names]
     kernels = tuple(_build(node, given, catalog) for node in nodes)
     if len({kernel.takes for kernel in kernels}) > 1:
@@ -86,7 +86,7 @@ def _as_custom(node: dict[str, Any], function: Any, given: Grid) -> dict[str, An
     own |= {key: values for key, values in given.items() if key in parameters or takes_any}
     if (kind := node.get("takes", "vectors")) not in get_args(Kind):
         raise unknown("value of kernel.takes", kind, get_args(Kind))
-    grid = take_grid(node, "kernel", check=listed) | own
+    grid = take_grid(node, "kernel", check=as_list) | own
     if taken := [key for key in _TAKEN_NAMES if key in grid]:
         raise InputError(
             f"A kernel's parameter cannot be called {taken[0]}, which is the learner's own key. "

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 from msgspec import structs
+from scipy import sparse
 
 from harness.data.dataset import Dataset
 from harness.errors import Mismatch
@@ -26,6 +27,11 @@ _REGION = 4_000
 _TEST_SHARE = 0.2
 _TUNE_ROWS_PER_CLASS = 1_000
 _LEAST_TUNE_ROWS, _MOST_TUNE_ROWS = 2_000, 4_000
+_RARE_ROWS, _MOST_ROWS_FOR_RARE = (
+    100,
+    8_000,
+)  # of two classes, the sample should hold so many of each
+_MOST_SPARSE_COLUMNS = 1_000
 
 
 def is_large(dataset: Dataset) -> bool:
@@ -36,7 +42,8 @@ def cross_validation(blueprint: Blueprint, dataset: Dataset) -> CrossValidation:
     """One held-out split, unless the user or the data names the outer folds."""
     config, cv = blueprint.config, blueprint.config.cv
     is_named = cv.test_share or cv.outer_splitter or "cv.outer" in blueprint.job.applied
-    if config.large and is_large(dataset) and not (is_named or dataset.splits):
+    has_lone_row = bool(dataset.classes) and np.bincount(dataset.y).min() < 2  # it cannot be split
+    if config.large and is_large(dataset) and not (is_named or dataset.splits or has_lone_row):
         return structs.replace(cv, test_share=_TEST_SHARE)
     return cv
 
@@ -44,7 +51,11 @@ def cross_validation(blueprint: Blueprint, dataset: Dataset) -> CrossValidation:
 def tune_rows(config: Config, dataset: Dataset) -> int | None:
     if config.tune_rows is None and config.large and is_large(dataset):
         wanted = _TUNE_ROWS_PER_CLASS * len(dataset.classes)
-        return min(max(wanted, _LEAST_TUNE_ROWS), _MOST_TUNE_ROWS)
+        rows = min(max(wanted, _LEAST_TUNE_ROWS), _MOST_TUNE_ROWS)
+        if len(dataset.classes) == 2:
+            needed = _RARE_ROWS * len(dataset) // int(np.bincount(dataset.y).min())
+            rows = max(rows, min(round(needed, -3), _MOST_ROWS_FOR_RARE))
+        return rows
     return config.tune_rows if isinstance(config.tune_rows, int) else None
 
 
@@ -68,11 +79,14 @@ def _region_rows(learner: Svm, config: Config, dataset: Dataset) -> int | None:
     if config.region_rows is not None or not config.large:
         return config.region_rows if isinstance(config.region_rows, int) else None
     # The primal is quick on any number of rows, and k-means finds no useful regions among words.
-    if _obstacle_to_regions(learner) or learner.solver == "primal" or learner.options.ngrams:
+    has_words = learner.options.ngrams or (
+        sparse.issparse(dataset.X) and len(dataset.columns) > _MOST_SPARSE_COLUMNS
+    )
+    if _obstacle_to_regions(learner) or learner.solver == "primal" or has_words:
         return None
     rows, per_row = len(dataset), _variables_per_row(dataset)
-    if dataset.classes and learner.strategy.one_vs_one:
-        rows = int(np.sort(np.bincount(dataset.y))[-2:].sum())
+    if dataset.classes:
+        rows = learner.strategy.largest_problem(np.bincount(dataset.y))
     return _REGION // per_row if rows * per_row > _LARGEST_EXACT else None
 
 

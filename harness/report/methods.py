@@ -42,7 +42,7 @@ def _learners(cells: list[CellInfo]) -> list[str]:
         }
         sentences.append(
             f"We fitted {listed(map(_formulation, svms))} with "
-            f"the {listed(sorted(kernels))} kernel{'s' * (len(kernels) > 1)}."
+            f"the {listed(sorted(kernels))} kernel{'s' if len(kernels) > 1 else ''}."
         )
         if strategies := _phrases(svms, "multiclass"):
             sentences.append(f"More than two classes were handled by {listed(strategies)}.")
@@ -51,7 +51,7 @@ def _learners(cells: list[CellInfo]) -> list[str]:
         sentences.append(f"The tree was CART, pruned on {listed(costs, 'or')} as in rpart.")
     if others := [cell.learner for cell in cells if cell.family == "baseline"]:
         sentences.append(
-            f"We also fitted the baseline{'s' * (len({*others}) > 1)} {listed(others)}."
+            f"We also fitted the baseline{'s' if len({*others}) > 1 else ''} {listed(others)}."
         )
     return sentences
 
@@ -107,8 +107,8 @@ def _approximations(cells: list[CellInfo]) -> list[str]:
     if samples := [f"{cell.splits.tune_rows:,}" for cell in cells if cell.splits.tune_rows]:
         sentences.append(
             f"Where training rows were many, the search ran on a sample of {listed(samples, 'or')} "
-            "of them. Before the refit, its winner was compared with its neighbours in the grid on "
-            "a larger sample, and the tree's cp was divided by the growth in rows."
+            "of them. The refit on all rows could move a winner to a nearby candidate that did "
+            "better on a larger sample, and could scale a tuned cp to its rows."
         )
     if regions := [f"{c.settings['region_rows']:,}" for c in cells if "region_rows" in c.settings]:
         sentences.append(
@@ -182,8 +182,8 @@ def _statistics(groups: list[Comparison]) -> list[str]:
         )
     for panel in panels(groups):
         datasets, learners = complete_block(panel.scores)
-        used = ["Wilcoxon's signed-rank test"] * any(group.opponent for group in datasets)
-        used += ["Friedman's test", "Nemenyi's critical difference"] * (len(learners) > 2)
+        used = ["Wilcoxon's signed-rank test"] if any(group.opponent for group in datasets) else []
+        used += ["Friedman's test", "Nemenyi's critical difference"] if len(learners) > 2 else []
         if len(datasets) > 1 and used:
             over = counted(len(panel.members), "dataset")
             sentences.append(f"Across {over} we used {listed(used)}, after Demšar (2006).")

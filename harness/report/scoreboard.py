@@ -28,7 +28,9 @@ class Scoreboard:
             corner, across, down = "learner", titles, self.learners
             lines = [list(column) for column in zip(*lines, strict=True)]
         rows: list[list[str | Value]] = [[n, *line] for n, line in zip(down, lines, strict=True)]
-        return TableBlock([corner, *across], rows, caption, style="dense" * (len(across) > 8))
+        return TableBlock(
+            [corner, *across], rows, caption, style="dense" if len(across) > 8 else ""
+        )
 
     def _line(self, group: Comparison) -> list[Value]:
         scores = self.scores[group]

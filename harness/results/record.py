@@ -147,6 +147,10 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     kept: list[str] | None = None  # the user's columns of which reduce=anova kept a feature
     smaller: list[SmallerFit] | None = None  # for the learning curve, smallest first
 
+    def refitted(self, candidates: list[Params]) -> Params:
+        """As `params`, but with a gamma of 1/p as it was given."""
+        return candidates[self.chosen] | self.moved
+
 
 class Result(Stored, frozen=True, kw_only=True):
     """Only an `ok` Result has folds, and then it has all of them."""

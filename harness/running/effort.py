@@ -4,6 +4,8 @@ import numpy as np
 
 from harness.arrays import Floats
 from harness.evaluation.cell import Cell
+from harness.evaluation.tuning import ENOUGH_HELD_OUT
+from harness.learners.svm import Svm
 
 # An amount of work is a sum of these. A price gives the seconds of each, on one core.
 SEARCH, RECHECK, REFIT = np.eye(3)
@@ -22,7 +24,7 @@ def guessed_price(cell: Cell) -> Floats:
     return np.array([search, 2 * search if cell.splits.tune_rows else 0.0, refit])
 
 
-def step_cost(cell: Cell) -> float:
+def guessed_seconds(cell: Cell) -> float:
     """What orders the Cells."""
     return float(guessed_price(cell).sum())
 
@@ -38,22 +40,22 @@ def rows_trained_on(cell: Cell) -> float:
 
 def problem_share(cell: Cell) -> float:
     """The variables of an SVM's largest problem, for each training row."""
-    counts, strategy = cell.info.dataset.class_counts, cell.info.settings.get("multiclass", "")
-    if not counts:
+    counts, learner = cell.info.dataset.class_counts, cell.tuning.learner
+    if not (counts and isinstance(learner, Svm)):
         return 2.0
-    return sum(sorted(counts)[-2:]) / sum(counts) if strategy.startswith("ovo") else 1.0
+    return learner.strategy.largest_problem(counts) / sum(counts)
 
 
 def stages_work(cell: Cell) -> Floats:
     """Of one outer fold, before its last step."""
     options = cell.tuning.learner.options
-    work = len(cell.splits.inner[0]) * SEARCH + options.is_approximate * RECHECK
-    return np.asarray(work + bool(options.region_rows) * REFIT)
+    work = len(cell.splits.inner[0]) * SEARCH + (RECHECK if options.is_approximate else 0)
+    return np.asarray(work + (REFIT if options.region_rows else 0))
 
 
 def whole_fold_work(cell: Cell) -> Floats:
     """Without Inspections, as for a permutation or a final fit."""
-    return np.maximum(stages_work(cell), REFIT)
+    return np.asarray(stages_work(cell) + (0 if cell.tuning.learner.options.region_rows else REFIT))
 
 
 def last_step_work(cell: Cell) -> Floats:
@@ -61,13 +63,22 @@ def last_step_work(cell: Cell) -> Floats:
     options, fields = cell.tuning.learner.options, [each.field for each in cell.inspections]
     refits = 0.2 if options.region_rows else 1.0
     if "probabilities" in fields or (options.threshold and options.tune_rows):
-        refits += 1.0 if options.is_approximate else _CALIBRATION_REFITS
+        share = min(ENOUGH_HELD_OUT / rows_trained_on(cell), 1) if options.is_approximate else 1
+        refits += max(share * _CALIBRATION_REFITS, 1)
     if "importance" in fields:
         refits += _SHUFFLED_COLUMN_REFITS * len(cell.dataset.columns)
     work = refits * REFIT
     if "smaller" in fields:  # a sample for the search does not shrink with the rows
         work = work + REFIT + (3 if options.tune_rows else 1) * stages_work(cell)
     return np.asarray(work)
+
+
+def longest_chain(cell: Cell) -> Floats:
+    """Work that no number of workers can share: its steps wait for each other."""
+    chain = SEARCH + RECHECK + last_step_work(cell)
+    if cell.permutations:  # each is a single step
+        chain = np.maximum(chain, len(cell.splits.outer) * whole_fold_work(cell))
+    return np.asarray(chain)
 
 
 def _guessed_fit(cell: Cell, n_rows: float) -> float:

@@ -20,11 +20,11 @@ from harness.results.record import Result, Status
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
 from harness.running.cell_work import CellWork, Step
-from harness.running.effort import UNITS, guessed_price, step_cost
+from harness.running.effort import UNITS, guessed_price, guessed_seconds
 from harness.running.forecast import Forecast
+from harness.running.observer import Observer
 from harness.running.pools.pool import Pool, PoolBroken
 from harness.running.pools.processes import WorkerDied
-from harness.running.progress import Observer
 
 _TICK_SECONDS = 0.1
 
@@ -69,7 +69,9 @@ class _Execution:
     ) -> None:
         self.pool, self.observer, self.workspace = pool, observer, workspace
         # Largest first, so that no core idles at the end; Cell by Cell, so that folds finish early.
-        works = [CellWork(cell, workspace) for cell in sorted(cells, key=step_cost, reverse=True)]
+        works = [
+            CellWork(cell, workspace) for cell in sorted(cells, key=guessed_seconds, reverse=True)
+        ]
         self.runs = [_Run(work, guessed_price(work.cell)) for work in works]
         self.queue = deque[_Queued]()
         self.running: dict[Future[Any], _Queued] = {}

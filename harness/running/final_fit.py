@@ -6,7 +6,7 @@ from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.data.resampling import Resampling
 from harness.evaluation.splits import all_rows, inner_folds
-from harness.evaluation.stages import Call, carried_out, stages
+from harness.evaluation.stages import Call, run_stages, stages
 from harness.evaluation.tuning import Tuned, Tuning, refit
 from harness.running.pools.pool import Pool
 
@@ -23,6 +23,6 @@ def tune(tuning: Tuning, dataset: Dataset, folds: list[Split], pool: Pool) -> Tu
         return [future.result() for future in futures]
 
     whole = all_rows(dataset)
-    groundwork = carried_out(stages(tuning, dataset, whole, folds), on_pool)
+    groundwork = run_stages(stages(tuning, dataset, whole, folds), on_pool)
     tuned: Tuned = pool.submit(refit, tuning, dataset, whole, groundwork).result()
     return tuned

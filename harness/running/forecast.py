@@ -18,10 +18,10 @@ from harness.evaluation.tuning import Tuning
 from harness.planning.large import is_large
 from harness.running.effort import (
     guessed_price,
+    longest_chain,
     problem_share,
     rows_trained_on,
     rows_tuned_on,
-    stages_work,
 )
 from harness.running.pools.pool import ProcessPool
 
@@ -120,10 +120,7 @@ def _piloted(work: Work, guessed: dict[Cell, Floats]) -> dict[Cell, Floats]:
 def _wall_seconds(work: Work, prices: dict[Cell, Floats], workers: int) -> float:
     """All the work shared out, or else the longest chain of steps that wait for each other."""
     total = sum(float(work[cell] @ price) for cell, price in prices.items())
-    chains = [
-        float(price @ np.minimum(work[cell], [1, 1, 0 if stages_work(cell)[-1] else 1]))
-        for cell, price in prices.items()
-    ]
+    chains = [float(x @ np.minimum(work[cell], longest_chain(cell))) for cell, x in prices.items()]
     return max([total / workers, *chains])
 
 

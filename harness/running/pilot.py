@@ -25,7 +25,7 @@ _MOST_CLASSES = 4  # of one-vs-one, whose duels stand for all the others
 _TRAINED_SHARE = 0.8
 _SEARCH_SHARE = 0.75  # of a pilot's time
 # The least and the largest power of the rows by which time was seen to grow.
-_SVM_POWERS, _OTHER_POWERS = (1.5, 2.4), (1.1, 1.3)
+_SVM_POWERS, _OTHER_POWERS = (1.5, 2.4), (0.8, 1.3)
 _STEEPENING = 0.3  # of that power beyond the pilot, where fixed costs no longer hide it
 _RECHECKED_CANDIDATES = 12  # a winner, its eight neighbours and one move
 _CHUNKED_SLOWDOWN = 6  # of a search on noisy data whose kernel matrix does not fit

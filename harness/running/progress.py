@@ -10,7 +10,6 @@ from datetime import timedelta
 
 from rich import progress as columns
 
-from harness.analysis.labels import cell_label
 from harness.console import LOG_SECONDS, complain, err, note, working
 from harness.errors import WARNING
 from harness.evaluation.cell import Cell
@@ -18,36 +17,12 @@ from harness.evaluation.tuning import Tuning
 from harness.results.record import Result
 from harness.running.effort import whole_fold_work
 from harness.running.forecast import Forecast, Work, in_background
+from harness.running.observer import Observer
 from harness.solvers.compilation import COMPILING, is_compiled
 
 _NOTEBOOK_SECONDS = 2
 
 Answer = Callable[[list[Result], int], None]  # see `Observer.concluding`
-
-
-class Observer:
-    """Hears how a run goes. This one shows nothing."""
-
-    def __init__(self) -> None:
-        self.troubles: list[str] = []
-
-    def progress(self, done: float, total: float) -> None:
-        """Work in arbitrary units, roughly proportional to time."""
-
-    def foresee(self, work: Work, workers: int) -> Future[Forecast | None] | None:
-        """The computing begins. An Observer that makes a Forecast returns it."""
-        return None
-
-    def trouble(self, text: str) -> None:
-        self.troubles.append(text)
-
-    def ended(self, result: Result) -> None:
-        """A Cell was just computed."""
-        if result.status == "failed":
-            self.trouble(f"{cell_label(result.cell)} failed. {result.reason}")
-
-    def concluding(self, results: list[Result], n_resumed: int) -> None:
-        """All of a Plan's Cells have ended. The reports and MLflow's runs come next."""
 
 
 class _Bar(Observer):

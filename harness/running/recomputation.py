@@ -8,8 +8,8 @@ from sklearn.svm import SVC
 from harness.analysis.gate.reference import Reference, measure
 from harness.evaluation.cell import Cell
 from harness.running.execution import execute
+from harness.running.observer import Observer
 from harness.running.pools.pool import Pool
-from harness.running.progress import Observer
 
 
 def recompute(cells: list[Cell], pool: Pool, observer: Observer) -> Reference:

@@ -14,9 +14,9 @@ from harness.planning.plan import Plan
 from harness.results.record import Result, StudyRecord
 from harness.results.workspace import Workspace
 from harness.running.execution import execute
+from harness.running.observer import Observer
 from harness.running.pools.opening import open_pool
 from harness.running.pools.pool import ProcessPool
-from harness.running.progress import Observer
 from harness.running.publisher import Publisher
 from harness.running.resume import finished_result
 from harness.tracking.store import server_uri

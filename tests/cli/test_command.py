@@ -12,6 +12,10 @@ import msgspec
 import pytest
 import yaml
 
+from harness.cli.sweep import compose_sweep
+from harness.cli.usage import KEYS
+from harness.planning.catalog import GROUPS
+from harness.yaml_files import flattened
 from tests.support import ROOT, command, decoded, mlflow_runs, result, start, untimed
 
 SMALL = "C=[1,10] kernel.gamma=0.1 cp=0.01"
@@ -127,10 +131,15 @@ def test_a_stopped_command_goes_on_from_its_finished_folds(stop, code, harness, 
     assert [run.info.status for run in mlflow_runs(workspace)[1]] == ["FINISHED"]
 
 
-def test_help_lists_the_choices_without_loading_the_stack():
+def test_help_shows_ten_real_keys_without_loading_the_stack():
     arguments = [sys.executable, "-X", "importtime", "-m", "harness", "--help"]
     shown = subprocess.run(arguments, capture_output=True, text=True, cwd=ROOT, check=True)
-    assert all(word in shown.stdout for word in ("results", "spambase", "laplace_l1", "Examples"))
+    assert all(word in shown.stdout for word in ("results", "--cfg job", "Examples", *KEYS))
+    assert len(KEYS) == 10
+    assert set(KEYS) < {
+        *GROUPS,
+        *flattened(compose_sweep(["dataset=file"], False, []).jobs[0].values),
+    }
     assert not any(library in shown.stderr for library in ("numpy", "hydra", "mlflow"))
 
 

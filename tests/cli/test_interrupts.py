@@ -2,8 +2,10 @@
 
 import os
 import random
+import re
 import signal
 import time
+from pathlib import Path
 
 import msgspec
 import psutil
@@ -78,6 +80,44 @@ def test_the_same_command_finishes_what_a_signal_stopped(
 def test_ctrl_c_does_not_wait_for_a_fit(way, started, own_folder, hold):
     process = started(f"learner=waits baselines=[] {QUICK} {way} --config-dir", own_folder)
     until(hold.pids, process)
+    stop(process, signal.SIGINT)
+
+
+MOONS = "dataset=moons baselines=[] cv.inner=3"
+LONG_WORK = {
+    "inner folds": ("dataset.n_rows=3000 C=[1,4] cv.test_share=0.2", "steps-*/inner-*.json"),
+    "regions": (
+        "dataset.n_rows=30000 tune_rows=100 region_rows=300 cv.test_share=0.2",
+        "steps-*/regions-*.json",
+    ),
+    "permutations": ("C=[1,4] permutations=12", "shuffles/*.json"),
+    "inspections": ("importance=true learning_curve=true probabilities=true", "*.json"),
+}
+
+
+@pytest.mark.parametrize("work", LONG_WORK)
+def test_each_kind_of_work_is_killed_and_resumed(work, started, harness, workspace):
+    keys, pattern = LONG_WORK[work]
+    line = f"{MOONS} {keys}"
+    process = started(line, "compute.workers=1")
+    until(lambda: list(workspace.glob(f"unfinished/*/*/{pattern}")), process)
+    stop(process, signal.SIGINT if work == "regions" else signal.SIGKILL)
+    assert not saved(workspace)
+    assert harness(line).code == 0
+    assert_undisturbed(workspace, line)
+    assert_one_run_each(workspace)
+
+
+@pytest.mark.parametrize("seconds", [0.0, 0.1, 0.3, 0.6])
+def test_ctrl_c_in_the_first_second_gives_no_traceback(seconds, started):
+    process = started(SWEEP)
+
+    def has_our_handlers():  # before them, the interpreter itself is starting
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        return int(re.search(r"SigCgt:\s*(\w+)", status)[1], 16) >> (signal.SIGTERM - 1) & 1
+
+    until(has_our_handlers, process)
+    time.sleep(seconds)
     stop(process, signal.SIGINT)
 
 

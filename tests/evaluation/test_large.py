@@ -10,12 +10,15 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 from sklearn.utils.class_weight import compute_class_weight
 
+from harness.data.dataset import TimeColumn
 from harness.data.folds import Split
 from harness.data.resampling import Resampling
 from harness.evaluation.nested import run_outer_fold
-from harness.evaluation.recheck import expected_loss, neighbours
+from harness.evaluation.recheck import expected_loss, neighbours, recheck
+from harness.evaluation.selection import InnerFold, Score
 from harness.evaluation.splits import all_rows, draw_splits
 from harness.evaluation.tuning import score_inner_fold
+from harness.learners.multiclass import Problem
 from harness.learners.regions import partition
 from tests.support import cell, cells, compute, fitted, from_arrays, mean_score, result, untimed
 
@@ -42,6 +45,33 @@ def test_folds_of_the_sample_keep_groups_whole_and_go_forward(structure):
         assert structure == "groups" or labels[inner.train].max() < labels[inner.test].min()
     assert len(used) == 200
     assert used < set(splits.outer[0].train)
+
+
+def test_the_gap_of_a_sample_counts_the_time_steps_of_all_rows():
+    times = np.arange(5000.0)
+    rows = Resampling(np.arange(5000) % 2, None, 0, times, gap=300)
+    sample = rows.sample(250)
+    for fold in rows.folds_of_sample(sample, 3):
+        assert 300 < times[sample[fold.test]].min() - times[sample[fold.train]].max() < 450
+
+
+def test_one_vs_all_is_balanced_in_a_region_as_in_the_whole():
+    one = cell("dataset=glass multiclass=ova class_weight=balanced")
+    learner, data = one.tuning.learner, one.dataset
+    whole = one.tuning.prepare(data, all_rows(data), learner.candidates[0])[1]
+    part, present = whole.part(np.arange(60, 160))
+    for own, code in enumerate(present):
+        wanted = compute_class_weight("balanced", classes=np.arange(2), y=1 * (data.y == code))
+        assert learner.class_weights(part, Problem(None, own)) == pytest.approx(wanted)
+
+
+def test_a_recheck_without_positives_moves_nothing():
+    X = np.random.default_rng(0).normal(size=(2000, 2))
+    y = (X[:, 0] > 1) & (np.arange(2000) < 1000)  # the latest rows have none
+    data = from_arrays(X, y, times=np.arange(2000.0), time=TimeColumn("t", False))
+    one = cell("tune_rows=100 metric=balanced_error C=[0.001,100] kernel.gamma=1", data)
+    table = [InnerFold([Score("ok", 0.5), Score("ok", 0.1)], 0.0)]
+    assert recheck(one.tuning, data, all_rows(data), table).moved == {}
 
 
 def test_every_learner_gets_the_same_sample_and_is_refitted_on_all_rows():
@@ -205,8 +235,13 @@ def test_the_refit_by_matrix_products_is_libsvms_own(keys, monkeypatch):
     np.testing.assert_allclose(ours.values(training.X), plain.values(training.X), atol=1e-9)
 
 
-def test_an_approximate_refit_in_chunks_agrees_with_libsvm():
-    one = cell("dataset=vehicle tune_rows=100 C=8 kernel.gamma=0.05 compute.memory=1MB tol=1e-6")
+@pytest.mark.parametrize("memory", ["1MB", "1.3MB", "100MB"])  # no, some and all columns are kept
+def test_an_approximate_refit_in_chunks_agrees_with_libsvm(memory, monkeypatch):
+    monkeypatch.setattr("harness.learners.matrices._WHOLE_MATRIX", 1_000_000)
+    one = cell(
+        "dataset=vehicle tune_rows=100 C=8 kernel.gamma=0.05 tol=1e-6 compute.workers=1 "
+        f"compute.memory={memory}"
+    )
     data, rows = one.dataset, np.arange(len(one.dataset))
     said = one.tuning.fit(data, Split(rows, rows), one.tuning.learner.candidates[0]).decide(data.X)
     X = StandardScaler().fit_transform(data.X)

@@ -1,10 +1,13 @@
 """What large=true sets, and what is said of it."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from harness.analysis.across import learner_columns
 from harness.analysis.comparison import comparisons
 from harness.errors import InputError
+from harness.planning.design_checks import design_notes
 from harness.results.record import Judging
 from tests.support import cell, cells, compute, mlflow_runs
 
@@ -56,6 +59,17 @@ def test_the_rule(line, wanted):
 def test_what_cannot_work_is_refused_by_name(line, says):
     with pytest.raises(InputError, match=says):
         cells(line)
+
+
+@pytest.mark.parametrize(("n_rare", "tune_rows"), [(300, 4000), (45, 8000)])
+def test_a_rare_class_gets_a_larger_sample(n_rare, tune_rows, tmp_path):
+    x = np.random.default_rng(0).normal(size=12_000)
+    pd.DataFrame({"x": x, "label": np.arange(12_000) < n_rare}).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    line = f"dataset=file dataset.path={tmp_path}/t.csv"
+    assert sizes(line)[0] == tune_rows
+    assert "Raise tune_rows" in " ".join(design_notes(cell(f"{line} tune_rows=500")))
 
 
 def test_a_learner_keeps_one_name_across_small_and_large_data():

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-from tests.support import cells, compute, decoded, mlflow_runs, untimed
+from tests.support import as_stored, cells, compute, decoded, mlflow_runs, untimed
 
 QUICK = "search=libsvm C=[1,10] kernel.gamma=0.1 cp=0.01 cv.outer=3 cv.inner=2"
 
@@ -27,7 +27,7 @@ def saved(workspace):
 
 def numbers(results):
     """All of the `ok` Results that must be the same in every run."""
-    return {r.cell.id: list(map(untimed, r.folds)) for r in results if r.status == "ok"}
+    return {r.cell.id: as_stored(list(map(untimed, r.folds))) for r in results if r.status == "ok"}
 
 
 def assert_undisturbed(workspace, line, config_dirs=()):

@@ -11,9 +11,10 @@ from harness.results.workspace import Workspace
 from harness.running import forecast as forecasting
 from harness.running.cell_work import work_left
 from harness.running.execution import execute
+from harness.running.observer import Observer
 from harness.running.pilot import Timings
 from harness.running.pools.pool import ThreadPool
-from harness.running.progress import Observer, progress_text
+from harness.running.progress import progress_text
 from tests.support import as_stored, cell, cells, compute, untimed
 
 LOCAL = "dataset=moons dataset.n_rows=1500 tune_rows=100 region_rows=40 cv.test_share=0.2 C=[1,4]"

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from harness.results.workspace import Workspace
 from harness.running.execution import execute
+from harness.running.observer import Observer
 from harness.running.pools.pool import ThreadPool
-from harness.running.progress import Observer
 from tests.running.checks import QUICK, files
 from tests.support import as_stored, cell, compute
 

@@ -168,5 +168,5 @@ def _moves(old: Numbers, new: Numbers, tolerance: Tolerance) -> Iterator[Move]:
 
 
 def _first_of(moves: list[Move]) -> list[Move]:
-    more = f" (and {len(moves) - 1} more)" * (len(moves) > 1)
+    more = f" (and {len(moves) - 1} more)" if len(moves) > 1 else ""
     return [Move(move.what + more, move.old, move.new) for move in moves[:1]]

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from harness.data.files.opening import TOO_LARGE, open_bytes
 from harness.data.limits import check_limit
-from harness.data.tables.table import listed
+from harness.data.tables.table import some_of
 from harness.errors import InputError, unknown
 
 _HIDDEN = re.compile(r"(^|/)(__MACOSX|\.[^./])|/$")
@@ -49,7 +49,7 @@ def choose_part(origin: str, names: Sequence[str], given: str | int | None) -> s
         raise InputError(f"{origin} holds no table.")
     if given is None:
         if len(names) > 1:
-            raise InputError(f"{origin} holds {listed(names)}. Choose one with dataset.sheet.")
+            raise InputError(f"{origin} holds {some_of(names)}. Choose one with dataset.sheet.")
         return names[0]
     found = [name for name in names if str(given) in (name, PurePosixPath(name).name)]
     if len(found) == 1:

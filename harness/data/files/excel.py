@@ -17,7 +17,7 @@ from harness.data.files.dialect import Dialect
 from harness.data.files.grid import grid_tables
 from harness.data.files.opening import TOO_LARGE, open_bytes
 from harness.data.limits import check_limit
-from harness.data.tables.table import Table, listed
+from harness.data.tables.table import Table, some_of
 from harness.errors import InputError
 
 
@@ -33,7 +33,7 @@ def read_excel(
         sheet = _choose_sheet(workbook, dialect.sheet)
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{origin} is not a readable workbook ({error}).") from None
-    how = f"read from sheet '{sheet.name}' (dataset.sheet; it has {listed(workbook.sheet_names)})"
+    how = f"read from sheet '{sheet.name}' (dataset.sheet; it has {some_of(workbook.sheet_names)})"
     chosen = dialect.sheet is not None or len(workbook.sheet_names) == 1
     first_line, grid = (sheet.start or (0, 0))[0] + 1, sheet.to_python()
     del grid[max(len(grid) - (dialect.skip_footer or 0), 0) :]

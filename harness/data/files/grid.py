@@ -14,7 +14,7 @@ from harness.data.files.footer import without_footer
 from harness.data.files.layout import Layout, Row, find_layout
 from harness.data.files.orange import with_declarations
 from harness.data.limits import check_limit
-from harness.data.tables.table import Table, distinct_names, listed
+from harness.data.tables.table import Table, distinct_names, some_of
 from harness.data.tables.values import PADDING, blanked, is_number
 from harness.errors import InputError
 
@@ -80,7 +80,7 @@ def _closing_notes(footer: list[Row], repeats: list[int]) -> Iterator[str]:
 
 
 def _shown(rows: list[Row]) -> str:
-    return listed((f"{line}: {' '.join(fields).strip()[:30]}" for line, fields in rows), 3)
+    return some_of((f"{line}: {' '.join(fields).strip()[:30]}" for line, fields in rows), 3)
 
 
 def _without_repeats(
@@ -174,8 +174,8 @@ def _even_rows(table: Table, rows: Iterable[Row], comments: tuple[str, ...]) -> 
                     continue
                 raise InputError(
                     f"Line {line} of {table.origin} should have {width} cells but has "
-                    f"{len(fields)}: {listed(text[:30] for text in fields)}. Correct or remove it; "
-                    "a cell that holds the separator needs quotes, and dataset.skip_footer "
+                    f"{len(fields)}: {some_of(text[:30] for text in fields)}. Correct or remove "
+                    "it; a cell that holds the separator needs quotes, and dataset.skip_footer "
                     f"ignores lines at the end. {table.hint}"
                 )
             fields = fields[:width]

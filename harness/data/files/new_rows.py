@@ -17,7 +17,7 @@ from harness.data.files.reading import read_table, read_tables
 from harness.data.tables.amounts import read_amounts
 from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.roles import Marks, items, match_names
-from harness.data.tables.table import Table, listed
+from harness.data.tables.table import Table, some_of
 from harness.data.tables.values import (
     as_numbers,
     as_text,
@@ -62,8 +62,8 @@ def _find_columns(table: Table, names: list[str]) -> list[str | None]:
     found = match_names(table, names)
     if absent := [name for name in names if found[name] is None]:
         raise InputError(
-            f"{table.origin} lacks {listed(absent)}, which the model needs. "
-            f"Its columns are {listed(table.names)}. {table.hint}"
+            f"{table.origin} lacks {some_of(absent)}, which the model needs. "
+            f"Its columns are {some_of(table.names)}. {table.hint}"
         )
     return [found[name] for name in names]
 

@@ -18,7 +18,7 @@ from harness.data.files.transposing import ADVICE, looks_transposed
 from harness.data.tables.interpret import interpret
 from harness.data.tables.roles import Roles, items, match_names
 from harness.data.tables.summaries import describe_summaries, summary_rows
-from harness.data.tables.table import Table, listed, stack
+from harness.data.tables.table import Table, some_of, stack
 from harness.errors import WARNING, InputError
 
 
@@ -116,7 +116,7 @@ def _with_columns_of(train: Table, test: Table) -> Table:
         )
     if absent := [name for name, match in found.items() if match is None]:
         raise InputError(
-            f"The test file {test.origin} lacks {listed(absent)}. It needs every column of "
+            f"The test file {test.origin} lacks {some_of(absent)}. It needs every column of "
             f"{train.origin}, the label too. {test.hint}"
         )
     arrays = {name: test.column(match) for name, match in found.items() if match}

@@ -9,7 +9,7 @@ import pyreadstat
 
 from harness.data.files.opening import check_shape, open_bytes
 from harness.data.files.value_labels import code_text, with_value_labels
-from harness.data.tables.table import Table, listed
+from harness.data.tables.table import Table, some_of
 from harness.data.tables.typed import frame_table
 
 
@@ -27,7 +27,7 @@ def read_statistical(origin: str, path: Path, kind: str, encoding: str | None) -
     for name, labels in about.variable_value_labels.items():
         frame[name] = values = with_value_labels(frame[name], labels)
         if pd.api.types.is_numeric_dtype(values) and values.isin(labels).any():
-            codes = listed(f"{code_text(code)}: {label}" for code, label in labels.items())
+            codes = some_of(f"{code_text(code)}: {label}" for code, label in labels.items())
             notes.append(
                 f"Column '{name}' is numeric, but some of its values have labels: {codes}. If "
                 "they mean that there is no value, list them in dataset.missing."

@@ -11,7 +11,7 @@ from harness.data.dataset import Dataset, encode_labels, strata
 from harness.data.folds import Split
 from harness.data.limits import check_limit
 from harness.data.tables.relabelling import relabel_advice
-from harness.data.tables.table import Table, listed
+from harness.data.tables.table import Table, some_of
 from harness.data.tables.values import BLANK, NOT_AVAILABLE, flags, lookalikes, without
 from harness.errors import WARNING, InputError
 
@@ -38,7 +38,7 @@ def column_splits(table: Table, name: str) -> tuple[Split, ...]:
     if "train" in words and set(words) & {"test", "val", "valid", "validation", "dev"}:
         if set(words) != {"train", "test"}:
             raise InputError(
-                f"dataset.fold: column '{name}' holds {listed(names)}. For a single split, every "
+                f"dataset.fold: column '{name}' holds {some_of(names)}. For a single split, every "
                 "row must say train or test. Tuning draws its own folds from the training rows."
             )
         is_test = (words == "test")[codes]
@@ -58,7 +58,7 @@ def part_warnings(table: Table, name: str, key: str) -> list[str]:
     if alike := lookalikes(names):
         warnings.append(f"{WARNING}in column '{name}' these are separate {key}s: {alike}.")
     if marks := [text for text in names if text in NOT_AVAILABLE]:
-        warnings.append(f"{WARNING}in column '{name}', {listed(marks)} is a {key} like any other.")
+        warnings.append(f"{WARNING}in column '{name}', {some_of(marks)} is a {key} like any other.")
     return warnings
 
 
@@ -85,8 +85,8 @@ def check_splits(dataset: Dataset) -> list[str]:
             )
         if not trained & tested:
             raise InputError(
-                f"{where} is trained on {listed(dataset.classes[c] for c in sorted(trained))} but "
-                f"tested on {listed(dataset.classes[c] for c in sorted(tested))}. "
+                f"{where} is trained on {some_of(dataset.classes[c] for c in sorted(trained))} but "
+                f"tested on {some_of(dataset.classes[c] for c in sorted(tested))}. "
                 f"Give them the same names with {relabel_advice(dataset.classes)}"
             )
         groups = dataset.groups
@@ -102,6 +102,6 @@ def check_splits(dataset: Dataset) -> list[str]:
                 "dataset.time, every test row must come after them."
             )
         unseen |= tested - trained
-    names = listed(dataset.classes[code] for code in sorted(unseen))
+    names = some_of(dataset.classes[code] for code in sorted(unseen))
     warning = f"{WARNING}some test rows are of a class that their training rows lack: {names}."
     return [warning] if unseen else []

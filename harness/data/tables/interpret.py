@@ -38,7 +38,7 @@ from harness.data.tables.no_data_marks import mark_warnings
 from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.numeric_target import numeric_target, skew_warnings
 from harness.data.tables.roles import Roles, find_column, find_columns, items
-from harness.data.tables.table import WIDE, Table, listed
+from harness.data.tables.table import WIDE, Table, some_of
 from harness.data.tables.times import read_times
 from harness.data.tables.values import as_text, flags, matches, missing_numbers
 from harness.errors import InputError
@@ -210,7 +210,7 @@ def _left_out_notes(left_out: dict[str, str], table: Table) -> list[str]:
     for name, reason in left_out.items():
         by_reason.setdefault(reason, []).append(name)
     return [
-        f"Left out {listed(names)}: {reason}. dataset.keep='{names[0]}' keeps it."
+        f"Left out {some_of(names)}: {reason}. dataset.keep='{names[0]}' keeps it."
         + (_words_advice(names, table) if reason == FREE_TEXT else "")
         for reason, names in by_reason.items()
     ]

@@ -10,7 +10,7 @@ from harness.arrays import Bools, Floats, Ints
 from harness.data.limits import check_limit
 from harness.data.tables.relabelling import merge_spellings, relabel, relabel_advice, renamed
 from harness.data.tables.roles import Roles, find_column, items
-from harness.data.tables.table import Table, Values, listed
+from harness.data.tables.table import Table, Values, some_of
 from harness.data.tables.values import (
     BLANK,
     NO_NUMBER,
@@ -59,7 +59,11 @@ def choose_target(table: Table, roles: Roles, taken: Collection[str]) -> tuple[s
     raise InputError(
         f"Which column of {table.origin} is the label? Give its name or position as "
         f"dataset.target=COLUMN. "
-        + (f"Likely: {choices}." if likely else f"Its columns: {listed(table.names)}. {table.hint}")
+        + (
+            f"Likely: {choices}."
+            if likely
+            else f"Its columns: {some_of(table.names)}. {table.hint}"
+        )
     )
 
 

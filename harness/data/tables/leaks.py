@@ -5,7 +5,7 @@ from scipy import sparse
 
 from harness.arrays import Bools, Floats, Ints
 from harness.data.dataset import Dataset
-from harness.data.tables.table import listed
+from harness.data.tables.table import some_of
 from harness.errors import WARNING
 
 
@@ -13,7 +13,7 @@ def leak_warnings(dataset: Dataset) -> list[str]:
     warnings = []
     if dataset.kind == "vectors" and (names := _perfect_columns(dataset)):
         warnings.append(
-            f"{WARNING}the label is predicted perfectly by {listed(names)} alone. If that is a "
+            f"{WARNING}the label is predicted perfectly by {some_of(names)} alone. If that is a "
             "copy or a consequence of the label, leave it out with dataset.drop."
         )
     repeats = _repeated_rows(dataset)

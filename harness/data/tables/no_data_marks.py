@@ -6,7 +6,7 @@ import numpy as np
 
 from harness.data.dataset import Dataset
 from harness.data.tables.non_numbers import as_typed
-from harness.data.tables.table import listed
+from harness.data.tables.table import some_of
 from harness.errors import WARNING
 
 # Runs of nines, and the ends of 16-bit, 32-bit and single-precision numbers.
@@ -31,8 +31,8 @@ def mark_warnings(dataset: Dataset, missing: list[str]) -> list[str]:
     if not marks:
         return []
     return [
-        f"{WARNING}{listed(marks)} lies far from the other values of {listed(names)}. If it means "
-        f"that there is no value, set dataset.missing={as_typed([*missing, *marks])}"
+        f"{WARNING}{some_of(marks)} lies far from the other values of {some_of(names)}. If it "
+        f"means that there is no value, set dataset.missing={as_typed([*missing, *marks])}"
     ]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from harness.arrays import Bools
-from harness.data.tables.table import Table, listed
+from harness.data.tables.table import Table, some_of
 from harness.data.tables.values import DRESSED_NUMBER, number_pattern
 from harness.errors import InputError
 
@@ -31,7 +31,7 @@ def non_number_error(
         shown = table.quote(name, rows)
         lines.append(f"Column '{name}' of {table.origin} holds numbers, but also {shown}.{advice}")
     if len(lines) > _MOST_COLUMNS:
-        lines[_MOST_COLUMNS:] = [f"So do {listed(list(non_numbers)[_MOST_COLUMNS:])}."]
+        lines[_MOST_COLUMNS:] = [f"So do {some_of(list(non_numbers)[_MOST_COLUMNS:])}."]
     if marks := list(dict.fromkeys(words))[:_MOST_WORDS]:
         key = f"dataset.missing={as_typed([*missing, *marks])}"
         lines.append(f"Correct these cells, or read the words as missing with {key}")

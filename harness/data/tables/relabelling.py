@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.data.tables.table import Values, listed
+from harness.data.tables.table import Values, some_of
 from harness.data.tables.values import spelling_key
 from harness.errors import InputError, unknown
 
@@ -33,7 +33,7 @@ def merge_spellings(labels: Values) -> tuple[Values, list[str]]:
     if not merged:
         return labels, []
     names = {text: _tidy(texts[0]) for texts in merged for text in texts}
-    shown = "; ".join(map(listed, merged[:5]))
+    shown = "; ".join(map(some_of, merged[:5]))
     return renamed(labels, names), [f"These spellings of a label are read as one class: {shown}."]
 
 

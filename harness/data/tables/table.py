@@ -146,7 +146,7 @@ def distinct_names(given: Iterable[str]) -> list[str]:
     return list(names)
 
 
-def listed(names: Iterable[str], most: int = 8) -> str:
+def some_of(names: Iterable[str], most: int = 8) -> str:
     quoted = [f"'{name}'" for name in names]
     more = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + more

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.arrays import Bools, Floats
-from harness.data.tables.table import Table, Values, listed
+from harness.data.tables.table import Table, Values, some_of
 
 BLANK = ("", "?")
 # What R, pandas, databases and spreadsheets write for a missing value. Each could be a class too.
@@ -147,4 +147,4 @@ def lookalikes(texts: Iterable[str]) -> str:
     spellings: dict[str | float, list[str]] = {}
     for text in sorted(texts):
         spellings.setdefault(spelling_key(text), []).append(text)
-    return "; ".join([listed(alike) for alike in spellings.values() if len(alike) > 1][:5])
+    return "; ".join([some_of(alike) for alike in spellings.values() if len(alike) > 1][:5])

@@ -26,7 +26,7 @@ def across_section(groups: list[Comparison]) -> Section:
         blocks.append(Text(text, "note"))
     found = panels(groups)
     for panel in found:
-        in_metric = f" in {panel.metric.title}" * (len(found) > 1)
+        in_metric = f" in {panel.metric.title}" if len(found) > 1 else ""
         if panel.metric.title != (own := panel.members[0].metric.title):
             blocks.append(
                 Text(f"The {panel.metric.title} is the {own} over the target's deviation.", "note")
@@ -62,7 +62,7 @@ def _ranking(panel: Panel) -> list[Block]:
         differ, critical = test.p < ALPHA, critical_difference(len(datasets), len(learners))
         finding = "differ in rank" if differ else "are not shown to differ in rank"
         f = "infinite" if np.isinf(test.f) else f"= {test.f:.2f}"
-        p = p_phrase(test.p) + " by permutation" * test.by_permutation
+        p = p_phrase(test.p) + (" by permutation" if test.by_permutation else "")
         text = (
             f"Over {len(datasets)} datasets, the {len(learners)} learners {finding} (Friedman's "
             f"χ² = {test.chi_square:.2f}, Iman and Davenport's F {f}, {p})."

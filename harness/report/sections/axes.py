@@ -43,7 +43,9 @@ def _table(effect: Effect, levels: list[str]) -> TableBlock:
             [
                 level,
                 number(means[effect.metric.name]),
-                f"{_times_best(effect, level)} of {len(effect.means)}" * (len(effect.means) > 1),
+                f"{_times_best(effect, level)} of {len(effect.means)}"
+                if len(effect.means) > 1
+                else "",
                 number(means.get("support_fraction"), ".0%"),
                 number(means.get("n_models") if effect.axis == "multiclass" else None, ".1f"),
                 *(seconds_text(means[f"{step}_seconds"]) for step in ("search", "fit", "predict")),

@@ -27,7 +27,7 @@ def class_blocks(group: Comparison) -> list[Block]:
         for label, name in enumerate(classes)
     ]
     headings = [f"{name} {rate}" for rate in ("recall", "precision") for name in rated]
-    caption = f"Counts are summed over {repeats} repeats." * (repeats > 1)
+    caption = f"Counts are summed over {repeats} repeats." if repeats > 1 else ""
     blocks: list[Block] = [
         Heading("Classes"),
         TableBlock(["class", "test rows", *headings], rows, caption),
@@ -52,4 +52,6 @@ def _matrix(learner: str, found: Confusion, classes: list[str]) -> TableBlock:
     ]
     caption = f"{learner}: true classes down, predicted ones across."
     upright = sum(map(len, classes)) > 40 and max(map(len, classes)) > 3
-    return TableBlock(["", *classes], rows, caption, style="matrix" + " upright" * upright)
+    return TableBlock(
+        ["", *classes], rows, caption, style="matrix" + (" upright" if upright else "")
+    )

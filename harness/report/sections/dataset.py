@@ -48,7 +48,7 @@ def dataset_sections(groups: list[Comparison]) -> list[Section]:
             details = [Group(details, "Leaderboard and details")]
         sections.append(Section(group.title, blocks + details, minor=len(groups) > 1))
     if len(groups) > 1:
-        limit = f" Only the first {_MOST_DRAWN} have figures." * (len(groups) > _MOST_DRAWN)
+        limit = f" Only the first {_MOST_DRAWN} have figures." if len(groups) > _MOST_DRAWN else ""
         text = f"On each dataset, all learners are tested on the same folds.{limit}"
         sections.insert(0, Section("Each dataset", [Text(text, "note")]))
     return sections
@@ -102,7 +102,7 @@ def _residuals(group: Comparison) -> list[Block]:
 def _leaderboard(group: Comparison, entries: list[Entry]) -> TableBlock:
     rows: list[list[str | Value]] = [
         [
-            Value(entry.label + " *" * entry.optimistic, "" if entry.result else "best"),
+            Value(entry.label + (" *" if entry.optimistic else ""), "" if entry.result else "best"),
             entry.score.text(),
             entry.size_text(),
             f"{margin:.3g}" if (margin := entry.size("margin")) is not None else "",
@@ -118,7 +118,7 @@ def _leaderboard(group: Comparison, entries: list[Entry]) -> TableBlock:
         for result in group.results
         if not group.has_score(result)
     ]
-    notes = ["Seconds are per outer fold, with tuning."] * bool(entries)
+    notes = ["Seconds are per outer fold, with tuning."] if entries else []
     if any(entry.optimistic for entry in entries):
         notes.append("* Optimistic: the best of several by outer score.")
     if (tested := sum(bool(entry.result and entry.difference) for entry in entries)) > 1:
@@ -153,10 +153,14 @@ def _cell_pictures(group: Comparison, entries: list[Entry]) -> list[Block]:
         caption = (
             f"Paired differences with 95% intervals. The band is ±{group.metric.equivalence:.2g}."
         )
-        caption += " Colours follow the table's last column." * any(
-            e.outcome != "undecided" for e in paired
+        caption += (
+            " Colours follow the table's last column."
+            if any(e.outcome != "undecided" for e in paired)
+            else ""
         )
-        caption += f" Only the best {_MOST_INTERVALS} are drawn." * (len(paired) > _MOST_INTERVALS)
+        caption += (
+            f" Only the best {_MOST_INTERVALS} are drawn." if len(paired) > _MOST_INTERVALS else ""
+        )
         svg = differences(group, paired[:_MOST_INTERVALS])
         blocks.append(Picture(f"{file_name(group.title)}-differences", svg, caption))
     if group.svm and len(group.svm.members) > 1:
@@ -177,6 +181,8 @@ def _tuning_pictures(group: Comparison) -> list[Block]:
             "plateau: the points within one standard error of it. A circle counts the outer folds "
             "that chose that point; a blank was not tried or could not be fitted."
         )
+        if group.cell.splits.tune_rows:
+            caption += " All of this is on the search's sample, and the refit may have moved on."
         blocks.append(Picture(f"{file_name(group.title)}-grid", heat_map(surface), caption))
     best = {each.penalty: each for each in reversed(found) if len(each.path()) > 1}
     if best:

@@ -28,3 +28,6 @@ svm: [kernel, params, strategy, n_classes, machines, support, support_vectors, c
 tree: [grown, leaf_of, params, converged]
 target_scale: [mean, deviation]
 words: [is_text, ngrams, encoder, vectorizers]
+local: [partition, models, class_maps, strategy, params, converged]
+only_class: [params, converged]
+partition: [centres]

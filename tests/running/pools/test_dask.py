@@ -10,8 +10,8 @@ import pytest
 
 from harness.planning.config import Compute
 from harness.running.execution import execute
+from harness.running.observer import Observer
 from harness.running.pools.opening import open_pool
-from harness.running.progress import Observer
 from tests.running.checks import QUICK, assert_one_run_each, assert_undisturbed, saved, until
 from tests.running.services import HOST, dask_scheduler, dask_worker, free_port, kill
 from tests.support import ROOT, cells

@@ -9,9 +9,9 @@ import pytest
 
 from harness.data.dataset import Dataset
 from harness.running.execution import execute
+from harness.running.observer import Observer
 from harness.running.pools.pool import ProcessPool
 from harness.running.pools.processes import WorkerDied
-from harness.running.progress import Observer
 from tests.running.checks import (
     QUICK,
     assert_one_run_each,

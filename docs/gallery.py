@@ -1,0 +1,85 @@
+"""Runs the commands of the gallery's pages, and writes their output and pictures into the pages.
+
+    python docs/gallery.py [PAGE ...]
+
+In a `console` block, a line that begins with `$ ` is a command, and the rest is its output. The
+picture `pictures/STUDY/NAME.svg` is that figure of that study's report.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_wine
+
+DOCS = Path(__file__).resolve().parent
+GALLERY, BUNDLE = DOCS / "gallery", DOCS.parent / "harness/data/bundle"
+PAGES = [DOCS.parent / "README.md", *sorted(set(GALLERY.glob("*.md")) - {GALLERY / "index.md"})]
+TABLES = ("wines.xlsx", "soils.csv", "cars.csv")
+
+BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.DOTALL)
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)", re.MULTILINE)
+PICTURE = re.compile(r"pictures/([\w-]+)/([\w.-]+\.svg)")
+WHERE_FILES_WENT = re.compile(r"^(Report|MLflow|Model): .*\n", re.MULTILINE)
+
+
+def write_tables() -> None:
+    """The bundled data as a user's own files."""
+    wines = load_wine(as_frame=True).frame
+    wines["cultivar"] = np.array(["first", "second", "third"])[wines.pop("target")]
+    wines.insert(0, "sample id", [f"W{k + 1:03}" for k in range(len(wines))])
+    wines.to_excel(GALLERY / "wines.xlsx", index=False)
+    soils = pd.read_csv(BUNDLE / "satimage.csv.gz")[::5]
+    is_damp = soils.pop(soils.columns[-1]) == "damp grey soil"
+    soils["soil"] = np.where(is_damp, "damp", "other")
+    soils.to_csv(GALLERY / "soils.csv", index=False)
+    pd.read_csv(BUNDLE / "auto-mpg.csv.gz").to_csv(GALLERY / "cars.csv", index=False)
+
+
+def rerun(page: Path, folder: Path) -> str:
+    """The page's text with today's output. Its commands run in `folder`."""
+    for name in TABLES:
+        shutil.copy(GALLERY / name, folder)
+    environment = os.environ | {"PYTHONPATH": str(DOCS.parent), "HARNESS_WORKSPACE": "outputs"}
+
+    def with_output(command: str) -> str:
+        arguments = [sys.executable, *shlex.split(command.replace("\\\n", ""))[1:]]
+        done = subprocess.run(
+            arguments, cwd=folder, env=environment, capture_output=True, encoding="utf-8"
+        )
+        if done.returncode not in (0, 1) or "Traceback" in done.stderr:
+            raise RuntimeError(f"{command}\n{done.stderr}")
+        lines = WHERE_FILES_WENT.sub("", done.stdout).strip("\n").splitlines()
+        lines += [f"(exit code {done.returncode})"] if done.returncode else []
+        return "".join(f"{line.rstrip()}\n" for line in (f"$ {command}", *lines))
+
+    def block_with_output(block: re.Match[str]) -> str:
+        return "\n".join(map(with_output, COMMAND.findall(block[0])))
+
+    return BLOCK.sub(block_with_output, page.read_text("utf-8"))
+
+
+def pictures(page: Path, folder: Path) -> dict[Path, Path]:
+    """Each picture of the page, and where its commands have drawn it."""
+    return {
+        GALLERY / "pictures" / study / name: folder / "outputs/reports" / study / "figures" / name
+        for study, name in PICTURE.findall(page.read_text("utf-8"))
+    }
+
+
+if __name__ == "__main__":
+    if not all((GALLERY / name).exists() for name in TABLES):
+        write_tables()
+    for page in map(Path, sys.argv[1:]) if sys.argv[1:] else PAGES:
+        with tempfile.TemporaryDirectory() as scratch:
+            page.write_text(rerun(page, Path(scratch)), "utf-8")
+            for kept, drawn in pictures(page, Path(scratch)).items():
+                kept.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(drawn, kept)

@@ -1,0 +1,141 @@
+"""Every pair of features works, or is refused by name before anything is fitted."""
+
+from contextlib import closing
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from harness.analysis.comparison import comparisons
+from harness.analysis.rows import LEVELS, rows
+from harness.analysis.verdict import verdict
+from harness.errors import InputError
+from harness.models.parts import plain, restored
+from harness.models.training import train
+from harness.planning import large
+from harness.planning.config import Compute
+from harness.report.page import render_report
+from harness.results.files import encode
+from harness.results.record import Judging, StudyRecord
+from harness.running.execution import execute
+from harness.running.observer import Observer
+from harness.running.pools.opening import open_pool
+from harness.running.pools.pool import ThreadPool
+from harness.tracking.view import as_runs
+from tests.running.checks import numbers
+from tests.support import cells, compute, decoded
+
+FEATURES = {
+    "time": "dataset.time=day",
+    "group": "dataset.group=site",
+    "text": "dataset.text=remark",
+    "regression": "task=regression",
+    "threshold": "min_sensitivity=0.8",
+    "probabilities": "probabilities=true",
+    "class_weight": "class_weight=balanced",
+    "importance": "importance=true",
+    "learning_curve": "learning_curve=true",
+    "permutations": "permutations=2",
+    "test_share": "cv.test_share=0.3",
+    "tune_rows": "tune_rows=40",
+    "region_rows": "region_rows=30",
+    "large": "large=true",
+}
+PAIRS = list(combinations(FEATURES, 2))
+REFUSED = {
+    ("time", "group"): r"dataset\.time.*dataset\.group|dataset\.group.*dataset\.time",
+    ("regression", "threshold"): "min_sensitivity",
+    ("regression", "probabilities"): "probabilities",
+    ("regression", "class_weight"): "class_weight",
+}
+USUAL = [
+    ("time", "threshold"),
+    ("text", "importance"),
+    ("group", "regression"),
+    ("probabilities", "large"),
+]
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    rng, n = np.random.default_rng(0), 150
+    x = rng.normal(size=(n, 2))
+    amount = x[:, 0] + x[:, 1] ** 2 + rng.normal(0, 0.3, n)
+    words = np.where(amount + rng.normal(0, 1, n) > 1.5, "warm bright", "cold dark")
+    columns = {"a": x[:, 0], "b": x[:, 1], "remark": words, "amount": amount}
+    columns |= {"day": np.arange(n) // 2, "site": rng.integers(15, size=n)}
+    path = tmp_path_factory.mktemp("pairs") / "table.csv"
+    pd.DataFrame(columns | {"label": np.where(amount > 1.5, "yes", "no")}).to_csv(path, index=False)
+    return path
+
+
+@pytest.fixture(autouse=True)
+def _small_data_counts_as_large(monkeypatch):
+    sizes = {
+        "_LARGE": 100,
+        "_LARGEST_EXACT": 100,
+        "_REGION": 60,
+        "_MOST_TUNE_ROWS": 50,
+        "_RARE_ROWS": 0,
+    }
+    for name, size in sizes.items():
+        monkeypatch.setattr(large, name, size)
+
+
+def planned(pair, table):
+    target, other = ("amount", "label") if "regression" in pair else ("label", "amount")
+    own = {"time": "day", "group": "site", "text": "remark"}
+    dropped = ",".join([other, *(column for name, column in own.items() if name not in pair)])
+    return cells(
+        f"dataset=file dataset.path={table} dataset.target={target} dataset.drop=[{dropped}] "
+        f"C=[1,8] kernel.gamma=0.5 epsilon=0.1 cp=[0.05,0.01] min_leaf=3 cv.inner=2 "
+        f"{'' if 'large' in pair else 'cv.outer=2'} {' '.join(map(FEATURES.get, pair))}"
+    )
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [pytest.param(p, marks=[] if p in (*USUAL, *REFUSED) else pytest.mark.slow) for p in PAIRS],
+    ids="+".join,
+)
+def test_a_pair_works_in_a_run_and_in_fit(pair, table):
+    if pair in REFUSED:
+        with pytest.raises(InputError, match=REFUSED[pair]):
+            planned(pair, table)
+        return
+    svm, _ = both = planned(pair, table)
+    results = [decoded(encode(result)) for result in compute(both)]
+    assert [(result.status, result.reason) for result in results] == [("ok", "")] * 2
+    said = " ".join(verdict(comparisons(results, Judging())))
+    assert "the SVM minus the tree" in said
+    assert ("approximation" in said) == bool({"tune_rows", "region_rows", "large"} & {*pair})
+    assert len(as_runs(results, Judging())) == 2
+    found = {level: rows(results, level, Judging()) for level in LEVELS}
+    assert bool(found["feature"]) == ("importance" in pair)
+    assert bool(found["size"]) == ("learning_curve" in pair)
+    if pair in USUAL:
+        assert "How to reproduce" in render_report(StudyRecord(name="pair"), results)
+
+    with closing(ThreadPool(1)) as pool:
+        model = train(svm, pool, "probabilities" in pair, results[0].folds)
+    data = svm.dataset
+    predicted = restored(plain(model.pipeline)).decide(data.inputs).predicted
+    assert np.corrcoef(predicted, data.y)[0, 1] > 0.5
+    if "probabilities" in pair:
+        np.testing.assert_allclose(model.probabilities(data.inputs).sum(axis=1), 1)
+
+
+@pytest.mark.slow
+def test_every_pair_gives_the_same_under_dask(table):
+    svms = {pair: planned(pair, table)[0] for pair in PAIRS if pair not in REFUSED}
+
+    def by_pair(pool):
+        """One at a time, since Cells that differ only in an Inspection have one id."""
+        return {pair: numbers(execute([svm], pool, Observer())) for pair, svm in svms.items()}
+
+    with closing(open_pool(Compute("dask", 1, None))) as dask, closing(ThreadPool(1)) as local:
+        on_dask = by_pair(dask)
+        assert all(on_dask.values())
+        for pair, expected in by_pair(local).items():
+            assert on_dask[pair] == expected, pair
