@@ -22,7 +22,7 @@ $(READY): pyproject.toml uv.lock | $(BIN)/uv
 run: setup ## Run a small real sweep and write its report
 	$(BIN)/python -m harness experiment=quick
 
-test: setup ## Run the tests that need nothing but Python
+test: setup ## Run the quick tests, which need nothing but Python
 	$(BIN)/python -m pytest -q -n auto -m "not slow"
 
 test-all: setup ## Run every test, the slow ones too

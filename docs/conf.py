@@ -1,5 +1,10 @@
 """Sphinx's settings. The site has the same Markdown as the repository, and asks no other host."""
 
+from pygments.lexers import TextLexer
+from sphinx.highlighting import lexers
+
+lexers["csv"] = TextLexer()
+
 project = "svm-harness"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 myst_heading_anchors = 3

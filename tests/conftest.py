@@ -27,9 +27,13 @@ def workspace(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def harness(workspace, capsys):
+def harness(workspace, capsys, monkeypatch):
     """Runs a command line in this process. Returns its exit code, stdout and stderr."""
     from harness.cli.main import dispatch
+    from harness.running.pools.pool import ThreadPool
+
+    # A new process would import the plotting libraries for every report. `command` covers that.
+    monkeypatch.setattr("harness.running.runner.ProcessPool", ThreadPool)
 
     def run(*arguments):
         capsys.readouterr()

@@ -156,3 +156,11 @@ def mlflow_runs(workspace, study="default"):
 
     client = MlflowClient(f"sqlite:///{workspace}/mlflow.db")
     return client, client.search_runs([client.get_experiment_by_name(study).experiment_id])
+
+
+def leaves(value, path=""):
+    """Nested lists and dicts as one dict, which `approx` can compare."""
+    if not isinstance(value, dict | list):
+        return {path: value}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {k: v for key, each in items for k, v in leaves(each, f"{path}/{key}").items()}

@@ -18,7 +18,7 @@ from harness.planning.catalog import GROUPS, Catalog, root_defaults
 from harness.planning.config import CHOICES
 from harness.results.record import Judging
 from harness.yaml_files import flattened
-from tests.support import ROOT, cells, compute
+from tests.support import ROOT, cells, compute, leaves
 
 FLAG = re.compile(r"(?<![\w-])(?<!python )--?[a-z][a-z-]*")
 WIRING = ("dataset.loader", "dataset.kind", "dataset.credit")
@@ -31,6 +31,10 @@ def flags(capsys):
             dispatch([command, "--help"])
         for flag in FLAG.findall(capsys.readouterr().out):
             yield f"{command} {flag}"
+    for action in ("list", "remove", "rename", "compare"):
+        with pytest.raises(SystemExit):
+            dispatch(["study", action, "--help"])
+        yield from (f"study {action} {flag}" for flag in FLAG.findall(capsys.readouterr().out))
 
 
 def keys():
@@ -86,11 +90,3 @@ def test_a_program_of_the_first_release_gives_the_same_results(workspace, tmp_pa
     )
     released = json.loads((folder / "results-1.json").read_text("utf-8"))
     assert leaves(json.loads(printed)) == pytest.approx(leaves(released), abs=1e-6)
-
-
-def leaves(value, path=""):
-    """Nested lists and dicts as one dict, which `approx` can compare."""
-    if not isinstance(value, dict | list):
-        return {path: value}
-    items = value.items() if isinstance(value, dict) else enumerate(value)
-    return {k: v for key, each in items for k, v in leaves(each, f"{path}/{key}").items()}

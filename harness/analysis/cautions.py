@@ -118,7 +118,9 @@ def _of_cell(result: Result, group: Comparison) -> Iterator[Caution]:
         yield Caution(POOLED, result, text)
     score, trivial = group.score(result), Scorecard.trivial(result).mean(metric)
     worst = max(metric.loss(score.low), metric.loss(score.high))
-    if cell.learner != "majority" and worst >= metric.loss(trivial):
+    # One label for every row is no rival to a rule that must reach a level in the other class.
+    has_level = metric.needs == "predicted" and cell.settings.keys() & THRESHOLD_KEYS[1:]
+    if cell.learner != "majority" and not has_level and worst >= metric.loss(trivial):
         text = f"not clearly better than {task_of(cell).trivial_name}'s {metric.title}"
         yield Caution(
             MAJORITY if cell.dataset.classes else MEAN, result, f"{text}, {metric.text(trivial)}"
@@ -137,7 +139,7 @@ def _of_cell(result: Result, group: Comparison) -> Iterator[Caution]:
     collapsed = sum(
         fold.training_error > fold.inner_score + _COLLAPSE * metric.unit for fold in folds
     )
-    if collapsed and metric == default_metric(task_of(cell)):
+    if collapsed and not has_level and metric == default_metric(task_of(cell)):
         yield Caution(UNSTABLE, result, f"{collapsed} of the {len(folds)} refits were unstable")
     yield from _of_candidates(result)
     for edge in edges(result):

@@ -28,6 +28,7 @@ def effective_rows(folds, metric):
     return estimates.effective_rows(card(folds), METRICS[metric])
 
 
+@pytest.mark.slow
 def test_the_corrected_t_test_of_scikit_learns_documentation():
     data = from_arrays(*make_moons(100, noise=0.352, random_state=1))
     line = (

@@ -6,6 +6,7 @@ from tests.models.pages import blocks
 from tests.support import ROOT
 
 
+@pytest.mark.slow
 def test_the_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -89,6 +89,7 @@ def test_a_list_of_kernels_is_tuned_within_a_pipeline():
 
 
 @pytest.mark.filterwarnings("ignore:The data allows only")
+@pytest.mark.slow
 def test_it_passes_scikit_learns_estimator_checks():
     checks = check_estimator(TunedSVC(C=[1, 10], gamma=0.5), on_fail=None, on_skip=None)
     assert [(c["check_name"], c["exception"]) for c in checks if c["status"] == "failed"] == []

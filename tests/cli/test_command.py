@@ -83,6 +83,7 @@ def test_the_worker_count_changes_nothing(harness, workspace):
     assert list(map(untimed, on_three.folds)) == list(map(untimed, result(line).folds))
 
 
+@pytest.mark.slow
 def test_a_failed_cell_is_recorded_and_the_others_finish(harness, workspace):
     line = "kernel=poly,linear kernel.degree=8 kernel.gamma=4000 scale=none C=1 cp=0.01 -m"
     for _ in range(2):
@@ -102,6 +103,7 @@ def test_an_infeasible_cell_is_a_finding(harness):
     assert (row["status"], row["error"]) == ("infeasible", None)
 
 
+@pytest.mark.slow
 def test_changed_code_recomputes_and_supersedes(harness, workspace, monkeypatch):
     harness(f"{SMALL} baselines=[]")
     monkeypatch.setattr("harness.evaluation.fingerprint.code_digest", lambda: "another version")
@@ -114,6 +116,7 @@ def test_changed_code_recomputes_and_supersedes(harness, workspace, monkeypatch)
 
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.slow
 def test_a_stopped_command_goes_on_from_its_finished_folds(stop, code, harness, workspace):
     line = "dataset=sonar search=libsvm kernel.gamma=[0.01,0.1] baselines=[]"
     process = start(line)

@@ -38,6 +38,7 @@ def page(workspace, study="default"):
     return (workspace / "reports" / study / "report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_corrected_data_takes_over_everywhere(harness, workspace, tmp_path):
     line = f"dataset=file dataset.path={tmp_path}/plants.csv {SMALL}"
     FRAME.assign(b=FRAME["class"]).to_csv(tmp_path / "plants.csv", index=False)
@@ -69,6 +70,7 @@ def test_corrected_data_takes_over_everywhere(harness, workspace, tmp_path):
     ] * 3
 
 
+@pytest.mark.slow
 def test_a_removed_cell_stays_out_until_its_sweep_runs_again(harness, workspace):
     harness(f"dataset=iris kernel=linear,rbf {SMALL} -m")
     harness(f"dataset=wine {SMALL}")
@@ -94,6 +96,7 @@ def test_a_removed_cell_stays_out_until_its_sweep_runs_again(harness, workspace)
     assert files(workspace / "results") == results
 
 
+@pytest.mark.slow
 def test_a_renamed_study_keeps_its_runs_and_frees_its_name(harness, workspace):
     harness(f"{SMALL} study=draft")
     runs = {run.info.run_id for run in mlflow_runs(workspace, "draft")[1]}
@@ -123,6 +126,7 @@ def test_mlflow_catches_up_with_what_changed_while_it_was_down(harness, workspac
     assert (list(experiments(workspace)), logged(workspace, "paper")) == (["paper"], [second])
 
 
+@pytest.mark.slow
 def test_compare_pairs_like_cells(harness, workspace):
     harness(f"dataset=wine kernel=linear,rbf {SMALL} study=a -m")
     harness(f"dataset=wine kernel=rbf {SMALL} scale=none study=b")
@@ -142,6 +146,7 @@ def test_compare_pairs_like_cells(harness, workspace):
         assert row["difference_low"] < 0 < row["difference_high"]
 
 
+@pytest.mark.slow
 def test_a_command_that_finished_nothing_is_not_in_the_report(harness, workspace):
     harness(SMALL)
     assert harness(f"{SMALL} learner=knn learner.grid.n_neighbors=999").code == 1
@@ -149,6 +154,7 @@ def test_a_command_that_finished_nothing_is_not_in_the_report(harness, workspace
     assert "learner=knn" not in page(workspace)
 
 
+@pytest.mark.slow
 def test_python_saves_resumes_and_logs_as_the_command_does(harness, workspace):
     keys = {"C": 1, "gamma": 0.1, "cp": 0.01, "min_leaf": 3, "cv__outer": 3, "cv__inner": 2}
     study = benchmark("iris", workspace=workspace, study="mine", **keys)

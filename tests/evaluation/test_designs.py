@@ -34,6 +34,7 @@ def test_each_fold_has_scikit_learns_error(keys, splitter, groups):
     assert fold_scores(ours) == pytest.approx(1 - right)
 
 
+@pytest.mark.slow
 def test_a_further_repeat_computes_only_its_own_folds(harness, workspace):
     harness(QUICK, "baselines=[]")
     (one,) = saved(workspace).values()

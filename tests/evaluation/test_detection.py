@@ -15,6 +15,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from harness import benchmark
+from harness.analysis.cautions import MAJORITY, cautions
 from harness.evaluation.probabilities import Probabilities
 from harness.running.final_fit import tune, tuning_folds
 from harness.running.pools.pool import ThreadPool
@@ -26,6 +27,7 @@ from tests.running.checks import saved
 from tests.support import (
     cell,
     cells,
+    compared,
     compute,
     from_arrays,
     mean_score,
@@ -250,6 +252,7 @@ def test_what_cannot_work_is_refused_by_name(keys, says, harness, workspace):
     assert says in finished.err
 
 
+@pytest.mark.slow
 def test_probabilities_add_to_a_finished_cell_its_run_and_its_report(harness, workspace):
     line = "dataset=sonar C=1 kernel.gamma=0.02 cp=0.01 min_leaf=3 cv.outer=3"
     assert "sensitivity" not in harness(line).out
@@ -288,3 +291,10 @@ def test_the_sensitivity_that_was_asked_for_holds_on_fresh_rows(metric):
     pool.close()
     assert np.mean(fresh) == pytest.approx(0.9, abs=0.02)
     assert np.mean(nested) == pytest.approx(np.mean(fresh), abs=0.015)
+
+
+def test_a_rule_with_a_level_is_not_held_against_the_majority_class():
+    keys = "dataset=gaussians dataset.distance=0.5 kernel=linear C=1 min_sensitivity=0.95"
+    found = result(f"{keys} metric=specificity")
+    assert MAJORITY not in [caution.kind for caution in cautions(compared([found]))]
+    assert mean_score(found, "specificity") < 0.5

@@ -121,6 +121,7 @@ def test_the_learning_curve_is_scikit_learns_on_the_same_rows():
             assert np.mean(fit.predictions == fold.truth) == right.item()
 
 
+@pytest.mark.slow
 def test_a_curve_is_called_rising_or_flat():
     keys = {"C": 10, "gamma": 0.06, "dataset__max_rows": 1000, "cv__inner": 2, "baselines": []}
     rising = benchmark("letter", learning_curve=True, **keys)
@@ -139,6 +140,7 @@ def test_smaller_samples_take_whole_groups_or_the_latest_times():
     assert set(groups[order[: ends[1]]]) == {10, 11}
 
 
+@pytest.mark.slow
 def test_they_add_to_a_finished_cell_its_run_its_report_and_its_gate(harness, workspace, tmp_path):
     line = "dataset=wine C=[1,4] kernel.gamma=0.1 cp=0.01 min_leaf=3 cv.outer=3 cv.inner=2"
     harness(line)

@@ -96,15 +96,15 @@ def test_test_rows_have_no_say_in_the_sample_the_recheck_or_the_regions():
 
 
 def test_gamma_moves_up_where_more_rows_show_a_finer_pattern(tmp_path):
-    X = np.random.default_rng(0).uniform(-1, 1, size=(6000, 2))
-    y = (X[:, 1] > 0.5 * np.sin(16 * X[:, 0])).astype(int)  # few rows show little of the wave
+    X = np.random.default_rng(0).uniform(-1, 1, size=(5000, 2))
+    y = (X[:, 1] > 0.8 * np.sin(30 * X[:, 0])).astype(int)  # few rows show little of the wave
     np.savetxt(tmp_path / "t.csv", np.c_[X, y], delimiter=",", header="a,b,y", comments="")
-    keys = f"dataset=file dataset.path={tmp_path}/t.csv dataset.target=y {HELD_OUT} tune_rows=200"
-    moved = result(f"{keys} C=8 kernel.gamma=[2,4,8,16,32,64]")
+    keys = f"dataset=file dataset.path={tmp_path}/t.csv dataset.target=y {HELD_OUT} tune_rows=600"
+    moved = result(f"{keys} C=1 kernel.gamma=[8,16,32,64,128]")
     (fold,) = moved.folds
     winner = moved.cell.candidates[fold.chosen]["gamma"]
     assert fold.params["gamma"] == fold.moved["gamma"] > winner
-    assert mean_score(moved) < mean_score(result(f"{keys} C=8 kernel.gamma={winner}"))
+    assert mean_score(moved) < mean_score(result(f"{keys} C=1 kernel.gamma={winner}"))
 
 
 def test_neighbours_are_one_step_away_and_share_the_other_parameters():

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from scipy.stats import kstest
 
 from harness.evaluation.permutation import shuffled_order
@@ -10,6 +11,7 @@ from tests.running.checks import assert_one_run_each, saved
 from tests.support import as_stored, cell, compute, decoded, from_arrays, mlflow_runs, summary
 
 
+@pytest.mark.slow
 def test_on_noise_p_is_uniform():
     ps, rng = [], np.random.default_rng(0)
     for _ in range(40):
@@ -33,6 +35,7 @@ def test_labels_move_with_their_group_or_within_it():
     assert sorted(order) == list(range(60)) != order.tolist()
 
 
+@pytest.mark.slow
 def test_reruns_add_to_a_finished_cell_and_to_its_one_run(harness, workspace):
     line = "kernel=linear C=1 cv.outer=3 cv.inner=2 baselines=[]"
     harness(line)

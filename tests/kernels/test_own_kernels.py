@@ -155,6 +155,7 @@ def test_a_users_function_or_class_equals_the_built_in_kernel(name, keys, own, t
     assert outcomes(ours) == outcomes(result("dataset=wine kernel.gamma=[0.01,0.1] C=[1,10]"))
 
 
+@pytest.mark.slow
 def test_editing_the_function_computes_the_cell_again(own, tmp_path, harness):
     module = own("gauss", "gamma: 0.1\n")
     line = f"kernel=mine C=1 baselines=[] --config-dir {tmp_path}"

@@ -48,6 +48,7 @@ def saved(tmp_path):
     return save
 
 
+@pytest.mark.slow
 def test_the_manuals_ten_lines_reproduce_a_cell():
     names = {}
     exec(blocks("regression.md", "python")[0], names)
@@ -202,6 +203,7 @@ def test_keys_that_do_not_apply_make_no_other_cell():
     ids=lambda keys: next(iter(keys)),
 )
 @pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.slow
 def test_it_works_with_the_other_designs(keys, tmp_path):
     frame = (
         FRAME.assign(note=[f"lot {k % 7}x sold" for k in range(200)])
@@ -223,6 +225,7 @@ def test_leaving_one_out_pools_the_rmse():
     assert study.table()["rmse"].tolist() == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_a_mixed_study_answers_each_task_by_itself(harness, workspace, tmp_path):
     line = f"dataset=sinc,auto-mpg,iris kernel=linear,rbf {KEYS} cv.outer=3 -m"
     assert "Over 2 datasets, the selected SVM has a mean relative RMSE" in harness(line).out

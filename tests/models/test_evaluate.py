@@ -84,6 +84,7 @@ def test_predict_notes_values_far_outside_the_training_range(harness):
     assert "In 1 row, column 'b' is far outside" in harness("predict model far.csv").err
 
 
+@pytest.mark.slow
 def test_a_model_that_says_one_class_comes_with_the_key_that_mends_it(harness):
     line = f"{FIT} metric=auc C=0.03 kernel.gamma=0.002 --model lazy"
     said = harness(line).err

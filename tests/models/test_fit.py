@@ -15,6 +15,7 @@ from tests.running.services import HOST, free_port, mlflow_server
 from tests.support import mlflow_runs
 
 
+@pytest.mark.slow
 def test_the_examples_run_and_log_beside_the_cells_run(harness, workspace, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "flowers.csv").write_text(blocks("models.md", "csv")[0])

@@ -107,6 +107,7 @@ def test_each_family_of_tests_across_datasets_is_holm_adjusted():
     assert [value.text for value in rbf[-3:]] == ["0.031", "0.062", "undecided"]
 
 
+@pytest.mark.slow
 def test_names_stay_text(tmp_path):
     results = awkward()
     page = write_report(study_of(results, NAMES[0]), results, tmp_path / "report").read_text()
@@ -213,6 +214,7 @@ def test_four_processes_leave_one_whole_report(tmp_path):
     assert last in (tmp_path / "table.csv").read_text()
 
 
+@pytest.mark.slow
 def test_the_console_prints_the_reports_verdict_on_the_whole_study(harness):
     line = "dataset=wine C=1 kernel.gamma=0.1 cp=0.01 min_leaf=7 cv.inner=2 search=libsvm"
     harness(f"{line} kernel=linear")

@@ -38,6 +38,7 @@ def swept(harness, workspace):
     return sorted((workspace / "results").glob("*.json"))
 
 
+@pytest.mark.slow
 def test_damaged_and_foreign_results_are_named_and_computed_again(harness, workspace):
     line = f"dataset=iris kernel=rbf,linear,poly,laplace {QUICK}"
     assert harness(line, "-m").code == 0
@@ -89,6 +90,7 @@ def test_a_deleted_experiment_run_or_artifact_comes_back(swept, harness, workspa
         assert client.get_run(tracker.run_id(result)).data.tags["cell_id"] == cell_id
 
 
+@pytest.mark.slow
 def test_the_same_data_in_another_file_is_resumed_under_its_name_and_path(
     harness, workspace, tmp_path
 ):

@@ -181,8 +181,13 @@ def test_numbas_private_options_still_act():
     assert users == numba.config.CACHE_DIR
     with pytest.raises(Exception, match="No implementation of function"):
         allocates()
-    assert compilation.compiled_allocating(_allocates)().tolist() == [0, 0]
+    assert compilation.compiled_allocating(_allocates_too)().tolist() == [0, 0]
 
 
 def _allocates():
+    return np.zeros(2)
+
+
+def _allocates_too():
+    """A function of its own, since numba's cache would hand its code to the other one."""
     return np.zeros(2)

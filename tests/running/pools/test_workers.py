@@ -57,6 +57,7 @@ def test_the_pool_outlives_an_idle_worker():
         assert pool.submit(os.getpid).result() != first
 
 
+@pytest.mark.slow
 def test_a_cell_past_the_time_limit_fails_and_the_queue_is_not_charged(
     harness, workspace, own_folder, hold
 ):
