@@ -8,6 +8,7 @@ lexers["csv"] = TextLexer()
 project = "svm-harness"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 myst_heading_anchors = 3
+default_role = "literal"  # docstrings mark code as Markdown does
 autodoc_typehints = "none"
 napoleon_use_ivar = True
 

@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +44,12 @@ def write_tables() -> None:
     pd.read_csv(BUNDLE / "auto-mpg.csv.gz").to_csv(GALLERY / "cars.csv", index=False)
 
 
+def wrapped(line: str) -> list[str]:
+    """Sentences are folded to the page's width. A table's rows have runs of spaces, and are not."""
+    is_table = "  " in line or line.startswith("─")
+    return [line] if is_table or not line else textwrap.wrap(line, 92, subsequent_indent="  ")
+
+
 def rerun(page: Path, folder: Path) -> str:
     """The page's text with today's output. Its commands run in `folder`."""
     for name in TABLES:
@@ -57,6 +64,7 @@ def rerun(page: Path, folder: Path) -> str:
         if done.returncode not in (0, 1) or "Traceback" in done.stderr:
             raise RuntimeError(f"{command}\n{done.stderr}")
         lines = WHERE_FILES_WENT.sub("", done.stdout).strip("\n").splitlines()
+        lines = [part for line in lines for part in wrapped(line)]
         lines += [f"(exit code {done.returncode})"] if done.returncode else []
         return "".join(f"{line.rstrip()}\n" for line in (f"$ {command}", *lines))
 

@@ -36,7 +36,13 @@ class Recommendation:
 
 def plateau_width(group: Comparison) -> float:
     """A candidate whose mean inner score is this close to the best does as well."""
-    return group.metric.tie + (row_standard_error(group.svm.card, group.metric) if group.svm else 0)
+    if not group.svm:
+        return group.metric.tie
+    error = row_standard_error(group.svm.card, group.metric)
+    if tune_rows := group.cell.splits.tune_rows:  # the inner scores rest on so few rows
+        n_tested = sum(len(fold.rows) for fold in group.svm.folds if fold.repeat == 0)
+        error *= (n_tested / tune_rows) ** 0.5
+    return float(group.metric.tie + error)
 
 
 def recommendation(group: Comparison) -> Recommendation | None:

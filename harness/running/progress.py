@@ -21,6 +21,7 @@ from harness.running.observer import Observer
 from harness.solvers.compilation import COMPILING, is_compiled
 
 _NOTEBOOK_SECONDS = 2
+_EARLY_SHARE, _EARLY_SECONDS = 0.25, 45  # until then, start-up and compiling distort the time left
 
 Answer = Callable[[list[Result], int], None]  # see `Observer.concluding`
 
@@ -86,7 +87,9 @@ def progress_text(share: float, elapsed: float) -> str:
     left = elapsed * (1 - share) / share if share else 0.0
     digits = min(max(math.ceil(math.log10((elapsed + left + 1) / (100 * LOG_SECONDS))), 0), 4)
     text = f"{share:.{digits}%}, {timedelta(seconds=round(elapsed))} elapsed"
-    return f"{text}, {timedelta(seconds=round(min(left, 1e9)))} left" if left >= 1 else text
+    if left < 1 or (share < _EARLY_SHARE and elapsed < _EARLY_SECONDS):
+        return text
+    return f"{text}, {timedelta(seconds=round(min(left, 1e9)))} left"
 
 
 @contextmanager

@@ -6,10 +6,11 @@ import pytest
 
 from harness.analysis.across import learner_columns
 from harness.analysis.comparison import comparisons
+from harness.analysis.recommendation import plateau_width
 from harness.errors import InputError
 from harness.planning.design_checks import design_notes
 from harness.results.record import Judging
-from tests.support import cell, cells, compute, mlflow_runs
+from tests.support import cell, cells, compared, compute, mean_score, mlflow_runs, result
 
 MANY = "dataset=moons dataset.n_rows=21000"
 
@@ -70,6 +71,13 @@ def test_a_rare_class_gets_a_larger_sample(n_rare, tune_rows, tmp_path):
     line = f"dataset=file dataset.path={tmp_path}/t.csv"
     assert sizes(line)[0] == tune_rows
     assert "Raise tune_rows" in " ".join(design_notes(cell(f"{line} tune_rows=500")))
+
+
+def test_the_plateau_is_as_wide_as_the_samples_noise():
+    found = result("dataset=gaussians dataset.n_rows=4000 tune_rows=100 kernel=linear C=1")
+    error = mean_score(found)
+    binomial = (error * (1 - error) / 100) ** 0.5
+    assert plateau_width(compared([found])) == pytest.approx(binomial, rel=0.05)
 
 
 def test_a_learner_keeps_one_name_across_small_and_large_data():

@@ -121,7 +121,8 @@ def test_progress_moves_while_a_single_step_runs(own_folder, hold):
 
 def test_a_long_runs_log_shows_enough_digits_to_move():
     assert progress_text(0.5, 60) == "50%, 0:01:00 elapsed, 0:01:00 left"
-    assert progress_text(0.0001, 25).startswith("0.010%, 0:00:25 elapsed, 2 days")
+    assert progress_text(0.0001, 25) == "0.010%, 0:00:25 elapsed"
+    assert progress_text(0.0002, 50).startswith("0.020%, 0:00:50 elapsed, 2 days")
 
 
 def test_a_long_step_outside_the_loop_writes_to_a_log(monkeypatch, capsys):
