@@ -24,6 +24,7 @@ from harness.running.effort import (
     rows_tuned_on,
 )
 from harness.running.pools.pool import ProcessPool
+from harness.solvers.compilation import is_compiled
 
 _WORTH_A_PILOT, _WORTH_SAYING, _TOO_LONG = 15, 60, 1800  # seconds of a run
 _PILOT_SECONDS, _PILOT_LIMIT = 7.0, 11.0  # what it plans to take, and when it is stopped
@@ -99,8 +100,9 @@ def _piloted(work: Work, guessed: dict[Cell, Floats]) -> dict[Cell, Floats]:
     prices = {}
     # Processes of its own, so that it never queues behind the real work and can be stopped.
     with closing(ProcessPool(1)) as pool:
-        with suppress(Exception):  # the real work reports what fails
-            pool.submit(Tuning.load, chosen[0].tuning).result()  # a first use compiles
+        if not is_compiled():  # compiling is no part of the pilot's time
+            with suppress(Exception):  # the real work reports what fails
+                pool.submit(Tuning.load, chosen[0].tuning).result()
         started = time.monotonic()
         for place, cell in enumerate(chosen):
             shares = np.sqrt([weights[each] for each in chosen[place:]])

@@ -21,6 +21,7 @@ from harness.running.effort import problem_share, rows_trained_on, rows_tuned_on
 from harness.running.pools.pool import Pool
 
 _FIRST_ROWS, _MOST_ROWS = 320, 64_000
+_MOST_VALUES = 10_000_000  # copying more would eat into the pilot's time
 _MOST_CLASSES = 4  # of one-vs-one, whose duels stand for all the others
 _TRAINED_SHARE = 0.8
 _SEARCH_SHARE = 0.75  # of a pilot's time
@@ -121,7 +122,8 @@ def _fewer_classes(cell: Cell) -> tuple[Dataset, float, float]:
     A few duels of their real size tell more than hundreds of tiny ones.
     """
     data, learner = replace(cell.dataset, splits=None), cell.tuning.learner
-    data = data.sample(_MOST_ROWS, cell.tuning.seed)
+    n_rows = min(_MOST_ROWS, max(_MOST_VALUES // len(data.columns), 16 * _FIRST_ROWS))
+    data = data.sample(n_rows, cell.tuning.seed)
     has_duels = isinstance(learner, Svm) and learner.strategy.one_vs_one
     if not has_duels or len(data.classes) <= _MOST_CLASSES:
         return data, 1.0, 1.0
