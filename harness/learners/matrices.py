@@ -100,7 +100,7 @@ class _ColumnCache:
     def among(self, rows: Ints) -> Floats:
         if not self._holds(rows):
             return self._on_demand.among(rows)
-        return self._columns[self._places[rows, None], rows]
+        return np.asarray(self._columns[self._places[rows, None], rows])
 
     def combine(self, rows: Ints, weights: Floats) -> Floats:
         if not self._holds(rows):

@@ -27,7 +27,7 @@ from harness.running.pools.pool import ProcessPool
 from harness.solvers.compilation import is_compiled
 
 _WORTH_A_PILOT, _WORTH_SAYING, _TOO_LONG = 15, 60, 1800  # seconds of a run
-_PILOT_SECONDS, _PILOT_LIMIT = 7.0, 11.0  # what it plans to take, and when it is stopped
+_PILOT_SECONDS, _PILOT_LIMIT = 7.0, 13.0  # what it plans to take, and when it is stopped
 _MOST_PILOTED = 8  # Cells
 _COMMAND_BYTES, _WORKER_BYTES = 450e6, 120e6  # of the libraries
 
@@ -100,16 +100,17 @@ def _piloted(work: Work, guessed: dict[Cell, Floats]) -> dict[Cell, Floats]:
     prices = {}
     # Processes of its own, so that it never queues behind the real work and can be stopped.
     with closing(ProcessPool(1)) as pool:
-        if not is_compiled():  # compiling is no part of the pilot's time
-            with suppress(Exception):  # the real work reports what fails
-                pool.submit(Tuning.load, chosen[0].tuning).result()
+        asked, must_compile = time.monotonic(), not is_compiled()
+        with suppress(Exception):  # the real work reports what fails
+            pool.submit(Tuning.load, chosen[0].tuning).result()
         started = time.monotonic()
+        deadline = (started if must_compile else asked) + _PILOT_LIMIT
         for place, cell in enumerate(chosen):
             shares = np.sqrt([weights[each] for each in chosen[place:]])
             left = max(started + _PILOT_SECONDS - time.monotonic(), 0)
             with suppress(Exception):
                 seconds = left * shares[0] / shares.sum()
-                prices[cell] = Pilot(cell, pool, started + _PILOT_LIMIT).price(seconds)
+                prices[cell] = Pilot(cell, pool, deadline).price(seconds)
     factors: dict[str, list[float]] = {}
     for cell, price in prices.items():
         factors.setdefault(cell.info.family, []).append(float(work[cell] @ price) / weights[cell])
@@ -154,4 +155,5 @@ def _kernel_bytes(cell: Cell) -> float:
     rows = min(rows, options.region_rows or rows) * problem_share(cell)
     if (whole := BYTES_PER_PAIR * rows**2) <= cell.tuning.memory:
         return whole
-    return min(cell.tuning.memory, 1e9)  # it is solved in chunks
+    # It is solved in chunks, but among more classes a smaller problem may just fit.
+    return cell.tuning.memory if len(cell.dataset.classes) > 2 else min(cell.tuning.memory, 1e9)

@@ -29,7 +29,8 @@ _SEARCH_SHARE = 0.75  # of a pilot's time
 _SVM_POWERS, _OTHER_POWERS = (1.5, 2.4), (0.8, 1.3)
 _STEEPENING = 0.3  # of that power beyond the pilot, where fixed costs no longer hide it
 _RECHECKED_CANDIDATES = 12  # a winner, its eight neighbours and one move
-_CHUNKED_SLOWDOWN = 6  # of a search on noisy data whose kernel matrix does not fit
+_CHUNKED_SLOWDOWN = 8  # if every row is a support vector
+_QUICK_SECONDS = 0.15  # a timing this short is worth taking even when its share of time is spent
 
 
 @dataclass
@@ -68,27 +69,28 @@ class Pilot:
         """Spends about `seconds`. Raises TimeoutError if it knows nothing by the deadline."""
         cell, learner, started = self._cell, self._cell.tuning.learner, time.monotonic()
         n_tuned, n_train = rows_tuned_on(cell), rows_trained_on(cell)
-        search, winner = self._timings(_time_search, n_tuned, started + _SEARCH_SHARE * seconds)
-        refit, _ = self._timings(_time_refit, n_train, started + seconds, winner)
-        rechecking = 0.0
+        n_rechecked = 0.0
         if cell.splits.tune_rows and learner.moving_parameters():
-            n_rows = min(recheck.most_rows(learner), n_train) * (1 - 1 / recheck.N_FOLDS)
-            share = min(_RECHECKED_CANDIDATES / len(learner.candidates), 1)
-            rechecking = share * self._seconds(search, n_rows)
-        searching = self._seconds(search, n_tuned) * self._slowdown(search, n_tuned)
+            n_rechecked = min(recheck.most_rows(learner), n_train) * (1 - 1 / recheck.N_FOLDS)
+        until = started + _SEARCH_SHARE * seconds
+        search, (winner, support) = self._timings(_time_search, max(n_tuned, n_rechecked), until)
+        refit, _ = self._timings(_time_refit, n_train, started + seconds, winner)
+        searching = self._seconds(search, n_tuned) * self._slowdown(n_tuned, support)
+        share = min(_RECHECKED_CANDIDATES / len(learner.candidates), 1)
+        rechecking = share * self._seconds(search, n_rechecked) if n_rechecked else 0.0
         return np.array([searching, rechecking, self._seconds(refit, n_train)])
 
     def _seconds(self, timings: Timings, n_rows: float) -> float:
         at_once = min(n_rows, self._region_rows)
         return timings.at(at_once * self._row_share) / self._work_share * n_rows / at_once
 
-    def _slowdown(self, search: Timings, n_rows: float) -> float:
-        """Chunks cost little where few rows are support vectors, and time then grows slowly."""
-        cell, least, most = self._cell, *_SVM_POWERS
+    def _slowdown(self, n_rows: float, support_share: float) -> float:
+        """Of a search whose matrix does not fit. Chunks cost little with few support vectors."""
+        cell = self._cell
         variables = min(n_rows, self._region_rows) * problem_share(cell)
         if cell.info.family != "svm" or variables <= most_rows_at_once(cell.tuning.memory):
             return 1.0
-        return float(_CHUNKED_SLOWDOWN ** ((search.power() - least) / (most - least)))
+        return 1 + _CHUNKED_SLOWDOWN * support_share
 
     def _timings(
         self, task: Callable[..., Any], n_rows: float, until: float, *more: Any
@@ -99,7 +101,7 @@ class Pilot:
         size, value = max(int(min(_FIRST_ROWS, whole)), 4 * len(self._data.classes)), None
         while not found.rows or (
             size <= min(0.7 * whole, len(self._data))
-            and time.monotonic() + found.at(_TRAINED_SHARE * size) < until
+            and found.at(_TRAINED_SHARE * size) < max(until - time.monotonic(), _QUICK_SECONDS)
         ):
             sample = self._data.sample(size, self._tuning.seed)
             future = self._pool.submit(task, self._tuning, sample, *more)
@@ -143,13 +145,17 @@ def _split(sample: Dataset) -> Split:
     return Split(np.sort(order[:n_train]), np.sort(order[n_train:]))
 
 
-def _time_search(tuning: Tuning, sample: Dataset) -> tuple[float, Params]:
-    """In CPU seconds, since the real work runs beside it. Also gives the winner."""
+def _time_search(tuning: Tuning, sample: Dataset) -> tuple[float, tuple[Params, float]]:
+    """In CPU seconds, since the real work runs beside it.
+
+    Also gives the winner, and the candidates' mean share of support vectors.
+    """
     tuning.load()
     started = time.process_time()
     table = tabulate([score_inner_fold(tuning, sample, _split(sample))], tuning.criterion)
     chosen, _ = next(best_first(table, tuning.metric), (0, 0.0))
-    return time.process_time() - started, tuning.learner.candidates[chosen]
+    support = np.mean([size or 0 for size in table.sizes]) / (_TRAINED_SHARE * len(sample))
+    return time.process_time() - started, (tuning.learner.candidates[chosen], float(support))
 
 
 def _time_refit(tuning: Tuning, sample: Dataset, params: Params) -> tuple[float, None]:
