@@ -26,7 +26,7 @@ from harness.running.effort import (
 from harness.running.pools.pool import ProcessPool
 from harness.solvers.compilation import is_compiled
 
-_WORTH_A_PILOT, _WORTH_SAYING, _TOO_LONG = 15, 60, 1800  # seconds of a run
+_WORTH_A_PILOT, _WORTH_SAYING, _TOO_LONG = 15, 25, 1800  # seconds of a run
 _PILOT_SECONDS, _PILOT_LIMIT = 7.0, 13.0  # what it plans to take, and when it is stopped
 _MOST_PILOTED = 8  # Cells
 _COMMAND_BYTES, _WORKER_BYTES = 450e6, 120e6  # of the libraries
@@ -60,10 +60,11 @@ class Forecast:
 
 
 def duration(seconds: float) -> str:
-    """To two digits, which is more than a forecast knows."""
-    units = (("day", 86400), ("hour", 3600), ("minute", 60))
+    """Rounded, since a forecast is rough."""
+    units = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
     name, size = next((each for each in units if seconds >= 2 * each[1]), units[-1])
-    return counted(round(float(f"{seconds / size:.2g}")), name)
+    count = float(f"{seconds / size:.2g}")
+    return counted(int(round(count, -1 if name == "second" else 0)), name)
 
 
 def forecast(work: Work, workers: int) -> Forecast | None:

@@ -36,6 +36,7 @@ def test_a_short_run_gets_no_pilot(monkeypatch, tmp_path):
     ("keys", "search_seconds", "says", "names_large"),
     [
         ("", 1, None, False),
+        ("", 2.6, "about 30 seconds on 2 workers", False),
         ("", 24, "about 5 minutes on 2 workers", False),
         ("", 1440, "about 5 hours", True),
         ("large=true cv.outer=5", 1440, "about 5 hours", False),
