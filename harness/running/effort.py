@@ -1,5 +1,7 @@
 """How much work a Cell is: counted in inner folds, rechecks and refits, and priced in seconds."""
 
+from itertools import combinations
+
 import numpy as np
 
 from harness.arrays import Floats
@@ -38,12 +40,15 @@ def rows_trained_on(cell: Cell) -> float:
     return float(np.mean([len(split.train) for split in cell.splits.outer]))
 
 
-def problem_share(cell: Cell) -> float:
-    """The variables of an SVM's largest problem, for each training row."""
+def problem_shares(cell: Cell) -> Floats:
+    """The variables of each of an SVM's problems, for each training row."""
     counts, learner = cell.info.dataset.class_counts, cell.tuning.learner
     if not (counts and isinstance(learner, Svm)):
-        return 2.0
-    return learner.strategy.largest_problem(counts) / sum(counts)
+        return np.array([2.0])
+    if not learner.strategy.one_vs_one:
+        return np.ones(1)
+    n_rows = sum(counts)
+    return np.array([(a + b) / n_rows for a, b in combinations(counts, 2)])
 
 
 def stages_work(cell: Cell) -> Floats:

@@ -19,7 +19,7 @@ from harness.planning.large import is_large
 from harness.running.effort import (
     guessed_price,
     longest_chain,
-    problem_share,
+    problem_shares,
     rows_trained_on,
     rows_tuned_on,
 )
@@ -30,6 +30,7 @@ _WORTH_A_PILOT, _WORTH_SAYING, _TOO_LONG = 15, 25, 1800  # seconds of a run
 _PILOT_SECONDS, _PILOT_LIMIT = 7.0, 13.0  # what it plans to take, and when it is stopped
 _MOST_PILOTED = 8  # Cells
 _COMMAND_BYTES, _WORKER_BYTES = 450e6, 120e6  # of the libraries
+_CHUNK_BYTES = 1e9  # of a problem whose kernel matrix does not fit
 
 Work = dict[Cell, Floats]  # what is left of each Cell, in the units of `effort.py`
 
@@ -153,8 +154,7 @@ def _kernel_bytes(cell: Cell) -> float:
     options, rows = cell.tuning.learner.options, rows_tuned_on(cell)
     if options.tune_rows:
         rows = min(rows_trained_on(cell), most_rows(cell.tuning.learner))
-    rows = min(rows, options.region_rows or rows) * problem_share(cell)
-    if (whole := BYTES_PER_PAIR * rows**2) <= cell.tuning.memory:
-        return whole
-    # It is solved in chunks, but among more classes a smaller problem may just fit.
-    return cell.tuning.memory if len(cell.dataset.classes) > 2 else min(cell.tuning.memory, 1e9)
+    rows = min(rows, options.region_rows or rows)
+    wholes = BYTES_PER_PAIR * (rows * problem_shares(cell)) ** 2
+    in_chunks = min(cell.tuning.memory, _CHUNK_BYTES)
+    return float(np.where(wholes <= cell.tuning.memory, wholes, in_chunks).max())

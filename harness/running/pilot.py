@@ -15,21 +15,21 @@ from harness.evaluation import recheck
 from harness.evaluation.cell import Cell
 from harness.evaluation.selection import best_first, tabulate
 from harness.evaluation.tuning import Tuning, score_inner_fold
-from harness.learners.matrices import most_rows_at_once
+from harness.learners.matrices import BYTES_PER_PAIR, most_rows_at_once
 from harness.learners.svm import Svm
-from harness.running.effort import problem_share, rows_trained_on, rows_tuned_on
+from harness.running.effort import problem_shares, rows_trained_on, rows_tuned_on
 from harness.running.pools.pool import Pool
 
 _FIRST_ROWS, _MOST_ROWS = 320, 64_000
 _MOST_VALUES = 10_000_000  # copying more would eat into the pilot's time
 _MOST_CLASSES = 4  # of one-vs-one, whose duels stand for all the others
+_LEAST_MEMORY = BYTES_PER_PAIR * 128**2  # smaller chunks would time only their overhead
 _TRAINED_SHARE = 0.8
 _SEARCH_SHARE = 0.75  # of a pilot's time
 # The least and the largest power of the rows by which time was seen to grow.
-_SVM_POWERS, _OTHER_POWERS = (1.5, 2.4), (0.8, 1.3)
+_SVM_POWERS, _CHUNKED_POWERS, _OTHER_POWERS = (1.5, 2.4), (1.5, 1.9), (0.8, 1.3)
 _STEEPENING = 0.3  # of that power beyond the pilot, where fixed costs no longer hide it
-_RECHECKED_CANDIDATES = 12  # a winner, its eight neighbours and one move
-_CHUNKED_SLOWDOWN = 8  # if every row is a support vector
+_RECHECKED_CANDIDATES = 27  # up to three rounds of a winner and its eight neighbours
 _QUICK_SECONDS = 0.15  # a timing this short is worth taking even when its share of time is spent
 
 
@@ -73,9 +73,9 @@ class Pilot:
         if cell.splits.tune_rows and learner.moving_parameters():
             n_rechecked = min(recheck.most_rows(learner), n_train) * (1 - 1 / recheck.N_FOLDS)
         until = started + _SEARCH_SHARE * seconds
-        search, (winner, support) = self._timings(_time_search, max(n_tuned, n_rechecked), until)
+        search, winner = self._timings(_time_search, max(n_tuned, n_rechecked), until)
         refit, _ = self._timings(_time_refit, n_train, started + seconds, winner)
-        searching = self._seconds(search, n_tuned) * self._slowdown(n_tuned, support)
+        searching = self._seconds(search, n_tuned)
         share = min(_RECHECKED_CANDIDATES / len(learner.candidates), 1)
         rechecking = share * self._seconds(search, n_rechecked) if n_rechecked else 0.0
         return np.array([searching, rechecking, self._seconds(refit, n_train)])
@@ -84,19 +84,29 @@ class Pilot:
         at_once = min(n_rows, self._region_rows)
         return timings.at(at_once * self._row_share) / self._work_share * n_rows / at_once
 
-    def _slowdown(self, n_rows: float, support_share: float) -> float:
-        """Of a search whose matrix does not fit. Chunks cost little with few support vectors."""
+    def _powers(self, n_rows: float) -> tuple[float, float]:
         cell = self._cell
-        variables = min(n_rows, self._region_rows) * problem_share(cell)
-        if cell.info.family != "svm" or variables <= most_rows_at_once(cell.tuning.memory):
-            return 1.0
-        return 1 + _CHUNKED_SLOWDOWN * support_share
+        if cell.info.family != "svm":
+            return _OTHER_POWERS
+        variables = min(n_rows, self._region_rows) * problem_shares(cell).max()
+        is_chunked = cell.tuning.search == "path" and variables > most_rows_at_once(
+            cell.tuning.memory
+        )
+        return _CHUNKED_POWERS if is_chunked else _SVM_POWERS
+
+    def _scaled_down(self, row_share: float) -> Tuning:
+        """Memory shrinks with the kernel matrix, so that a sample is chunked if all rows are.
+
+        Chunks are slower than a whole matrix if most rows are support vectors, and else far faster.
+        """
+        memory = max(self._tuning.memory * min(row_share, 1) ** 2, _LEAST_MEMORY)
+        return replace(self._tuning, memory=int(memory))
 
     def _timings(
         self, task: Callable[..., Any], n_rows: float, until: float, *more: Any
     ) -> tuple[Timings, Any]:
         """Up to about half of `n_rows`. Also gives the task's value on the largest sample."""
-        found = Timings(_SVM_POWERS if self._cell.info.family == "svm" else _OTHER_POWERS)
+        found = Timings(self._powers(n_rows))
         whole = min(n_rows, self._region_rows) * self._row_share / _TRAINED_SHARE
         size, value = max(int(min(_FIRST_ROWS, whole)), 4 * len(self._data.classes)), None
         while not found.rows or (
@@ -104,7 +114,7 @@ class Pilot:
             and found.at(_TRAINED_SHARE * size) < max(until - time.monotonic(), _QUICK_SECONDS)
         ):
             sample = self._data.sample(size, self._tuning.seed)
-            future = self._pool.submit(task, self._tuning, sample, *more)
+            future = self._pool.submit(task, self._scaled_down(len(sample) / whole), sample, *more)
             try:
                 seconds, value = future.result(max(self._deadline - time.monotonic(), 0))
             except TimeoutError:
@@ -145,17 +155,13 @@ def _split(sample: Dataset) -> Split:
     return Split(np.sort(order[:n_train]), np.sort(order[n_train:]))
 
 
-def _time_search(tuning: Tuning, sample: Dataset) -> tuple[float, tuple[Params, float]]:
-    """In CPU seconds, since the real work runs beside it.
-
-    Also gives the winner, and the candidates' mean share of support vectors.
-    """
+def _time_search(tuning: Tuning, sample: Dataset) -> tuple[float, Params]:
+    """In CPU seconds, since the real work runs beside it. Also gives the winner."""
     tuning.load()
     started = time.process_time()
     table = tabulate([score_inner_fold(tuning, sample, _split(sample))], tuning.criterion)
     chosen, _ = next(best_first(table, tuning.metric), (0, 0.0))
-    support = np.mean([size or 0 for size in table.sizes]) / (_TRAINED_SHARE * len(sample))
-    return time.process_time() - started, (tuning.learner.candidates[chosen], float(support))
+    return time.process_time() - started, tuning.learner.candidates[chosen]
 
 
 def _time_refit(tuning: Tuning, sample: Dataset, params: Params) -> tuple[float, None]:

@@ -4,15 +4,17 @@ import time
 from contextlib import closing
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from harness import console
+from harness.learners.matrices import Matrices
 from harness.results.workspace import Workspace
 from harness.running import forecast as forecasting
 from harness.running.cell_work import work_left
 from harness.running.execution import execute
 from harness.running.observer import Observer
-from harness.running.pilot import Timings
+from harness.running.pilot import Pilot, Timings
 from harness.running.pools.pool import ThreadPool
 from harness.running.progress import progress_text
 from tests.support import as_stored, cell, cells, compute, untimed
@@ -25,6 +27,30 @@ def test_times_are_extrapolated_by_a_power_within_bounds(seen, taken):
     timings = Timings((1.5, 2.4), [100, 200, 400], [4**-seen, 2**-seen, 1])
     assert timings.at(4000) == pytest.approx(10**taken)
     assert timings.at(200) == pytest.approx(2**-seen)
+
+
+@pytest.mark.parametrize(("memory", "in_chunks"), [("100MB", True), ("2GB", False)])
+def test_the_pilot_solves_its_samples_as_the_run_will(memory, in_chunks, monkeypatch):
+    one = cell(
+        "dataset=moons dataset.n_rows=8000 C=[1,4] kernel.gamma=1 "
+        f"compute.workers=1 compute.memory={memory}"
+    )
+    kinds, at = set(), Matrices.at
+    monkeypatch.setattr(Matrices, "at", lambda *given: kinds.add(type(x := at(*given))) or x)
+    with closing(ThreadPool(1)) as pool:
+        Pilot(one, pool, time.monotonic() + 600).price(0)
+    assert {kind.__name__ for kind in kinds} == {"ChunkedMatrix" if in_chunks else "DenseMatrix"}
+
+
+@pytest.mark.parametrize(("n_second", "gigabytes"), [(500, 1.0), (12_500, 18 * 8320**2 / 1e9)])
+def test_memory_is_that_of_the_largest_matrix_that_fits(n_second, gigabytes, tmp_path):
+    """The duels with the first class are solved in chunks. An inner fold has 64% of the rows."""
+    labels = np.repeat(list("abc"), [40_000, n_second, 500])
+    pd.DataFrame({"x": np.random.default_rng(0).random(len(labels)), "label": labels}).to_csv(
+        path := tmp_path / "lopsided.csv", index=False
+    )
+    one = cell(f"dataset=file dataset.path={path} compute.workers=1 compute.memory=6GB")
+    assert forecasting._kernel_bytes(one) / 1e9 == pytest.approx(gigabytes, rel=0.01)
 
 
 def test_a_short_run_gets_no_pilot(monkeypatch, tmp_path):
