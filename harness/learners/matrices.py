@@ -19,7 +19,7 @@ BYTES_PER_PAIR = 8 * (2 + WORKSPACE_SHARE)
 _LARGEST_CHUNK = 8192
 _MOST_REAPPLIED = 10  # in a row, since rounding errors grow
 # Bytes, for about 5,000 rows. One fit of more is sooner solved in chunks, which skip most values.
-_WHOLE_MATRIX = 450_000_000
+WHOLE_MATRIX_FOR_ONE_FIT = 450_000_000
 _MOST_KEPT = 2_000_000_000  # bytes
 
 
@@ -121,9 +121,9 @@ class _ColumnCache:
 
 
 def for_one_fit(kernel: Kernel, X: Features, params: Params, memory: int) -> Matrix:
-    matrix = Matrices(kernel, X, min(memory, _WHOLE_MATRIX)).at(params)
-    if isinstance(matrix, DenseMatrix) or memory <= _WHOLE_MATRIX:
+    matrix = Matrices(kernel, X, min(memory, WHOLE_MATRIX_FOR_ONE_FIT)).at(params)
+    if isinstance(matrix, DenseMatrix) or memory <= WHOLE_MATRIX_FOR_ONE_FIT:
         return matrix
-    spare = min(memory - _WHOLE_MATRIX, _MOST_KEPT)
+    spare = min(memory - WHOLE_MATRIX_FOR_ONE_FIT, _MOST_KEPT)
     kept = _ColumnCache(matrix, lambda rows: kernel.gram(X[rows], X, params), X.shape[0], spare)
     return ChunkedMatrix(kept.among, kept.combine, matrix.most_rows)

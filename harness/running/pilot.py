@@ -15,7 +15,7 @@ from harness.evaluation import recheck
 from harness.evaluation.cell import Cell
 from harness.evaluation.selection import best_first, tabulate
 from harness.evaluation.tuning import Tuning, score_inner_fold
-from harness.learners.matrices import BYTES_PER_PAIR, most_rows_at_once
+from harness.learners.matrices import BYTES_PER_PAIR, WHOLE_MATRIX_FOR_ONE_FIT, most_rows_at_once
 from harness.learners.svm import Svm
 from harness.running.effort import problem_shares, rows_trained_on, rows_tuned_on
 from harness.running.pools.pool import Pool
@@ -84,15 +84,16 @@ class Pilot:
         at_once = min(n_rows, self._region_rows)
         return timings.at(at_once * self._row_share) / self._work_share * n_rows / at_once
 
-    def _powers(self, n_rows: float) -> tuple[float, float]:
-        cell = self._cell
+    def _powers(self, n_rows: float, is_refit: bool) -> tuple[float, float]:
+        cell, memory = self._cell, self._cell.tuning.memory
         if cell.info.family != "svm":
             return _OTHER_POWERS
+        if is_refit and cell.tuning.learner.options.is_approximate:
+            memory = min(memory, WHOLE_MATRIX_FOR_ONE_FIT)
+        elif is_refit or cell.tuning.search != "path":  # LIBSVM has no chunks
+            return _SVM_POWERS
         variables = min(n_rows, self._region_rows) * problem_shares(cell).max()
-        is_chunked = cell.tuning.search == "path" and variables > most_rows_at_once(
-            cell.tuning.memory
-        )
-        return _CHUNKED_POWERS if is_chunked else _SVM_POWERS
+        return _CHUNKED_POWERS if variables > most_rows_at_once(memory) else _SVM_POWERS
 
     def _scaled_down(self, row_share: float) -> Tuning:
         """Memory shrinks with the kernel matrix, so that a sample is chunked if all rows are.
@@ -106,7 +107,7 @@ class Pilot:
         self, task: Callable[..., Any], n_rows: float, until: float, *more: Any
     ) -> tuple[Timings, Any]:
         """Up to about half of `n_rows`. Also gives the task's value on the largest sample."""
-        found = Timings(self._powers(n_rows))
+        found = Timings(self._powers(n_rows, task is _time_refit))
         whole = min(n_rows, self._region_rows) * self._row_share / _TRAINED_SHARE
         size, value = max(int(min(_FIRST_ROWS, whole)), 4 * len(self._data.classes)), None
         while not found.rows or (

@@ -237,7 +237,7 @@ def test_the_refit_by_matrix_products_is_libsvms_own(keys, monkeypatch):
 
 @pytest.mark.parametrize("memory", ["1MB", "1.3MB", "100MB"])  # no, some and all columns are kept
 def test_an_approximate_refit_in_chunks_agrees_with_libsvm(memory, monkeypatch):
-    monkeypatch.setattr("harness.learners.matrices._WHOLE_MATRIX", 1_000_000)
+    monkeypatch.setattr("harness.learners.matrices.WHOLE_MATRIX_FOR_ONE_FIT", 1_000_000)
     one = cell(
         "dataset=vehicle tune_rows=100 C=8 kernel.gamma=0.05 tol=1e-6 compute.workers=1 "
         f"compute.memory={memory}"
