@@ -28,6 +28,7 @@ from harness.solvers.compilation import is_compiled
 
 _WORTH_A_PILOT, _WORTH_SAYING, _TOO_LONG = 15, 25, 1800  # seconds of a run
 _PILOT_SECONDS, _PILOT_LIMIT = 7.0, 13.0  # what it plans to take, and when it is stopped
+_MANY_ROWS = 10_000  # on which even a few candidates can take far longer than guessed
 _MOST_PILOTED = 8  # Cells
 _COMMAND_BYTES, _WORKER_BYTES = 450e6, 120e6  # of the libraries
 _CHUNK_BYTES = 1e9  # of a problem whose kernel matrix does not fit
@@ -71,7 +72,8 @@ def duration(seconds: float) -> str:
 def forecast(work: Work, workers: int) -> Forecast | None:
     """Takes some seconds on one core. None, and at once, for a run that is plainly short."""
     guessed = {cell: guessed_price(cell) for cell, left in work.items() if left.any()}
-    if _wall_seconds(work, guessed, workers) < _WORTH_A_PILOT:
+    has_many_rows = any(c.info.family == "svm" and rows_tuned_on(c) > _MANY_ROWS for c in guessed)
+    if _wall_seconds(work, guessed, workers) < _WORTH_A_PILOT and not has_many_rows:
         return None
     prices = _piloted(work, guessed)
     return Forecast(

@@ -53,6 +53,16 @@ class Timings:
         return float(self.seconds[-1] * (n_rows / self.rows[-1]) ** self.power())
 
 
+def chunked_search_powers(support_share: float) -> tuple[float, float]:
+    """Its cost is about rows times support vectors, which on small samples the overhead hides.
+
+    The line was fitted to eight searches on 13,000 to 37,000 rows.
+    """
+    least, most = _CHUNKED_POWERS
+    by_support = 1.35 + 0.8 * support_share
+    return max(least, by_support), max(most, by_support)
+
+
 class Pilot:
     def __init__(self, cell: Cell, pool: Pool, deadline: float) -> None:
         self._cell, self._pool, self._deadline = cell, pool, deadline
@@ -73,7 +83,9 @@ class Pilot:
         if cell.splits.tune_rows and learner.moving_parameters():
             n_rechecked = min(recheck.most_rows(learner), n_train) * (1 - 1 / recheck.N_FOLDS)
         until = started + _SEARCH_SHARE * seconds
-        search, winner = self._timings(_time_search, max(n_tuned, n_rechecked), until)
+        search, (winner, support) = self._timings(_time_search, max(n_tuned, n_rechecked), until)
+        if search.powers == _CHUNKED_POWERS:
+            search.powers = chunked_search_powers(support)
         refit, _ = self._timings(_time_refit, n_train, started + seconds, winner)
         searching = self._seconds(search, n_tuned)
         share = min(_RECHECKED_CANDIDATES / len(learner.candidates), 1)
@@ -156,13 +168,17 @@ def _split(sample: Dataset) -> Split:
     return Split(np.sort(order[:n_train]), np.sort(order[n_train:]))
 
 
-def _time_search(tuning: Tuning, sample: Dataset) -> tuple[float, Params]:
-    """In CPU seconds, since the real work runs beside it. Also gives the winner."""
+def _time_search(tuning: Tuning, sample: Dataset) -> tuple[float, tuple[Params, float]]:
+    """In CPU seconds, since the real work runs beside it.
+
+    Also gives the winner, and the candidates' mean share of support vectors.
+    """
     tuning.load()
     started = time.process_time()
     table = tabulate([score_inner_fold(tuning, sample, _split(sample))], tuning.criterion)
     chosen, _ = next(best_first(table, tuning.metric), (0, 0.0))
-    return time.process_time() - started, tuning.learner.candidates[chosen]
+    support = np.mean([size or 0 for size in table.sizes]) / (_TRAINED_SHARE * len(sample))
+    return time.process_time() - started, (tuning.learner.candidates[chosen], float(support))
 
 
 def _time_refit(tuning: Tuning, sample: Dataset, params: Params) -> tuple[float, None]:

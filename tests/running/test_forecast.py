@@ -11,6 +11,7 @@ from harness import console
 from harness.learners.matrices import Matrices
 from harness.results.workspace import Workspace
 from harness.running import forecast as forecasting
+from harness.running import pilot
 from harness.running.cell_work import work_left
 from harness.running.execution import execute
 from harness.running.observer import Observer
@@ -42,6 +43,18 @@ def test_the_pilot_solves_its_samples_as_the_run_will(memory, in_chunks, monkeyp
     assert {kind.__name__ for kind in kinds} == {"ChunkedMatrix" if in_chunks else "DenseMatrix"}
 
 
+def test_chunks_are_expected_to_grow_faster_where_most_rows_are_support_vectors(monkeypatch):
+    real = pilot._time_search
+    monkeypatch.setattr(pilot, "_time_search", lambda *given: (1.0, real(*given)[1]))  # no clock
+
+    def price(name):
+        one = cell(f"dataset={name} dataset.n_rows=20000 C=1 kernel.gamma=1 compute.memory=100MB")
+        with closing(ThreadPool(1)) as pool:
+            return Pilot(one, pool, time.monotonic() + 600).price(0)[0]
+
+    assert price("noise") > 2 * price("blobs")
+
+
 @pytest.mark.parametrize(("n_second", "gigabytes"), [(500, 1.0), (12_500, 18 * 8320**2 / 1e9)])
 def test_memory_is_that_of_the_largest_matrix_that_fits(n_second, gigabytes, tmp_path):
     """The duels with the first class are solved in chunks. An inner fold has 64% of the rows."""
@@ -56,6 +69,13 @@ def test_memory_is_that_of_the_largest_matrix_that_fits(n_second, gigabytes, tmp
 def test_a_short_run_gets_no_pilot(monkeypatch, tmp_path):
     monkeypatch.setattr(forecasting, "_piloted", pytest.fail)
     assert forecasting.forecast(work_left(cells(""), Workspace(tmp_path, pytest.fail)), 2) is None
+
+
+def test_one_candidate_on_many_rows_gets_a_pilot(monkeypatch, tmp_path):
+    one = cell("dataset=moons dataset.n_rows=16000 C=1 kernel.gamma=1 cv.test_share=0.2")
+    monkeypatch.setattr(forecasting, "_piloted", lambda *_: {one: np.array([24, 0, 0])})
+    work = work_left([one], Workspace(tmp_path, pytest.fail))
+    assert forecasting.forecast(work, 2).seconds == 60
 
 
 @pytest.mark.parametrize(
