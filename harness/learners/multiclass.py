@@ -51,6 +51,12 @@ class Strategy:
         counts = np.sort(class_counts)
         return int((counts[-2:] if self.one_vs_one else counts).sum())
 
+    def problem_rows(self, class_counts: Any) -> Ints:
+        """The rows of each duel, or of any one class against the rest."""
+        if self.one_vs_one:
+            return np.array([a + b for a, b in combinations(class_counts, 2)])
+        return np.array([sum(class_counts)])
+
     def problems(self, n_classes: int) -> list[Problem]:
         if self.one_vs_one:
             return [Problem(*pair) for pair in combinations(range(n_classes), 2)]

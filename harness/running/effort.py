@@ -1,7 +1,5 @@
 """How much work a Cell is: counted in inner folds, rechecks and refits, and priced in seconds."""
 
-from itertools import combinations
-
 import numpy as np
 
 from harness.arrays import Floats
@@ -45,10 +43,7 @@ def problem_shares(cell: Cell) -> Floats:
     counts, learner = cell.info.dataset.class_counts, cell.tuning.learner
     if not (counts and isinstance(learner, Svm)):
         return np.array([2.0])
-    if not learner.strategy.one_vs_one:
-        return np.ones(1)
-    n_rows = sum(counts)
-    return np.array([(a + b) / n_rows for a, b in combinations(counts, 2)])
+    return np.asarray(learner.strategy.problem_rows(counts) / sum(counts))
 
 
 def stages_work(cell: Cell) -> Floats:

@@ -53,10 +53,10 @@ class Timings:
         return float(self.seconds[-1] * (n_rows / self.rows[-1]) ** self.power())
 
 
-def chunked_search_powers(support_share: float) -> tuple[float, float]:
+def _chunked_search_powers(support_share: float) -> tuple[float, float]:
     """Its cost is about rows times support vectors, which on small samples the overhead hides.
 
-    The line was fitted to eight searches on 13,000 to 37,000 rows.
+    The line was set by eye on eight searches on 13,000 to 37,000 rows.
     """
     least, most = _CHUNKED_POWERS
     by_support = 1.35 + 0.8 * support_share
@@ -83,10 +83,16 @@ class Pilot:
         if cell.splits.tune_rows and learner.moving_parameters():
             n_rechecked = min(recheck.most_rows(learner), n_train) * (1 - 1 / recheck.N_FOLDS)
         until = started + _SEARCH_SHARE * seconds
-        search, (winner, support) = self._timings(_time_search, max(n_tuned, n_rechecked), until)
-        if search.powers == _CHUNKED_POWERS:
-            search.powers = chunked_search_powers(support)
-        refit, _ = self._timings(_time_refit, n_train, started + seconds, winner)
+        n_searched, memory = max(n_tuned, n_rechecked), cell.tuning.memory
+        # LIBSVM has no chunks. It makes the other Search's fits, and an exact Cell's refit.
+        chunks_search = cell.tuning.search == "path" and self._exceeds(n_searched, memory)
+        chunks_refit = learner.options.is_approximate and self._exceeds(
+            n_train, min(memory, WHOLE_MATRIX_FOR_ONE_FIT)
+        )
+        search, (winner, support) = self._timings(_time_search, n_searched, chunks_search, until)
+        if chunks_search:
+            search.powers = _chunked_search_powers(support)
+        refit, _ = self._timings(_time_refit, n_train, chunks_refit, started + seconds, winner)
         searching = self._seconds(search, n_tuned)
         share = min(_RECHECKED_CANDIDATES / len(learner.candidates), 1)
         rechecking = share * self._seconds(search, n_rechecked) if n_rechecked else 0.0
@@ -96,16 +102,10 @@ class Pilot:
         at_once = min(n_rows, self._region_rows)
         return timings.at(at_once * self._row_share) / self._work_share * n_rows / at_once
 
-    def _powers(self, n_rows: float, is_refit: bool) -> tuple[float, float]:
-        cell, memory = self._cell, self._cell.tuning.memory
-        if cell.info.family != "svm":
-            return _OTHER_POWERS
-        if is_refit and cell.tuning.learner.options.is_approximate:
-            memory = min(memory, WHOLE_MATRIX_FOR_ONE_FIT)
-        elif is_refit or cell.tuning.search != "path":  # LIBSVM has no chunks
-            return _SVM_POWERS
-        variables = min(n_rows, self._region_rows) * problem_shares(cell).max()
-        return _CHUNKED_POWERS if variables > most_rows_at_once(memory) else _SVM_POWERS
+    def _exceeds(self, n_rows: float, memory: int) -> bool:
+        """Whether it is an SVM whose largest kernel matrix does not fit."""
+        variables = min(n_rows, self._region_rows) * problem_shares(self._cell).max()
+        return self._cell.info.family == "svm" and bool(variables > most_rows_at_once(memory))
 
     def _scaled_down(self, row_share: float) -> Tuning:
         """Memory shrinks with the kernel matrix, so that a sample is chunked if all rows are.
@@ -116,10 +116,11 @@ class Pilot:
         return replace(self._tuning, memory=int(memory))
 
     def _timings(
-        self, task: Callable[..., Any], n_rows: float, until: float, *more: Any
+        self, task: Callable[..., Any], n_rows: float, in_chunks: bool, until: float, *more: Any
     ) -> tuple[Timings, Any]:
         """Up to about half of `n_rows`. Also gives the task's value on the largest sample."""
-        found = Timings(self._powers(n_rows, task is _time_refit))
+        powers = _SVM_POWERS if self._cell.info.family == "svm" else _OTHER_POWERS
+        found = Timings(_CHUNKED_POWERS if in_chunks else powers)
         whole = min(n_rows, self._region_rows) * self._row_share / _TRAINED_SHARE
         size, value = max(int(min(_FIRST_ROWS, whole)), 4 * len(self._data.classes)), None
         while not found.rows or (
