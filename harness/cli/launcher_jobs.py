@@ -58,8 +58,8 @@ def run_job(folder: Path, config: DictConfig) -> None:
 
     warm_up()
 
+    from harness.cli.launcher_progress import JobProgress
     from harness.evaluation.fingerprint import code_digest
-    from harness.running.observer import Observer
     from harness.running.runner import on_pool
 
     path, digest, content = pickle.loads((folder / f"{config.job}.orders").read_bytes())
@@ -67,7 +67,8 @@ def run_job(folder: Path, config: DictConfig) -> None:
         raise InputError("This job has other code or libraries than the command that launched it.")
     sys.path += [entry for entry in path if entry not in sys.path]
     cells, compute, _ = pickle.loads(content)
-    for result in on_pool(cells, compute, Workspace(folder.parents[1], print), Observer()):
+    workspace = Workspace(folder.parents[1], print)
+    for result in on_pool(cells, compute, workspace, JobProgress(folder, config.job)):
         print(result.cell.id, result.status, result.reason)
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.cli.launcher_jobs import ORDERS, launcher_config, write_job
+from harness.cli.launcher_progress import SweepProgress
 from harness.cli.overrides import key_of
 from harness.errors import InputError
 from harness.evaluation.cell import Cell
@@ -42,18 +43,18 @@ class Launcher:
         (workspace.root / "logs").mkdir(parents=True, exist_ok=True)
         stamp = time.strftime("launch-%Y%m%d-%H%M%S-")
         folder = Path(tempfile.mkdtemp(prefix=stamp, dir=workspace.root / "logs"))
-        overrides = self._write_jobs(
+        jobs, overrides = self._write_jobs(
             sorted(cells, key=guessed_seconds, reverse=True), compute, folder
         )
         waiting = {cell: workspace.result_stamp(cell.info.id) for cell in cells}
-        costs = {cell: guessed_seconds(cell) * len(cell.splits.outer) for cell in cells}
-        total = sum(costs.values())
+        costs = [sum(guessed_seconds(c) * len(c.splits.outer) for c in job) for job in jobs]
+        progress = SweepProgress(folder, costs)
         observer.foresee(work_left(cells, workspace), compute.n_workers())
         with (folder / "launcher.log").open("wb") as log, shielded_from_ctrl_c():
             command = [sys.executable, "-m", "harness.cli.launcher_jobs", str(folder), *overrides]
             process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         while waiting:
-            observer.progress(total - sum(costs[cell] for cell in waiting), total)
+            observer.progress(progress.done(), progress.total)
             time.sleep(_POLL_SECONDS)
             is_over = process.poll() is not None
             for cell, before in list(waiting.items()):
@@ -64,13 +65,19 @@ class Launcher:
                     result = result or workspace.finish(_lost(cell, folder))
                     observer.ended(result)
                     yield result
-        observer.progress(total, total)
+        observer.progress(progress.total, progress.total)
         process.wait()
+        progress.remove_files()
         for path in folder.glob(ORDERS):
             path.unlink()
 
-    def _write_jobs(self, cells: list[Cell], compute: Compute, folder: Path) -> list[str]:
-        """A job per Cell. Jobs on this machine share its cores. Returns Hydra's overrides."""
+    def _write_jobs(
+        self, cells: list[Cell], compute: Compute, folder: Path
+    ) -> tuple[list[list[Cell]], list[str]]:
+        """A job per Cell. Jobs on this machine share its cores.
+
+        Returns each job's Cells, and Hydra's overrides.
+        """
         shares, overrides = [[cell] for cell in cells], self.overrides
         if self.name in ("joblib", "submitit_local"):
             cores = compute.n_workers()
@@ -82,7 +89,7 @@ class Launcher:
                 shares = [cells[first::at_once] for first in range(at_once)]
         for number, share in enumerate(shares):
             write_job(folder, number, share, compute)
-        return overrides
+        return shares, overrides
 
 
 def chosen_launcher(overrides: list[str]) -> Launcher | None:

@@ -7,7 +7,12 @@ import time
 import psutil
 import pytest
 
+from harness.cli.launchers import chosen_launcher
+from harness.planning.config import Compute
+from harness.results.workspace import Workspace
+from harness.running.observer import Observer
 from tests.running.checks import QUICK, assert_one_run_each, assert_undisturbed, saved, until
+from tests.support import cell
 
 pytestmark = pytest.mark.slow
 
@@ -48,3 +53,27 @@ def test_a_killed_job_fails_its_cell_and_the_report_is_written(
     assert "Its job ended without a Result" in err
     assert "Report: " in out
     assert_undisturbed(workspace, f"learner=tree {QUICK}")
+
+
+@pytest.mark.parametrize("name", ["joblib", "submitit_local"])
+def test_progress_moves_while_a_job_is_within_one_fit(name, own_folder, hold, tmp_path):
+    while_held, shares = [], []
+
+    class Watcher(Observer):
+        def progress(self, done, total):
+            shares.append(done / total)
+            if hold.pids() and len(while_held) < 16:  # it looks twice a second
+                while_held.append(done / total)
+            elif while_held:
+                hold.release()
+
+    one = cell("learner=waits cv.outer=2 cv.inner=2", config_dirs=[own_folder])
+    launcher = chosen_launcher([f"hydra/launcher={name}"])
+    compute = Compute(name="local", workers=1, memory=None)
+    (result,) = launcher([one], compute, Workspace(tmp_path, pytest.fail), Watcher())
+    assert result.status == "ok"
+    assert len(set(while_held)) >= 3
+    assert while_held == sorted(while_held)
+    assert while_held[-1] < 0.5
+    assert shares[-1] == 1
+    assert not list(tmp_path.rglob("*.progress"))
