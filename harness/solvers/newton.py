@@ -38,6 +38,29 @@ def _move(state: Floats, t: int, direction: float, length: float) -> bool:
     return False
 
 
+@compiled
+def _factorise_curvature(rows: Floats, others: Ints, pivots: Ints, m: int, U: Floats) -> float:
+    """Fills U with the factor. Returns the ridge that it took, or 0 if none served.
+
+    Where K is singular, the ridge turns the step into a long slide to the nearest bound. Kernel
+    values that are right to ten digits can make it indefinite, and then need a higher one.
+    """
+    for height in (1.0, 1e2, 1e4):
+        ridge = 1e-300
+        for a in range(m):
+            i, p = np.uint64(others[a]), np.uint64(pivots[a])
+            for b in range(a, m):
+                j, q = np.uint64(others[b]), np.uint64(pivots[b])
+                U[a, b] = (rows[i, j] - rows[p, j]) - (rows[i, q] - rows[p, q])
+            ridge = max(ridge, 1e-11 * U[a, a] + 1e-13 * rows[i, i])
+        ridge *= height
+        for a in range(m):
+            U[a, a] += ridge
+        if factorise(U, m):
+            return ridge
+    return 0.0
+
+
 @compiled_allocating
 def newton(rows: Floats, state: Floats, split: int, free: Ints, n_free: int) -> bool:
     """Moves β, and leaves the ascent to the caller. True if it stopped early and may go on.
@@ -57,18 +80,10 @@ def newton(rows: Floats, state: Floats, split: int, free: Ints, n_free: int) -> 
             m += 1
 
     U, residual, direction = np.empty((m, m)), np.empty(m), np.empty(m)
-    ridge = 1e-300
     for a in range(m):
-        i, p = np.uint64(others[a]), np.uint64(pivots[a])
-        residual[a] = state[ASCENT, i] - state[ASCENT, p]
-        for b in range(a, m):
-            j, q = np.uint64(others[b]), np.uint64(pivots[b])
-            U[a, b] = (rows[i, j] - rows[p, j]) - (rows[i, q] - rows[p, q])
-        # Where K is singular, the ridge turns the step into a long slide to the nearest bound.
-        ridge = max(ridge, 1e-11 * U[a, a] + 1e-13 * rows[i, i])
-    for a in range(m):
-        U[a, a] += ridge
-    if not factorise(U, m):
+        residual[a] = state[ASCENT, others[a]] - state[ASCENT, pivots[a]]
+    ridge = _factorise_curvature(rows, others, pivots, m, U)
+    if ridge == 0.0:
         return False
 
     for n_dropped in range(m):

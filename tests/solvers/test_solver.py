@@ -10,7 +10,7 @@ from harness.kernels.vectors import Laplace, Linear, Poly, Rbf
 from harness.learners.matrices import Matrices
 from harness.solvers.chunked import ChunkedMatrix
 from harness.solvers.nu_paths import nu_path
-from harness.solvers.paths import c_path
+from harness.solvers.paths import DenseMatrix, c_path
 from harness.solvers.stopping import Stop
 
 # The oracle is capped too; its objective is then only a lower bound.
@@ -169,6 +169,20 @@ def test_a_solve_stops_at_its_cap_and_says_so(memory):
     path = c_path(matrices("rbf", X, memory)[1], y, CS[3:], Stop(1e-3, 5))
     assert not path.converged.any()
     assert np.count_nonzero(path.beta[0]) <= 10
+
+
+@pytest.mark.parametrize("error", [0, 1e-10, 1e-9])
+def test_kernel_values_of_ten_digits_do_not_stall_the_solver(error):
+    """As `Kernel.reapply` gives them. On two features they make the matrix indefinite."""
+    rng = np.random.default_rng(0)
+    y = np.repeat([-1.0, 1.0], 400)
+    X = rng.standard_normal((len(y), 2)) + 0.6 * y[:, None]
+    K = Rbf("rbf", {}, []).gram(X, X, PARAMS)
+    noise = np.triu(rng.uniform(-error, error, K.shape), 1)
+    matrix = DenseMatrix(K * (1 + noise + noise.T), np.empty(K.size // 4))
+    path = c_path(matrix, y, np.array([2048.0]), Stop(1e-3, 20_000))
+    assert path.converged.all()
+    assert_optimal(K, y, path.beta[0], path.b[0], 2048, slack=1.1e-3)
 
 
 def test_numbas_private_options_still_act():
