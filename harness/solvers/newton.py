@@ -12,7 +12,7 @@ from harness.solvers.cholesky import drop, factorise, solve
 from harness.solvers.compilation import compiled, compiled_allocating
 from harness.solvers.state import ASCENT, BETA, HIGH, LOW
 
-MAX_FREE = 1500  # beyond it SMO is always cheaper, and the factor would outgrow 18 MB
+MAX_FREE = 1500  # beyond it a step seldom pays, and the factor would outgrow 18 MB
 
 
 @compiled
