@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import footprint
 import numpy as np
+from markdown_rows import show
 
 STUDIES = [
     "dataset=spambase kernel=linear,poly -m",
@@ -29,10 +30,6 @@ STUDIES = [
 ]
 FORECAST = re.compile(r"Forecast: about (\S+) (second|minute|hour|day)s? .* (\S+) GB")
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
-
-
-def show(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def timed_lines(descriptor: int) -> list[tuple[float, str]]:

@@ -16,6 +16,7 @@ from pathlib import Path
 import footprint
 import large_data
 import pandas as pd
+from markdown_rows import show
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -25,10 +26,6 @@ from harness.data.dataset import encode_labels
 from harness.data.resampling import Resampling
 
 PEER_ROWS = 40_000
-
-
-def show(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def command(title: str, keys: list[str]) -> list[dict]:
