@@ -22,7 +22,6 @@ class _Held:
     """Keeps the rows out of the config that a Result records."""
 
     table: Table
-    keeps_all: bool  # every column is a feature, even one that looks like an id
 
     def __repr__(self) -> str:
         return "in memory"
@@ -34,11 +33,10 @@ class InMemory(Roles):
     name: str
 
     def load(self) -> list[Dataset]:
-        table, roles = self.rows.table, self
-        if self.rows.keeps_all:
+        table = self.rows.table
+        if table.all_features:
             self._refuse_dates(table)
-            roles = replace(self, keep=[x for x in table.names if x != self._time(table)])
-        return [interpret(table, roles, self.name, source="in memory")]
+        return [interpret(table, self, self.name, source="in memory")]
 
     def _time(self, table: Table) -> str | None:
         return None if self.time is None else find_column(table, self.time, "time")
@@ -85,7 +83,8 @@ def dataset_node(data: Any, y: Any, groups: Any, in_order: bool = False) -> dict
         table = _with_column(table, "row order", np.arange(len(table)))
         node["time"] = table.names[-1]
     target = f"{InMemory.__module__}.{InMemory.__name__}"
-    return node | {"_target_": target, "rows": _Held(table, y is not None), "name": "data"}
+    rows = _Held(replace(table, all_features=y is not None))
+    return node | {"_target_": target, "rows": rows, "name": "data"}
 
 
 def _is_column_of(data: Any, values: Any) -> bool:

@@ -57,7 +57,7 @@ class FeatureSorter:
                 raise InputError(f"dataset.text: column '{name}' holds no word.")
             self.used[name] = pd.array(texts, dtype="str")
             return
-        if name in self.table.ignored and name not in self.keep:
+        if name in self.table.ignored and not self.is_kept(name):
             self.left_out[name] = self.table.ignored[name]
             return
         self.table.require_usable(name)
@@ -71,10 +71,10 @@ class FeatureSorter:
             )
         else:
             reason = _why_not_numbers(name, numbers[training], self.table.rows[training])
-        if reason and name not in self.keep and name not in self.categorical:
+        if reason and not self.is_kept(name) and name not in self.categorical:
             self.left_out[name] = reason
             return
-        if ID_NAME.search(name) and name not in self.keep:
+        if ID_NAME.search(name) and not self.is_kept(name):
             self.notes.append(
                 f"Column '{name}' is used as a feature, but is named like an id. If rows that "
                 f"share it belong together, set dataset.group='{name}'."
@@ -83,6 +83,9 @@ class FeatureSorter:
             self.notes.append(f"Column '{name}' has categories that look alike: {alike}.")
         self.used[name] = pd.array(texts, dtype="str") if numbers is None else numbers
 
+    def is_kept(self, name: str) -> bool:
+        return self.table.all_features or name in self.keep
+
     def only_text(self) -> str | None:
         """The column to use as strings, where a sequence or free text is all that there is."""
         if len(self.used) > 1 or self.text:
@@ -90,7 +93,7 @@ class FeatureSorter:
         if self.used:
             (name,) = self.used
             texts = self.table.column(name).drop_null()
-            kept_as_text = name in self.keep and name not in self.categorical
+            kept_as_text = self.is_kept(name) and name not in self.categorical
             is_words = not isinstance(self.used[name], np.ndarray) and is_text(texts)
             return name if kept_as_text and is_words and _is_free_text(texts) else None
         names = [name for name, reason in self.left_out.items() if reason == FREE_TEXT]

@@ -39,6 +39,7 @@ class Table:
     categorical: frozenset[str] = frozenset()  # columns that the source declares categorical
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it is no feature
     unusable: dict[str, str] = field(default_factory=dict)  # column: its type, such as a list
+    all_features: bool = False  # it was given as X, so a column that looks like an id is used too
     notes: tuple[str, ...] = ()
     hint: str = ""  # how it was read and the keys that change that, for error messages
 
