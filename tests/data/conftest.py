@@ -40,6 +40,7 @@ def repository(tmp_path, monkeypatch):
     with Repository() as server:
         monkeypatch.setenv("HARNESS_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+        monkeypatch.setenv("OPENML_CACHE_DIR", str(tmp_path / "openml"))
         monkeypatch.setenv("HARNESS_OPENML_SERVER", server.url)
         monkeypatch.setenv("HARNESS_UCI_SERVER", server.url)
         monkeypatch.setenv("no_proxy", "127.0.0.1")

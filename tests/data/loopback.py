@@ -7,7 +7,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 API = "/api/v1/xml/"
 TASK_TYPES = ["Supervised Classification", "Supervised Regression", "Learning Curve"]
+TASK_TYPES += ["Supervised Data Stream Classification", "Clustering"]
 ERRORS = {"busy": 107, "private": 112, "unprocessed": 273, "broken": 745}
+
+
+def as_sent(text):
+    return text.encode(errors="surrogateescape")
 
 
 def xml(root, body):
@@ -30,6 +35,8 @@ class Handler(BaseHTTPRequestHandler):
             self.close_connection = True
         elif fault == "stall":
             server.closing.wait(20)
+        elif fault == "overload":
+            self.reply(200, "Database connection error. Usually due to high server load.")
         elif isinstance(fault, int):
             self.reply(fault, "<html><body>Try later<br></body></html>")
         elif fault in ERRORS:
@@ -46,15 +53,16 @@ class Handler(BaseHTTPRequestHandler):
         elif fault == "page":
             self.reply(200, "<html>\n<body>Sign in to this network</body>\n</html>\n")
         else:
+            server.closing.wait(fault if isinstance(fault, float) else 0)
             self.reply(200, body, sent=len(body) // 2 if fault in ("cut", "hang") else None)
             if fault == "hang":
                 server.closing.wait(20)
 
     def reply(self, status, body, sent=None):
         self.send_response(status)
-        self.send_header("Content-Length", str(len(body.encode())))
+        self.send_header("Content-Length", str(len(as_sent(body))))
         self.end_headers()
-        self.wfile.write(body.encode()[:sent])
+        self.wfile.write(as_sent(body)[:sent])
 
     def log_message(self, *_):
         pass
@@ -87,7 +95,7 @@ class Repository(ThreadingHTTPServer):
             licence="CC0",
             url=f"{self.url}/data/{number}.arff",
             default_target_attribute=target,
-            md5_checksum=hashlib.md5(arff.encode()).hexdigest(),
+            md5_checksum=hashlib.md5(as_sent(arff)).hexdigest(),
             **more,
         )
         listing = f"data/list/status/active/data_name/{name}/limit/10000/offset/0"

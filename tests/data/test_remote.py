@@ -4,11 +4,12 @@ import gzip
 import hashlib
 import json
 import re
+import subprocess
+import sys
 import time
 
 import numpy as np
 import pytest
-import requests
 from scipy import sparse
 
 from harness.data.remote import network
@@ -16,7 +17,8 @@ from harness.data.remote.openml import OpenML, OpenMLSuite, OpenMLTask
 from harness.data.remote.uci import UCI
 from harness.errors import InputError
 from harness.locations import cache_dir
-from tests.data.loopback import API
+from tests.data.loopback import API, Repository
+from tests.support import ROOT
 
 UCI_CSV = "code,size,zone,sex,kind\n" + "".join(
     f"{i % 5},{i / 7},{'NaN' if i == 3 else i % 3},{i % 2},{['EU', 'NA'][i // 6]}\n"
@@ -126,9 +128,11 @@ def test_a_suite_says_what_it_skips(server, size_is_published):
         OpenMLSuite(id=99, skip_above_features=2).load()
 
 
-def test_a_suite_never_skips_a_task_for_a_failed_download(server):
-    server.faults["/data/2.arff"] = [500] * 3
-    with pytest.raises(InputError, match="Cannot get OpenML dataset 2"):
+@pytest.mark.parametrize("fault", [500, "overload", "page"])
+@pytest.mark.parametrize("path", ["/data/2.arff", "/splits/12", f"{API}data/2", f"{API}task/12"])
+def test_a_suite_never_skips_a_task_for_a_busy_server(server, path, fault):
+    server.faults[path] = [fault] * 3
+    with pytest.raises(InputError, match=r"Cannot get .*2, .*try again later"):
         OpenMLSuite(id=99).load()
 
 
@@ -195,12 +199,48 @@ def test_a_cache_of_the_first_release_works_offline_and_its_refusals_are_asked_a
     assert len(OpenMLSuite(id=99).load()) == 2
 
 
-def test_the_users_api_key_is_not_sent(server, tmp_path):
-    (tmp_path / "config/openml").mkdir(parents=True)
-    (tmp_path / "config/openml/config").write_text("apikey=0123secret\n")
-    assert len(OpenMLSuite(id=99).load()) == 2
+USERS_PROGRAM = """
+import logging, sys
+from harness.data.remote.openml import OpenMLSuite
+assert "openml" not in sys.modules
+OpenMLSuite(id=99).load()
+import openml
+assert not logging.root.handlers
+print(openml.config.apikey, openml.config.server, openml.config.get_cache_directory())
+print(openml.datasets.get_dataset(1).name)
+"""
+
+
+def test_the_users_own_settings_are_neither_sent_nor_changed(server, tmp_path):
+    with Repository() as theirs:
+        theirs.add_dataset(1, "theirs", plants(3))
+        theirs.replies[f"{API}data/1?api_key=0secret"] = theirs.replies[f"{API}data/1"]
+        (tmp_path / "config/openml").mkdir(parents=True)
+        (tmp_path / "config/openml/config").write_text(f"apikey=0secret\nserver={theirs.url}{API}")
+        printed = subprocess.check_output(
+            [sys.executable, "-c", USERS_PROGRAM], cwd=ROOT, text=True
+        )
+    key, address, cache, name = printed.split()
+    assert (key, address, name) == ("0secret", theirs.url + API, "theirs")
+    assert cache.startswith(str(tmp_path / "openml"))
+    assert theirs.requests == [f"{API}data/1?api_key=0secret"]
     assert "task/11" in server.heard
-    assert "0123secret" not in server.heard
+    assert "0secret" not in server.heard
+
+
+def test_what_openml_holds_against_a_dataset_is_a_warning(server):
+    server.add_dataset(1, "plants", plants(24), status="deactivated", error="Bad", warning="Odd")
+    assert OpenMLTask(id=11).load()[0].notes[:3] == tuple(
+        f"Warning: OpenML dataset 1 {doubt}."
+        for doubt in ("is deactivated", "has the error 'Bad'", "has the warning 'Odd'")
+    )
+
+
+@pytest.mark.parametrize("letter", ["é", "\udce9"], ids=["UTF-8", "Latin-1"])
+def test_accents(server, letter):
+    server.add_dataset(3, "café", plants(24).replace("a,", f"caf{letter},"))
+    (dataset,) = OpenML(id=3).load()
+    assert (dataset.name, set(dataset.classes)) == ("café", {"café", "b"})
 
 
 def test_a_name_stays_one_part_of_the_address(server):
@@ -254,6 +294,9 @@ def test_uci(server):
         (OpenML(id=5), "declares the target 'gone'"),
         (OpenML(id=1, server="127.0.0.1"), "http://"),
         (OpenMLTask(id=13), "learning curve"),
+        (OpenMLTask(id=15), "is supervised data stream classification, and only"),
+        (OpenMLTask(id=16), "is clustering, and only"),
+        (OpenMLSuite(id=98), "holds runs"),
         (OpenMLTask(id=7), "Unknown id"),
         (OpenMLSuite(id=7), "Unknown id"),
         (UCI(id="iris"), "dataset.id=53"),
@@ -264,6 +307,9 @@ def test_uci(server):
 def test_refusals_are_not_retried(server, source, message):
     server.add_dataset(4, "two", plants(9), target="kind,c")
     server.add_dataset(5, "wrong", plants(9), target="gone")
+    server.add_task(15, 1, 24, kind="Supervised Data Stream Classification")
+    server.add_task(16, 1, 24, kind="Clustering")
+    server.replies[f"{API}study/98"] = server.replies[f"{API}study/99"].replace(">task<", ">run<")
     server.add_uci(8, "Pictures", None, [])
     with pytest.raises(InputError, match=message):
         source.load()
@@ -338,22 +384,16 @@ def test_a_stall_ends_in_a_message(server, source, path, fault, tries):
         with pytest.raises(InputError, match="HTTP 404"):
             source(id=1).load()
     server.faults[path] = [fault] * 3
-    with pytest.raises(InputError, match=r"0.3 seconds \(dataset.timeout\)"):
+    with pytest.raises(InputError, match=r"0.3 seconds \(see dataset.timeout\)"):
         source(id=1, timeout=0.3).load()
     assert len(server.faults[path]) >= 3 - tries
 
 
-def test_the_time_limit_is_for_each_silence(server, monkeypatch):
-    get, limits = requests.get, []
-
-    def watched(url, **options):
-        limits.append(options["timeout"])
-        return get(url, **options)
-
-    monkeypatch.setattr(requests, "get", watched)
-    OpenMLTask(id=11, timeout=60).load()
-    assert server.requests == [f"{API}task/11", f"{API}data/1", "/data/1.arff", "/splits/11"]
-    assert limits == [60] * 4
+def test_the_server_has_longer_to_make_splits(server):
+    OpenML(id=1).load()
+    server.faults["/splits/11"] = [1.0]  # seconds before the first byte
+    assert len(OpenMLTask(id=11, timeout=0.5).load()[0].splits) == 6
+    assert server.requests == [f"{API}data/1", "/data/1.arff", f"{API}task/11", "/splits/11"]
 
 
 def test_replies_recorded_from_openml(repository, outside):

@@ -1,6 +1,5 @@
 """Talking to a server: time limits, bounded retries, and downloads that show their progress."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -62,14 +61,16 @@ def with_retries(subject: str, attempt: Callable[[], object]) -> None:
 
 
 @contextmanager
-def requested(subject: str, url: str, timeout: float) -> Iterator[requests.Response]:
+def requested(
+    subject: str, url: str, timeout: float, headers: dict[str, str] | None = None
+) -> Iterator[requests.Response]:
     """One try, whose body the caller reads. `timeout` bounds each silence, not the whole reply.
 
     No connection and no reply are final, so that a command fails quickly when it is offline.
     """
-    silence = f"{timeout:g} seconds (dataset.timeout)"
+    silence = f"{timeout:g} seconds (see dataset.timeout)"
     try:
-        response = requests.get(url, stream=True, timeout=timeout)
+        response = requests.get(url, headers=headers, stream=True, timeout=timeout)
     except requests.Timeout:
         raise Unavailable(subject, f"no reply within {silence}") from None
     except requests.RequestException as error:
@@ -92,23 +93,18 @@ def is_temporary(status: int) -> bool:
     return status in (408, 429) or status >= 500
 
 
-def save(subject: str, response: requests.Response, path: Path, md5: str | None = None) -> None:
+def save(subject: str, response: requests.Response, path: Path) -> None:
     """Writes the reply's body to `path`."""
     if response.status_code in _WITHHELD:
         raise Refused(f"The server does not give out {subject} (HTTP {response.status_code}).")
     if response.status_code != 200:
         raise Unavailable(subject, f"the server answered HTTP {response.status_code}")
-    length = response.headers.get("Content-Length", "")
-    total = int(length) if length.isdecimal() else None
-    digest, size = hashlib.md5(usedforsecurity=False), 0
+    total = int(text) if (text := response.headers.get("Content-Length", "")).isdecimal() else None
     label = TextColumn("Downloading {task.description}", markup=False)
     columns = (label, BarColumn(20), DownloadColumn(), TransferSpeedColumn())
     with path.open("wb") as file, Progress(*columns, console=err, redirect_stdout=False) as bar:
         task = bar.add_task(subject, total=total)
         for block in response.iter_content(2**16):
-            size += file.write(block)
-            check_limit("bytes", max(size, total or 0), subject, "Choose a smaller dataset.")
-            digest.update(block)
-            bar.update(task, completed=response.raw.tell() or size)
-    if md5 and digest.hexdigest() != md5.lower():
-        raise Faulty("it does not match its published checksum")
+            file.write(block)
+            check_limit("bytes", max(file.tell(), total or 0), subject, "Choose a smaller dataset.")
+            bar.update(task, completed=response.raw.tell() or file.tell())

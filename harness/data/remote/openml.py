@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from harness.data.dataset import Dataset
@@ -14,7 +15,7 @@ from harness.data.remote.openml_splits import task_splits
 from harness.data.tables.interpret import interpret
 from harness.data.tables.roles import Marks, Roles, SomeColumns
 from harness.data.tables.table import Table
-from harness.errors import InputError
+from harness.errors import WARNING, InputError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,13 +60,8 @@ class OpenMLTask(_OnOpenML):
     def load(self) -> list[Dataset]:
         if not (given := self._given("59")).isdecimal():
             raise InputError(f"An OpenML task's dataset.id is a number, not '{given}'.")
-        roles = Roles(
-            drop=self.drop,
-            keep=self.keep,
-            categorical=self.categorical,
-            missing=self.missing,
-            na_label=self.na_label,
-        )
+        keys = ("drop", "keep", "categorical", "missing", "na_label")
+        roles = Roles(**{key: getattr(self, key) for key in keys})
         dataset = _load_task(self._server(), int(given), roles, Size())
         return [replace(dataset, name=self.name or dataset.name)]
 
@@ -94,9 +90,12 @@ class OpenMLSuite(_OnOpenML):
 
 
 def _table(server: Server, number: int, roles: Roles) -> Table:
-    about = server.description(number)
-    path = server.data_file(number, about)
-    table = read_table(path, Dialect(format="arff"), origin=f"OpenML dataset {number}")
+    about, subject = server.description(number), f"OpenML dataset {number}"
+    fetch = partial(server.download, subject, about.url, md5=about.md5)
+    path = server.file(f"dataset-{number}.arff", subject, fetch)
+    table = read_table(path, Dialect(format="arff"), origin=subject)
+    doubts = (f"{WARNING}{subject} {doubt}." for doubt in about.doubts)
+    table = replace(table, notes=(*doubts, *table.notes))
     ignored = dict.fromkeys(about.ignored, "marked to be ignored on OpenML")
     ignored |= dict.fromkeys(about.row_ids, "the row id on OpenML")
     return with_declared(table, roles, about.targets, ignored)
@@ -110,9 +109,8 @@ def _load_member(server: Server, number: int, most: Size) -> Dataset:
     try:
         return _load_task(server, number, Roles(), most)
     except Refused as refusal:
-        reason = str(refusal).removesuffix(" Check dataset.id.")
-        server.record(key, f"OpenML task {number}", str, lambda: reason)
-        raise Refused(reason) from None
+        server.record(key, f"OpenML task {number}", str, partial(str, refusal))
+        raise
     except Unavailable:
         if earlier := server.recall(key, str):
             raise Refused(earlier) from None
@@ -121,7 +119,7 @@ def _load_member(server: Server, number: int, most: Size) -> Dataset:
 
 def _load_task(server: Server, number: int, roles: Roles, most: Size) -> Dataset:
     task = server.task(number)
-    if not (task.is_classification or task.is_regression):
+    if task.kind not in ("Supervised Classification", "Supervised Regression"):
         raise InputError(
             f"OpenML task {number} is {task.kind.lower()}, and only classification and "
             "regression tasks are supported."
@@ -129,7 +127,9 @@ def _load_task(server: Server, number: int, roles: Roles, most: Size) -> Dataset
     about = server.description(task.dataset_id)
     if most != Size():
         _check_size(about.name, server.size(task.dataset_id), most)
-    roles = replace(roles, target=task.target, task="regression" if task.is_regression else None)
+    roles = replace(
+        roles, target=task.target, task="regression" if "Regression" in task.kind else None
+    )
     table = _table(server, task.dataset_id, roles)
     _check_size(about.name, Size(len(table), len(table.names) - 1), most)
     splits = task_splits(server, number, task, len(table))

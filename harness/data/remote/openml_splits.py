@@ -1,5 +1,6 @@
 """A task's own outer folds."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,25 +13,24 @@ from harness.data.remote.network import Faulty, Transient
 from harness.data.remote.openml_server import Server, Task
 from harness.errors import InputError
 
+_PATIENCE = 15  # the server makes the splits when they are first asked for, before it sends a byte
+
 
 def task_splits(server: Server, number: int, task: Task, n_rows: int) -> list[Split]:
     subject = f"the splits of OpenML task {number}"
     if not (url := task.splits_url):
         raise InputError(f"OpenML task {number} has no splits. Use dataset=openml on its data.")
-    fetched: list[Split] = []
 
     def fetch(path: Path) -> None:
-        server.download(subject, url, path)
+        replace(server, timeout=server.timeout * _PATIENCE).download(subject, url, path)
         try:
             splits = _read(path)
         except (InputError, KeyError):
             raise Transient("the download is not a table of splits") from None
         if not _are_whole(splits, task, n_rows):
             raise Faulty("the splits are incomplete, or do not fit the dataset")
-        fetched.extend(splits)
 
-    path = server.file(f"splits-{number}.arff", subject, fetch)
-    splits = fetched or _read(path)
+    splits = _read(server.file(f"splits-{number}.arff", subject, fetch))
     if any(len(np.union1d(s.train, s.test)) < len(s.train) + len(s.test) for s in splits):
         raise InputError(
             f"OpenML task {number} uses a row twice in one split, as when it tests on its training "
