@@ -25,5 +25,5 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
-    pages = [page for page in ROOT.glob("docs/*.md") if page.name != "index.md"]
+    pages = [page for page in ROOT.glob("docs/*.md") if page.stem not in ("index", "changelog")]
     assert [page.name for page in pages if f"(docs/{page.name})" not in readme] == []

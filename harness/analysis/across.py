@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from harness.analysis.comparison import SELECTED, Comparison, current
+from harness.analysis.comparison import SELECTED, Comparison, poolable
 from harness.analysis.labels import own_strategy
 from harness.analysis.ranks import Record, record
 from harness.results.record import Result
@@ -94,7 +94,7 @@ def panels(groups: list[Comparison]) -> list[Panel]:
     """
     found = []
     for metric in dict.fromkeys(group.metric for group in groups):
-        scored = [group for group in current(groups) if group.metric == metric and group.scored]
+        scored = [group for group in poolable(groups) if group.metric == metric and group.scored]
         counted = {
             (group.cell.dataset.name, group.cell.dataset.source): group
             for group in sorted(scored, key=_precedence)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from harness.analysis.across import across_datasets
-from harness.analysis.comparison import Comparison, current
+from harness.analysis.comparison import Comparison, poolable
 from harness.analysis.labels import shown
 from harness.analysis.ranks import complete_block
 from harness.analysis.summary import means_of
@@ -40,7 +40,7 @@ class Effect:
 
 
 def effects(groups: list[Comparison]) -> list[Effect]:
-    groups = current(groups)
+    groups = poolable(groups)
     metrics = dict.fromkeys(group.metric for group in groups)
     found = (_effect(axis, [g for g in groups if g.metric == m]) for m in metrics for axis in AXES)
     return [effect for effect in found if effect]

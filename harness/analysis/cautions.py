@@ -10,7 +10,6 @@ from harness.analysis.edges import edges
 from harness.analysis.labels import THRESHOLD_KEYS, listed, shown
 from harness.analysis.scorecard import Scorecard
 from harness.errors import WARNING
-from harness.results.corrections import AUC_BY_PAIRS, lacks_duels, mistuned_by
 from harness.results.predictions import task_of
 from harness.results.record import CellInfo, Result
 from harness.scoring.metrics import METRICS, default_metric
@@ -21,7 +20,7 @@ _COLLAPSE = 0.15  # training error above the inner error; a sound model's lies b
 FAILED = "Failed Cells"
 INFEASIBLE = "Infeasible Cells"
 DATA = "Doubts about the data"
-OUTDATED = "Results of an earlier release"
+UNSCORED = "Cells without a score"
 POOLED = "Pooled rankings"
 MAJORITY = "Not clearly better than the majority class"
 MEAN = "Not clearly better than the mean"
@@ -38,10 +37,7 @@ KINDS = {
     FAILED: "They have no score. Remove the cause and run the command again.",
     INFEASIBLE: "The problem has no solution with these settings, so they have no score.",
     DATA: "The scores may look better or worse than they are.",
-    OUTDATED: (
-        "A correction touches them, and what they stored is too little to apply it. Run their "
-        "command again: it recomputes these Cells alone."
-    ),
+    UNSCORED: "Run their command again, or choose another metric.",
     POOLED: (
         "Some test folds lack a class, so the rows of all folds were ranked together. The scores "
         "of different models are not on one scale, which can lower the result. Use fewer folds, "
@@ -105,13 +101,8 @@ def _of_cell(result: Result, group: Comparison) -> Iterator[Caution]:
         yield Caution(FAILED if result.status == "failed" else INFEASIBLE, result, result.reason)
         return
     cell, folds, metric = result.cell, result.folds, group.metric
-    for correction in mistuned_by(result):
-        text = f"an earlier release tuned it, and {correction.description}"
-        yield Caution(OUTDATED, result, f"{text}; run its command again to recompute it")
-    if lacks_duels(result) and AUC_BY_PAIRS not in mistuned_by(result):
-        text = "an earlier release stored too little for its AUC"
-        yield Caution(OUTDATED, result, f"{text}; run its command again to recompute it")
     if not group.has_score(result):
+        yield Caution(UNSCORED, result, f"its predictions hold too little for its {metric.title}")
         return
     if metric.needs == "scores" and group.card(result).is_pooled(metric):
         text = f"its {metric.title} ranks the rows of all folds together, since some lack a class"

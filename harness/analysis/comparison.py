@@ -1,4 +1,4 @@
-"""Results that can be compared: those with the same data, splits and metric."""
+"""Results that can be compared: those with the same data, splits, metric and method."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,7 +50,7 @@ class Comparison:
     suffixes: dict[str, str]  # by Cell id: the settings that tell it from the Study's others
     judging: Judging
     recency: int  # of its data within the Study; larger is later
-    is_superseded: bool  # the Study has a later version of its dataset
+    is_superseded: bool  # the Study has its dataset in a later version, or by a later method
 
     @property
     def cell(self) -> CellInfo:
@@ -134,12 +134,12 @@ class Comparison:
         return self._cards[result.cell.id]
 
     def has_score(self, result: Result) -> bool:
-        """An `ok` Result has, unless an earlier release stored too little for its metric."""
+        """An `ok` Result has, unless its Predictions hold too little for its metric."""
         return bool(result.folds) and self.card(result).has(self.metric)
 
     def status(self, result: Result) -> str:
         """What to show in place of a score."""
-        return "outdated" if result.folds else result.status
+        return "no score" if result.folds else result.status
 
     def score(self, result: Result) -> Interval:
         return score_interval(self.card(result), self.metric, self.judging)
@@ -174,15 +174,25 @@ def comparisons(results: list[Result], judging: Judging) -> list[Comparison]:
     recency, superseded = versions.recency(results, judging), versions.superseded(results, judging)
     titles = naming.titles([members[0].cell for members in groups.values()], superseded)
     suffixes = naming.suffixes([result.cell for result in results])
-    return [
-        Comparison(members, title, suffixes, judging, recency[data], data in superseded)
-        for ((data, _), members), title in zip(groups.items(), titles, strict=True)
-    ]
+    found = []
+    for members, title in zip(groups.values(), titles, strict=True):
+        cell = members[0].cell
+        is_superseded = versions.version_of(cell) in superseded
+        found.append(
+            Comparison(members, title, suffixes, judging, recency[cell.dataset.hash], is_superseded)
+        )
+    return found
 
 
 def current(groups: list[Comparison]) -> list[Comparison]:
     """Those on the latest version of their dataset."""
     return [group for group in groups if not group.is_superseded]
+
+
+def poolable(groups: list[Comparison]) -> list[Comparison]:
+    """The current ones that may count towards one figure: those of the latest method."""
+    latest = max((group.cell.method for group in groups), default=0)
+    return [group for group in current(groups) if group.cell.method == latest]
 
 
 def _simplicity(result: Result) -> tuple[int, bool, str, str]:

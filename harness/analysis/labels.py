@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from harness.results.record import CellInfo, DatasetInfo
-from harness.scoring.task import Regression
+from harness.scoring.task import Regression, rarer_class
 
 THRESHOLD_KEYS = ("threshold", "min_sensitivity", "min_specificity")
 _USUAL_DESIGN = {"metric": "error", "cv.outer": 5, "cv.inner": 5, "cv.repeats": 1, "seed": 0}
@@ -63,14 +63,14 @@ def design(cell: CellInfo) -> dict[str, Any]:
         keys["tune_rows"] = splits.tune_rows
     if cell.miss_cost != 1:
         keys["miss_cost"] = cell.miss_cost
-    if cell.positive is not None:
+    if cell.positive is not None and cell.positive != rarer_class(cell.dataset.class_counts):
         keys["dataset.positive"] = cell.dataset.classes[cell.positive]
     return keys
 
 
 def assessment(cell: CellInfo) -> tuple[object, ...]:
     """Cells on the same data can be compared if they share this."""
-    return cell.splits.hash, cell.metric, cell.positive, cell.miss_cost
+    return cell.method, cell.splits.hash, cell.metric, cell.positive, cell.miss_cost
 
 
 def dataset_options(cell: CellInfo) -> dict[str, Any]:

@@ -12,15 +12,19 @@ from harness.analysis.labels import (
     shared_overrides,
     shown,
 )
+from harness.analysis.versions import Version, version_of
 from harness.results.record import CellInfo
 
 
-def titles(cells: list[CellInfo], superseded: dict[str, str]) -> list[str]:
+def titles(cells: list[CellInfo], superseded: dict[Version, str]) -> list[str]:
     """From one Cell of each Comparison. `superseded` is as from `versions.superseded`."""
     mixed = len({cell.metric for cell in cells}) > 1  # then a table's heading cannot name it
+    latest = max((cell.method for cell in cells), default=0)
+    older = {version_of(c): f" (method={c.method})" for c in cells if c.method < latest}
+    remarks = older | superseded
     found = [
         cell.dataset.name
-        + superseded.get(cell.dataset.hash, "")
+        + remarks.get(version_of(cell), "")
         + (f" metric={cell.metric}" if mixed else "")
         for cell in cells
     ]
@@ -44,7 +48,9 @@ def suffixes(cells: list[CellInfo]) -> dict[str, str]:
     # These apply to some datasets only, and a learner keeps one name across them.
     by_dataset = ("multiclass", "kernel.k", "kernel.depth", "region_rows")
     facts = [{k: v for k, v in cell.settings.items() if k not in by_dataset} for cell in cells]
-    found = list(map(add, found, distinctions(names, facts)))
+    # Each method has its own defaults, and no table holds two methods' Cells under one title.
+    by_method = [(name, cell.method) for name, cell in zip(names, cells, strict=True)]
+    found = list(map(add, found, distinctions(by_method, facts)))
     places = [
         (cell.dataset.hash, assessment(cell), axes_label(cell, own_strategy(cell)) + suffix)
         for cell, suffix in zip(cells, found, strict=True)

@@ -8,7 +8,7 @@ from harness.analysis.features import Kept, importances, weights
 from harness.analysis.labels import dataset_options, design, distinctions, learner_label
 from harness.analysis.learning import learning_curve
 from harness.analysis.summary import summarise
-from harness.analysis.versions import superseded
+from harness.analysis.versions import Version, superseded, version_of
 from harness.results.record import CellInfo, Judging, Result
 from harness.scoring.metrics import METRICS
 
@@ -16,13 +16,9 @@ Row = dict[str, Any]
 
 _SIZES = ("n_support", "n_bounded", "n_models", "n_leaves", "depth")
 _SECONDS = ("search_seconds", "fit_seconds", "predict_seconds")
-# The first release's columns keep their places, for programs that read CSV by position.
-_FIRST_METRICS = ("error", "balanced_error", "macro_f1", "auc")
-_LATER_METRICS = [name for name in METRICS if name not in _FIRST_METRICS]
-_LATER_ENDS = [f"{name}_{end}" for name in METRICS if name != "error" for end in ("low", "high")]
 _NUMBERS = (
-    *("error", "error_low", "error_high", *_FIRST_METRICS[1:]),
-    *("training_error", "optimism", *_SIZES, "support_fraction", *_SECONDS),
+    *(name + end for name in METRICS for end in ("", "_low", "_high")),
+    *("p_chance", "training_error", "optimism", *_SIZES, "support_fraction", *_SECONDS),
 )
 
 
@@ -35,20 +31,19 @@ def _cell_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
         "kernel": cell.settings.get("kernel"),
         "multiclass": cell.settings.get("multiclass"),
         "label": label,
+        "status": result.status,
+        "reason": result.reason or None,
+        "superseded": group.is_superseded,
+        "method": cell.method,
+        "data": cell.dataset.hash,
         "n_rows": cell.dataset.n_rows,
         "seed": cell.splits.seed,
         "metric": cell.metric,
-        "search": cell.search,
-        "status": result.status,
-        **{key: numbers.get(key) for key in _NUMBERS},
-        "reason": result.reason or None,
-        **{key: numbers.get(key) for key in (*_LATER_METRICS, "p_chance")},
-        "data": cell.dataset.hash,
-        "superseded": group.is_superseded,
         "positive": group.positive,
-        **{key: numbers.get(key) for key in _LATER_ENDS},
+        "search": cell.search,
         "tune_rows": cell.splits.tune_rows,
         "region_rows": cell.settings.get("region_rows"),
+        **{key: numbers.get(key) for key in _NUMBERS},
     }
 
 
@@ -64,13 +59,12 @@ def _fold_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
             "repeat": fold.repeat,
             "fold": fold.fold,
             "params": fold.params,
-            **{name: scores[name][k] if name in scores else None for name in _FIRST_METRICS},
+            "positive": group.positive,
+            **{name: scores[name][k] if name in scores else None for name in METRICS},
             "inner_score": fold.inner_score,
             "converged": fold.converged,
             **{key: int(fold.size[key]) if key in fold.size else None for key in _SIZES},
             **{key: getattr(fold, key) for key in _SECONDS},
-            **{name: scores[name][k] if name in scores else None for name in _LATER_METRICS},
-            "positive": group.positive,
         }
 
 
@@ -179,10 +173,10 @@ def rows(results: list[Result], level: str, judging: Judging) -> list[Row]:
     return [blank | row for row in found]
 
 
-def _labels(cells: list[CellInfo], earlier: dict[str, str]) -> list[str]:
+def _labels(cells: list[CellInfo], earlier: dict[Version, str]) -> list[str]:
     """With the seed, the sample's size or whatever else tells a dataset's like Cells apart."""
     names = [
-        (cell.dataset.name, learner_label(cell) + earlier.get(cell.dataset.hash, ""))
+        (cell.dataset.name, learner_label(cell) + earlier.get(version_of(cell), ""))
         for cell in cells
     ]
     more = distinctions(names, [design(cell) | dataset_options(cell) for cell in cells])

@@ -33,7 +33,13 @@ class _Member:
     def settings(self) -> dict[str, Any]:
         cell = self.cell
         data = {"data": cell.dataset.hash[:8], **dataset_options(cell)}
-        return {"learner": cell.learner, **cell.settings, **design(cell), **data}
+        return {
+            "method": cell.method,
+            "learner": cell.learner,
+            **cell.settings,
+            **design(cell),
+            **data,
+        }
 
     def score(self, metric: Metric) -> Interval | None:
         card = self.group.card(self.result)

@@ -6,7 +6,7 @@ from statistics import fmean
 from harness.analysis.across import Panel, panels
 from harness.analysis.approximation import approximation_sentences
 from harness.analysis.chance import chance_tests
-from harness.analysis.comparison import SELECTED, Comparison, Selection, current
+from harness.analysis.comparison import SELECTED, Comparison, Selection, current, poolable
 from harness.analysis.detection import detection_sentences
 from harness.analysis.features import Kept, importance_sentence, importances
 from harness.analysis.labels import counted, listed, p_phrase, the_baseline
@@ -24,13 +24,14 @@ def verdict(groups: list[Comparison]) -> list[str]:
     if not groups:
         return ["No Cell of this study has ended yet."]
     overall = [sentence for panel in panels(groups) for sentence in panel_verdict(panel)]
-    # A lone dataset of the other Task is in no panel, and must not go unanswered.
+    # A lone dataset of the other Task or of an older method is in no panel, and needs an answer.
     tasks = {
         bool(panel.members[0].cell.dataset.classes)
         for panel in panels(groups)
         if panel_verdict(panel)
     }
-    alone = [group for group in current(groups) if bool(group.cell.dataset.classes) not in tasks]
+    answered = [group for group in poolable(groups) if bool(group.cell.dataset.classes) in tasks]
+    alone = [group for group in current(groups) if group not in answered]
     return overall + [sentence for group in alone for sentence in dataset_verdict(group)]
 
 

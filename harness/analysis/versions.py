@@ -1,7 +1,13 @@
-"""Versions of one dataset: the same name, source and keys, but the data has since changed."""
+"""Which Results of a dataset are its latest: its data may have changed since, or the method."""
 
 from harness.analysis.labels import dataset_options, shown
 from harness.results.record import CellInfo, Judging, Result
+
+Version = tuple[int, str]  # the method, and the data's hash
+
+
+def version_of(cell: CellInfo) -> Version:
+    return cell.method, cell.dataset.hash
 
 
 def recency(results: list[Result], judging: Judging) -> dict[str, int]:
@@ -10,16 +16,20 @@ def recency(results: list[Result], judging: Judging) -> dict[str, int]:
     return {data: place for place, data in enumerate([*ended, *judging.data_order])}
 
 
-def superseded(results: list[Result], judging: Judging) -> dict[str, str]:
-    """By hash, what to add to the name of each version of a dataset that is not its latest."""
+def superseded(results: list[Result], judging: Judging) -> dict[Version, str]:
+    """What to add to the name of each version of a dataset that is not its latest."""
     places = recency(results, judging)
-    cells = sorted((result.cell for result in results), key=lambda c: places[c.dataset.hash])
-    latest = {_identity(cell): cell.dataset.hash for cell in cells}
-    return {
-        data.hash: f" (superseded, data={data.hash[:8]})"
-        for data in (cell.dataset for cell in cells)
-        if data.hash not in latest.values()
-    }
+    cells = sorted((r.cell for r in results), key=lambda c: (c.method, places[c.dataset.hash]))
+    latest = {_identity(cell): version_of(cell) for cell in cells}
+    latest_method = {cell.dataset.hash: cell.method for cell in cells}
+    found = {}
+    for cell in cells:
+        method, data = version = version_of(cell)
+        if method < max(latest_method[data], latest[_identity(cell)][0]):
+            found[version] = f" (superseded, method={method})"
+        elif version not in latest.values():
+            found[version] = f" (superseded, data={data[:8]})"
+    return found
 
 
 def _identity(cell: CellInfo) -> tuple[str, str, str, int | None]:

@@ -73,12 +73,10 @@ def as_tuning(arguments: dict[str, Any], keys: dict[str, Any], dataset: Dataset)
     return replace(tuning, task=replace(tuning.task, positive=1))
 
 
-def as_class_weight(given: Any, balanced: bool, classes: Any) -> Any:
+def as_class_weight(given: Any, classes: Any) -> Any:
     codes = {label: k for k, label in enumerate(classes.tolist())}
-    if balanced and given not in (None, "balanced"):
-        raise InputError("balanced and class_weight both weigh the classes. Use one of them.")
     if not isinstance(given, Mapping):
-        return "balanced" if balanced else given
+        return given
     # As in SVC, a weight for a class that these rows lack is a slip unless all of theirs have one.
     if (others := given.keys() - codes) and codes.keys() - given:
         raise unknown("class in class_weight", others.pop(), map(str, codes))

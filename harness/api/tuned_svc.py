@@ -35,7 +35,6 @@ class TunedSVC(ClassifierMixin, TunedSvm):  # type: ignore[misc]
             default grid.
         multiclass: "ovo", "ovo_sum", "ova" or "ova_prob".
         scale: "standard", "minmax" or "none". It is fitted inside each fold.
-        balanced: Weighs classes inversely to their size, as `class_weight="balanced"` does.
         scoring: "accuracy", "balanced_accuracy", "f1_macro", "matthews_corrcoef" or "roc_auc";
             for two classes also "f1" or "average_precision".
         cv: The number of shuffled stratified folds, a splitter, or (train, test) pairs.
@@ -60,7 +59,6 @@ class TunedSVC(ClassifierMixin, TunedSvm):  # type: ignore[misc]
         coef0: ArrayLike | None = None,
         multiclass: str = "ovo",
         scale: str = "standard",
-        balanced: bool = False,
         scoring: str = "accuracy",
         cv: Any = 5,
         n_jobs: int | None = None,
@@ -75,7 +73,6 @@ class TunedSVC(ClassifierMixin, TunedSvm):  # type: ignore[misc]
         self.coef0 = coef0
         self.multiclass = multiclass
         self.scale = scale
-        self.balanced = balanced
         self.scoring = scoring
         self.cv = cv
         self.n_jobs = n_jobs
@@ -93,7 +90,7 @@ class TunedSVC(ClassifierMixin, TunedSvm):  # type: ignore[misc]
         classes, codes = np.unique(labels, return_inverse=True)
         if len(classes) < 2:
             raise InputError("y has only one class, and classification needs at least two.")
-        weights = as_class_weight(self.class_weight, self.balanced, classes)
+        weights = as_class_weight(self.class_weight, classes)
         keys = {"multiclass": self.multiclass, "class_weight": weights}
         dataset = self._tune(X, codes, labels, groups, params, keys)
         self.classes_, self._calibration = classes, None

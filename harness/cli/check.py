@@ -15,6 +15,7 @@ from harness.errors import InputError
 from harness.locations import EXPERIMENTS
 from harness.report import gate
 from harness.results.files import write_atomically
+from harness.results.method import METHOD
 from harness.running.pools.opening import open_pool
 from harness.running.progress import progress_bar
 from harness.running.recomputation import recompute
@@ -45,7 +46,7 @@ def main(arguments: list[str]) -> int:
     if options.update:
         return _update(path, new)
     out.print("\n".join(gate.summary_lines(judgement)))
-    if not judgement.passes:
+    if not judgement.passes and old.method == new.method:
         out.print("If every move is meant, run this again with --update and commit the reference.")
     return int(not judgement.passes)
 
@@ -64,7 +65,7 @@ def _old_reference(path: Path) -> Reference:
     """What an update replaces, so that it can show what moved."""
     if path.exists() and path.stat().st_size:
         return read_reference(path)  # so a file that is no reference is never replaced
-    return Reference(versions={}, cells={}, relative_time={})
+    return Reference(method=METHOD, versions={}, cells={}, relative_time={})
 
 
 def _update(path: Path, new: Reference) -> int:

@@ -11,9 +11,8 @@ from harness.evaluation import fingerprint
 from harness.evaluation.inspection import Inspection
 from harness.evaluation.splits import Splits
 from harness.evaluation.tuning import Tuning
-from harness.results.corrections import CORRECTIONS
+from harness.results.method import METHOD
 from harness.results.record import CellInfo, DatasetInfo
-from harness.scoring.task import rarer_class
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,23 +27,12 @@ class Cell:
     inspections: tuple[Inspection, ...] = ()
     permutations: int = 0
 
-    @cached_property
-    def aims(self) -> dict[str, Any]:
-        """The Task's fields that are not at their defaults."""
-        task = self.tuning.task
-        aims: dict[str, Any] = {"miss_cost": task.miss_cost} if task.miss_cost != 1 else {}
-        if task.n_classes == 2 and task.positive != rarer_class(
-            np.bincount(self.dataset.y).tolist()
-        ):
-            aims["positive"] = task.positive
-        return aims
-
     def id_with(self, splits_hash: str) -> str:
-        """The id that this Cell would have on other Splits."""
+        """The id that this Cell would have on other Splits. It hashes every key that applies."""
         tuning, learner = self.tuning, self.tuning.learner
-        what = (self.dataset.hash, splits_hash, tuning.metric.name, tuning.seed)
-        aims = [self.aims] if self.aims else []  # at their defaults they are no part of an id
-        return fingerprint.digest(what, learner.name, learner.settings, learner.candidates, *aims)
+        task = (tuning.task.name, tuning.task.positive, tuning.task.miss_cost)
+        assessment = (METHOD, self.dataset.hash, splits_hash, task, tuning.metric.name, tuning.seed)
+        return fingerprint.digest(assessment, learner.name, learner.identity, learner.candidates)
 
     @cached_property
     def info(self) -> CellInfo:
@@ -53,7 +41,7 @@ class Cell:
         return CellInfo(
             id=self.id_with(self.splits.info.hash),
             fingerprint=fingerprint.digest(*code),
-            corrections=list(CORRECTIONS),
+            method=METHOD,
             dataset=DatasetInfo(
                 name=dataset.name,
                 hash=dataset.hash,
@@ -74,7 +62,8 @@ class Cell:
             ),
             splits=self.splits.info,
             metric=tuning.metric.name,
-            **self.aims,
+            positive=tuning.task.positive if tuning.task.n_classes == 2 else None,
+            miss_cost=tuning.task.miss_cost,
             pooled_tuning=any(tuning.pools(dataset, inner) for inner in self.splits.inner),
             search=tuning.search,
             learner=learner.name,

@@ -77,10 +77,10 @@ def _outline(node: Any) -> Any:
 
 def named_code(learner: Learner) -> list[object]:
     """The classes and functions that the YAML files name, and digests of what is the user's own."""
-    return [*(each.__name__ for each in _named(learner)), *users_own(learner)]
+    return [*(each.__name__ for each in _named(learner)), *_users_own(learner)]
 
 
-def users_own(learner: Learner) -> list[str]:
+def _users_own(learner: Learner) -> list[str]:
     """A digest of each of the user's matrices and modules that the Learner computes with."""
     kernels = learner.options.kernels if learner.family == "svm" else ()
     found = list(filter(None, (kernel.identity() for kernel in kernels)))

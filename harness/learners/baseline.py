@@ -25,16 +25,13 @@ def _as_accepted(estimator: Any, X: Features) -> Features:
 
 
 def estimator_text(estimator: Any) -> str:
-    """An estimator's identity in a Cell's id: its class, and the parameters that were changed.
-
-    scikit-learn has no public call for that. Stored ids rest on this text, so a test pins it.
-    """
+    """An estimator's identity in a Cell's id: its class, and the parameters that were changed."""
     with config_context(print_changed_only=True):
         return " ".join(estimator.__repr__(N_CHAR_MAX=10**9).split())
 
 
 def _in_current_terms(estimator: Any, params: Params) -> Params:
-    """scikit-learn 1.10 replaced logistic regression's C by alpha = 1/C. Stored ids rest on C."""
+    """scikit-learn 1.10 replaced logistic regression's C by alpha = 1/C. The key stays C."""
     has_alpha = isinstance(estimator, LogisticRegression) and hasattr(estimator, "alpha")
     if not (has_alpha and isinstance(C := params.get("C"), int | float) and C):
         return params

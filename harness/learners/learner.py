@@ -181,7 +181,7 @@ class Learner(ABC):
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        """This Learner's identity: axes that do not apply to it are absent."""
+        """The config keys that are in force. Those that do not apply to it are absent."""
         settings = self.model_settings() | as_settings(self._counting_grid(), "kernel.")
         if self._scaled():
             settings["scale"] = self.options.scale
@@ -189,6 +189,11 @@ class Learner(ABC):
         if self._reducing_grid():
             settings |= {"reduce": self.options.reduce, **as_settings(self._reducing_grid())}
         return settings | (self.options.threshold.settings if self.options.threshold else {})
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """The settings, and the keys that apply but are switched off."""
+        return {"reduce": "none", "threshold": None, "region_rows": "all"} | self.settings
 
     @cached_property
     def candidates(self) -> list[Params]:

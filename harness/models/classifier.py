@@ -20,6 +20,8 @@ from harness.learners.pipeline import Pipeline
 from harness.learners.probabilities import PairSigmoids
 from harness.models.parts import FORMAT, ScoreSoftmax, plain, restored
 from harness.results.files import require_readable
+from harness.results.method import METHOD
+from harness.results.migrate import migrated
 from harness.scoring.decision import Decision
 
 _LARGEST = float(np.finfo(np.float32).max)  # scikit-learn's trees compute in single precision
@@ -41,19 +43,20 @@ class Classifier:
     is_sparse: bool  # it was trained on sparse rows, which are neither shifted nor imputed
     missing: tuple[str, ...]  # the `dataset.missing` of its training data
     calibration: PairSigmoids | ScoreSoftmax | None
-    # A model of the first release has none of these.
-    positive: int | None = None  # of two classes, as in its Task
-    miss_cost: float = 1.0
-    relabel: tuple[tuple[Any, Any], ...] = ()  # the `dataset.relabel` of its training data
-    ranges: Floats | None = None  # (2, columns): the least and the largest training value
+    positive: int | None  # of two classes, as in its Task
+    miss_cost: float
+    relabel: tuple[tuple[Any, Any], ...]  # the `dataset.relabel` of its training data
+    ranges: Floats | None  # (2, columns): the least and the largest training value
     # For regression: how far the nested loop's predictions were off, in ascending order.
-    misses: Floats | None = None
+    misses: Floats | None
+    method: int = METHOD
 
     def __getstate__(self) -> dict[str, Any]:
         return {"format": FORMAT} | {name: plain(value) for name, value in vars(self).items()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         require_readable(state["format"], FORMAT, "The model")  # MLflow's loader comes here too
+        state = migrated("model", state, state["format"], FORMAT)
         vars(self).update({key: restored(value) for key, value in state.items() if key != "format"})
 
     def predict(self, data: Any) -> NDArray[Any]:

@@ -1,8 +1,7 @@
 """A model's parts as plain data, so that a saved model names none of their classes.
 
-A part is stored as a dict of its fields, with its name under `TAG`. Its class may move or be
-renamed freely, and may gain a field that has a plain default. After any other change to its fields,
-raise FORMAT and convert the older dicts in `restored`.
+A part is stored as a dict of its fields, with its name under `PART`. Its class may move or be
+renamed freely. After any change to its fields, `results/migrate.py` converts the older dicts.
 """
 
 from dataclasses import dataclass, fields
@@ -28,16 +27,16 @@ from harness.learners.regions import Partition
 from harness.learners.tree import PrunedTree
 from harness.learners.words import Words
 from harness.locations import CONF
+from harness.results.migrate import PART
 from harness.scoring.decision import Decision
 from harness.yaml_files import read_yaml
 
-FORMAT = 1
-TAG = "__part__"
+FORMAT = 2
 
 
 @dataclass(frozen=True, eq=False)
 class ScoreSoftmax:
-    """The probabilities of the first release's models. None is fitted any more."""
+    """How a model of method 1 gives probabilities. It is loaded, and never fitted."""
 
     weights: Floats  # (classes, classes)
     offsets: Floats
@@ -99,16 +98,16 @@ def plain(value: Any) -> Any:
     if not is_part(value):
         return value
     names = (field.name for field in fields(value) if hasattr(value, field.name))
-    return {TAG: _names()[type(value)]} | {name: plain(getattr(value, name)) for name in names}
+    return {PART: _names()[type(value)]} | {name: plain(getattr(value, name)) for name in names}
 
 
 def restored(value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)(map(restored, value))
-    if not (isinstance(value, dict) and TAG in value):
+    if not (isinstance(value, dict) and PART in value):
         return value
-    if value[TAG] not in parts():
-        raise InputError(f"The model has the unknown part '{value[TAG]}'. Upgrade svm-harness.")
-    part = object.__new__(parts()[value[TAG]])
-    vars(part).update({name: restored(each) for name, each in value.items() if name != TAG})
+    if value[PART] not in parts():
+        raise InputError(f"The model has the unknown part '{value[PART]}'. Upgrade svm-harness.")
+    part = object.__new__(parts()[value[PART]])
+    vars(part).update({name: restored(each) for name, each in value.items() if name != PART})
     return part

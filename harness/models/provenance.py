@@ -42,6 +42,7 @@ class Provenance:
         return {
             **self._names(),
             "cell_id": cell.id,
+            "method": cell.method,
             "dataset_hash": cell.dataset.hash,
             "target": cell.dataset.target,
             "classes": cell.dataset.classes,

@@ -1,7 +1,6 @@
 """What `tune_rows`, `region_rows` and `large=true` come to on one Dataset.
 
 The rule reads only the data's size and the Learner, never the machine, so a run is reproducible.
-Stored ids rest on its numbers.
 """
 
 from dataclasses import replace

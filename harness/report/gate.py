@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 
 from harness.analysis.gate.verdicts import Judgement, Move
 from harness.report.markdown import escaped, pipe_table
-from harness.results.corrections import CORRECTIONS
 
 HEADINGS = ["Cell", "verdict", "what", "old", "new"]
 
@@ -18,7 +17,6 @@ def moved_rows(judgement: Judgement) -> list[list[str]]:
             for position, move in enumerate(finding.moves or [Move("", "", "")]):
                 who = ["", ""] if position else [finding.name, finding.verdict]
                 rows.append([*who, move.what, move.old, move.new])
-            rows += [["", "", "correction", "", name] for name in finding.corrections]
     return rows
 
 
@@ -26,11 +24,12 @@ def summary_lines(judgement: Judgement) -> list[str]:
     counts = Counter(finding.verdict for finding in judgement.findings)
     tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
     lines = [f"The gate {'passes' if judgement.passes else 'fails'}: {tally}."]
-    explained = Counter(name for finding in judgement.findings for name in finding.corrections)
-    for name, count in explained.items():
+    old_method, new_method = judgement.methods
+    if old_method != new_method:
         lines.append(
-            f"The reference is older than a correction that touches {count} of the Cells that "
-            f"moved: {CORRECTIONS[name].description}."
+            f"The method changed: the reference is of method {old_method}, and this version "
+            f"computes method {new_method}, so the same keys can give other numbers. CHANGELOG.md "
+            "says why. To renew the reference, run this again with --update and commit it."
         )
     if judgement.slowdown:
         lines.append(_time_line(judgement))

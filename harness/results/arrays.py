@@ -24,14 +24,11 @@ def packed(array: Any) -> Any:
 
 
 def unpacked(_: type, stored: Any) -> Any:
-    """Also reads the plain lists of format 1. msgspec takes a ValueError for a damaged file."""
-    if isinstance(stored, list):
-        array = np.array(stored)
-    elif isinstance(stored, dict) and stored.keys() == {"dtype", "shape", "data"}:
-        content = base64.b64decode(stored["data"])
-        array = np.frombuffer(content, stored["dtype"]).reshape(stored["shape"])
-    else:
+    """msgspec takes a ValueError for a damaged file."""
+    if not (isinstance(stored, dict) and stored.keys() == {"dtype", "shape", "data"}):
         raise ValueError("expected an array")
+    content = base64.b64decode(stored["data"])
+    array = np.frombuffer(content, stored["dtype"]).reshape(stored["shape"])
     if array.dtype.kind not in "if":
         raise ValueError("expected an array of numbers")
     return array.astype(np.int64) if array.dtype.kind == "i" else array

@@ -15,12 +15,12 @@ from harness.errors import InputError
 
 
 class Stored(msgspec.Struct, frozen=True, kw_only=True):
-    """The content of a file. Each kind has its own version, and reads all its earlier ones.
+    """The content of a file. Each kind has its own version, and `migrate.py` reads earlier ones.
 
-    A new field with a default needs no new version. Any other change does, a new status or family
-    too: an earlier release would take the file for a damaged one, and replace it.
+    Once a version is released, any change to its fields or their values needs the next one.
     """
 
+    KIND: ClassVar[str]
     FORMAT: ClassVar[int]
 
 
@@ -60,9 +60,22 @@ def decode(content: bytes, kind: type[T], origin: object) -> T:
     try:
         found = msgspec.json.decode(content, type=_Versioned).format
         require_readable(found, kind.FORMAT, origin)
+        if found < kind.FORMAT:
+            content = _in_current_format(content, found, kind)
         return msgspec.json.decode(content, type=kind, dec_hook=unpacked)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise Damaged(f"{origin} is damaged or is not a file of svm-harness ({error}).") from error
+
+
+def _in_current_format(content: bytes, found: int, kind: type[Stored]) -> bytes:
+    from harness.results.arrays import packed
+    from harness.results.migrate import migrated
+
+    try:
+        current = migrated(kind.KIND, msgspec.json.decode(content), found, kind.FORMAT)
+        return msgspec.json.encode(current, enc_hook=packed)
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise msgspec.DecodeError(f"it does not follow format {found}: {error!r}") from error
 
 
 @contextmanager

@@ -55,12 +55,12 @@ class SplitsInfo(msgspec.Struct, frozen=True, kw_only=True):
 class CellInfo(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     fingerprint: str
-    corrections: list[str] = []  # those that the computing code had; see `corrections.py`
+    method: int  # see `METHOD`
     dataset: DatasetInfo
     splits: SplitsInfo
     metric: str
-    positive: int | None = None  # a position among the classes; None is the rarer of two
-    miss_cost: float = 1.0
+    positive: int | None  # of two classes, the position of the one to detect
+    miss_cost: float
     pooled_tuning: bool = False  # some inner folds lacked a class, and were scored together
     search: str
     learner: str
@@ -126,8 +126,9 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     decision_values: Array
     preferences: Array | None = None
     probabilities: Array | None = None
+    can_rank: bool = True  # whether the decision values and preferences are enough for an AUC
     flip: float | None = None  # the positive class's probability at which the label changes
-    trivial_guess: float | None = None  # see `Task.trivial_guess`; format 1 lacks it
+    trivial_guess: float  # see `Task.trivial_guess`
     training_error: float  # in the Task's default metric
     inner: InnerScores
     chosen: int  # position in `CellInfo.candidates`
@@ -155,7 +156,7 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
 class Result(Stored, frozen=True, kw_only=True):
     """Only an `ok` Result has folds, and then it has all of them."""
 
-    FORMAT = 2  # format 1 had lists for arrays, and stored four scores with each fold
+    KIND, FORMAT = "result", 3
 
     cell: CellInfo
     status: Status
@@ -164,6 +165,10 @@ class Result(Stored, frozen=True, kw_only=True):
     # The Cell's score on each shuffle of the labels, by number. None if no model was feasible.
     shuffled_scores: dict[int, float | None] = msgspec.field(default_factory=dict)
     finished: str  # ISO 8601, UTC
+
+    def holds_for(self, cell: CellInfo) -> bool:
+        """Whether the code that would compute `cell` would give these folds again."""
+        return self.status != "failed" and self.cell.fingerprint == cell.fingerprint
 
 
 class Judging(msgspec.Struct, frozen=True):
@@ -175,13 +180,12 @@ class Judging(msgspec.Struct, frozen=True):
 
 
 class StudyRecord(Stored, frozen=True, kw_only=True):
-    FORMAT = 1
+    KIND, FORMAT = "study", 2
 
     name: str
     cell_ids: list[str] = msgspec.field(default_factory=list)
     # As typed, without secrets, oldest first. Only those that finished a Cell.
     commands: list[str] = msgspec.field(default_factory=list)
-    # Each command's Cells. The first release did not record them.
     cells_by_command: dict[str, list[str]] = msgspec.field(default_factory=dict)
     # Cells that the user took out. They are remembered so that MLflow can follow at any time.
     removed: list[str] = msgspec.field(default_factory=list)

@@ -24,12 +24,12 @@ def merged(old: StudyRecord, new: StudyRecord) -> StudyRecord:
 
 def without(study: StudyRecord, cell_ids: Collection[str]) -> StudyRecord:
     """A command goes with the last of its Cells."""
-    gone = set(cell_ids)
+    gone = {*study.removed, *cell_ids}
     kept = [each for each in study.cell_ids if each not in gone]
     commands = [
         command
         for command in study.commands
-        if not gone.issuperset(study.cells_by_command.get(command, kept))
+        if not gone.issuperset(study.cells_by_command[command])
     ]
     return replace(
         study,

@@ -33,27 +33,27 @@ S = TypeVar("S", bound=Stored)
 
 
 class _SavedFold(Stored, frozen=True):
-    FORMAT = 2  # as a Result's
+    KIND, FORMAT = "fold", Result.FORMAT
 
     cell_id: str
     fold: FoldResult
 
 
 class _SavedShuffle(Stored, frozen=True):
-    FORMAT = 1
+    KIND, FORMAT = "permutation", 1
 
     number: int
     score: float | None
 
 
 class _SavedStep(Stored, Generic[T], frozen=True):
-    FORMAT = 1  # only the very code that wrote it reads it, since it lies under the fingerprint
+    KIND, FORMAT = "step", 1  # it lies under the fingerprint, so only its own code reads it
 
     value: T
 
 
 class _Server(Stored, frozen=True):
-    FORMAT = 1
+    KIND, FORMAT = "server", 1
 
     uri: str  # without secrets
 
@@ -134,9 +134,7 @@ class Workspace:
     def reusable_result(self, cell: CellInfo) -> Result | None:
         """The Cell's Result, if computing it again would give the same."""
         result = self.load_result(cell.id)
-        if result and result.cell.fingerprint == cell.fingerprint and result.status != "failed":
-            return result
-        return None
+        return result if result and result.holds_for(cell) else None
 
     def load_folds(self, cell: CellInfo) -> list[FoldResult]:
         saved = (

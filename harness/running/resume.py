@@ -7,10 +7,7 @@ from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.evaluation.cell import Cell
-from harness.evaluation.fingerprint import COMPUTING_LIBRARIES, users_own
 from harness.evaluation.inspection import lacking
-from harness.results.corrections import lacks_duels, mistuned_by
-from harness.results.predictions import prediction_of
 from harness.results.record import FoldResult, Result
 from harness.results.workspace import Workspace
 
@@ -18,7 +15,7 @@ from harness.results.workspace import Workspace
 def finished_result(cell: Cell, workspace: Workspace) -> Result | None:
     """The Cell's Result, if it has all that the Cell asks for."""
     result = workspace.load_result(cell.info.id)
-    if result and _still_holds(result, cell):
+    if result and result.holds_for(cell.info):
         return _renamed(result, cell, workspace) if is_complete(result, cell) else None
     if result and "kernel.matrix" in cell.info.settings:
         _require_own_name(cell, result)
@@ -48,26 +45,7 @@ def saved_shuffles(cell: Cell, workspace: Workspace) -> dict[int, float | None]:
 
 def _folds_under(cell_id: str, cell: Cell, workspace: Workspace) -> list[FoldResult]:
     result = workspace.load_result(cell_id)
-    if not result or not _still_holds(result, cell):
-        return []
-    return [
-        replace(fold, preferences=prediction_of(result.cell, fold).preferences)
-        for fold in result.folds
-    ]
-
-
-def _still_holds(result: Result, cell: Cell) -> bool:
-    """Whether computing it again would give the same."""
-    old, new = result.cell, cell.info
-    if result.status == "failed":
-        return False
-    if old.corrections:
-        return old.fingerprint == new.fingerprint
-    # The first release's code gives today's numbers wherever no correction says otherwise.
-    same_libraries = all(old.versions.get(x) == new.versions[x] for x in COMPUTING_LIBRARIES)
-    is_corrected = mistuned_by(result) or lacks_duels(result)
-    same_code = old.search == new.search and not users_own(cell.tuning.learner)
-    return same_libraries and same_code and not is_corrected
+    return result.folds if result and result.holds_for(cell.info) else []
 
 
 def _renamed(result: Result, cell: Cell, workspace: Workspace) -> Result:

@@ -24,7 +24,7 @@ from harness.tracking.store import open_client, search_runs
 
 # Without it the UI opens an experiment on its pages for language models, which are empty.
 _AS_MODEL_TRAINING = {"mlflow.experimentKind": "custom_model_development"}
-OLD_DATA_TAG = "superseded_data"  # the run is its Cell's latest, but its dataset has changed since
+OLD_DATA_TAG = "superseded_data"  # its Cell's latest run, but of older data or an older method
 _ADDITIONS = "additions"
 _CONFLICTS = 3
 _FEW = 20  # up to this many runs are looked up one by one, and more in one listing
@@ -39,7 +39,7 @@ class Run:
     params: dict[str, str]
     metrics: dict[str, float]
     series: dict[str, list[float]]  # one step per outer fold, or per permutation
-    old_data: bool = False  # the Study has a later version of its dataset
+    old_data: bool = False  # see `Comparison.is_superseded`
     additions: str = ""  # what a later command can add to the same Result, as "permutations=99"
 
 
@@ -169,8 +169,10 @@ class Tracker:
                 self.client.set_terminated(run_id, "KILLED", found.info.start_time)
             if found in twins:
                 self.client.delete_run(run_id)
-            elif found.data.tags.get("superseded") != superseded:
-                self.client.set_tag(run_id, "superseded", superseded)
+                continue
+            for key, value in (("superseded", superseded), ("method", str(result.cell.method))):
+                if found.data.tags.get(key) != value:
+                    self.client.set_tag(run_id, key, value)
 
     def _mark_data(self, found: Any, run: Run, is_old: bool) -> None:
         self.client.set_tag(found.info.run_id, OLD_DATA_TAG, str(is_old).lower())
@@ -179,7 +181,8 @@ class Tracker:
     def _create(self, run: Run) -> Any:
         cell = run.result.cell
         tags = {"cell_id": cell.id, "fingerprint": cell.fingerprint, "status": run.result.status}
-        tags |= {"superseded": "false"} | {f"version.{k}": v for k, v in cell.versions.items()}
+        tags |= {"method": str(cell.method), "superseded": "false"}
+        tags |= {f"version.{library}": version for library, version in cell.versions.items()}
         finished = int(datetime.fromisoformat(run.result.finished).timestamp() * 1000)
         started = finished - _milliseconds(run.result)
         return self.client.create_run(self.experiment_id, started, tags, run.name)
@@ -190,8 +193,6 @@ class Tracker:
         if found.info.status in ("RUNNING", "KILLED") or failed_anew:
             self._write(found, run)
             return
-        if described and described == run.result.reason:  # the first release wrote it as markup
-            self.client.set_tag(found.info.run_id, DESCRIPTION, _description(run.result))
         if run.name.startswith(f"{found.info.run_name} "):  # a later Cell had the same name
             self.client.update_run(found.info.run_id, name=run.name)
         if found.data.tags.get(_ADDITIONS, "") != run.additions:

@@ -18,7 +18,7 @@ from harness.analysis.labels import (
 )
 from harness.analysis.learning import learning_curve
 from harness.analysis.summary import summarise
-from harness.analysis.versions import superseded
+from harness.analysis.versions import superseded, version_of
 from harness.locations import CONF
 from harness.results.predictions import positive_name, task_of
 from harness.results.record import CellInfo, Judging, Result
@@ -40,7 +40,7 @@ _GEOMETRIC = ("C", "gamma")  # their grids are even on a logarithmic scale
 def as_runs(results: list[Result], judging: Judging) -> list[Run]:
     pairs = [(result, group) for group in comparisons(results, judging) for result in group.results]
     earlier = superseded(results, judging)
-    names = [_name(r.cell) + earlier.get(r.cell.dataset.hash, "") for r, _ in pairs]
+    names = [_name(r.cell) + earlier.get(version_of(r.cell), "") for r, _ in pairs]
     for facts in (
         [dataset_options(result.cell) | result.cell.settings for result, _ in pairs],
         [{"id": result.cell.id[:8]} for result, _ in pairs],

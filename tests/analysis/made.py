@@ -7,7 +7,7 @@ from scipy.special import softmax
 from harness.analysis.comparison import comparisons
 from harness.analysis.scorecard import Scorecard
 from harness.analysis.verdict import verdict
-from harness.results.corrections import CORRECTIONS
+from harness.results.method import METHOD
 from harness.results.record import (
     CellInfo,
     DatasetInfo,
@@ -40,6 +40,7 @@ def made_folds(truth, predictions, n_folds=5, groups=None, values=None, inner=0.
             truth=truth[rows],
             predictions=predictions[rows],
             decision_values=values[rows],
+            trivial_guess=float(np.bincount(np.delete(truth, rows), minlength=1).argmax()),
             training_error=0.0,
             inner=InnerScores(scores=[[inner[fold]]], statuses=["ok"], sizes=[10.0]),
             chosen=0,
@@ -74,7 +75,7 @@ def made(label, folds, dataset="data", metric="error", classes=("a", "b"), statu
     cell = CellInfo(
         id=f"{label} {dataset} {metric} {seed}",
         fingerprint="",
-        corrections=list(CORRECTIONS),
+        method=METHOD,
         dataset=DatasetInfo(
             name=dataset,
             hash=f"hash of {dataset}",
@@ -90,6 +91,8 @@ def made(label, folds, dataset="data", metric="error", classes=("a", "b"), statu
             hash=str(seed), outer=len(folds), inner=5, repeats=1, seed=seed, given=len(folds) == 1
         ),
         metric=metric,
+        positive=1 if len(classes) == 2 else None,
+        miss_cost=1.0,
         search="path",
         learner=learner,
         family=family,
@@ -129,6 +132,5 @@ def mean_error(folds):
 
 
 def study_of(results, name="study"):
-    return StudyRecord(
-        name=name, cell_ids=[r.cell.id for r in results], commands=["python -m harness"]
-    )
+    ids, command = [result.cell.id for result in results], "python -m harness"
+    return StudyRecord(name=name, cell_ids=ids, commands=[command], cells_by_command={command: ids})

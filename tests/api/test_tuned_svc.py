@@ -59,7 +59,7 @@ def assert_same_search(ours, theirs, X, y):
 def test_it_equals_grid_search(load, scoring, class_weight):
     X, y = load(return_X_y=True)
     X, y = X[:300], np.char.add("class ", y[:300].astype(str))
-    ours = TunedSVC(**GRID, scoring=scoring, balanced=bool(class_weight), n_jobs=2).fit(X, y)
+    ours = TunedSVC(**GRID, scoring=scoring, class_weight=class_weight, n_jobs=2).fit(X, y)
     theirs = grid_search(scoring=scoring, class_weight=class_weight).fit(X, y)
     assert_same_search(ours, theirs, X, y)
 

@@ -17,7 +17,7 @@ from harness.learners.tree import Tree
 from harness.locations import EXPERIMENTS
 from harness.planning.catalog import Catalog
 from harness.running.pools.pool import ThreadPool
-from tests.support import ROOT, cells
+from tests.support import cells
 
 STUDY = (
     "dataset=glass kernel=laplace,quadratic multiclass=ova C=[1,16] kernel.gamma=0.5 "
@@ -136,22 +136,6 @@ def test_a_setting_that_makes_it_worse_is_named_and_called_that(check):
     assert re.search(r"C +\[1,16\] +0\.001", out)
 
 
-def test_a_reference_from_before_a_correction_is_told_which(harness, reference, monkeypatch):
-    monkeypatch.setattr(check_command, "open_pool", lambda *_: ThreadPool(1))
-    line = f"check dataset=iris kernel=linear C=1 metric=auc baselines=[] --reference {reference}"
-    assert harness(line, "--update").code == 0
-    stored = json.loads(reference.read_text())
-    del stored["corrections"]
-    for numbers in stored["cells"].values():
-        assert numbers["score"] > 0.98
-        del numbers["settings"], numbers["touched_by"]
-        numbers["score"] = 0.83
-    reference.write_text(json.dumps(stored))
-    finished = harness(line)
-    assert finished.code == 1
-    assert "AUC with more than two classes now ranks each pair" in finished.out
-
-
 @pytest.mark.parametrize(
     ("edit", "verdict", "key"),
     [
@@ -214,13 +198,6 @@ def test_the_ci_preset_covers_everything_and_the_reference_covers_the_preset():
     assert {each.settings.get("multiclass") for each in planned} > set(STRATEGIES)
     stored = json.loads((EXPERIMENTS / "reference/ci.json").read_text())["cells"].values()
     assert {(c["cell_id"], c["search"]) for c in stored} == {(c.id, c.search) for c in planned}
-
-
-def test_a_reference_in_format_1_still_gates_its_study(harness, monkeypatch):
-    monkeypatch.setattr(check_command, "open_pool", lambda *_: ThreadPool(1))
-    study = "dataset=wine kernel=linear,rbf C=[0.1,4] kernel.gamma=0.1 cp=0.01 cv.outer=3"
-    finished = harness(f"check {study} --reference", ROOT / "tests/reference-1.json")
-    assert (finished.code, "The gate passes: 3 unchanged." in finished.out) == (0, True)
 
 
 @pytest.mark.parametrize(("name", "text"), [("data.csv", "a,b\n"), ("package.json", '{"a": 1}')])

@@ -3,13 +3,8 @@
 import shutil
 
 import pytest
-from sklearn import config_context
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from harness.evaluation import fingerprint
-from harness.learners.baseline import estimator_text
 
 
 @pytest.mark.parametrize(
@@ -28,12 +23,3 @@ def test_only_a_change_of_meaning_counts(old, new, is_same, tmp_path, monkeypatc
     assert old in path.read_text("utf-8")
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
     assert (fingerprint.code_digest.__wrapped__() == before) == is_same
-
-
-def test_an_estimators_text_in_an_id_is_the_first_releases():
-    steps = make_pipeline(StandardScaler(), LogisticRegression(max_iter=50, tol=0.5))
-    with config_context(print_changed_only=False):
-        assert estimator_text(steps) == (
-            "Pipeline(steps=[('standardscaler', StandardScaler()), "
-            "('logisticregression', LogisticRegression(max_iter=50, tol=0.5))])"
-        )

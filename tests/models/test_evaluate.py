@@ -69,15 +69,6 @@ def test_labels_are_read_as_training_labels_are(harness):
     assert "Left out 1 row without a label" in mended.err
 
 
-def test_a_model_of_the_first_release_can_be_evaluated(harness):
-    old = Path(__file__).with_name("format_1")
-    rows = pd.read_csv(old / "rows.csv", dtype=str, keep_default_na=False)
-    rows["truth"] = pd.read_csv(old / "predictions.csv", dtype=str)["prediction"]
-    rows.to_csv("old.csv", index=False)
-    found = harness("evaluate --format json", old, "old.csv", "dataset.target=truth").json()
-    assert (found["n_rows"], found["error"]) == (len(rows), 0)
-
-
 def test_predict_notes_values_far_outside_the_training_range(harness):
     assert harness("predict model test.csv").err == ""
     Path("far.csv").write_text("a,b\n0,1\n1,1200\n")

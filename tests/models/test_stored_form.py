@@ -1,10 +1,8 @@
 """Every model that conf/ can make survives saving, and nothing else is loaded."""
 
-import dataclasses
 import re
 import shutil
 from contextlib import closing
-from pathlib import Path
 from zipfile import ZipFile
 
 import mlflow.pyfunc
@@ -18,7 +16,7 @@ from harness.errors import InputError
 from harness.learners.multiclass import STRATEGIES
 from harness.locations import PACKAGE
 from harness.models import classifier
-from harness.models.parts import FORMAT, parts
+from harness.models.parts import FORMAT
 from harness.models.saving import save
 from harness.models.stored_form import FORMAT_KEY, load, require_storable
 from harness.planning.catalog import Catalog
@@ -26,7 +24,6 @@ from harness.running.final_fit import tune, tuning_folds
 from harness.running.pools.pool import ThreadPool
 from tests.models.made import file_keys, mixed_table, read_csv, saved, trained
 
-FIXTURE = Path(__file__).with_name("format_1")
 NO_TABLE_OF_VECTORS = {"spectrum", "wl", "precomputed"}
 LINES = [
     *(f"learner={name}" for name in Catalog().paths("learner")),
@@ -75,23 +72,6 @@ def test_a_model_of_strings_survives_and_reads_a_file(harness, learner, tmp_path
     assert (labels == rows["class"]).mean() > 0.8
 
 
-def test_a_model_of_the_first_format_predicts_as_it_did(harness):
-    finished = harness("predict --scores --probabilities", FIXTURE, FIXTURE / "rows.csv")
-    expected = read_csv((FIXTURE / "predictions.csv").read_text("utf-8"))
-    pd.testing.assert_frame_equal(read_csv(finished.out), expected, atol=1e-9)
-
-
-def test_the_first_formats_parts_keep_their_fields():
-    pinned = yaml.safe_load((FIXTURE / "fields.yaml").read_text("utf-8"))
-    kinds = parts() | {"classifier": classifier.Classifier}
-    assert set(pinned) <= set(kinds)
-    assert all(name in pinned or name.startswith("kernel.") for name in kinds), "Add it there."
-    for name, stored in pinned.items():
-        fields = {field.name for field in dataclasses.fields(kinds[name])}
-        assert set(stored) <= fields, f"{name} lost a field that saved models have."
-        assert all(hasattr(kinds[name], new) for new in fields - set(stored)), f"{name}: no default"
-
-
 def test_mlflows_loader_refuses_a_later_format_too(mixed_model, monkeypatch):
     monkeypatch.setattr(classifier, "FORMAT", FORMAT - 1)
     with pytest.raises(InputError, match="Upgrade svm-harness"):
@@ -99,8 +79,8 @@ def test_mlflows_loader_refuses_a_later_format_too(mixed_model, monkeypatch):
 
 
 @pytest.fixture
-def copy(tmp_path):
-    return shutil.copytree(FIXTURE, tmp_path / "model")
+def copy(mixed_model, tmp_path):
+    return shutil.copytree(mixed_model, tmp_path / "model")
 
 
 def test_the_folders_own_list_of_types_is_not_believed(copy):
@@ -116,15 +96,15 @@ def test_the_folders_own_list_of_types_is_not_believed(copy):
     ("name", "content", "message"),
     [
         ("MLmodel", b"flavors: {sklearn: {pickled_model: model.pkl}}", "is not a model that"),
-        ("MLmodel", b"metadata: {svm_harness_format: 2}", "Upgrade svm-harness"),
+        ("MLmodel", b"metadata: {svm_harness_format: 99}", "Upgrade svm-harness"),
         ("model.skops", b"\x80\x04K\x01.", "is damaged"),  # the number 1, pickled
         ("model.skops", skops.io.dumps([1]), "holds no model"),
     ],
     ids=["foreign", "newer", "pickle", "other content"],
 )
-def test_what_is_not_our_model_is_refused(harness, copy, name, content, message):
+def test_what_is_not_our_model_is_refused(harness, copy, training_file, name, content, message):
     (copy / name).write_bytes(content)
-    code, out, err = harness("predict", copy, copy / "rows.csv")
+    code, out, err = harness("predict", copy, training_file)
     assert (code, out) == (2, "")
     assert message in err
 

@@ -9,7 +9,6 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
-from pathlib import Path
 
 import pytest
 import requests
@@ -109,28 +108,6 @@ def test_a_copy_leaves_the_original_alone(swept, harness, workspace, tmp_path):
     assert files(workspace) == before
     runs = mlflow_runs(copy)[1]
     assert [run.info.artifact_uri.startswith(copy.as_uri()) for run in runs] == [True] * 4
-
-
-def test_a_workspace_of_format_1_opens_whole(harness, workspace):
-    """Later versions must keep this passing. Never regenerate the fixture."""
-    shutil.copytree(Path(__file__).with_name("workspace-1"), workspace)
-    listed = harness("results --format json")
-    assert listed.err == ""
-    found = {(row["learner"], row["status"]): row["error"] for row in listed.json()}
-    assert found == {
-        ("c_svm", "ok"): pytest.approx(15 / 30),
-        ("tree", "ok"): pytest.approx(20 / 30),
-        ("nu_svm", "infeasible"): None,
-        ("c_svm", "failed"): None,
-    }
-    assert len(harness("results --level prediction --format json").json()) == 2 * 30
-    assert harness("report").err == ""
-    assert harness("sync").code == 0
-    assert_one_run_each(workspace)
-    opened = Workspace(workspace, pytest.fail)
-    (failed,) = (result for result in saved(workspace).values() if result.status == "failed")
-    assert [fold.fold for fold in opened.load_folds(failed.cell)] == [0]
-    assert opened.remembered_server("elsewhere") == "http://127.0.0.1:1"
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""Metrics against scikit-learn, and the two corrections of the first release's."""
+"""Metrics against scikit-learn."""
 
 from dataclasses import replace
 from itertools import combinations

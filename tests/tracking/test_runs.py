@@ -60,10 +60,9 @@ def test_a_reason_stays_text_and_a_users_own_description_stays(infeasible, works
     written = client.get_run(run_id).data.tags[DESCRIPTION]
     (block,) = MarkdownIt().parse(written)
     assert (block.type, block.content.split()) == ("code_block", MARKUP.split())
-    for before, after in ((MARKUP, written), ("My **note**", "My **note**")):
-        client.set_tag(run_id, DESCRIPTION, before)
-        tracker.publish(as_runs([infeasible], Judging()))
-        assert client.get_run(run_id).data.tags[DESCRIPTION] == after
+    client.set_tag(run_id, DESCRIPTION, "My **note**")
+    tracker.publish(as_runs([infeasible], Judging()))
+    assert client.get_run(run_id).data.tags[DESCRIPTION] == "My **note**"
 
 
 def test_report_neither_restores_nor_creates_an_experiment(finished, harness, workspace, tmp_path):

@@ -15,7 +15,6 @@ from harness.analysis.labels import design, shown
 from harness.analysis.learning import learning_curve
 from harness.analysis.scorecard import Scorecard
 from harness.errors import InputError
-from harness.results.corrections import bearing_on
 from harness.results.files import Damaged, Stored, decode, encode, write_atomically
 from harness.results.predictions import metric_of, task_of
 from harness.results.record import CellInfo, Judging, Result, Status
@@ -46,17 +45,15 @@ class Numbers(msgspec.Struct, frozen=True, kw_only=True):
     fold_errors: list[float]
     size: float | None  # mean support vectors or leaves
     params: list[str]
-    # What else a report of a move should say. A reference of the first release has neither.
-    settings: dict[str, str] = {}  # as typed
-    touched_by: list[str] = []  # the corrections that bear on this Cell
-    others: dict[str, float] = {}  # the further numbers that the Cell's keys ask for
+    settings: dict[str, str]  # as typed, so that a report of a move can name the key
+    others: dict[str, float]  # the further numbers that the Cell's keys ask for
 
 
 class Reference(Stored, frozen=True, kw_only=True):
-    FORMAT = 1
+    KIND, FORMAT = "reference", 2
 
+    method: int
     versions: dict[str, str]
-    corrections: list[str] = msgspec.field(default_factory=list)  # those that its code had
     cells: dict[str, Numbers]  # by name
     relative_time: dict[str, float]  # each Cell's seconds over the calibration job's
 
@@ -72,7 +69,7 @@ def measure(results: list[Result], calibration_seconds: float) -> Reference:
     }
     return Reference(
         versions=results[0].cell.versions,
-        corrections=results[0].cell.corrections,
+        method=results[0].cell.method,
         cells={name: _numbers(result) for name, result in named.items()},
         relative_time={k: float(f"{v / calibration_seconds:.2g}") for k, v in seconds.items()},
     )
@@ -123,14 +120,13 @@ def _numbers(result: Result) -> Numbers:
         size=mean([fold.size.get("n_support", fold.size.get("n_leaves")) for fold in folds]),
         params=[_typed(fold.params) for fold in folds],
         settings={key: shown(value) for key, value in (cell.settings | design(cell)).items()},
-        touched_by=[correction.name for correction in bearing_on(result)],
         others={m.name: round(card.mean(m), 6) for m in _asked_for(cell) if folds and card.has(m)}
         | _inspected(result, card),
     )
 
 
 def _asked_for(cell: CellInfo) -> list[Metric]:
-    """Probabilities are there only on request. A plain study's gate stays as strict as it was."""
+    """Probabilities are there only on request."""
     detects = is_detecting(cell)
     return [m for m in METRICS.values() if m.needs == "probabilities" or (m.two_class and detects)]
 

@@ -1,7 +1,7 @@
 """Judges each Cell against the reference. It prints nothing."""
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import msgspec
@@ -37,7 +37,6 @@ class Finding:
     name: str
     verdict: Verdict
     moves: tuple[Move, ...] = ()
-    corrections: tuple[str, ...] = ()  # newer than the reference, and able to explain the moves
 
     @property
     def passes(self) -> bool:
@@ -51,6 +50,7 @@ class Judgement:
     slowdown: float | None  # of the Cells in both runs, each run relative to its calibration job
     time_limit: float | None
     versions: tuple[Move, ...]
+    methods: tuple[int, int]  # the reference's, and this run's
 
     @property
     def too_slow(self) -> bool:
@@ -67,7 +67,6 @@ def judge(old: Reference, new: Reference, tolerance: Tolerance) -> Judgement:
         _finding(name, old.cells[partner[name]] if name in partner else None, numbers, tolerance)
         for name, numbers in new.cells.items()
     ]
-    findings = [_explained(finding, old, new, partner) for finding in findings]
     findings += [Finding(name, "missing") for name in old.cells if name not in partner.values()]
     timed = [(old.relative_time.get(partner[name], 0), new.relative_time[name]) for name in partner]
     before, after = (sum(pair[side] for pair in timed if all(pair)) for side in (0, 1))
@@ -76,7 +75,8 @@ def judge(old: Reference, new: Reference, tolerance: Tolerance) -> Judgement:
         for library, version in new.versions.items()
         if old.versions.get(library) != version
     )
-    return Judgement(findings, after / before if before else None, tolerance.time, versions)
+    slowdown = after / before if before else None
+    return Judgement(findings, slowdown, tolerance.time, versions, (old.method, new.method))
 
 
 # Ever looser ways to recognise a Cell, so that one with new data, splits or grid is told so,
@@ -85,8 +85,12 @@ _LIKENESSES: list[Callable[[str, Numbers], Hashable]] = [
     lambda name, cell: (cell.cell_id, cell.search),
     lambda name, cell: name,
     lambda name, cell: (cell.axes, cell.metric, cell.search, cell.grid, cell.splits),
+    lambda name, cell: (name.partition(" id=")[0], cell.data, cell.splits),
+    lambda name, cell: name.partition(" id=")[0],
     lambda name, cell: (cell.axes, cell.metric, cell.search),
     lambda name, cell: cell.cell_id,
+    lambda name, cell: (cell.axes, cell.search, cell.splits),
+    lambda name, cell: (cell.axes, cell.search),
 ]
 
 
@@ -111,21 +115,9 @@ def _finding(name: str, old: Numbers | None, new: Numbers, tolerance: Tolerance)
     return Finding(name, "changed" if moves else "unchanged", moves)
 
 
-def _explained(
-    finding: Finding, old: Reference, new: Reference, partner: dict[str, str]
-) -> Finding:
-    """With the corrections that the reference lacks, if the Cell's inputs are the same."""
-    before, after = old.cells.get(partner.get(finding.name, "")), new.cells[finding.name]
-    if finding.passes or not before or before.cell_id != after.cell_id:
-        return finding
-    return replace(
-        finding, corrections=tuple(c for c in after.touched_by if c not in old.corrections)
-    )
-
-
 def _input_moves(old: Numbers, new: Numbers) -> Iterator[Move]:
     """The settings that changed, by name, then the hashes that differ for another reason."""
-    before = old.settings or new.settings  # a reference of the first release has hashes alone
+    before = old.settings or new.settings  # without any, the hashes have to tell
     keys = [key for key in before | new.settings if before.get(key) != new.settings.get(key)]
     yield from (Move(key, before.get(key, ""), new.settings.get(key, "")) for key in keys)
     of_splits = [key for key in keys if key.startswith("cv.") or key == "seed"]

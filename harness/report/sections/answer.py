@@ -1,11 +1,12 @@
 """The answer, before anything else."""
 
 from harness.analysis.comparison import Comparison, current
-from harness.analysis.labels import counted
+from harness.analysis.labels import counted, listed
 from harness.analysis.recommendation import recommendation
 from harness.analysis.verdict import verdict
 from harness.report.blocks import Block, Heading, Section, TableBlock, Text, Value
 from harness.report.comparison_table import comparison_table
+from harness.results.method import METHOD
 from harness.results.record import StudyRecord
 
 
@@ -21,14 +22,28 @@ def answer_section(study: StudyRecord, groups: list[Comparison]) -> Section:
     if unscored := sum(len(group.results) - len(group.scored) for group in latest):
         gaps.append(f"{counted(unscored, 'Cell')} without a score (see Warnings)")
     if earlier := sum(len(group.results) for group in groups if group.is_superseded):
-        gaps.append(f"{counted(earlier, 'Cell')} on data that has since changed")
+        gaps.append(f"{counted(earlier, 'Cell')} that later data or a later method superseded")
     if gaps:
         blocks.append(Text(f"This leaves out {' and '.join(gaps)}.", "note"))
+    blocks += _older_methods(latest)
     if len(latest) > 1 and any(group.svm for group in latest):
         blocks += [comparison_table(groups), *_recommendations(latest)]
     elif any(len(group.gaps) > 1 for group in latest):
         blocks.append(comparison_table(groups))
     return Section("The answer", blocks)
+
+
+def _older_methods(latest: list[Comparison]) -> list[Block]:
+    older = [group for group in latest if group.cell.method < METHOD]
+    if not older:
+        return []
+    names = listed(group.cell.dataset.name for group in older)
+    methods = listed(str(group.cell.method) for group in older)
+    text = (
+        f"The Results on {names} are of method {methods}, and this version computes method "
+        f"{METHOD}. Methods are never pooled. Run their commands again to renew them."
+    )
+    return [Text(text, "note")]
 
 
 def _recommendations(groups: list[Comparison]) -> list[Block]:

@@ -1,7 +1,7 @@
 """What it takes to get the same numbers again."""
 
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import counted, shown
+from harness.analysis.labels import counted, listed, shown
 from harness.report.blocks import Block, Code, Group, Heading, Section, TableBlock, Text, Value
 from harness.report.methods import methods
 from harness.results.record import CellInfo, StudyRecord
@@ -52,4 +52,6 @@ def _versions(cells: list[CellInfo]) -> str:
     for cell in cells:
         for name, version in cell.versions.items():
             used.setdefault(name, set()).add(version)
-    return ", ".join(f"{name} {' and '.join(sorted(each))}" for name, each in used.items()) + "."
+    methods = listed(str(cell.method) for cell in cells)
+    libraries = ", ".join(f"{name} {listed(sorted(each))}" for name, each in used.items())
+    return f"Method {methods}, with {libraries}."
