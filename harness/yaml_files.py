@@ -1,6 +1,5 @@
-"""Reading YAML as Hydra does, and naming its nested keys."""
+"""Reading the package's YAML files, and naming their nested keys."""
 
-import re
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
@@ -10,15 +9,7 @@ import yaml
 
 from harness.errors import InputError
 
-
-class _Loader(yaml.SafeLoader):
-    """As Hydra does, reads 1e-3 as a number and a date as text."""
-
-
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
-_Loader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), list("-+0123456789")
-)
+_parsed = cache(yaml.safe_load)  # a sweep reads the same few files for every job
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -31,12 +22,6 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
-@cache
-def _parsed(text: bytes) -> Any:
-    """A sweep reads the same few files for every job."""
-    return yaml.load(text, _Loader)
-
-
 def flattened(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested keys as they are typed, such as `cv.outer`."""
     flat: dict[str, Any] = {}
@@ -44,6 +29,17 @@ def flattened(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
         nested = isinstance(value, dict) and value
         flat |= flattened(value, f"{prefix}{key}.") if nested else {f"{prefix}{key}": value}
     return flat
+
+
+def at(config: Any, key: str, absent: Any = None) -> Any:
+    """The value of a key such as `cv.outer` or `baselines.0`."""
+    for step in key.split("."):
+        if isinstance(config, list):
+            config = {str(position): each for position, each in enumerate(config)}
+        if not isinstance(config, dict) or step not in config:
+            return absent
+        config = config[step]
+    return config
 
 
 def merged(base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:

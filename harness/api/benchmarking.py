@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -101,7 +102,9 @@ def benchmark(
     sweep = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     further = [_estimator_section(*item) for item in (estimators or {}).items()]
     jobs = jobs_for(sweep, given | {"baselines": baselines})
-    jobs += [job.with_learner(section) for section in further for job in jobs]
+    jobs += [
+        replace(job, values=job.values | {"learner": each}) for each in further for job in jobs
+    ]
     planned = plan(jobs)
     if unfit := (estimators or {}).keys() - {cell.info.learner for cell in planned.cells}:
         target = "a number" if planned.cells[0].dataset.is_regression else "classes"

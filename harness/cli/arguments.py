@@ -1,9 +1,12 @@
 """Argument parsers for the two kinds of command: those with config keys, and those without."""
 
 import argparse
+import re
+from argparse import SUPPRESS
 from pathlib import Path
 from typing import Any, NoReturn
 
+from harness.cli.hydra_options import REFUSED_FLAGS
 from harness.cli.usage import COMMANDS
 from harness.console import note
 from harness.errors import InputError
@@ -23,17 +26,28 @@ class Parser(argparse.ArgumentParser):
 
 
 class _Overrides(argparse.Action):
-    def __call__(self, _: Any, options: Any, overrides: Any, __: Any = None) -> None:
+    def __call__(self, parser: Any, options: Any, overrides: Any, _: Any = None) -> None:
+        if self.const and any(re.match(r"\+*hydra[./]launcher", each) for each in overrides):
+            parser.error(f"hydra/launcher is for a run, and {self.const} has no use for it")
         last = {each.partition("=")[0]: each for each in overrides}
         for key in dict.fromkeys(e.partition("=")[0] for e in overrides if e not in last.values()):
             note(f"{key} is given more than once, and only the last counts.")
         options.overrides = list(overrides)
 
 
+class _Refused(argparse.Action):
+    def __call__(self, _: Any, __: Any, ___: Any, flag: str | None = None) -> None:
+        raise InputError(f"Hydra's {flag} is not supported. {self.const}")
+
+
 def config_parser(command: str, *, always_sweeps: bool = False) -> Parser:
     """Parse with `parse_intermixed_args`, so that flags may stand anywhere."""
     parser = Parser(command)
-    parser.add_argument("overrides", nargs="*", metavar="key=value", action=_Overrides)
+    parser.add_argument(
+        "overrides", nargs="*", metavar="key=value", action=_Overrides, const=command
+    )
+    for flags, advice in REFUSED_FLAGS.items():
+        parser.add_argument(*flags, nargs="*", action=_Refused, const=advice, help=SUPPRESS)
     parser.add_argument(
         "-m",
         "--multirun",

@@ -1,22 +1,22 @@
 """The jobs of a Hydra launcher, and the program that hands them to it, whose output is a log.
 
-    python -m harness.cli.launcher_jobs FOLDER hydra/launcher=NAME [hydra.launcher.KEY=VALUE ...]
+    python -m harness.cli.launcher_jobs FOLDER LAUNCHER_SETTINGS_AS_JSON
 
 FOLDER lies in the workspace's logs and holds a file of orders for each job. Hydra's config is
 empty but for the job's number, so nothing that Hydra saves can hold a password.
 """
 
+import json
 import pickle
 import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from hydra import compose, initialize
+from hydra import initialize
+from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
-from hydra.errors import HydraException, MissingConfigException
 from omegaconf import DictConfig
-from omegaconf.errors import OmegaConfBaseException
 
 from harness.cli.overrides import quoted
 from harness.errors import InputError
@@ -29,19 +29,6 @@ if TYPE_CHECKING:
     from harness.planning.config import Compute
 
 ORDERS = "*.orders"
-
-
-def launcher_config(overrides: list[str]) -> DictConfig:
-    try:
-        with initialize(config_path=None, version_base="1.3"):
-            return compose(None, overrides, return_hydra_config=True)
-    except MissingConfigException as error:
-        raise InputError(
-            f"Hydra has no {error.missing_cfg_file}. Installed: {', '.join(error.options or [])}. "
-            "Others come with hydra-joblib-launcher or hydra-submitit-launcher."
-        ) from error
-    except (HydraException, OmegaConfBaseException) as error:
-        raise InputError(f"Hydra cannot set up the launcher: {error}") from error
 
 
 def write_job(folder: Path, number: int, cells: "list[Cell]", compute: "Compute") -> None:
@@ -72,16 +59,17 @@ def run_job(folder: Path, config: DictConfig) -> None:
         print(result.cell.id, result.status, result.reason)
 
 
-def main(folder: Path, overrides: list[str]) -> None:
+def main(folder: Path, settings: dict[str, Any]) -> None:
+    ConfigStore.instance().store("chosen", settings, "hydra/launcher")
     jobs = f"+job=range({len(list(folder.glob(ORDERS)))})"
     with initialize(config_path=None, job_name="svm-harness", version_base="1.3"):
         hydra = GlobalHydra.instance().hydra
         assert hydra is not None
-        everything = [*overrides, f"hydra.sweep.dir={quoted(str(folder))}", jobs]
+        everything = ["hydra/launcher=chosen", f"hydra.sweep.dir={quoted(str(folder))}", jobs]
         hydra.multirun(None, partial(run_job, folder), everything)
 
 
 if __name__ == "__main__":
     from harness.cli import launcher_jobs  # under its own name, by which jobs find `run_job`
 
-    launcher_jobs.main(Path(sys.argv[1]), sys.argv[2:])
+    launcher_jobs.main(Path(sys.argv[1]), json.loads(sys.argv[2]))

@@ -3,6 +3,7 @@
 Jobs only compute and save. This command watches the workspace, and publishes and reports as usual.
 """
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -10,13 +11,12 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
-from harness.cli.launcher_jobs import ORDERS, launcher_config, write_job
+from harness.cli.launcher_jobs import ORDERS, write_job
 from harness.cli.launcher_progress import SweepProgress
-from harness.cli.overrides import key_of
-from harness.errors import InputError
 from harness.evaluation.cell import Cell
 from harness.planning.config import Compute
 from harness.results.record import Result
@@ -33,9 +33,8 @@ _POLL_SECONDS = 0.5
 class Launcher:
     """A `Computer` for the runner."""
 
-    name: str
-    overrides: list[str]
-    n_jobs: int | None  # joblib's limit on jobs at once, if the user set one
+    kind: str  # the name of its class
+    settings: dict[str, Any]
 
     def __call__(
         self, cells: list[Cell], compute: Compute, workspace: Workspace, observer: Observer
@@ -43,7 +42,7 @@ class Launcher:
         (workspace.root / "logs").mkdir(parents=True, exist_ok=True)
         stamp = time.strftime("launch-%Y%m%d-%H%M%S-")
         folder = Path(tempfile.mkdtemp(prefix=stamp, dir=workspace.root / "logs"))
-        jobs, overrides = self._write_jobs(
+        jobs, settings = self._write_jobs(
             sorted(cells, key=guessed_seconds, reverse=True), compute, folder
         )
         waiting = {cell: workspace.result_stamp(cell.info.id) for cell in cells}
@@ -51,7 +50,7 @@ class Launcher:
         progress = SweepProgress(folder, costs)
         observer.foresee(work_left(cells, workspace), compute.n_workers())
         with (folder / "launcher.log").open("wb") as log, shielded_from_ctrl_c():
-            command = [sys.executable, "-m", "harness.cli.launcher_jobs", str(folder), *overrides]
+            command = [sys.executable, "-m", "harness.cli.launcher_jobs", str(folder), settings]
             process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         while waiting:
             observer.progress(progress.done(), progress.total)
@@ -73,32 +72,29 @@ class Launcher:
 
     def _write_jobs(
         self, cells: list[Cell], compute: Compute, folder: Path
-    ) -> tuple[list[list[Cell]], list[str]]:
+    ) -> tuple[list[list[Cell]], str]:
         """A job per Cell. Jobs on this machine share its cores.
 
-        Returns each job's Cells, and Hydra's overrides.
+        Returns each job's Cells, and the launcher's settings as JSON.
         """
-        shares, overrides = [[cell] for cell in cells], self.overrides
-        if self.name in ("joblib", "submitit_local"):
+        shares, settings = [[cell] for cell in cells], self.settings
+        if self.kind in ("JoblibLauncher", "LocalLauncher"):
             cores = compute.n_workers()
-            at_once = min(cores, self.n_jobs or cores, len(cells))
+            at_once = min(cores, max(settings.get("n_jobs", 0), 0) or cores, len(cells))
             compute = replace(compute, workers=cores // at_once)
-            if self.name == "joblib":
-                overrides = [*overrides, f"hydra.launcher.n_jobs={at_once}"]
-            else:  # it has no queue, and starts all its jobs at once
+            if self.kind == "JoblibLauncher":
+                settings = settings | {"n_jobs": at_once}
+            else:  # submitit's has no queue, and starts all its jobs at once
                 shares = [cells[first::at_once] for first in range(at_once)]
         for number, share in enumerate(shares):
             write_job(folder, number, share, compute)
-        return shares, overrides
+        return shares, json.dumps(settings)
 
 
-def chosen_launcher(overrides: list[str]) -> Launcher | None:
+def chosen_launcher(settings: dict[str, Any]) -> Launcher | None:
     """None for Hydra's default, under which one pool runs the work of all Cells."""
-    names = [each.partition("=")[2] for each in overrides if key_of(each) == "hydra/launcher"]
-    if not names:
-        raise InputError(f"{key_of(overrides[0])} needs a launcher, as in hydra/launcher=joblib.")
-    n_jobs = launcher_config(overrides).hydra.launcher.get("n_jobs") or 0
-    return None if names[-1] == "basic" else Launcher(names[-1], overrides, max(n_jobs, 0) or None)
+    kind = str(settings.get("_target_")).rpartition(".")[2]
+    return None if kind == "BasicLauncher" else Launcher(kind, settings)
 
 
 def _lost(cell: Cell, folder: Path) -> Result:

@@ -1,9 +1,10 @@
-"""Turns `key=value` as people type it into values, by Hydra's grammar. Only here is that used."""
+"""Turns `key=value` as people type it into Hydra's overrides."""
 
 import csv
 import os
 import re
 import shlex
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -13,8 +14,6 @@ from hydra.errors import HydraException
 
 from harness.errors import InputError
 from harness.planning.catalog import GROUPS, Catalog
-from harness.planning.interpolation import Verbatim, escaped
-from harness.planning.jobs import plain_key
 
 # Paths and names are taken as typed. Hydra would refuse their accents and brackets, expand
 # ${...} and split them at commas.
@@ -48,39 +47,54 @@ TEXT_LIST_KEYS = {
 }
 # Mappings from labels, which are text too.
 BY_LABEL_KEYS = {"dataset.relabel", "class_weight"}
+# In the other two, ${...} tells the Jobs of a sweep apart.
+AS_TYPED_KEYS = (TEXT_KEYS | TEXT_LIST_KEYS | BY_LABEL_KEYS) - {"study", "dataset.name"}
 
 
 def key_of(override: str) -> str:
-    return plain_key(override.partition("=")[0])
+    """Without the sign with which Hydra adds or deletes a key."""
+    return override.partition("=")[0].lstrip("+~")
 
 
-def choices(override: str, catalog: Catalog) -> list[Any]:
-    """The values that `override` sweeps."""
-    _, equals, value = override.partition("=")
+def choices(override: str, catalog: Catalog, in_preset: bool = False) -> list[Override]:
+    """An override for each value that `override` sweeps. A preset's paths may hold ${...}."""
+    signed, equals, value = override.partition("=")
     key = key_of(override)
+    if not equals and re.fullmatch(r"~[\w./@]+", override) and not override.startswith("~/"):
+        return [parsed(override)]
     if not equals and os.path.lexists(override):
         raise InputError(f"To read a file, write dataset=file dataset.path={shlex.quote(override)}")
     if not equals or not key:
         raise InputError(f"'{override}' is not of the form key=value. Quote a value with spaces.")
+    safe = escaped if key in AS_TYPED_KEYS and not in_preset else str
+    values: list[Any]
     if key in TEXT_LIST_KEYS and value.startswith("[") and value.endswith("]"):
         names = next(csv.reader([value[1:-1]], skipinitialspace=True), [])
-        return [[_verbatim(name.strip()) for name in names]]
-    if key in TEXT_KEYS | TEXT_LIST_KEYS and value != "null":
-        return [_verbatim(value)]
-    if key in BY_LABEL_KEYS and value.startswith("{") and value.endswith("}"):
-        return [by_label(override, each) for each in re.split(r"(?<=}),(?={)", value)]
-    texts = _swept_values(override, catalog)
-    if key not in GROUPS:
-        return [_parsed(f"{key}={text}").value() for text in texts]
-    for name in texts:
-        if name.startswith("["):
-            tuned = ", or tune it with kernel=auto kernel.kernels=" + name
-            raise InputError(
-                f"{key} takes no list. Sweep it with {key}={name[1:-1]} -m"
-                f"{tuned if key == 'kernel' else ''}"
-            )
-        catalog.path(key, name)
-    return texts
+        values = [[safe(_unquoted(name.strip())) for name in names]]
+    elif key in TEXT_KEYS | TEXT_LIST_KEYS and value != "null":
+        values = [safe(_unquoted(value))]
+    elif key in BY_LABEL_KEYS and value.startswith("{") and value.endswith("}"):
+        mappings = (by_label(override, each) for each in re.split(r"(?<=}),(?={)", value))
+        values = [{label: safe(text) for label, text in each.items()} for each in mappings]
+        signed = signed if signed != key else f"++{key}"  # a preset's mapping may lack a label
+    elif key in GROUPS and not value.startswith("{"):
+        signed = signed.lstrip("+")  # the group is in the defaults list already
+        return [parsed(f"{signed}={_name(key, n, catalog)}") for n in _swept(override, catalog)]
+    else:
+        return [parsed(f"{signed}={text}") for text in _swept(override, catalog)]
+    return [replace(parsed(f"{signed}=0"), _value=each, input_line=override) for each in values]
+
+
+def _name(group: str, text: str, catalog: Catalog) -> str:
+    if text.startswith("["):
+        tuned = ", or tune it with kernel=auto kernel.kernels=" + text
+        raise InputError(
+            f"{group} takes no list. Sweep it with {group}={text[1:-1]} -m"
+            f"{tuned if group == 'kernel' else ''}"
+        )
+    if "${" not in text:
+        catalog.path(group, _unquoted(text))
+    return f"'{_unquoted(text)}'"  # a name such as 2024 stays text
 
 
 def by_label(override: str, text: str) -> dict[str, str]:
@@ -92,11 +106,11 @@ def by_label(override: str, text: str) -> dict[str, str]:
             f"Cannot read '{override}'. Write {{a:b,c:d}}, with quotes around a label that holds a "
             "comma or a colon."
         )
-    return {str(_verbatim(key)): _verbatim(value) for key, value in pair.findall(text[1:-1])}
+    return {_unquoted(key): _unquoted(value) for key, value in pair.findall(text[1:-1])}
 
 
 @cache
-def _parsed(override: str) -> Override:
+def parsed(override: str) -> Override:
     try:
         return OverridesParser.create().parse_overrides([override])[0]
     except HydraException as error:
@@ -106,17 +120,16 @@ def _parsed(override: str) -> Override:
         ) from error
 
 
-def _swept_values(override: str, catalog: Catalog) -> list[str]:
-    parsed = _parsed(override)
-    pattern = parsed.value()
-    if isinstance(pattern, Glob):
-        values = pattern.filter(list(catalog.paths(key_of(override))))
-    elif parsed.is_interval_sweep():
+def _swept(override: str, catalog: Catalog) -> list[str]:
+    sweep = parsed(override)
+    if isinstance(pattern := sweep.value(), Glob):
+        values = pattern.filter([n for n in catalog.paths(key_of(override)) if "/" not in n])
+    elif sweep.is_interval_sweep():
         raise InputError(f"'{override}' has no end of values. Name them, or use range().")
-    elif parsed.is_sweep_override():
-        values = list(parsed.sweep_string_iterator())
+    elif sweep.is_sweep_override():
+        values = list(sweep.sweep_string_iterator())
     else:
-        values = [parsed.get_value_element_as_str()]
+        values = [sweep.get_value_element_as_str()]
     if not values:
         raise InputError(f"'{override}' matches nothing.")
     return values
@@ -127,7 +140,12 @@ def quoted(text: str) -> str:
     return QuotedString(escaped(text), Quote.single).with_quotes()
 
 
-def _verbatim(text: str) -> Verbatim:
+def escaped(text: str) -> str:
+    """`text` safe from interpolation."""
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
+
+
+def _unquoted(text: str) -> str:
     # Someone who knows Hydra will have quoted it for Hydra already.
     in_quotes = len(text) > 2 and text[0] == text[-1] and text[0] in "'\""
-    return Verbatim(text[1:-1] if in_quotes else text)
+    return text[1:-1] if in_quotes else text

@@ -2,16 +2,18 @@
 
 import argparse
 
-from harness.cli.sweep import compose_sweep
+from harness.cli.sweep import Sweep, compose_sweep
 from harness.console import note, working
 from harness.evaluation.splits import draw_splits
 from harness.planning.plan import Draw, Plan, plan
 from harness.solvers.compilation import COMPILING, is_compiled
 
 
-def plan_command(options: argparse.Namespace, draw: Draw = draw_splits) -> Plan:
+def plan_command(
+    options: argparse.Namespace, draw: Draw = draw_splits, sweep: Sweep | None = None
+) -> Plan:
     with working("Planning"):
-        sweep = compose_sweep(options.overrides, options.multirun, options.config_dir)
+        sweep = sweep or compose_sweep(options.overrides, options.multirun, options.config_dir)
         planned = plan(sweep.jobs, draw)
     for text in planned.notes:
         note(text)

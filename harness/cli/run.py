@@ -6,10 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import yaml
-
 from harness.cli.arguments import config_parser, open_workspace
-from harness.console import err, out, print_table
+from harness.console import err, out, print_table, working
 from harness.errors import InputError
 from harness.results.record import Result
 from harness.results.secrets import redact
@@ -18,20 +16,26 @@ from harness.running.pools.processes import warm_up
 
 if TYPE_CHECKING:
     from harness.planning.plan import Plan
-    from harness.running.runner import Computer
 
 
 def main(arguments: list[str]) -> int:
     parser = config_parser("")
     parser.add_argument("--dry-run", action="store_true")
-    parser.add_argument("--cfg", "-c", choices=["job"])
+    parser.add_argument("--run", "-r", action="store_true")  # as without -m
+    parser.add_argument("--cfg", "-c", choices=["job", "hydra", "all"])
+    parser.add_argument("--resolve", action="store_true")
+    parser.add_argument("--package", "-p")
+    topics = ["defaults", "defaults-tree", "plugins", "searchpath"]
+    parser.add_argument("--info", "-i", nargs="?", const="defaults", choices=topics)
     options = parser.parse_intermixed_args(arguments)
-    if options.cfg:
-        from harness.cli.sweep import compose_sweep
+    if (options.resolve or options.package) and not options.cfg:
+        parser.error("--resolve and --package go with --cfg")
+    if options.run and options.multirun:
+        parser.error("--run and --multirun exclude each other")
+    if options.cfg or options.info:
+        from harness.cli.show_config import show_config
 
-        jobs = compose_sweep(options.overrides, options.multirun, options.config_dir).jobs
-        configs = [job.values for job in jobs]
-        print(redact(yaml.safe_dump_all(configs, sort_keys=False, default_flow_style=None)), end="")
+        show_config(options)
         return 0
     has_pool = not any(re.match(r"compute.address=|hydra/launcher=(?!basic)", a) for a in arguments)
     if has_pool and not options.dry_run:
@@ -39,11 +43,18 @@ def main(arguments: list[str]) -> int:
 
     with err.status("Starting"):
         from harness.cli.planning import plan_command
+        from harness.cli.sweep import compose_sweep
         from harness.running.progress import progress_bar
         from harness.running.runner import on_pool, run
 
-    launcher = _take_launcher(options.overrides)
-    plan = plan_command(options)
+    with working("Planning"):
+        sweep = compose_sweep(options.overrides, options.multirun, options.config_dir)
+    launcher = None
+    if settings := sweep.launcher():
+        from harness.cli.launchers import chosen_launcher
+
+        launcher = chosen_launcher(settings)
+    plan = plan_command(options, sweep=sweep)
     if launcher and plan.config.compute.name != "local":
         raise InputError("Choose one of compute=dask and hydra/launcher: each spreads the work.")
     workspace = open_workspace(plan.config.workspace)
@@ -55,17 +66,6 @@ def main(arguments: list[str]) -> int:
         outcome = run(plan, workspace, command, observer, launcher or on_pool, has_pool)
     _print_next_steps(outcome.reports, plan, workspace)
     return int(any(result.status == "failed" for result in outcome.results))
-
-
-def _take_launcher(overrides: list[str]) -> "Computer | None":
-    """Removes the launcher's keys from `overrides`, since they are no part of a job."""
-    keys = [each for each in overrides if re.match(r"\+*hydra[./]launcher[.=]", each)]
-    if not keys:
-        return None
-    from harness.cli.launchers import chosen_launcher
-
-    overrides[:] = [each for each in overrides if each not in keys]
-    return chosen_launcher(keys)
 
 
 def _print_plan(plan: "Plan", workspace: Workspace) -> None:

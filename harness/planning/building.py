@@ -80,7 +80,7 @@ class Blueprint:
 
     def tuning(self, dataset: Dataset, section: dict[str, Any]) -> Tuning:
         config, task = self.config, task_for(dataset, self.config)
-        metric = metric_for(task, config, "metric" in self.job.applied, dataset.name)
+        metric = metric_for(task, config, self.job.is_given("metric"), dataset.name)
         learner = _learner(section, self._options(dataset), self.job.catalog)
         search = search_for(learner, config.search)
         return Tuning(learner, task, metric, search, config.seed, self._memory)

@@ -1,90 +1,60 @@
-"""The YAML files in conf/ and in the user's own folders, as Hydra reads them."""
+"""Which YAML files and keys there are, in conf/ and in the user's own folders."""
 
 import importlib
-import re
 import sys
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from harness.errors import InputError, unknown
 from harness.locations import CONF, EXPERIMENTS
-from harness.yaml_files import flattened, merged, read_yaml
+from harness.yaml_files import flattened, read_yaml
 
 GROUPS = ("dataset", "learner", "kernel", "reduce", "compute", "experiment")
-NAMED_BY_FILE = ("kernel", "learner")  # unless the YAML has a name: results then show what to type
-_GLOBAL = re.compile(rb"^#\s*@package\s+_global_", re.MULTILINE)
 
 
-@dataclass(frozen=True)
 class Catalog:
-    user_folders: tuple[Path, ...] = ()
-    _found: dict[str, dict[str, Path]] = field(default_factory=dict, compare=False)
+    def __init__(self, user_folders: tuple[Path, ...] = ()) -> None:
+        self.user_folders = user_folders
+        self._found: dict[str, dict[str, Path]] = {}
 
     def paths(self, group: str) -> dict[str, Path]:
         if group not in self._found:
-            self._found[group] = self._find(group)
+            built_in = EXPERIMENTS if group == "experiment" else CONF / group
+            found: dict[str, Path] = {}
+            for folder in (built_in, *(folder / group for folder in self.user_folders)):
+                for path in sorted(folder.rglob("*.yaml")):
+                    name = path.relative_to(folder).with_suffix("").as_posix()
+                    if found.setdefault(name, path) != path:  # Hydra would silently take the first
+                        raise InputError(f"There is already a {group} '{name}'. Rename {path}.")
+            self._found[group] = found
         return self._found[group]
 
-    def _find(self, group: str) -> dict[str, Path]:
-        built_in = EXPERIMENTS if group == "experiment" else CONF / group
-        found: dict[str, Path] = {}
-        for folder in (built_in, *(folder / group for folder in self.user_folders)):
-            for path in sorted(folder.glob("*.yaml")):
-                # Hydra would silently take the first.
-                if found.setdefault(path.stem, path) != path:
-                    raise InputError(f"There is already a {group} '{path.stem}'. Rename {path}.")
-        return found
-
     def path(self, group: str, name: str) -> Path:
-        paths = self.paths(group)
-        if name not in paths:
-            own = (
-                f" Your own {group}/{name}.yaml needs --config-dir."
-                if group == "experiment"
-                else ""
-            )
-            raise InputError(f"{unknown(group, name, paths)}{own}")
+        if name not in (paths := self.paths(group)):
+            own = f" Your own {group}/{name}.yaml needs --config-dir."
+            raise InputError(f"{unknown(group, name, paths)}{own if group == 'experiment' else ''}")
         return paths[name]
 
     def load(self, group: str, name: str) -> dict[str, Any]:
         """The group's section of the config, as that YAML gives it."""
-        section: dict[str, Any] = self.fragment(group, name).get(group, {})
-        return section
+        return read_yaml(self.path(group, name))
 
-    def fragment(self, group: str, name: str) -> dict[str, Any]:
-        """All that choosing a YAML adds to the config."""
-        fragment = self._with_defaults(group, self.path(group, name), ())
-        return merged({group: {"name": name}}, fragment) if group in NAMED_BY_FILE else fragment
-
-    def preset_choices(self, name: str) -> dict[str, str]:
-        """The groups that a preset chooses, as with `override /dataset: wine`."""
-        chosen: dict[str, str] = {}
-        for entry in read_yaml(self.path("experiment", name)).get("defaults", []):
-            if isinstance(entry, dict):
-                chosen |= {key.rpartition("/")[2]: option for key, option in entry.items()}
-            elif entry in self.paths("experiment") and entry != name:
-                chosen |= self.preset_choices(entry)
-        return chosen
-
-    def _with_defaults(self, group: str, path: Path, users: tuple[Path, ...]) -> dict[str, Any]:
-        """Hydra's `defaults` list lets a YAML build on others of its group."""
-        if path in users:
-            raise InputError(f"{path} builds on itself, through its defaults.")
-        own = read_yaml(path)
-        entries = own.pop("defaults", [])
-        is_global = group == "experiment" or _GLOBAL.search(path.read_bytes())
-        fragment: dict[str, Any] = {}
-        for entry in entries if "_self_" in entries else [*entries, "_self_"]:
-            if entry == "_self_":
-                fragment = merged(fragment, own if is_global else {group: own})
-            elif isinstance(entry, str):
-                beside = path.parent / f"{entry.removesuffix('.yaml')}.yaml"
-                other = beside if beside.is_file() else self.path(group, entry.rpartition("/")[2])
-                fragment = merged(fragment, self._with_defaults(group, other, (*users, path)))
-            elif group != "experiment":
-                raise InputError(f"The defaults of {path} may only name other {group} files.")
-        return fragment
+    def refuse_key(self, key: str, is_typed: bool, spelt: Callable[[str], str] = str) -> None:
+        """For a key that no Job has. A preset's need only exist. `spelt` shows it in messages."""
+        section = key.partition(".")[0]
+        by_yaml = {
+            name: flattened(self.load(section, name), f"{section}.")
+            for name in (self.paths(section) if section in set(GROUPS) - {"experiment"} else ())
+        }
+        if owners := [name for name, keys in by_yaml.items() if key in keys]:
+            if is_typed:
+                raise InputError(f"{spelt(key)} applies only to {section}={', '.join(owners)}.")
+            return
+        known = {*GROUPS, *root_defaults(), *(key for keys in by_yaml.values() for key in keys)}
+        known = {each for each in known if each.startswith(f"{section}.")} or known
+        shown = (each for each in known if not each.endswith(("defaults", "sweeps", "_target_")))
+        raise unknown("key", spelt(key), map(spelt, shown))
 
     def locate(self, target: Any) -> Any:
         """The class or function that a YAML names, which may lie beside the user's YAML."""

@@ -160,6 +160,6 @@ def parse_config(job: Job) -> Config:
         if value not in choices and not (key == "class_weight" and isinstance(value, dict)):
             raise unknown(key, value, choices)
     config = typed(values, Config)
-    if config.miss_cost != 1 and config.metric == "error" and "metric" not in job.applied:
+    if config.miss_cost != 1 and config.metric == "error" and not job.is_given("metric"):
         config.metric = COST.name  # the error is the cost with a miss_cost of 1
     return config

@@ -40,7 +40,7 @@ def is_large(dataset: Dataset) -> bool:
 def cross_validation(blueprint: Blueprint, dataset: Dataset) -> CrossValidation:
     """One held-out split, unless the user or the data names the outer folds."""
     config, cv = blueprint.config, blueprint.config.cv
-    is_named = cv.test_share or cv.outer_splitter or "cv.outer" in blueprint.job.applied
+    is_named = cv.test_share or cv.outer_splitter or blueprint.job.is_given("cv.outer")
     has_lone_row = bool(dataset.classes) and np.bincount(dataset.y).min() < 2  # it cannot be split
     if config.large and is_large(dataset) and not (is_named or dataset.splits or has_lone_row):
         return structs.replace(cv, test_share=_TEST_SHARE)

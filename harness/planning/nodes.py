@@ -12,7 +12,11 @@ from harness.planning.catalog import Catalog
 def take_target(node: dict[str, Any], group: str, catalog: Catalog) -> Any:
     """Takes `_target_` out of `node` and returns its class, once the other keys fit it."""
     if "_target_" not in node:
-        raise InputError(f"The YAML of this {group} must name its class with _target_.")
+        example = "file" if group == "dataset" else "NAME"
+        raise InputError(
+            f"The YAML of this {group} needs a _target_, or another to build on, as in "
+            f"defaults: [{example}, _self_]."
+        )
     kind = catalog.locate(node.pop("_target_"))
     if not dataclasses.is_dataclass(kind):
         raise InputError(f"The _target_ of a {group} must be a dataclass, and {kind} is not.")

@@ -36,7 +36,7 @@ def used_settings(learner: Learner, job: Job) -> dict[str, Any]:
 
 
 def unused(typed_keys: Iterable[str], used: set[str]) -> list[str]:
-    return [key for key in typed_keys if key in _LEARNER_KEYS - used or key.startswith("hydra.")]
+    return [key for key in typed_keys if key in _LEARNER_KEYS - used]
 
 
 def overrides(learner: Learner, job: Job, section: dict[str, Any]) -> dict[str, Any]:

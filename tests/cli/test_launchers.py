@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from harness.cli.launchers import chosen_launcher
+from harness.cli.sweep import compose_sweep
 from harness.planning.config import Compute
 from harness.results.workspace import Workspace
 from harness.running.observer import Observer
@@ -68,7 +69,7 @@ def test_progress_moves_while_a_job_is_within_one_fit(name, own_folder, hold, tm
                 hold.release()
 
     one = cell("learner=waits cv.outer=2 cv.inner=2", config_dirs=[own_folder])
-    launcher = chosen_launcher([f"hydra/launcher={name}"])
+    launcher = chosen_launcher(compose_sweep([f"hydra/launcher={name}"], False, []).launcher())
     compute = Compute(name="local", workers=1, memory=None)
     (result,) = launcher([one], compute, Workspace(tmp_path, pytest.fail), Watcher())
     assert result.status == "ok"

@@ -48,6 +48,16 @@ from tests.support import cell, cells
         ("dataset=iris sonar", "key=value"),
         ("reslts", "Did you mean 'results'"),
         ("--fast", "--fast"),
+        ("~seed", "seed=None is not allowed"),
+        ("study=${sed}", "Cannot work out study"),
+        ("study=${hydra:job.num}", "hydra:job.num has no value"),
+        ("hydra/sweeper=nonsense", "hydra/sweeper=nonsense is not supported"),
+        ("hydra.sweep.dir=x -m", "hydra.sweep.dir=x is not supported. All output goes to"),
+        ("hydra/launcher=nonsense", "Others come with"),
+        ("hydra.launcher.n_jobs=2", "needs a launcher"),
+        ("hydra/launcher=joblib hydra.launcher.jobs=2", "hydra.launcher.jobs"),
+        ("hydra/launcher=joblib,basic -m", "cannot be swept"),
+        ("describe hydra/launcher=joblib", "describe has no use for it"),
         ("results", "no results"),
     ],
 )
@@ -122,10 +132,10 @@ def test_a_dry_run_counts_fits_and_notes_unused_keys(harness, workspace):
     assert not workspace.exists()
 
 
-@pytest.mark.parametrize("text", ["é (1), ~x=2", "${oc.env:HOME}", "it's \\${a} \\", "007", "[a]"])
+@pytest.mark.parametrize("text", ["é (1), ~x=2", "${oc.env:HOME}", "it's \\${a} \\", "???", "[a]"])
 def test_names_arrive_as_typed(text):
-    (job,) = compose_sweep([f"study={text}"], True, []).jobs
-    assert job["study"] == text
+    (job,) = compose_sweep([f"workspace={text}"], True, []).jobs
+    assert job["workspace"] == text
 
 
 def test_a_baseline_and_a_preset_are_one_yaml_each(tmp_path, harness):
