@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 WARNING = "Warning: "  # begins a note that puts the numbers in doubt
+QUOTE = " For example: "  # what follows it in a note quotes the data, and is never stored
 _MOST_LISTED = 50
 
 
@@ -45,6 +46,11 @@ def foreign_code() -> Iterator[None]:
 def note_on(subject: str, note: str) -> str:
     """`note` after the name of what it is about. A warning still begins as one."""
     return f"{WARNING * note.startswith(WARNING)}{subject}: {note.removeprefix(WARNING)}"
+
+
+def without_quote(note: str) -> str:
+    """As a Result keeps it, since a Result goes to MLflow and into reports that are passed on."""
+    return note.partition(QUOTE)[0]
 
 
 def unknown(what: str, given: object, known: Iterable[str]) -> InputError:

@@ -13,6 +13,8 @@ time: null  # the column that orders the rows; every model is then tested on lat
 day_first: null  # true or false, for dates such as 01/02/2024
 text: null  # columns to use as words
 missing: null  # further cell values that mean "missing", such as -999
+marks: null  # none keeps a far and repeated -999 or 9999 as a number
+case: null  # keep or ignore; null reads yes, Yes and YES as one
 na_label: null  # class or missing: what the label NA means
 relabel: null  # renames or merges labels, as in {'oak.':oak}
 

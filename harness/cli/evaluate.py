@@ -11,7 +11,7 @@ from harness.data.files.dialect import Dialect
 if TYPE_CHECKING:
     from harness.models.assessment import Assessment
 
-_ROLES = ("target", "group", "time", "day_first", "missing", "na_label", "relabel")
+_ROLES = ("target", "group", "time", "day_first", "missing", "marks", "na_label", "relabel")
 _ENDS = ("", "_low", "_high")
 
 

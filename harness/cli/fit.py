@@ -29,7 +29,7 @@ def main(arguments: list[str]) -> int:
         from harness.evaluation.probabilities import flip_probability
         from harness.evaluation.selection import NoCandidate
         from harness.learners.probabilities import PairSigmoids
-        from harness.models.doubts import doubts
+        from harness.models.doubts import doubts, why_useless
         from harness.models.provenance import Provenance
         from harness.models.saving import require_replaceable, save
         from harness.models.training import train
@@ -52,7 +52,7 @@ def main(arguments: list[str]) -> int:
         if result.status != "ok":
             raise NoCandidate(result.reason)
         pool = open_pool(plan.config.compute, workspace.warn)
-        with closing(pool), working("Fitting on all rows"):
+        with closing(pool), working("Fitting the model"):
             model = train(
                 cell, pool, options.probabilities or plan.config.probabilities, result.folds
             )
@@ -61,6 +61,9 @@ def main(arguments: list[str]) -> int:
         return 1
     except WorkerDied as error:
         complain(f"No model was saved. Its worker crashed, or ran out of memory ({error}).")
+        return 1
+    if cause := why_useless(model, cell):
+        complain(f"No model was saved. {cause}")
         return 1
     flip = None
     if isinstance(model.calibration, PairSigmoids):

@@ -31,6 +31,8 @@ class Column:
     unit: str | None = None  # what its numbers were written with, such as % or kg
     is_text: bool = False  # in X it holds positions in the Dataset's `documents`
     origin: str | None = None  # of a preprocessed feature: the column that it comes from
+    marks: tuple[float, ...] = ()  # numbers such as -999 that are read as missing in it
+    ignores_case: bool = False  # some of its categories were spelt in several cases
 
     @property
     def is_numeric(self) -> bool:
@@ -73,6 +75,7 @@ class Dataset:
     rows: Ints  # each row's 0-based place in the source, before any was dropped or sampled
     kind: Kind = "vectors"
     target: str = "class"
+    target_marks: tuple[float, ...] = ()  # as `Column.marks`
     groups: Ints | None = None
     times: Floats | None = None
     time: TimeColumn | None = None

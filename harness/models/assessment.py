@@ -16,8 +16,9 @@ from harness.arrays import Floats, Ints
 from harness.data.files.new_rows import new_rows
 from harness.data.tables.design import read_parts
 from harness.data.tables.labels import read_labels
+from harness.data.tables.no_data_marks import UNDO, as_words, is_mark, repeated_marks
 from harness.data.tables.numeric_target import numeric_target
-from harness.data.tables.relabelling import relabel_advice, spellings_of
+from harness.data.tables.relabelling import in_any_case, relabel_advice, spellings_of
 from harness.data.tables.roles import Roles, find_column, items, match_name
 from harness.data.tables.summaries import describe_summaries, summary_rows
 from harness.data.tables.table import Table, some_of
@@ -60,7 +61,7 @@ def assess(
     if summaries := summary_rows(table):
         notes.append(f"Left out {describe_summaries(table, summaries)}.")
         table = table.take(np.delete(np.arange(len(table)), list(summaries)))
-    truth = _truth(model, table, roles, target)
+    truth = _truth(model, table, roles, target, notes)
     if not len(labelled := np.flatnonzero(truth >= 0 if model.classes else ~np.isnan(truth))):
         raise InputError(f"{table.origin} has no labelled row.")
     if len(labelled) < len(table):
@@ -102,7 +103,9 @@ def _task(model: Classifier, truth: NDArray[Any], positive: str | None) -> Task:
     return replace(task, positive=rarer if model.positive is None else model.positive)
 
 
-def _truth(model: Classifier, table: Table, roles: Roles, target: str) -> NDArray[Any]:
+def _truth(
+    model: Classifier, table: Table, roles: Roles, target: str, notes: list[str]
+) -> NDArray[Any]:
     """Positions among the model's classes, or numbers. A row without one has −1, or NaN."""
     if roles.target is not None:
         column: str | None = find_column(table, roles.target, "target")
@@ -116,18 +119,29 @@ def _truth(model: Classifier, table: Table, roles: Roles, target: str) -> NDArra
         roles = replace(roles, task="regression", missing=[*model.missing, *items(roles.missing)])
         found_numbers = numeric_target(table, column, roles, is_categorical=False)
         assert found_numbers
-        return found_numbers[0]
+        numbers = found_numbers[0]
+        if model.target_marks is None or roles.marks == "none":
+            return numbers
+        is_missing = is_mark(numbers, [*model.target_marks, *repeated_marks(column, numbers)])
+        if is_missing.any():
+            notes.append(f"Read {as_words(numbers[is_missing])} as missing in the target. {UNDO}")
+        return np.where(is_missing, np.nan, numbers)
     present = pc.unique(table.column(column).cast(pa.string()).drop_null()).to_pylist()
-    learnt = {old: new for old, new in model.relabel if spellings_of(old, present)}
+    learnt = {
+        old: new
+        for old, new in model.relabel
+        if spellings_of(old, present) or in_any_case(old, present, model.case)
+    }
     is_class = bool({*items(roles.missing), *NOT_AVAILABLE} & set(model.classes))
     roles = replace(
         roles,
+        case=model.case,
         relabel=learnt | (roles.relabel or {}),
         na_label=roles.na_label or ("class" if is_class else None),
     )
-    labels, _ = read_labels(table, column, roles)
+    labels, _ = read_labels(table, column, roles, known=model.classes)
     distinct = pc.unique(labels.drop_null())
-    codes = {text: _code(text, model.classes) for text in distinct.to_pylist()}
+    codes = {text: _code(text, model) for text in distinct.to_pylist()}
     if unseen := [text for text, code in codes.items() if code is None]:
         raise InputError(
             f"The model knows the classes {some_of(model.classes)}, and {table.origin} also has "
@@ -137,9 +151,13 @@ def _truth(model: Classifier, table: Table, roles: Roles, target: str) -> NDArra
     return np.asarray(found.fill_null(-1))
 
 
-def _code(label: str, classes: tuple[str, ...]) -> int | None:
+def _code(label: str, model: Classifier) -> int | None:
     """Formats spell numbers and truth values in their own ways: `+1` is `1`, `TRUE` is `True`."""
+    if spelling_key(label) in (model.target_marks or ()):
+        return -1
+    classes = model.classes
     alike = [label] if label in classes else spellings_of(label, list(classes))
+    alike = alike or in_any_case(label, classes, model.case)
     if not alike and (is_number(label) or label.lower() in ("true", "false")):
         alike = [each for each in classes if spelling_key(each) == spelling_key(label)]
     return classes.index(alike[0]) if len(alike) == 1 else None

@@ -13,6 +13,7 @@ from scipy import sparse
 from harness.arrays import Features, Floats
 from harness.data.dataset import Column, Kind, WithDocuments
 from harness.data.files.new_rows import new_rows
+from harness.data.tables.letter_case import Case
 from harness.data.tables.typed import frame_table
 from harness.errors import InputError
 from harness.kernels.kernel import row_blocks
@@ -49,6 +50,9 @@ class Classifier:
     ranges: Floats | None  # (2, columns): the least and the largest training value
     # For regression: how far the nested loop's predictions were off, in ascending order.
     misses: Floats | None
+    # The numbers that mean "no label". None if its training data was not searched for any.
+    target_marks: tuple[float, ...] | None
+    case: Case  # the `dataset.case` of its training data
     method: int = METHOD
 
     def __getstate__(self) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from harness.scoring.metrics import METRICS, SENSITIVITY, SPECIFICITY, default_m
 @dataclass(frozen=True)
 class Provenance:
     result: Result  # of the Cell whose tuning made the model
-    chosen: Params  # on all rows
+    chosen: Params  # by the last tuning, which made the model
     judging: Judging
     flip: float | None = None  # see `flip_probability`
 
@@ -56,12 +56,14 @@ class Provenance:
     def summary(self) -> str:
         cell = self.result.cell
         chosen = f", with {' '.join(assignments(self.chosen))}" if self.chosen else ""
-        rows = counted(cell.dataset.n_rows, "row")
-        lines = [f"Fitted {axes_label(cell)} on all {rows} of {cell.dataset.name}{chosen}."]
+        is_one_split = len(self.result.folds) == 1
+        rows = f"all {counted(cell.dataset.n_rows, 'row')}"
+        if is_one_split and cell.splits.given:
+            rows = f"the {counted(self.result.folds[0].n_train, 'training row')}"
+        lines = [f"Fitted {axes_label(cell)} on {rows} of {cell.dataset.name}{chosen}."]
         if sizes := {k: v for k, v in self._names().items() if k.endswith("_rows")}:
             lines.append(f"It is an approximation, by {' '.join(assignments(sizes))}.")
         scores, positive = self._scores(), positive_name(cell)
-        is_one_split = len(self.result.folds) == 1
         how = "A held-out test set" if is_one_split else "Nested cross-validation"
         asked = [SENSITIVITY, SPECIFICITY] if is_detecting(cell) else []
         for metric in dict.fromkeys([default_metric(task_of(cell)), METRICS[cell.metric], *asked]):

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from harness.data.dataset import Dataset
 from harness.errors import InputError
@@ -20,7 +20,6 @@ from harness.models.stored_form import FORMAT_KEY, TRUSTED_TYPES, read_descripti
 from harness.tracking import unpacking
 from harness.tracking.models import write_model
 
-_EXAMPLE_ROWS = 3
 _WRITTEN = {
     *("MLmodel", "model.skops", "code", "conda.yaml", "python_env.yaml", "requirements.txt"),
     *("input_example.json", "serving_input_example.json"),
@@ -52,7 +51,7 @@ def save(model: Classifier, dataset: Dataset, facts: dict[str, Any], folder: Pat
             scratch / "new",
             inputs=None if model.is_sparse else _input_types(dataset),
             output_type="string" if model.classes else "double",
-            example=_example(dataset) if not model.is_sparse else dataset.X[:_EXAMPLE_ROWS],
+            example=_example(dataset, model.is_sparse),
             trusted_types=TRUSTED_TYPES,
             requirements=_requirements(),
             code=_packed_code(scratch),
@@ -78,20 +77,17 @@ def _input_types(dataset: Dataset) -> dict[str, str]:
     }
 
 
-def _example(dataset: Dataset) -> pd.DataFrame:
-    """The first training rows, as a user would give them."""
-    columns = {}
-    for position, column in enumerate(dataset.columns):
-        values = dataset.X[:_EXAMPLE_ROWS, position]
-        if column.is_text:
-            columns[column.name] = dataset.inputs[:_EXAMPLE_ROWS].texts(position)
-        elif column.categories is None:
-            columns[column.name] = values
-        else:
-            columns[column.name] = [
-                None if np.isnan(v) else column.categories[int(v)] for v in values
-            ]
-    return pd.DataFrame(columns)
+def _example(dataset: Dataset, is_sparse: bool) -> Any:
+    """A made-up row. It shows the form of a request, and takes nothing from the real rows."""
+    if is_sparse:
+        return sparse.eye(1, len(dataset.columns), format="csr")
+    are_vectors = dataset.kind == "vectors"
+    return pd.DataFrame(
+        {
+            each.name: [0.5 if are_vectors and each.is_numeric else "text"]
+            for each in dataset.columns
+        }
+    )
 
 
 def _requirements() -> list[str]:

@@ -1,6 +1,7 @@
-"""From a Cell to the model that its tuning gives on all rows."""
+"""From a Cell to the model that its tuning gives on all training rows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -16,6 +17,22 @@ from harness.running.final_fit import tune, tuning_folds
 from harness.running.pools.pool import Pool
 
 
+def training_rows(dataset: Dataset) -> Dataset:
+    """All rows but those of a given test set, on which the model may later be evaluated."""
+    if not dataset.splits or len(dataset.splits) > 1:
+        return dataset
+    part = replace(dataset, splits=None).take(np.sort(dataset.splits[0].train))
+    columns = list(part.columns)
+    for position, column in enumerate(part.columns):
+        if column.categories:  # without those that only test rows have
+            codes = part.X[:, position]
+            is_present = ~np.isnan(codes)
+            known, codes[is_present] = np.unique(codes[is_present], return_inverse=True)
+            names = tuple(column.categories[int(code)] for code in known)
+            columns[position] = replace(column, categories=names)
+    return replace(part, columns=tuple(columns))
+
+
 def train(
     cell: Cell, pool: Pool, probabilities: bool, nested: Sequence[FoldResult] = ()
 ) -> Classifier:
@@ -23,7 +40,7 @@ def train(
 
     `nested` are the Cell's outer folds, whose residuals give a number's prediction interval.
     """
-    dataset, tuning = cell.dataset, cell.tuning
+    dataset, tuning, keys = training_rows(cell.dataset), cell.tuning, cell.config["dataset"]
     folds = tuning_folds(dataset, cell.splits.info.inner, tuning.seed, cell.splits.tune_rows)
     tuned = tune(tuning, dataset, folds, pool)
     calibration = tuned.calibration if probabilities or tuning.criterion.needs_calibration else None
@@ -37,13 +54,15 @@ def train(
         classes=dataset.classes,
         kind=dataset.kind,
         is_sparse=sparse.issparse(dataset.X),
-        missing=tuple(items(cell.config["dataset"].get("missing"))),
+        missing=tuple(items(keys.get("missing"))),
         calibration=calibration,
         positive=tuning.task.positive if len(dataset.classes) == 2 else None,
         miss_cost=tuning.task.miss_cost,
-        relabel=tuple((cell.config["dataset"].get("relabel") or {}).items()),
+        relabel=tuple((keys.get("relabel") or {}).items()),
         ranges=_ranges(dataset),
         misses=_misses(nested) if dataset.is_regression and nested else None,
+        target_marks=None if keys.get("marks") == "none" else dataset.target_marks,
+        case=keys.get("case"),
     )
 
 

@@ -77,10 +77,12 @@ def _reference_1(reference: Content) -> Content:
 
 
 def _model_1(model: Content) -> Content:
-    """Method 1 lacked the fields that are filled in here."""
-    lacked = {"positive": None, "miss_cost": 1.0, "relabel": (), "ranges": None, "misses": None}
+    """It lacked the fields that are filled in here, and method 2 only some of them."""
+    lacked: Content = {"positive": None, "miss_cost": 1.0, "relabel": (), "ranges": None}
+    lacked |= {"misses": None, "target_marks": None, "case": "keep"}
+    read_as_written = {"marks": (), "ignores_case": False}
     lacked_by_part: dict[str, Content] = {
-        "column": {"unit": None, "is_text": False, "origin": None},
+        "column": {"unit": None, "is_text": False, "origin": None} | read_as_written,
         "pipeline": {"cut": None},
     }
     parts: Content = _each_part(model, lambda part: lacked_by_part.get(part[PART], {}) | part)

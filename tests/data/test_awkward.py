@@ -109,9 +109,8 @@ def test_three_or_more_is_a_category():
     assert read("three-plus.csv").columns[1].categories == ("0", "1", "2", "3+")
 
 
-def test_a_mark_for_no_data_gets_advice_that_works():
-    assert any("dataset.missing='[-999]'" in note for note in read("minus999.csv").notes)
-    gaps = np.isnan(read("minus999.csv", missing="[-999]").X[:, 1])
+def test_a_mark_for_no_data_is_missing():
+    gaps = np.isnan(read("minus999.csv").X[:, 1])
     assert gaps.tolist() == [text == "-999" for text in cells_of("minus999.csv")]
 
 

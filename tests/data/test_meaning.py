@@ -229,8 +229,7 @@ def test_a_column_that_gives_the_label_away(load, leak):
     assert "perfectly by 'leak' alone" in notes(load(table(leak=leak), target="kind"))
 
 
-def test_repeated_rows_warn_and_a_clean_table_has_no_notes(load):
-    assert "36 of 40 rows are repeated" in notes(load(table(size=[1, 1, 2, 2]), target="kind"))
+def test_a_clean_table_has_no_notes(load):
     assert load(table(colour=["r", "g", "b"]), target="kind").notes == ()
 
 

@@ -1,5 +1,6 @@
 """`evaluate`, and what `fit` and `predict` say of a model that needs care."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,8 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
+from harness.models.doubts import why_useless
+from tests.models.made import trained
 from tests.support import command
 
 RNG = np.random.default_rng(0)
@@ -76,18 +79,37 @@ def test_predict_notes_values_far_outside_the_training_range(harness):
 
 
 @pytest.mark.slow
-def test_a_model_that_says_one_class_comes_with_the_key_that_mends_it(harness):
-    line = f"{FIT} metric=auc C=0.03 kernel.gamma=0.002 --model lazy"
-    said = harness(line).err
-    assert "Warning: this model says 'well' to every row" in said
-    assert "Warning" not in harness(line, said.partition("Fit it again with ")[2].strip()).err
+def test_a_model_that_says_one_class_is_refused_with_the_key_that_mends_it(harness):
+    line = f"{FIT} C=0.03 kernel.gamma=0.002 --model lazy"
+    refused = harness(line)
+    assert (refused.code, Path("lazy").exists()) == (1, False)
+    assert "says 'well' for every row" in refused.err
+    assert harness(line, *re.findall(r"\w+=\w+", refused.err.partition("again")[2])).code == 0
     assert harness("evaluate lazy test.csv --format json").json()["sensitivity"] > 0.6
 
 
-def test_with_a_test_file_the_estimate_is_held_out_and_the_model_is_not(harness):
-    finished = harness(
-        f"{FIT} dataset.test_path=test.csv C=[1e-3,0.01,0.3] kernel=linear --model all"
+@pytest.mark.parametrize(("learner", "is_refused"), [("tree cp=1", True), ("majority", False)])
+def test_only_the_majority_learner_may_say_one_class(learner, is_refused):
+    model, only = trained(
+        f"dataset=file dataset.path=train.csv dataset.target=state learner={learner}"
     )
-    assert "A held-out test set puts its error at" in finished.out
-    assert "Warning: the saved model was trained on the test rows too" in finished.err
-    assert "the largest C, 0.3, was best" in finished.err
+    assert bool(why_useless(model, only)) == is_refused
+
+
+def test_a_model_never_learns_from_the_test_file(harness):
+    keys = "dataset.test_path=test.csv C=[1,1000] kernel.gamma=[3,30] --model held-out"
+    finished = harness(f"{FIT.removesuffix('cv.outer=3')} {keys}")
+    assert "on the 200 training rows" in finished.out
+    found = harness("evaluate held-out test.csv --format json").json()
+    assert found["error"] == found["nested_error"]
+
+
+def test_a_category_of_the_test_rows_alone_is_not_saved(tmp_path):
+    rows = FRAME.assign(part=np.repeat(["train", "test"], 200), site=np.tile(["b", "c"], 200))
+    rows.loc[399, "site"] = "a"
+    rows.to_csv(path := tmp_path / "parts.csv", index=False)
+    rows[:200].drop(columns="part").to_csv(alone := tmp_path / "alone.csv", index=False)
+    keys = "dataset=file dataset.target=state C=1 kernel.gamma=1 dataset.path="
+    (model, _), (plain, _) = trained(f"{keys}{path} dataset.fold=part"), trained(f"{keys}{alone}")
+    assert model.columns == plain.columns
+    np.testing.assert_array_equal(model.decision_function(rows), plain.decision_function(rows))

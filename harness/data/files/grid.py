@@ -16,7 +16,7 @@ from harness.data.files.orange import with_declarations
 from harness.data.limits import check_limit
 from harness.data.tables.table import Table, distinct_names, some_of
 from harness.data.tables.values import PADDING, blanked, is_number
-from harness.errors import InputError
+from harness.errors import QUOTE, InputError
 
 
 def grid_tables(
@@ -76,7 +76,7 @@ def _closing_notes(footer: list[Row], repeats: list[int]) -> Iterator[str]:
         more = f" and {len(repeats) - 1:,} more" if len(repeats) > 1 else ""
         yield f"The header is repeated in line {repeats[0]}{more}, and is not read as data."
     if footer:
-        yield f"Skipped these lines below the data: {_shown(footer)} (dataset.skip_footer)."
+        yield f"Skipped lines below the data (dataset.skip_footer).{QUOTE}{_shown(footer)}."
 
 
 def _shown(rows: list[Row]) -> str:
@@ -136,7 +136,7 @@ def _blank_table(
         notes.append("The two lines below the header declare the columns, as Orange writes them.")
         del skipped[-2:]
     if skipped:
-        notes.append(f"Skipped these lines above the data: {_shown(skipped)} (dataset.skip_lines).")
+        notes.append(f"Skipped lines above the data (dataset.skip_lines).{QUOTE}{_shown(skipped)}.")
     if dialect.skip_footer:
         notes.append(f"Ignored the end of {origin}: dataset.skip_footer={dialect.skip_footer}.")
     if layout.header is None:

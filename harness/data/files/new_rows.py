@@ -15,6 +15,8 @@ from harness.data.files.dialect import Dialect, chunk_rows
 from harness.data.files.opening import find_file
 from harness.data.files.reading import read_table, read_tables
 from harness.data.tables.amounts import read_amounts
+from harness.data.tables.letter_case import case_key
+from harness.data.tables.no_data_marks import as_words, is_mark
 from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.roles import Marks, items, match_names
 from harness.data.tables.table import Table, some_of
@@ -92,7 +94,7 @@ def new_rows(
         if column.is_text:
             texts[column.name] = pd.array(as_text(table, name, missing), dtype="str")
         elif kind == "strings" or column.categories is not None:
-            texts[column.name] = _categories(table, name, column.categories or (), missing)
+            texts[column.name] = _categories(table, name, column, missing)
         elif name in table.arrays:
             numbers[:, position] = _numbers(table, name, column.unit, missing, notes)
         else:
@@ -105,6 +107,11 @@ def new_rows(
             first = infinite.any(axis=0).argmax()
             raise non_number_error(table, {names[first]: infinite[:, first]}, missing)
         numbers[:, list(in_matrix)] = values
+    for values, column in zip(numbers.T, columns, strict=True):
+        if column.marks and (cells := is_mark(values, column.marks)).any():
+            note = f"Read {as_words(column.marks)} as missing, as in the training rows."
+            notes.setdefault(note, [note])  # once for all columns
+            values[cells] = np.nan
     frame = pd.DataFrame(numbers, table.rows, [column.name for column in columns], copy=False)
     for name, values in texts.items():
         frame[name] = values
@@ -129,9 +136,9 @@ def _numbers(
     return numbers
 
 
-def _categories(table: Table, name: str, known: Collection[str], missing: Collection[str]) -> Any:
+def _categories(table: Table, name: str, column: Column, missing: Collection[str]) -> Any:
     """Text, in the model's spelling where formats differ: `TRUE` is `True`, and `1.0` is `1`."""
-    raw = table.column(name).cast(pa.string())
+    raw, known = table.column(name).cast(pa.string()), column.categories or ()
     texts = pc.if_else(
         pc.is_in(raw, pa.array(list(known), pa.string())), raw, as_text(table, name, missing)
     )
@@ -140,5 +147,10 @@ def _categories(table: Table, name: str, known: Collection[str], missing: Collec
         by_key.setdefault(spelling_key(category), []).append(category)
     seen = pc.unique(texts.drop_null())
     alike = [(text, by_key.get(spelling_key(text), [])) for text in seen.to_pylist()]
+    if column.ignores_case:  # of `hid` and `hId`, only the first is one with `HID`
+        alike = [
+            (text, [x for x in same if len(same) == 1 or case_key(x) == case_key(text)])
+            for text, same in alike
+        ]
     spelt = pa.array([same[0] if len(same) == 1 else text for text, same in alike], pa.string())
     return pd.array(spelt.take(pc.index_in(texts, seen)), dtype="str")

@@ -55,12 +55,14 @@ class OpenMLTask(_OnOpenML):
     keep: SomeColumns = None
     categorical: SomeColumns = None
     missing: Marks = None
+    marks: Literal["none"] | None = None
+    case: Literal["keep", "ignore"] | None = None
     na_label: Literal["class", "missing"] | None = None
 
     def load(self) -> list[Dataset]:
         if not (given := self._given("59")).isdecimal():
             raise InputError(f"An OpenML task's dataset.id is a number, not '{given}'.")
-        keys = ("drop", "keep", "categorical", "missing", "na_label")
+        keys = ("drop", "keep", "categorical", "missing", "marks", "case", "na_label")
         roles = Roles(**{key: getattr(self, key) for key in keys})
         dataset = _load_task(self._server(), int(given), roles, Size())
         return [replace(dataset, name=self.name or dataset.name)]

@@ -18,6 +18,7 @@ from harness.data.tables.values import (
     number_pattern,
     without,
 )
+from harness.errors import QUOTE
 
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|Rs\.?"
 _AMOUNT = re.compile(
@@ -66,7 +67,7 @@ class Amounts:
         for reading, converted in readings.items():
             if len(rows := np.flatnonzero(converted)):
                 example = f"'{table.column(name)[rows[0]]}' is {self.numbers[rows[0]]:.12g}"
-                notes.append(f"Column '{name}' is read as {reading}: {example}.")
+                notes.append(f"Column '{name}' is read as {reading}.{QUOTE}{example}.")
         if len(rows := np.flatnonzero(self.blanked)):
             notes.append(f"In column '{name}', these are missing: {table.quote(name, rows)}.")
         return notes

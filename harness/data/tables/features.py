@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,11 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from harness.arrays import Bools, Floats, Ints
+from harness.data.dataset import Column
 from harness.data.tables.amounts import DURATION, SHORT_DURATION, Amounts, find_amounts
 from harness.data.tables.labels import MANY
+from harness.data.tables.letter_case import Case, case_merges
+from harness.data.tables.relabelling import renamed
 from harness.data.tables.table import Table, Values
 from harness.data.tables.values import (
     DRESSED_NUMBER,
@@ -21,7 +24,7 @@ from harness.data.tables.values import (
     lookalikes,
     matches,
 )
-from harness.errors import InputError
+from harness.errors import QUOTE, InputError
 
 FREE_TEXT = "ids or free text"
 ID_NAME = re.compile(
@@ -43,9 +46,11 @@ class FeatureSorter:
     categorical: Collection[str]
     keep: Collection[str]
     text: Collection[str] = ()  # columns to use as words
+    case: Case = None
     used: dict[str, Any] = field(default_factory=dict)  # floats, or a pandas array of text
     left_out: dict[str, str] = field(default_factory=dict)  # column: reason
     units: dict[str, str | None] = field(default_factory=dict)  # of amounts, such as `12 kg`
+    merges: dict[str, dict[str, str]] = field(default_factory=dict)  # see `case_merges`
     notes: list[str] = field(default_factory=list)
     non_numbers: dict[str, Bools] = field(default_factory=dict)  # cells that spoil a numeric column
 
@@ -74,14 +79,14 @@ class FeatureSorter:
         if reason and not self.is_kept(name) and name not in self.categorical:
             self.left_out[name] = reason
             return
-        if ID_NAME.search(name) and not self.is_kept(name):
-            self.notes.append(
-                f"Column '{name}' is used as a feature, but is named like an id. If rows that "
-                f"share it belong together, set dataset.group='{name}'."
-            )
-        if numbers is None and (alike := lookalikes(pc.unique(texts.drop_null()).to_pylist())):
-            self.notes.append(f"Column '{name}' has categories that look alike: {alike}.")
-        self.used[name] = pd.array(texts, dtype="str") if numbers is None else numbers
+        self.used[name] = (
+            self._categories(name, texts, bool(reason)) if numbers is None else numbers
+        )
+
+    def described(self, column: Column) -> Column:
+        """With what a saved model needs to read new rows as these were read."""
+        name = column.name
+        return replace(column, unit=self.units.get(name), ignores_case=name in self.merges)
 
     def is_kept(self, name: str) -> bool:
         return self.table.all_features or name in self.keep
@@ -100,6 +105,19 @@ class FeatureSorter:
         if len(names) > 1:  # a sequence beside its short name
             names = [name for name in names if _mean_length(self.table.column(name)) > MANY]
         return names[0] if len(names) == 1 else None
+
+    def _categories(self, name: str, texts: Values, are_ids: bool) -> Any:
+        table = self.table
+        is_declared = name in self.categorical or table.lists_levels(name)
+        case = self.case or ("keep" if is_declared or are_ids else None)
+        distinct = pc.unique(texts).drop_null().to_pylist()
+        if lookalikes(distinct):
+            if merges := case_merges(texts, case, f"Column '{name}' of {table.origin}"):
+                self.merges[name], texts = merges, renamed(texts, merges)
+            alike = lookalikes(set(distinct) - merges.keys())
+            if alike and case != "keep":
+                self.notes.append(f"Column '{name}' has categories that look alike.{QUOTE}{alike}.")
+        return pd.array(texts, dtype="str")
 
     def _numbers(self, name: str) -> Floats | None:
         """The column's numbers, or None if it is categorical."""
@@ -127,7 +145,7 @@ class FeatureSorter:
             return np.where(non_numbers, np.nan, numbers)
         if np.isfinite(numbers).any():
             self.notes.append(
-                f"Column '{name}' is not numeric: beside numbers it holds "
+                f"Column '{name}' is not numeric: it holds words beside numbers.{QUOTE}"
                 f"{table.quote(name, np.flatnonzero(non_numbers))}."
             )
         return None

@@ -34,7 +34,8 @@ from harness.data.tables.design import (
 from harness.data.tables.features import FREE_TEXT, FeatureSorter
 from harness.data.tables.labels import check_classes, choose_target, label_notes, read_labels
 from harness.data.tables.leaks import leak_warnings
-from harness.data.tables.no_data_marks import mark_warnings
+from harness.data.tables.letter_case import case_note
+from harness.data.tables.no_data_marks import without_marks
 from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.numeric_target import numeric_target, skew_warnings
 from harness.data.tables.roles import Roles, find_column, find_columns, items
@@ -78,7 +79,7 @@ def interpret(
     names = [column for column in table.names if column != target and column not in taken]
     if unused := sorted(text.difference(names)):
         raise InputError(f"dataset.text: '{unused[0]}' is {taken.get(unused[0], 'the label')}.")
-    features = FeatureSorter(table, items(roles.missing), categorical, keep, text)
+    features = FeatureSorter(table, items(roles.missing), categorical, keep, text, roles.case)
     kind, X, columns = _sparse_features(features, names) or _dense_features(features, names)
     check_magnitudes(X, columns, table.place)
     dataset = Dataset(
@@ -96,16 +97,16 @@ def interpret(
         n_source_rows=n_source_rows,
         **provenance,
     )
-    dataset = with_words(dataset, text)
+    dataset, table, mark_notes = without_marks(with_words(dataset, text), table, roles)
     if time:
         times, are_dates = read_times(table, time, roles.day_first)
         dataset = replace(dataset, times=times, time=TimeColumn(time, are_dates))
     notes += _left_out_notes(features.left_out, table) + features.notes
+    notes += case_note(features.merges) + mark_notes
     for column, key in {fold: "fold", group: "group"}.items():
         notes += part_warnings(table, column, key) if column else []
     warnings = [
-        *mark_warnings(dataset, items(roles.missing)),
-        *leak_warnings(dataset),
+        *leak_warnings(dataset, keep),
         *dependence_warnings(dataset, table),
         *skew_warnings(dataset),
     ]
@@ -133,7 +134,7 @@ def _read_target(
         return table, np.array(labels, dtype=float), (), notes
     check_classes(table, target, labels, declared=is_categorical or bool(roles.task))
     y, classes = encode_labels(labels.to_pylist())
-    return table, y, classes, notes + label_notes(table, target, y, classes)
+    return table, y, classes, notes + label_notes(table, target, y, classes, roles)
 
 
 def _outer_splits(
@@ -188,7 +189,7 @@ def _dense_features(
         why = " ".join(_left_out_notes(features.left_out, table)) or table.hint
         raise InputError(f"{table.origin} has no column left to use as a feature. {why}")
     X, columns = encode_features(pd.DataFrame(features.used, copy=False))
-    columns = tuple(replace(each, unit=features.units.get(each.name)) for each in columns)
+    columns = tuple(map(features.described, columns))
     widths = {
         column.name: 1 if column.name in features.text else len(column.categories or "1")
         for column in columns

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from harness.arrays import Bools, Floats, Ints
 from harness.data.limits import check_limit
+from harness.data.tables.letter_case import case_merges, case_note, declares_levels
 from harness.data.tables.relabelling import merge_spellings, relabel, relabel_advice, renamed
 from harness.data.tables.roles import Roles, find_column, items
 from harness.data.tables.table import Table, Values, some_of
@@ -23,7 +24,7 @@ from harness.data.tables.values import (
     spelling_key,
     without,
 )
-from harness.errors import WARNING, InputError
+from harness.errors import QUOTE, WARNING, InputError
 
 LABEL_NAMES = ("class", "label", "target")
 # More distinct values than this are a measurement or an id, unless something says otherwise.
@@ -67,17 +68,28 @@ def choose_target(table: Table, roles: Roles, taken: Collection[str]) -> tuple[s
     )
 
 
-def read_labels(table: Table, target: str, roles: Roles) -> tuple[Values, list[str]]:
-    """The labels, with null for a row that has none, and notes on those that were renamed."""
+def read_labels(
+    table: Table, target: str, roles: Roles, known: Collection[str] = ()
+) -> tuple[Values, list[str]]:
+    """The labels, with null for a row that has none, and notes on those that were renamed.
+
+    A model's `known` classes keep their spelling.
+    """
     blank = ("",) if table.is_typed(target) else BLANK
     labels = without(table.column(target).cast(pa.string()), blank)
     if table.numbered:
         labels = _one_spelling_each(labels)
     labels, notes = merge_spellings(labels)
+    case = roles.case or ("keep" if declares_levels(table, target, roles) else None)
+    chosen = set[str]()
     if roles.relabel:
-        labels, more = relabel(labels, roles.relabel)
+        labels, chosen, more = relabel(labels, roles.relabel, case)
         notes += more
-    return _without_missing(table, target, labels, roles), notes
+    labels = _without_missing(table, target, labels, roles)
+    subject = f"The label column '{target}' of {table.origin}"
+    if merges := case_merges(labels, case, subject, {*chosen, *known}):
+        return renamed(labels, merges), notes + case_note({target: merges})
+    return labels, notes
 
 
 def _without_missing(table: Table, target: str, labels: Values, roles: Roles) -> Values:
@@ -121,17 +133,20 @@ def check_classes(table: Table, target: str, labels: Values, declared: bool) -> 
         raise InputError(f"{subject} looks like an id or free text. {fix}")
 
 
-def label_notes(table: Table, target: str, y: Ints, classes: Collection[str]) -> list[str]:
+def label_notes(
+    table: Table, target: str, y: Ints, classes: Collection[str], roles: Roles
+) -> list[str]:
     notes = []
-    if alike := lookalikes(classes):
+    are_settled = roles.case == "keep" or declares_levels(table, target, roles)
+    if not are_settled and (alike := lookalikes(classes)):
         notes.append(
-            f"{WARNING}labels that differ only in case or spelling are separate classes: {alike}. "
+            f"{WARNING}labels that look alike are separate classes: {alike}. "
             f"If they are one class, merge them with {relabel_advice(classes)}"
         )
     alone = np.flatnonzero(np.bincount(y)[y] == 1)
     if len(alone) and len(y) > MANY:
         notes.append(
-            f"{WARNING}a label that occurs once may be a slip, a heading or a footnote: "
+            f"{WARNING}a label that occurs once may be a slip, a heading or a footnote.{QUOTE}"
             f"{table.quote(target, alone)}."
         )
     return notes

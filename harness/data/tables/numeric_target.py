@@ -56,7 +56,8 @@ def skew_warnings(dataset: Dataset) -> list[str]:
         return []
     if abs(found := np.mean(((y - y.mean()) / y.std()) ** 3)) < _STRONG_SKEW:
         return []
+    other = "Predict its logarithm, or use" if found > 0 and y.min() > 0 else "Consider"
     return [
         f"{WARNING}the target is strongly skewed ({found:.1f}), so a few rows decide the RMSE, and "
-        "its interval may be too narrow. Predict its logarithm, or use metric=mae."
+        f"its interval may be too narrow. {other} metric=mae."
     ]

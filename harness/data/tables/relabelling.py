@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from harness.data.tables.letter_case import Case, case_key
 from harness.data.tables.table import Values, some_of
 from harness.data.tables.values import spelling_key
 from harness.errors import InputError, unknown
@@ -46,19 +47,28 @@ def _class_key(label: str) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "", _tidy(label))  # `1 2` is not `12`
 
 
-def relabel(labels: Values, given: Mapping[Any, Any]) -> tuple[Values, list[str]]:
-    """Applies `dataset.relabel`. All labels are renamed at once, so two can be swapped."""
+def relabel(
+    labels: Values, given: Mapping[Any, Any], case: Case
+) -> tuple[Values, set[str], list[str]]:
+    """Applies `dataset.relabel`, and gives the new names too.
+
+    All labels are renamed at once, so two can be swapped. `YES` follows `yes` unless it is named.
+    """
     present = pc.unique(labels.drop_null()).to_pylist()
     names: dict[str, str] = {}
     for old, new in given.items():
         if not isinstance(new, str | int | float) or new == "":
             raise InputError(f"dataset.relabel must give '{old}' one new name, not {new!r}.")
-        if not (found := spellings_of(old, present)):
+        if not (found := spellings_of(old, present) or in_any_case(old, present, case)):
             raise InputError(f"dataset.relabel: {unknown('label', old, present)}")
         names |= dict.fromkeys(found, next(iter(spellings_of(new, present)), str(new)))
     shown = ", ".join(f"'{old}' to '{new}'" for old, new in list(names.items())[:8])
     more = f" and {len(names) - 8:,} more" if len(names) > 8 else ""
-    return renamed(labels, names), [f"Relabelled {shown}{more}."]
+    new_names = set(names.values())
+    for old, new in list(names.items()):
+        for other in set(in_any_case(old, present, case)) - set(names) - new_names:
+            names[other] = new
+    return renamed(labels, names), new_names, [f"Relabelled {shown}{more}."]
 
 
 def spellings_of(value: object, labels: list[str]) -> list[str]:
@@ -66,6 +76,12 @@ def spellings_of(value: object, labels: list[str]) -> list[str]:
         return [label for label in labels if label.lower() in _BOOLEANS[value]]
     key = _class_key(str(value))
     return [label for label in labels if _class_key(label) == key]
+
+
+def in_any_case(value: object, labels: Collection[str], case: Case = None) -> list[str]:
+    """The labels that are one with `value` but for their case."""
+    key = _class_key(case_key(str(value), case))
+    return [label for label in labels if _class_key(case_key(label, case)) == key]
 
 
 def relabel_advice(classes: Collection[str]) -> str:

@@ -27,6 +27,8 @@ class Roles:
     day_first: bool | None = None  # in dates such as 01/02/2024
     text: SomeColumns = None
     missing: Marks = None  # further cell values that mean "missing"
+    marks: Literal["none"] | None = None  # none keeps -999 and its like as numbers
+    case: Literal["keep", "ignore"] | None = None  # of labels and categories
     na_label: Literal["class", "missing"] | None = None
     relabel: Renaming = None
     task: Literal["classification", "regression"] | None = None  # the root key of that name

@@ -63,6 +63,10 @@ class Table:
     def is_typed(self, name: str) -> bool:
         return self.typed and name not in self.untyped
 
+    def lists_levels(self, name: str) -> bool:
+        """Whether the format itself declares the column's categories, as a factor of R does."""
+        return name in self.categorical and self.is_typed(name)
+
     def require_usable(self, name: str) -> None:
         if name in self.unusable:
             raise InputError(
