@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.model_selection import TimeSeriesSplit
 
 from harness.api.keywords import jobs_for, plain
-from harness.api.sources import dataset_node
+from harness.api.sources import dataset_node, named_in_study
 from harness.api.study import Study
 from harness.errors import WARNING, InputError
 from harness.evaluation.cell import Cell
@@ -92,8 +92,12 @@ def benchmark(
         isinstance(x, TimeSeriesSplit) for x in splitters.values()
     )
     given |= splitters
+    datasets = _datasets(X, y, groups, in_order)
+    if workspace is not None and isinstance(datasets[0], dict) and "dataset.name" not in given:
+        kept = Workspace(workspace_path(os.fspath(workspace)), warn=lambda _: None)
+        datasets = [named_in_study(datasets[0], kept, study or "default")]
     axes = {
-        "dataset": _datasets(X, y, groups, in_order),
+        "dataset": datasets,
         "learner": as_list("learner", plain(learner)),
         "kernel": as_list("kernel", plain(kernel)),
         "reduce": as_list("reduce", plain(given.pop("reduce", "none"))),

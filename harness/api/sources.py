@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from harness.api.table_names import FIRST_NAME, IN_MEMORY, name_and_source
 from harness.data.dataset import Dataset
 from harness.data.limits import check_limit
 from harness.data.tables.features import holds_dates
@@ -15,6 +16,7 @@ from harness.data.tables.roles import Roles, find_column, find_columns
 from harness.data.tables.table import Table, distinct_names
 from harness.data.tables.typed import as_pandas, frame_table
 from harness.errors import InputError
+from harness.results.workspace import Workspace
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,6 +24,7 @@ class _Held:
     """Keeps the rows out of the config that a Result records."""
 
     table: Table
+    source: str = IN_MEMORY
 
     def __repr__(self) -> str:
         return "in memory"
@@ -36,7 +39,7 @@ class InMemory(Roles):
         table = self.rows.table
         if table.all_features:
             self._refuse_dates(table)
-        return [interpret(table, self, self.name, source="in memory")]
+        return [interpret(table, self, self.name, source=self.rows.source)]
 
     def _time(self, table: Table) -> str | None:
         return None if self.time is None else find_column(table, self.time, "time")
@@ -84,7 +87,13 @@ def dataset_node(data: Any, y: Any, groups: Any, in_order: bool = False) -> dict
         node["time"] = table.names[-1]
     target = f"{InMemory.__module__}.{InMemory.__name__}"
     rows = _Held(replace(table, all_features=y is not None))
-    return node | {"_target_": target, "rows": rows, "name": "data"}
+    return node | {"_target_": target, "rows": rows, "name": FIRST_NAME}
+
+
+def named_in_study(node: dict[str, Any], workspace: Workspace, study: str) -> dict[str, Any]:
+    """A `dataset_node` under a name that no other table of the study has."""
+    name, source = name_and_source(node["rows"].table, workspace, study)
+    return node | {"name": name, "rows": replace(node["rows"], source=source)}
 
 
 def _is_column_of(data: Any, values: Any) -> bool:
@@ -120,4 +129,9 @@ def _with_column(table: Table, argument: str, values: Any) -> Table:
     names = distinct_names([*table.names, argument])
     if table.matrix is not None:
         table.matrix.resize((len(table), len(names)))
-    return replace(table, names=names, arrays=table.arrays | {names[-1]: added.column(argument)})
+    return replace(
+        table,
+        names=names,
+        arrays=table.arrays | {names[-1]: added.column(argument)},
+        categorical=table.categorical | {names[-1] for _ in added.categorical},
+    )

@@ -100,7 +100,7 @@ class Tuning:
     ) -> tuple[Preprocessor, Training, ClassMap | TargetScale]:
         """Fits the preprocessing on the split's training rows. No other row is read."""
         resampling = Resampling.of(dataset, self.seed).within(split)
-        y, classes, class_map = _target(dataset, resampling.y)
+        y, classes, class_map = _target(self.learner, dataset, resampling.y)
         preprocessor = self.learner.preprocessor(dataset, params, resampling.seed)
         X = preprocessor.fit_transform(self.learner.inputs(dataset)[split.train], y)
         training = Training(X, y, classes, resampling, self.memory, dataset.weights_of(split.train))
@@ -162,9 +162,11 @@ def _last_folds(folds: list[Split], y: Ints) -> list[Split]:
 
 
 def _target(
-    dataset: Dataset, y: NDArray[Any]
+    learner: Learner, dataset: Dataset, y: NDArray[Any]
 ) -> tuple[NDArray[Any], tuple[str, ...], ClassMap | TargetScale]:
     """What a model learns of some training rows' `y`, its classes, and the way back."""
+    if dataset.is_regression and not learner.needs_standard_target():
+        return y, (), TargetScale(0.0, 1.0)
     if dataset.is_regression:
         scale = TargetScale(float(y.mean()), float(y.std()) if np.ptp(y) else 1.0)
         return (y - scale.mean) / scale.deviation, (), scale

@@ -16,7 +16,14 @@ from harness.errors import FitFailed, InputError, foreign_code, unknown
 from harness.grids import as_settings, points
 from harness.learners.learner import Learner, Training
 from harness.learners.preprocessing import Preprocessor
-from harness.learners.raw_columns import RawColumns, takes_one_text, takes_raw_columns, the_text
+from harness.learners.raw_columns import (
+    RawColumns,
+    holds_pipeline,
+    imputes,
+    takes_one_text,
+    takes_raw_columns,
+    the_text,
+)
 from harness.scoring.decision import Decision
 
 
@@ -81,14 +88,18 @@ class Baseline(Learner):
                 raise unknown(f"parameter of {self.name}", key, self.estimator.get_params())
 
     def needs_scaling(self) -> bool:
-        return self.scaled
+        return self.scaled and not holds_pipeline(self.estimator)
+
+    def needs_standard_target(self) -> bool:
+        return not holds_pipeline(self.estimator)
 
     def moving_parameters(self) -> tuple[str, ...]:
         return tuple(self.grid)
 
     def grows_trees(self) -> bool:
         # Only scikit-learn's single-precision trees and their ensembles have this parameter.
-        return any(key.endswith("ccp_alpha") for key in self.estimator.get_params())
+        has_trees = any(key.endswith("ccp_alpha") for key in self.estimator.get_params())
+        return has_trees and not holds_pipeline(self.estimator)
 
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
         if takes_one_text(self.estimator) and len(the_text(dataset.columns)) != 1:
@@ -102,6 +113,9 @@ class Baseline(Learner):
     def preprocessor(self, dataset: Dataset, params: Params, seed: int) -> Preprocessor:
         if takes_raw_columns(self.estimator):
             return Preprocessor([RawColumns(dataset.columns, takes_one_text(self.estimator))])
+        are_numbers = self.takes_vectors() and all(each.is_numeric for each in dataset.columns)
+        if are_numbers and imputes(self.estimator) and "reduce.k" not in params:
+            return Preprocessor([])
         return super().preprocessor(dataset, params, seed)
 
     def model_settings(self) -> dict[str, Any]:

@@ -153,6 +153,9 @@ class Learner(ABC):
     def needs_scaling(self) -> bool:
         return True
 
+    def needs_standard_target(self) -> bool:
+        return True
+
     def grows_trees(self) -> bool:
         """If so, unscaled features are still brought into single precision's range."""
         return self.family == "tree"

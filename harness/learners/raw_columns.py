@@ -18,6 +18,19 @@ def first_step(estimator: Any) -> Any:
     return first_step(estimator[0]) if isinstance(estimator, Pipeline) else estimator
 
 
+def holds_pipeline(estimator: Any) -> bool:
+    """Whether it brings its own preprocessing, by itself or inside a search or an ensemble."""
+    return any(isinstance(each, Pipeline) for each in _parts(estimator))
+
+
+def imputes(estimator: Any) -> bool:
+    return any(type(each).__module__.startswith("sklearn.impute") for each in _parts(estimator))
+
+
+def _parts(estimator: Any) -> list[Any]:
+    return [estimator, *estimator.get_params(deep=True).values()]
+
+
 def takes_one_text(estimator: Any) -> bool:
     return isinstance(first_step(estimator), CountVectorizer | HashingVectorizer)
 

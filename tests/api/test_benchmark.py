@@ -48,11 +48,12 @@ def test_every_form_of_data_gives_the_commands_numbers(tmp_path, monkeypatch, wo
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.filterwarnings("ignore:.*predicted perfectly")
 def test_only_a_frame_with_a_target_loses_its_ids():
     frame = pd.DataFrame({"id": np.arange(150), "noise": np.random.default_rng(0).random(150)})
     for features in (frame, frame.to_numpy()):
-        assert benchmark(features, y, **QUICK).table()["error"][0] < 0.1
+        with pytest.raises(ValueError, match="alone gives 'y' away"):  # iris is sorted by class
+            benchmark(features, y, **QUICK)
+        assert benchmark(features, y, dataset__keep=1, **QUICK).table()["error"][0] < 0.1
     with pytest.warns(UserWarning, match="Left out 'id'"):
         study = benchmark(frame.assign(kind=y), target="kind", **QUICK)
     assert study.table()["error"][0] > 0.5
@@ -141,3 +142,12 @@ from harness import *
 assert not {"hydra", "omegaconf", "mlflow", "matplotlib"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+def test_tables_without_names_stand_side_by_side(tmp_path):
+    keys = {"C": 1, "gamma": 0.1, "baselines": [], "cv__outer": 2, "workspace": tmp_path}
+    tables = np.random.default_rng(0).normal(size=(2, 40, 3))
+    for X in (*tables, tables[0]):
+        table = benchmark(X, np.arange(40) % 2, **keys).table()
+    assert sorted(table["dataset"]) == ["data", "data-2"]
+    assert not table["superseded"].any()
