@@ -40,10 +40,11 @@ tol: 0.001  # the dual's largest violation of the KKT conditions
 max_iter: null  # iterations per binary problem; null is LIBSVM's max(10⁷, 100n)
 
 # error, balanced_error, macro_f1, auc, mcc, brier, log_loss; for two classes also f1,
-# average_precision and cost. For regression rmse, which is then the default, mae or r2.
-metric: error
+# average_precision and cost. For regression rmse, mae or r2. null is error or rmse, but
+# balanced_error or cost where a class is rare or weighted.
+metric: null
 probabilities: false  # calibrate inside each outer fold, and assess that
-threshold: null  # for two classes: tuned, or a probability of the positive class
+threshold: null  # for two classes: tuned, none, or a probability; null goes by the metric
 min_sensitivity: null  # what a tuned threshold must reach
 min_specificity: null
 miss_cost: 1  # a missed positive, in false alarms; any other value makes cost the default metric

@@ -11,6 +11,8 @@ from harness.analysis.labels import own_strategy
 from harness.analysis.ranks import Record, record
 from harness.results.record import Result
 from harness.scoring.metric import Metric
+from harness.scoring.metrics import BALANCED_ERROR, METRICS
+from harness.scoring.task import has_rare_class
 
 
 def learner_columns(groups: list[Comparison]) -> dict[Comparison, dict[str, Result]]:
@@ -46,7 +48,7 @@ class Panel:
         """Of the Cells that have one, by learner."""
         return {
             group: {
-                name: group.card(result).mean(self.metric) / group.metric.unit
+                name: group.card(result).mean(group.metric) / group.metric.unit
                 for name, result in row.items()
                 if group.has_score(result)
             }
@@ -86,6 +88,34 @@ def across_datasets(metric: Metric) -> Metric:
     )
 
 
+def by_metric(groups: list[Comparison]) -> dict[Metric, list[Comparison]]:
+    """A dataset with a rare class has its balanced error where the others have their error.
+
+    Ranks and tests compare learners within each dataset, so the two can stand side by side.
+    """
+    found: dict[Metric, list[Comparison]] = {}
+    for group in groups:
+        found.setdefault(group.metric, []).append(group)
+    plain, balanced = found.get(METRICS["error"], []), found.get(BALANCED_ERROR, [])
+    with_error = set(map(dataset_key, plain))
+    rare = [
+        group
+        for group in balanced
+        if has_rare_class(group.cell.dataset.class_counts) and dataset_key(group) not in with_error
+    ]
+    if not (plain and rare):
+        return found
+    del found[METRICS["error"]]
+    if len(rare) == len(balanced):
+        del found[BALANCED_ERROR]
+    either = replace(METRICS["error"], title="error or balanced error")
+    return {either: [group for group in groups if group in plain or group in rare]} | found
+
+
+def dataset_key(group: Comparison) -> tuple[str, str]:
+    return group.cell.dataset.name, group.cell.dataset.source
+
+
 def panels(groups: list[Comparison]) -> list[Panel]:
     """One per metric that has several datasets.
 
@@ -93,12 +123,8 @@ def panels(groups: list[Comparison]) -> list[Panel]:
     fullest Comparison, and among equals the latest.
     """
     found = []
-    for metric in dict.fromkeys(group.metric for group in groups):
-        scored = [group for group in poolable(groups) if group.metric == metric and group.scored]
-        counted = {
-            (group.cell.dataset.name, group.cell.dataset.source): group
-            for group in sorted(scored, key=_precedence)
-        }
+    for metric, scored in by_metric([group for group in poolable(groups) if group.scored]).items():
+        counted = {dataset_key(group): group for group in sorted(scored, key=_precedence)}
         members = [group for group in scored if group in counted.values()]
         if len(members) > 1:
             found.append(

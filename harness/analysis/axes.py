@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from harness.analysis.across import across_datasets
+from harness.analysis.across import across_datasets, by_metric, dataset_key
 from harness.analysis.comparison import Comparison, poolable
 from harness.analysis.labels import shown
 from harness.analysis.ranks import complete_block
@@ -40,13 +40,12 @@ class Effect:
 
 
 def effects(groups: list[Comparison]) -> list[Effect]:
-    groups = poolable(groups)
-    metrics = dict.fromkeys(group.metric for group in groups)
-    found = (_effect(axis, [g for g in groups if g.metric == m]) for m in metrics for axis in AXES)
+    alike = by_metric(poolable(groups)).items()
+    found = (_effect(axis, metric, members) for metric, members in alike for axis in AXES)
     return [effect for effect in found if effect]
 
 
-def _effect(axis: str, groups: list[Comparison]) -> Effect | None:
+def _effect(axis: str, metric: Metric, groups: list[Comparison]) -> Effect | None:
     sets: dict[tuple[Comparison, str], dict[str, list[Numbers]]] = {}
     for group in groups:
         for result in group.scored:
@@ -54,15 +53,14 @@ def _effect(axis: str, groups: list[Comparison]) -> Effect | None:
             if result.cell.family == "svm" and (level := _levels(result.cell)[axis]):
                 like = sets.setdefault((group, _likeness(result.cell, axis)), {})
                 means = means_of(result, group.card(result))
-                means[group.metric.name] /= group.metric.unit
+                means[metric.name] = means[group.metric.name] / group.metric.unit
                 like.setdefault(level, []).append(means)
     complete, levels = complete_block(sets)
     if not complete:
         return None
     by_dataset: dict[tuple[str, str], list[dict[str, list[Numbers]]]] = {}
     for key in complete:
-        dataset = key[0].cell.dataset
-        by_dataset.setdefault((dataset.name, dataset.source), []).append(sets[key])
+        by_dataset.setdefault(dataset_key(key[0]), []).append(sets[key])
     by_level = [
         {level: _mean([_mean(like[level]) for like in members]) for level in levels}
         for members in by_dataset.values()
@@ -70,7 +68,7 @@ def _effect(axis: str, groups: list[Comparison]) -> Effect | None:
     left_out = sorted({level for like in sets.values() for level in like} - set(levels))
     return Effect(
         axis,
-        across_datasets(groups[0].metric),
+        across_datasets(metric),
         len(complete),
         by_level,
         left_out,

@@ -1,6 +1,7 @@
 """Names that tell a Study's Comparisons apart, and the Cells within them."""
 
 from operator import add
+from typing import Any
 
 from harness.analysis.labels import (
     assessment,
@@ -47,7 +48,7 @@ def suffixes(cells: list[CellInfo]) -> dict[str, str]:
     names = [axes_label(cell, "") + suffix for cell, suffix in zip(cells, found, strict=True)]
     # These apply to some datasets only, and a learner keeps one name across them.
     by_dataset = ("multiclass", "kernel.k", "kernel.depth", "region_rows")
-    facts = [{k: v for k, v in cell.settings.items() if k not in by_dataset} for cell in cells]
+    facts = [{k: v for k, v in _as_asked(cell).items() if k not in by_dataset} for cell in cells]
     # Each method has its own defaults, and no table holds two methods' Cells under one title.
     by_method = [(name, cell.method) for name, cell in zip(names, cells, strict=True)]
     found = list(map(add, found, distinctions(by_method, facts)))
@@ -55,5 +56,12 @@ def suffixes(cells: list[CellInfo]) -> dict[str, str]:
         (cell.dataset.hash, assessment(cell), axes_label(cell, own_strategy(cell)) + suffix)
         for cell, suffix in zip(cells, found, strict=True)
     ]
-    ids = distinctions(places, [{"id": cell.id[:8]} for cell in cells])
-    return {cell.id: a + b for cell, a, b in zip(cells, found, ids, strict=True)}
+    own_boundary = [{} if "threshold" in cell.settings else {"threshold": "none"} for cell in cells]
+    rules = distinctions(places, own_boundary)
+    ids = distinctions([*zip(places, rules, strict=True)], [{"id": c.id[:8]} for c in cells])
+    return {cell.id: "".join(parts) for cell, *parts in zip(cells, found, rules, ids, strict=True)}
+
+
+def _as_asked(cell: CellInfo) -> dict[str, Any]:
+    """The settings, but for a threshold that is tuned by default, as it is on some data only."""
+    return {k: v for k, v in cell.settings.items() if k != "threshold" or k in cell.overrides}

@@ -118,6 +118,7 @@ def _job(arguments: dict[str, Any], own: dict[str, Any], dataset: Dataset) -> Jo
         **{key: arguments[key] for key in ("C", "scale")},
         **{f"kernel.{key}": arguments[key] for key in ("gamma", "degree", "coef0")},
         "metric": metrics[scoring],
+        "threshold": "none",
         "seed": seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
         "compute.workers": effective_n_jobs(arguments["n_jobs"]),
     }

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from harness.data.dataset import Dataset
+from harness.errors import without_quote
 from harness.evaluation import fingerprint
 from harness.evaluation.inspection import Inspection
 from harness.evaluation.splits import Splits
@@ -26,6 +27,12 @@ class Cell:
     # These add to a Result and change none of its scores, so they are in neither hash.
     inspections: tuple[Inspection, ...] = ()
     permutations: int = 0
+    aim_notes: tuple[str, ...] = ()  # on a metric or a threshold that was chosen for the user
+
+    @property
+    def data_notes(self) -> tuple[str, ...]:
+        """Those that hold for every Learner on this data."""
+        return *self.dataset.notes, *self.splits.notes, *self.aim_notes
 
     def id_with(self, splits_hash: str) -> str:
         """The id that this Cell would have on other Splits. It hashes every key that applies."""
@@ -58,7 +65,7 @@ class Cell:
                 time_is_date=bool(dataset.time and dataset.time.is_date),
                 has_text=dataset.documents is not None,
                 bayes_error=dataset.bayes_error,
-                notes=[*dataset.notes, *self.splits.notes],
+                notes=[without_quote(note) for note in self.data_notes],
             ),
             splits=self.splits.info,
             metric=tuning.metric.name,

@@ -22,7 +22,8 @@ from harness.planning.config import ROOT_GRIDS, Config, parse_config, typed
 from harness.planning.jobs import Job
 from harness.planning.kernels import build_kernels, counting_kernel
 from harness.planning.nodes import take_grid, take_target
-from harness.planning.tasks import class_weight_for, metric_for, task_for, threshold_of
+from harness.planning.tasks import aim_for, class_weight_for, given_threshold
+from harness.scoring.threshold import Threshold
 from harness.solvers.primal import primal_is_faster
 
 
@@ -61,7 +62,7 @@ class Blueprint:
         is_reduced = self.config.reduce.name != "none"
         self._reduce_k = tuple(checked("reduce.k", self.config.reduce.k)) if is_reduced else ()
         self._ngrams = tuple(checked("ngrams", self.config.ngrams))
-        self._threshold = threshold_of(self.config)
+        given_threshold(self.config)
         self._memory = self.config.compute.bytes_per_worker()
 
     def learner_sections(self, dataset: Dataset) -> list[dict[str, Any]]:
@@ -79,13 +80,15 @@ class Blueprint:
         return section
 
     def tuning(self, dataset: Dataset, section: dict[str, Any]) -> Tuning:
-        config, task = self.config, task_for(dataset, self.config)
-        metric = metric_for(task, config, self.job.is_given("metric"), dataset.name)
-        learner = _learner(section, self._options(dataset), self.job.catalog)
+        config, aim = self.config, aim_for(dataset, self.config)
+        learner = _learner(section, self._options(dataset, aim.threshold), self.job.catalog)
+        if "class_weight" not in learner.model_settings():
+            options = replace(learner.options, threshold=aim.threshold_if_unweighted)
+            learner = replace(learner, options=options)
         search = search_for(learner, config.search)
-        return Tuning(learner, task, metric, search, config.seed, self._memory)
+        return Tuning(learner, aim.task, aim.metric, search, config.seed, self._memory)
 
-    def _options(self, dataset: Dataset) -> Options:
+    def _options(self, dataset: Dataset, threshold: Threshold | None) -> Options:
         config = self.config
         return Options(
             kernel="auto" if config.kernel.get("name") == "auto" else self.kernels[0].name,
@@ -99,7 +102,7 @@ class Blueprint:
             reduce_k=self._reduce_k,
             ngrams=self._ngrams if dataset.documents is not None else (),
             class_weight=class_weight_for(dataset, config),
-            threshold=self._threshold,
+            threshold=threshold,
             solver=self._faster_solver(dataset)
             if config.solver == "auto" and dataset.classes
             else config.solver,

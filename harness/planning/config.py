@@ -14,7 +14,7 @@ from harness.evaluation.search import SEARCHES
 from harness.evaluation.splits import CrossValidation
 from harness.learners.multiclass import STRATEGIES
 from harness.planning.jobs import Job
-from harness.scoring.metrics import COST, METRICS
+from harness.scoring.metrics import METRICS
 from harness.yaml_files import flattened
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ CHOICES = {
     "task": ["classification", "regression", "null"],
     "scale": ["standard", "minmax", "none"],
     "class_weight": ["balanced", "null"],
-    "metric": [*METRICS],
+    "metric": [*METRICS, "null"],
     "interval": ["calibrated", "corrected_t"],
     "solver": ["dual", "primal", "auto"],
     "search": [*SEARCHES],
@@ -105,7 +105,7 @@ class Config(_Section):
     solver: str
     tol: Annotated[float, msgspec.Meta(ge=1e-9, le=0.1)]
     max_iter: Count | None
-    metric: str
+    metric: str | None
     probabilities: bool
     threshold: Any
     min_sensitivity: _Share | None
@@ -159,7 +159,4 @@ def parse_config(job: Job) -> Config:
             raise InputError(f"{key} cannot be tuned. Sweep it instead: {key}={swept} -m")
         if value not in choices and not (key == "class_weight" and isinstance(value, dict)):
             raise unknown(key, value, choices)
-    config = typed(values, Config)
-    if config.miss_cost != 1 and config.metric == "error" and not job.is_given("metric"):
-        config.metric = COST.name  # the error is the cost with a miss_cost of 1
-    return config
+    return typed(values, Config)

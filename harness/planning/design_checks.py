@@ -30,10 +30,9 @@ def design_notes(cell: Cell) -> Iterator[str]:
                 f"'{dataset.classes[counts.argmin()]}', so it may choose poorly. Raise tune_rows."
             )
     options, settings = cell.tuning.learner.options, cell.info.settings
-    if isinstance(options.class_weight, dict) and "class_weight" not in settings:
-        yield f"{cell.info.learner} takes no class weights. A threshold applies to every learner."
-    if cell.info.miss_cost != 1 and not (options.threshold or options.class_weight):
-        yield "miss_cost alone moves no label. For that, add threshold=tuned."
+    is_unweighted = "class_weight" not in settings and not options.threshold
+    if isinstance(options.class_weight, dict) and is_unweighted:
+        yield f"{cell.info.learner} takes no class weights."
     if metric.needs == "scores" or metric.two_class:
         tested = np.concatenate([split.test for split in splits.outer if split.repeat == 0])
         if len(np.unique(dataset.y[tested])) < 2:

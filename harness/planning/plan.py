@@ -21,6 +21,7 @@ from harness.planning.jobs import Job
 from harness.planning.kernel_checks import KernelChecker
 from harness.planning.kernels import kernels_taking
 from harness.planning.overrides import overrides, unused, used_settings
+from harness.planning.tasks import aim_for
 from harness.results.record import Judging
 from harness.results.secrets import redact
 
@@ -135,8 +136,9 @@ class _Planner:
             tuple(warnings),
             inspections=inspections_for(config, dataset, splits, tuning),
             permutations=config.permutations,
+            aim_notes=aim_for(dataset, config).notes,
         )
-        for note in (*dataset.notes, *splits.notes, *design_notes(cell), *warnings):
+        for note in (*cell.data_notes, *design_notes(cell), *warnings):
             self.plan.notes[note_on(dataset.name, note)] = None
         self.used |= used_settings(learner, job).keys()
         return cell

@@ -1,49 +1,113 @@
-"""A Dataset's Task and Metric, and the keys that name its classes or weigh their errors."""
+"""A Dataset's Task, Metric and threshold, and the keys that name or weigh its classes."""
 
 import math
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from harness.data.dataset import Dataset
-from harness.data.tables.relabelling import spellings_of
+from harness.data.tables.relabelling import in_any_case, spellings_of
 from harness.errors import InputError, Mismatch, unknown
 from harness.learners.learner import ClassWeight
 from harness.planning.config import Config
 from harness.scoring.metric import Metric
-from harness.scoring.metrics import METRICS, default_metric, metrics_of
-from harness.scoring.task import Classification, Regression, Task, rarer_class
+from harness.scoring.metrics import BALANCED_ERROR, COST, METRICS, metrics_of
+from harness.scoring.task import Classification, Regression, Task, has_rare_class, rarer_class
 from harness.scoring.threshold import Threshold
 
 
-def threshold_of(config: Config) -> Threshold | None:
-    given, metric = config.threshold, METRICS[config.metric]
+@dataclass(frozen=True)
+class Aim:
+    """What every Learner on one Dataset is tuned for."""
+
+    task: Task
+    metric: Metric
+    threshold: Threshold | None
+    threshold_if_unweighted: Threshold | None  # for a Learner that takes no class weights
+    notes: tuple[str, ...]  # on what was chosen for the user
+
+
+def aim_for(dataset: Dataset, config: Config) -> Aim:
+    """What the user typed holds. The rest follows from the classes' shares and weights."""
+    task, weights = _task(dataset, config), class_weight_for(dataset, config)
+    rare = _rare_class_phrase(dataset)
+    weights_state_cost = isinstance(weights, dict) and task.n_classes == 2 and task.miss_cost == 1
+    if weights_state_cost and config.metric in (None, COST.name):
+        assert isinstance(weights, dict)
+        by_class = list(weights.values())
+        task = replace(task, miss_cost=by_class[task.positive] / by_class[1 - task.positive])
+
+    chosen, undo, reason = [], "threshold=none", ""
+    name = config.metric or (COST.name if config.miss_cost != 1 else task.default_metric)
+    if not config.metric and config.miss_cost == 1 and (weights or rare):
+        name = COST.name if weights_state_cost else BALANCED_ERROR.name
+        cost = f" with miss_cost={task.miss_cost:.4g}" if weights_state_cost else ""
+        chosen, undo = [f"the metric is {name}{cost}"], "metric=error"
+        reason = "The classes are weighted" if weights else rare
+    metric = _applied(METRICS[name], task, dataset.name)
+
+    threshold = given_threshold(config)
+    is_open = task.n_classes == 2 and config.threshold is None and not threshold
+    if is_open and (why := _why_tune_threshold(metric, task, rare, is_weighted=bool(weights))):
+        threshold, reason = Threshold(), reason or why
+        chosen.append("the threshold is tuned")
+    note = f"{reason}, so {' and '.join(chosen)}. {undo} undoes that."
+    stands_in = is_open and weights and metric.name != task.default_metric
+    return Aim(
+        task, metric, threshold, Threshold() if stands_in else threshold, (note,) if chosen else ()
+    )
+
+
+def _rare_class_phrase(dataset: Dataset) -> str:
+    """Empty unless one of two classes is rare."""
+    counts = np.bincount(dataset.y).tolist() if dataset.classes else []
+    if not has_rare_class(counts):
+        return ""
+    code = rarer_class(counts)
+    return f"Only {counts[code]:,} of {len(dataset):,} rows are '{dataset.classes[code]}'"
+
+
+def _why_tune_threshold(metric: Metric, task: Task, rare: str, is_weighted: bool) -> str:
+    """Empty where a model's own boundary suits the metric. Weights have moved that already."""
+    if metric.needs != "predicted":
+        return f"The {metric.title} does not say where the label changes"
+    if is_weighted or metric.name == task.default_metric:
+        return ""
+    is_uneven = metric.name == COST.name and task.miss_cost != 1
+    return "A miss and a false alarm differ in cost" if is_uneven else rare
+
+
+def given_threshold(config: Config) -> Threshold | None:
+    given, metric = config.threshold, METRICS.get(config.metric or "")
     least = [key for key in ("min_sensitivity", "min_specificity") if getattr(config, key)]
     is_probability = isinstance(given, float) and 0 < given < 1
-    if given not in (None, "tuned") and not is_probability:
-        raise InputError(f"threshold must be tuned, or a probability between 0 and 1, not {given}.")
+    if given not in (None, "tuned", "none") and not is_probability:
+        raise InputError(
+            f"threshold must be tuned, none, or a probability between 0 and 1, not {given}."
+        )
     if len(least) > 1:
         raise InputError(
             "A threshold can be sure to reach only one of min_sensitivity and min_specificity. "
             "Give one, and read the other in the result."
         )
-    if least and is_probability:
+    if least and (is_probability or given == "none"):
         raise InputError(f"{least[0]} tunes the threshold. Remove threshold={given}.")
-    if metric.tuned_beside and metric.tuned_beside not in least:
+    if metric and metric.tuned_beside and metric.tuned_beside not in least:
         (own,) = {"min_sensitivity", "min_specificity"} - {metric.tuned_beside}
         raise InputError(
             f"metric={metric.name} is always reported, but tuning for it alone would favour a "
             f"rule that hardly ever says one of the labels. Ask for a level, as in {own}=0.9, or "
             f"keep the metric and add {metric.tuned_beside}."
         )
-    if given is None and not least:
+    if given in (None, "none") and not least:
         return None
     probability = given if is_probability else None
     return Threshold(probability, config.min_sensitivity, config.min_specificity)
 
 
-def task_for(dataset: Dataset, config: Config) -> Task:
+def _task(dataset: Dataset, config: Config) -> Task:
     positive, n_classes = config.dataset["positive"], len(dataset.classes)
     if n_classes == 2:
         rarer = rarer_class(np.bincount(dataset.y).tolist())
@@ -54,10 +118,9 @@ def task_for(dataset: Dataset, config: Config) -> Task:
     asked = {
         "dataset.positive": positive is not None,
         "miss_cost": config.miss_cost != 1,
-        **{
-            key: getattr(config, key) for key in ("threshold", "min_sensitivity", "min_specificity")
-        },
-        f"metric={config.metric}": METRICS[config.metric].two_class,
+        "threshold": config.threshold not in (None, "none"),
+        **{key: getattr(config, key) for key in ("min_sensitivity", "min_specificity")},
+        f"metric={config.metric}": config.metric and METRICS[config.metric].two_class,
     }
     if dataset.is_regression:
         asked |= {"class_weight": config.class_weight, "probabilities": config.probabilities}
@@ -72,13 +135,7 @@ def task_for(dataset: Dataset, config: Config) -> Task:
     return Classification(n_classes)
 
 
-def metric_for(task: Task, config: Config, is_typed: bool, name: str) -> Metric:
-    """Unless it is typed, the default `error` stands for each Task's own default."""
-    metric = (
-        default_metric(task)
-        if config.metric == "error" and not is_typed
-        else METRICS[config.metric]
-    )
+def _applied(metric: Metric, task: Task, name: str) -> Metric:
     if not metric.applies(task):
         choices = ", ".join(each.name for each in metrics_of(task) if not each.tuned_beside)
         raise Mismatch(
@@ -103,6 +160,7 @@ def class_weight_for(dataset: Dataset, config: Config) -> ClassWeight:
 
 
 def class_code(label: Any, classes: tuple[str, ...], key: str) -> int:
-    if not (found := spellings_of(label, list(classes))):
+    alike = in_any_case(label, classes, "ignore")  # the class has its commonest spelling
+    if not (found := spellings_of(label, list(classes)) or (alike if len(alike) == 1 else [])):
         raise InputError(f"{key}: {unknown('class', label, classes)}")
     return classes.index(str(label) if str(label) in found else found[0])

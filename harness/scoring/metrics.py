@@ -107,6 +107,7 @@ def default_metric(task: Task) -> Metric:
     return METRICS[task.default_metric].on(task)
 
 
+BALANCED_ERROR = METRICS["balanced_error"]  # the default for a rare or a weighted class
 # Those that say what a rule for two classes finds and misses.
 SENSITIVITY, SPECIFICITY, PRECISION, COST = (
     METRICS[name] for name in ("sensitivity", "specificity", "precision", "cost")

@@ -56,6 +56,11 @@ class Regression(Task):
         return len(truths) > 1 and not all(np.ptp(truth) for truth in truths)
 
 
+def has_rare_class(counts: Sequence[int]) -> bool:
+    """Whether one of two classes is so rare that the error would favour never finding it."""
+    return len(counts) == 2 and 100 * min(counts) < 15 * sum(counts)
+
+
 def rarer_class(counts: Sequence[int]) -> int:
     """The default positive class. Of two equal ones it is the later, as in scikit-learn."""
     return int(counts[1] <= counts[0])

@@ -7,7 +7,7 @@ import numpy as np
 from harness.arrays import Floats, Ints
 from harness.scoring.decision import Decision
 from harness.scoring.metric import TIE, Metric
-from harness.scoring.metrics import COST, METRICS
+from harness.scoring.metrics import BALANCED_ERROR, COST
 from harness.scoring.of_labels import OfCounts
 from harness.scoring.task import Task
 
@@ -49,6 +49,8 @@ class Threshold:
                 n_rows = actual[0, label]
                 losses[right[:, label] < min(share * (n_rows + 1) - 1e-9, n_rows)] = np.inf
         best = np.flatnonzero(losses <= losses.min() + TIE)
+        if best.tolist() == [0, len(cuts) - 1]:  # one label for every row: then the commoner one
+            return ALWAYS if actual[0, 0] >= actual[0, 1] else -ALWAYS
         return float(cuts[best[len(best) // 2]])
 
     def cut_at_probability(self, task: Task, slope: float, offset: float) -> float:
@@ -63,7 +65,7 @@ class Threshold:
 def objective(task: Task, metric: Metric) -> OfCounts:
     """What a tuned threshold optimises. A Metric of scores or probabilities has no say in it."""
     if not isinstance(metric, OfCounts):
-        metric = COST if task.miss_cost != 1 else METRICS["balanced_error"]
+        metric = COST if task.miss_cost != 1 else BALANCED_ERROR
     assert isinstance(metric, OfCounts)
     return metric
 

@@ -27,7 +27,8 @@ def across_section(groups: list[Comparison]) -> Section:
     found = panels(groups)
     for panel in found:
         in_metric = f" in {panel.metric.title}" if len(found) > 1 else ""
-        if panel.metric.title != (own := panel.members[0].metric.title):
+        if any(group.metric.unit != 1 for group in panel.members):
+            own = panel.members[0].metric.title
             blocks.append(
                 Text(f"The {panel.metric.title} is the {own} over the target's deviation.", "note")
             )
