@@ -13,6 +13,7 @@ task: null  # classification or regression; null goes by the target
 
 dataset:
   max_rows: null  # a seeded stratified sample
+  copies: null  # together keeps identical rows in one fold, apart does not; null goes by the data
   positive: null  # of two classes, the one to detect; null is the rarer
 
 kernel:

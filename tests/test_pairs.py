@@ -44,7 +44,6 @@ FEATURES = {
 }
 PAIRS = list(combinations(FEATURES, 2))
 REFUSED = {
-    ("time", "group"): r"dataset\.time.*dataset\.group|dataset\.group.*dataset\.time",
     ("regression", "threshold"): "min_sensitivity",
     ("regression", "probabilities"): "probabilities",
     ("regression", "class_weight"): "class_weight",

@@ -5,9 +5,10 @@ target: null  # the label column; a column is a name or a 1-based position
 drop: null  # columns to leave out
 keep: null  # columns to use even though they look like ids, dates or free text
 categorical: null  # columns whose numbers are codes
-group: null  # rows that share this column's value stay on one side of every split
+group: null  # rows that share this column's value stay in one fold; null looks for one, none does not
+group_pattern: null  # a regular expression for the part of that value which is the group
 fold: null  # each value of this column is one outer fold
-time: null  # the column that orders the rows; every model is then tested on later rows
+time: null  # the columns that order the rows, to test on later ones; null looks for them, none does not
 day_first: null  # true or false, for dates such as 01/02/2024
 text: null  # columns to use as words
 missing: null  # further cell values that mean "missing", such as -999

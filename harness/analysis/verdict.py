@@ -32,24 +32,29 @@ def verdict(groups: list[Comparison]) -> list[str]:
     }
     answered = [group for group in poolable(groups) if bool(group.cell.dataset.classes) in tasks]
     alone = [group for group in current(groups) if group not in answered]
+    for data in (group.cell.dataset for group in answered if group.cell.dataset.tested_on):
+        overall.append(f"{data.name}: {data.tested_on}")
     return overall + [sentence for group in alone for sentence in dataset_verdict(group)]
 
 
 def dataset_verdict(group: Comparison) -> list[str]:
     svm, gap, against = group.svm, group.headline, group.against or "tree"
     having, name = f"has {group.metric.article} {group.metric_title} of", the_baseline(against)
+    tested_on = [group.cell.dataset.tested_on] if group.cell.dataset.tested_on else []
     if not svm:
         sentences = [f"On {group.title}, {_why_no_svm(group)}, so there is none to recommend."]
         if group.opponent:
             sentences.append(f"T{name[1:]} {having} {group.opponent.score.phrase()}.")
         return [
             *sentences,
+            *tested_on,
             *approximation_sentences(group),
             *detection_sentences(group),
             *_inspections(group),
             *_against_chance(group),
         ]
     sentences = [f"On {group.title}, {_subject(group, svm)} {having} {svm.score.phrase()}."]
+    sentences += tested_on
     if group.opponent and gap:
         sentences.append(
             f"T{name[1:]}'s is {group.metric.text(group.opponent.score.mean)}, so the SVM minus "

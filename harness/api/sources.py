@@ -1,5 +1,6 @@
 """Data in memory as a Source, so that it gets the meaning and the checks that a file gets."""
 
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -11,8 +12,8 @@ from harness.api.table_names import FIRST_NAME, IN_MEMORY, name_and_source
 from harness.data.dataset import Dataset
 from harness.data.limits import check_limit
 from harness.data.tables.features import holds_dates
-from harness.data.tables.interpret import interpret
-from harness.data.tables.roles import Roles, find_column, find_columns
+from harness.data.tables.interpret import INDEX, interpret
+from harness.data.tables.roles import Roles, find_columns
 from harness.data.tables.table import Table, distinct_names
 from harness.data.tables.typed import as_pandas, frame_table
 from harness.errors import InputError
@@ -37,17 +38,15 @@ class InMemory(Roles):
 
     def load(self) -> list[Dataset]:
         table = self.rows.table
+        dataset = interpret(table, self, self.name, source=self.rows.source)
         if table.all_features:
-            self._refuse_dates(table)
-        return [interpret(table, self, self.name, source=self.rows.source)]
+            self._refuse_dates(table, dataset)
+        return [dataset]
 
-    def _time(self, table: Table) -> str | None:
-        return None if self.time is None else find_column(table, self.time, "time")
-
-    def _refuse_dates(self, table: Table) -> None:
+    def _refuse_dates(self, table: Table, dataset: Dataset) -> None:
         """Kept as a feature, each date would be a category that no test row shares."""
-        settled = {self.target, self.group, self.fold, self._time(table)}
-        for key in ("drop", "keep", "categorical"):
+        settled = set(table.names) - {column.name for column in dataset.columns}
+        for key in ("keep", "categorical"):
             settled |= find_columns(table, getattr(self, key), key)
         for name, array in table.arrays.items():
             if name not in settled and holds_dates(array):
@@ -82,6 +81,8 @@ def dataset_node(data: Any, y: Any, groups: Any, in_order: bool = False) -> dict
         elif values is not None:
             table = _with_column(table, argument, values)
             node[role] = table.names[-1]
+    if isinstance(data, pd.DataFrame):
+        table = _with_index(table, data.index)
     if in_order:
         table = _with_column(table, "row order", np.arange(len(table)))
         node["time"] = table.names[-1]
@@ -94,6 +95,19 @@ def named_in_study(node: dict[str, Any], workspace: Workspace, study: str) -> di
     """A `dataset_node` under a name that no other table of the study has."""
     name, source = name_and_source(node["rows"].table, workspace, study)
     return node | {"name": name, "rows": replace(node["rows"], source=source)}
+
+
+def _with_index(table: Table, index: pd.Index) -> Table:
+    """An index of times or ids says how the rows hang together. One that counts them does not."""
+    for level in map(index.get_level_values, range(index.nlevels)):
+        name = "index" if level.name is None else str(level.name)
+        if name in table.names or (level.name is None and level.dtype.kind in "iuf"):
+            continue
+        values = level.to_timestamp() if isinstance(level, pd.PeriodIndex) else level
+        with suppress(InputError):  # of a type that no column may have
+            table = _with_column(table, name, values.to_series(index=range(len(values))))
+            table = replace(table, ignored=table.ignored | {table.names[-1]: INDEX})
+    return table
 
 
 def _is_column_of(data: Any, values: Any) -> bool:

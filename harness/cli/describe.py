@@ -33,7 +33,7 @@ def main(arguments: list[str]) -> int:
             descriptions.append(description)
             if options.format == "table":
                 _print(description)
-            for text in dataset.notes:
+            for text in description["notes"]:
                 note(note_on(dataset.name, text))
     if options.format == "json":
         is_suite = any(config.dataset["_target_"].endswith("Suite") for config in configs)
@@ -60,7 +60,8 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "n_features": len(dataset.columns),
         "n_classes": len(dataset.classes),
         "n_missing": int(sum(missing)),
-        "n_groups": None if dataset.groups is None else len(np.unique(dataset.groups)),
+        "n_groups": dataset.n_groups,
+        "n_copies": dataset.n_copies,
         "time": dataset.time.name if dataset.time else None,
         "n_splits": len(dataset.splits) if dataset.splits else None,
         "n_test_rows": sum(len(split.test) for split in dataset.splits or ()) or None,
@@ -86,7 +87,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
             for column, n_missing, (low, high) in zip(dataset.columns, missing, ranges, strict=True)
         ],
         "left_out": dict(dataset.left_out),
-        "notes": dataset.notes,
+        "notes": [*filter(None, [dataset.tested_on]), *dataset.notes],
     }
 
 
@@ -123,6 +124,7 @@ def _print(about: dict[str, Any]) -> None:
         "Missing cells": f"{about['n_missing']:,}",
         "Time": about["time"],
         "Groups": about["n_groups"],
+        "Copies": about["n_copies"],
         "Given splits": about["n_splits"]
         and "{n_splits}, {n_test_rows:,} test rows".format(**about),
         "Bayes error" if about["classes"] else "Noise": about["bayes_error"] is not None

@@ -11,7 +11,17 @@ from harness.data.files.dialect import Dialect
 if TYPE_CHECKING:
     from harness.models.assessment import Assessment
 
-_ROLES = ("target", "group", "time", "day_first", "missing", "marks", "na_label", "relabel")
+_ROLES = (
+    "target",
+    "missing",
+    "marks",
+    "na_label",
+    "relabel",
+    "group",
+    "group_pattern",
+    "time",
+    "day_first",
+)
 _ENDS = ("", "_low", "_high")
 
 

@@ -29,8 +29,8 @@ TEXT_KEYS = {
     "dataset.target",
     "dataset.positive",
     "dataset.group",
+    "dataset.group_pattern",
     "dataset.fold",
-    "dataset.time",
     "dataset.separator",
     "dataset.decimal",
     "dataset.encoding",
@@ -44,6 +44,7 @@ TEXT_LIST_KEYS = {
     "dataset.categorical",
     "dataset.missing",
     "dataset.text",
+    "dataset.time",
 }
 # Mappings from labels, which are text too.
 BY_LABEL_KEYS = {"dataset.relabel", "class_weight"}

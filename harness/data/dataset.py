@@ -44,6 +44,7 @@ class TimeColumn:
     name: str
     is_date: bool  # its values are seconds since 1970
     gap: int = 0  # `cv.gap`
+    is_found: bool = False  # the table showed it, and the user did not name it
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,12 +77,16 @@ class Dataset:
     kind: Kind = "vectors"
     target: str = "class"
     target_marks: tuple[float, ...] = ()  # as `Column.marks`
-    groups: Ints | None = None
+    groups: Ints | None = None  # rows of one group stay on one side of every split
+    groups_are_copies: bool = False  # and not subjects
+    n_copies: int = 0  # rows that are kept with an earlier twin
     times: Floats | None = None
     time: TimeColumn | None = None
     documents: NDArray[Any] | None = None  # the distinct texts of all text columns
     row_weights: Floats | None = None  # only `TunedSVC` has them; all are above 0
     splits: tuple[Split, ...] | None = None  # outer folds that the source dictates
+    has_protocol: bool = False  # they are a published task's, which nothing may add to
+    tested_on: str = ""  # says what was chosen for the folds, and which key undoes it
     source: str = ""
     credit: str = ""
     notes: tuple[str, ...] = ()  # what the user should know about how the source was read
@@ -106,6 +111,13 @@ class Dataset:
     @property
     def is_regression(self) -> bool:
         return self.y.dtype.kind == "f"
+
+    @property
+    def n_groups(self) -> int | None:
+        """Of subjects. Copies stay together too, but are none."""
+        if self.groups is None or self.groups_are_copies:
+            return None
+        return len(np.unique(self.groups))
 
     @property
     def inputs(self) -> Features:

@@ -2,23 +2,30 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import model_selection
+from sklearn.model_selection import (
+    GroupKFold,
+    RepeatedKFold,
+    RepeatedStratifiedKFold,
+    ShuffleSplit,
+    StratifiedShuffleSplit,
+)
 
 from harness.arrays import Floats, Ints
 from harness.data.dataset import Dataset, strata, stratified_order
 from harness.data.folds import Split
+from harness.data.group_folds import class_of_groups, stratified_group_folds
 
 CALIBRATION_FOLDS = 5
 _LEAST_SAMPLED = 10  # rows of each class
-_STRATIFIED = model_selection.RepeatedStratifiedKFold, model_selection.StratifiedGroupKFold
-_PLAIN = model_selection.RepeatedKFold, model_selection.GroupKFold
+_PANEL_PARTS = 3  # of the groups that span a fold's past and its test block, one part is tested
+_MOSTLY = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +33,7 @@ class Resampling:
     """Some rows, with all that a split of them must respect. Its Splits are positions in them.
 
     Folds keep the classes' shares, and a group stays on one side. With times, each fold trains on
-    the past and tests on the block that follows.
+    the past and tests on the block that follows. With both, it tests other groups in that block.
     """
 
     y: NDArray[Any]
@@ -60,40 +67,81 @@ class Resampling:
 
     def most_folds(self) -> int:
         if self.times is not None:  # the first fold's past must outlast the gap
-            return max(len(np.unique(self.times)) // (self.gap + 1) - 1, 0)
+            return max(len(np.unique(self.times)) - self.gap - 1, 0)
         return min(int(np.bincount(strata(self.y)).max()), self.n_units())
 
     def folds(self, n_folds: int, repeats: int = 1) -> list[Split]:
-        """scikit-learn's shuffled folds. A further repeat leaves the earlier ones as they are."""
+        """Shuffled folds. A further repeat leaves the earlier ones as they are."""
         if self.times is not None:
-            return self._forward(model_selection.TimeSeriesSplit(n_folds, gap=self.gap).split)
-        repeated, grouped = _STRATIFIED if self.is_stratified else _PLAIN
+            return self.forward_folds(n_folds)
         if self.groups is None:
-            splitters = [repeated(n_splits=n_folds, n_repeats=repeats, random_state=self.seed)]
-        else:
-            seeds = map(self._seed_of, range(repeats))
-            splitters = [grouped(n_folds, shuffle=True, random_state=seed) for seed in seeds]
-        return self._split(splitters, n_folds)
+            kind = RepeatedStratifiedKFold if self.is_stratified else RepeatedKFold
+            splitter = kind(n_splits=n_folds, n_repeats=repeats, random_state=self.seed)
+            return self._split([splitter], n_folds)
+        seeds = [self._seed_of(repeat) for repeat in range(repeats)]
+        if not self.is_stratified:
+            splitters = [GroupKFold(n_folds, shuffle=True, random_state=seed) for seed in seeds]
+            return self._split(splitters, n_folds)
+        with _without_tiny_class_warning():
+            drawn = [stratified_group_folds(self.y, self.groups, n_folds, seed) for seed in seeds]
+        return [
+            Split(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold), repeat, fold)
+            for repeat, fold_of in enumerate(drawn)
+            for fold in range(n_folds)
+        ]
+
+    def forward_folds(self, n_folds: int, n_inner: int = 0) -> list[Split]:
+        """TimeSeriesSplit's over the distinct times, or none if those are too few.
+
+        The blocks shrink where the first one's past would be too short, after the gaps, to learn
+        from and to hold `n_inner` folds of its own.
+        """
+        assert self.times is not None
+        n_steps = len(np.unique(self.times))
+        usable, size = n_steps - self.gap * (2 if n_inner else 1), n_steps // (n_folds + 1)
+        if usable - n_folds * size < max(n_inner + 1, size // 2):
+            size = min(usable // (n_folds + 1), (usable - n_inner - 1) // n_folds)
+        if size < 1:
+            return []
+        starts = range(n_steps - n_folds * size, n_steps, size)
+        return self._forward([(start, start + size) for start in starts], is_outer=n_inner > 0)
 
     def one_out(self) -> list[Split]:
-        """Each group, or else each row, is a fold."""
-        by_row = self.groups is None
-        splitter = model_selection.LeaveOneOut() if by_row else model_selection.LeaveOneGroupOut()
-        return self._split([splitter], self.n_units())
+        """Each group, or else each row, is a fold.
+
+        Leaving it out takes its class below its share, so a model near the majority rule would
+        always be wrong. One of each other class therefore leaves the training rows too (Austin,
+        Pe'er and Korem 2025).
+        """
+        unit_of = self._units()
+        units, rng = np.arange(unit_of.max() + 1), np.random.default_rng(self.seed)
+        classes = class_of_groups(strata(self.y), unit_of)
+        have_a_class = np.mean(classes[unit_of] == strata(self.y)) >= _MOSTLY
+        members = [units[classes == label] for label in np.unique(classes) if have_a_class]
+        splits = []
+        for unit in units.tolist():
+            others = [rng.choice(each) for each in members if len(each) > 2 and unit not in each]
+            train = np.flatnonzero(~np.isin(unit_of, [unit, *others]))
+            splits.append(Split(train, np.flatnonzero(unit_of == unit), fold=unit))
+        return splits
 
     def held_out(self, share: float, repeats: int = 1) -> list[Split]:
         """One split for each repeat. With groups, `share` is a share of the groups."""
         if self.times is not None:
-            return self._forward(partial(_last_share, share, self.gap))
-        kind = (
-            model_selection.StratifiedShuffleSplit
-            if self.is_stratified
-            else model_selection.ShuffleSplit
-        )
+            n_steps = len(np.unique(self.times))
+            return self._forward([(n_steps - math.ceil(share * n_steps), n_steps)])
+        unit_of = self._units()
+        classes, is_stratified = class_of_groups(strata(self.y), unit_of), self.is_stratified
+        n_tested = math.ceil(share * len(classes))
         if self.groups is not None:
-            kind = model_selection.GroupShuffleSplit
-        splits = self._split([kind(repeats, test_size=share, random_state=self.seed)], 1)
-        return [replace(s, train=np.sort(s.train), test=np.sort(s.test)) for s in splits]
+            n_tested = max(min(n_tested, len(classes) - 2), 1)  # tuning needs two groups
+            counts = np.unique(classes, return_counts=True)[1]
+            has_room = min(n_tested, len(classes) - n_tested) >= len(counts)
+            is_stratified = is_stratified and has_room and counts.min() > 1
+        kind = StratifiedShuffleSplit if is_stratified else ShuffleSplit
+        pairs = kind(repeats, test_size=n_tested, random_state=self.seed).split(classes, classes)
+        tested = [np.isin(unit_of, test) for _, test in pairs]
+        return [Split(np.flatnonzero(~t), np.flatnonzero(t), k) for k, t in enumerate(tested)]
 
     def calibration_folds(self) -> list[Split]:
         """Folds of which every training side holds every class."""
@@ -145,34 +193,65 @@ class Resampling:
         """
         if self.times is None and self.groups is None:
             return stratified_order(strata(self.y), self.seed), np.arange(1, len(self.y) + 1)
-        if self.groups is None:
-            keys = -np.asarray(self.times)
-        else:
-            keys = np.random.default_rng(self.seed).random(self.groups.max() + 1)[self.groups]
+        keys = -np.asarray(self.times) if self.groups is None else self._group_lots()[self.groups]
         order = np.argsort(keys, kind="stable")
         return order, np.flatnonzero(np.diff(keys[order], append=np.inf)) + 1
 
-    def _forward(self, split_steps: Callable[[Floats], Iterable[tuple[Ints, Ints]]]) -> list[Split]:
-        """Rows of one time stay together, and come in order of time whatever the file's order."""
+    def _forward(self, blocks: list[tuple[int, int]], is_outer: bool = False) -> list[Split]:
+        """`blocks` are ranges of time steps to test. Rows come in order of time."""
         assert self.times is not None
         order = np.argsort(self.times, kind="stable")
-        steps, step_of = np.unique(self.times[order], return_inverse=True)
-        return [
-            Split(order[np.isin(step_of, train)], order[np.isin(step_of, test)], fold=fold)
-            for fold, (train, test) in enumerate(split_steps(steps))
-        ]
+        step = np.unique(self.times[order], return_inverse=True)[1]
+        splits: list[Split] = []
+        for start, end in blocks:
+            past, block = order[step < start - self.gap], order[(start <= step) & (step < end)]
+            split = Split(past, block, fold=len(splits))
+            if apart := self._with_groups_apart(split):
+                splits.append(apart)
+            elif not is_outer:  # one group is all there is, and tuning must make do with it
+                splits.append(split)
+        return splits
+
+    def _with_groups_apart(self, split: Split) -> Split | None:
+        """Tests the block's new groups, and a part of the others, whose past is then left out."""
+        if self.groups is None:
+            return split
+        past, block = self.groups[split.train], self.groups[split.test]
+        spanning = np.intersect1d(past, block)
+        if len(np.unique(past)) < 2:
+            spanning = spanning[:0]
+        spanning = spanning[np.argsort(self._group_lots()[spanning])]
+        held = spanning[split.fold % min(_PANEL_PARTS, max(len(spanning), 1)) :: _PANEL_PARTS]
+        train = split.train[~np.isin(past, held)]
+        test = split.test[~np.isin(block, self.groups[train])]
+        return replace(split, train=train, test=test) if len(test) else None
+
+    def _group_lots(self) -> Floats:
+        """A seeded random number for each group."""
+        assert self.groups is not None
+        return np.random.default_rng(self.seed).random(int(self.groups.max()) + 1)
+
+    def _units(self) -> Ints:
+        """Each row's group, or else the row itself, numbered from 0."""
+        if self.groups is None:
+            return np.arange(len(self.y))
+        return np.unique(self.groups, return_inverse=True)[1]
 
     def _seed_of(self, repeat: int) -> int:
-        return self.seed if self.groups is None else self.seed + repeat
+        """With groups each repeat has a seed, which is no other seed's repeat."""
+        if self.groups is None or not repeat:
+            return self.seed
+        return int(np.random.default_rng([self.seed, repeat]).integers(2**31))
 
     def _split(self, splitters: Iterable[Any], per_repeat: int) -> list[Split]:
-        with warnings.catch_warnings():
-            # A class smaller than the number of folds gets one note when the Cell is planned.
-            warnings.filterwarnings("ignore", "The least populated class|The number of unique cl")
+        with _without_tiny_class_warning():
             pairs = [pair for each in splitters for pair in each.split(self.y, self.y, self.groups)]
         return [Split(train, test, *divmod(i, per_repeat)) for i, (train, test) in enumerate(pairs)]
 
 
-def _last_share(share: float, gap: int, steps: Floats) -> list[tuple[Ints, Ints]]:
-    first_tested = len(steps) - math.ceil(share * len(steps))
-    return [(np.arange(first_tested - gap), np.arange(first_tested, len(steps)))]
+@contextmanager
+def _without_tiny_class_warning() -> Iterator[None]:
+    """A class smaller than the number of folds gets one note when the Cell is planned."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class|The number of unique cl")
+        yield

@@ -36,7 +36,8 @@ def shuffled_order(dataset: Dataset, rng: np.random.Generator) -> Ints:
     if dataset.groups is None:
         return rng.permutation(len(dataset))
     _, first_rows, group = np.unique(dataset.groups, return_index=True, return_inverse=True)
-    if (dataset.y == dataset.y[first_rows][group]).all():  # the label belongs to the whole group
+    is_of_group = dataset.y == dataset.y[first_rows][group]  # the label belongs to the whole group
+    if is_of_group.all() or dataset.groups_are_copies:
         return np.asarray(rng.permutation(first_rows)[group])
     order = np.empty(len(dataset), dtype=np.int64)
     order[np.argsort(group, kind="stable")] = np.lexsort((rng.random(len(dataset)), group))

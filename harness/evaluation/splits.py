@@ -1,12 +1,14 @@
 """A Dataset's outer and inner folds. They never depend on the Learner."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
+from msgspec import structs
 
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
@@ -14,8 +16,12 @@ from harness.data.resampling import Resampling
 from harness.errors import InputError
 from harness.results.record import Design, SplitsInfo
 
-_MOST_FOLDS = 2000
+_MOST_FOLDS, _USUAL_FOLDS = 2000, 5
 _Folds = Annotated[int, msgspec.Meta(ge=2)]
+
+
+class _TooManyFolds(InputError):
+    """Fewer may fit."""
 
 
 class CrossValidation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -68,7 +74,60 @@ class Splits:
 def draw_splits(
     dataset: Dataset, cv: CrossValidation, seed: int, tune_rows: int | None = None
 ) -> Splits:
-    resampling = Resampling.of(dataset, seed)
+    """Time, and groups that the user did not ask for, get as many folds as they allow."""
+    resampling, errors = Resampling.of(dataset, seed), []
+    asked, notes = _without_shuffling(dataset, cv)
+    for fewer in _with_fewer_folds(dataset, resampling, asked):
+        try:
+            splits = _draw(dataset, resampling, fewer, tune_rows)
+        except _TooManyFolds as error:
+            errors.append(error)
+        else:
+            return replace(
+                splits, cv=cv, notes=(*notes, *_fewer_notes(asked, fewer), *splits.notes)
+            )
+    raise errors[0]
+
+
+def _without_shuffling(dataset: Dataset, cv: CrossValidation) -> tuple[CrossValidation, list[str]]:
+    """Folds in time have one order, and can neither be repeated nor leave one row out."""
+    if not dataset.time or dataset.splits or (cv.repeats == 1 and cv.outer != "loo"):
+        return cv, []
+    if cv.outer_splitter is not None:
+        return cv, []
+    key = "cv.repeats" if cv.repeats > 1 else "cv.outer=loo"
+    if not dataset.time.is_found:
+        raise InputError(
+            f"dataset.time fixes the folds' order, so {key} has no place. Raise cv.outer."
+        )
+    outer = _USUAL_FOLDS if cv.outer == "loo" else cv.outer
+    note = f"The folds go forward in time, so {key} has no effect."
+    return structs.replace(cv, repeats=1, outer=outer), [note]
+
+
+def _with_fewer_folds(
+    dataset: Dataset, resampling: Resampling, cv: CrossValidation
+) -> Iterator[CrossValidation]:
+    """As it was asked for, and then with fewer inner folds, and fewer outer ones."""
+    yield cv
+    if not (dataset.time or dataset.tested_on or cv.outer == "loo"):
+        return
+    most = resampling.most_folds()
+    is_fixed = cv.outer == "loo" or cv.test_share or dataset.splits or cv.outer_splitter
+    for outer in [cv.outer] if is_fixed else range(min(int(cv.outer), most), 1, -1):
+        for inner in range(min(cv.inner, most), 1, -1):
+            yield structs.replace(cv, outer=outer, inner=inner)
+
+
+def _fewer_notes(asked: CrossValidation, drawn: CrossValidation) -> list[str]:
+    keys = [key for key in ("outer", "inner") if getattr(asked, key) != getattr(drawn, key)]
+    values = " and ".join(f"cv.{key}={getattr(drawn, key)}" for key in keys)
+    return [f"The data allows no more folds than {values}."] if keys else []
+
+
+def _draw(
+    dataset: Dataset, resampling: Resampling, cv: CrossValidation, tune_rows: int | None
+) -> Splits:
     design, outer = _outer_folds(dataset, resampling, cv)
     _require_rows(dataset, outer, "cv.outer")
     tune_rows = _if_fewer(tune_rows, outer)
@@ -79,7 +138,7 @@ def draw_splits(
         inner = [_by_splitter(cv.inner_splitter, dataset, sample) for sample in samples]
     is_given = bool(dataset.splits) or cv.outer_splitter is not None
     notes = _tiny_class_notes(dataset, outer) if design == "folds" and dataset.classes else ()
-    return Splits(cv, seed, design, is_given, outer, inner, notes, tune_rows)
+    return Splits(cv, resampling.seed, design, is_given, outer, inner, notes, tune_rows)
 
 
 def all_rows(dataset: Dataset) -> Split:
@@ -109,7 +168,7 @@ def inner_folds(
     if tune_rows and tune_rows < len(rows):
         sample = within.sample(tune_rows)
         if replace(within.take(sample), gap=0).most_folds() < n_folds:
-            raise InputError(
+            raise _TooManyFolds(
                 f"tune_rows={tune_rows} leaves too little of '{dataset.name}' for "
                 f"cv.inner={n_folds}. Raise it."
             )
@@ -141,11 +200,6 @@ def _outer_folds(
         return "folds", list(dataset.splits)
     if cv.outer_splitter is not None:
         return "folds", _by_splitter(cv.outer_splitter, dataset, all_rows(dataset))
-    if dataset.time and (cv.repeats > 1 or cv.outer == "loo"):
-        key = "cv.repeats" if cv.repeats > 1 else "cv.outer=loo"
-        raise InputError(
-            f"dataset.time fixes the folds' order, so {key} has no place. Raise cv.outer."
-        )
     if cv.test_share:
         try:
             return "held_out", resampling.held_out(cv.test_share, cv.repeats)
@@ -154,8 +208,9 @@ def _outer_folds(
                 f"cv.test_share={cv.test_share:g} cannot split '{dataset.name}': {error}"
             ) from error
     if dataset.time:
-        _require_enough(dataset, resampling, "cv.outer", int(cv.outer))
-        return "forward", resampling.folds(int(cv.outer))
+        if len(folds := resampling.forward_folds(int(cv.outer), cv.inner)) < 2:
+            raise _too_few_times(dataset, resampling, "cv.outer", int(cv.outer))
+        return "forward", folds
     if cv.outer == "loo" or (
         cv.outer > resampling.most_folds() and cv.outer in (len(dataset), resampling.n_units())
     ):
@@ -201,22 +256,26 @@ def _hash(outer: list[Split], inner: list[list[Split]]) -> str:
 
 def _require_enough(dataset: Dataset, resampling: Resampling, key: str, n_folds: int) -> None:
     if dataset.time and n_folds > resampling.most_folds():
-        with_gap = f" with cv.gap={resampling.gap}" if resampling.gap else ""
-        raise InputError(
-            f"'{dataset.name}' has too few times for {key}={n_folds}{with_gap}. The first fold "
-            "has only the earliest rows: lower cv.inner, cv.outer or cv.gap."
-        )
+        raise _too_few_times(dataset, resampling, key, n_folds)
     if n_folds > (most := resampling.most_folds()):
-        scarce = "rows per class" if dataset.groups is None else "groups or rows per class"
+        scarce = "rows per class" if dataset.n_groups is None else "groups or rows per class"
         scarce = scarce if dataset.classes else scarce.removesuffix(" per class")
         other_way = ", or cv.outer=loo" if key == "cv.outer" else ""
         fix = f"Set {key}={most} or less{other_way}." if most > 1 else "It needs more data."
-        raise InputError(f"'{dataset.name}' has too few {scarce} for {key}={n_folds}. {fix}")
+        raise _TooManyFolds(f"'{dataset.name}' has too few {scarce} for {key}={n_folds}. {fix}")
+
+
+def _too_few_times(dataset: Dataset, resampling: Resampling, key: str, n_folds: int) -> InputError:
+    with_gap = f" with cv.gap={resampling.gap}" if resampling.gap else ""
+    fix = "Lower cv.gap" if resampling.gap else "It needs more times, or dataset.time=none"
+    return _TooManyFolds(
+        f"'{dataset.name}' has too few times for {key}={n_folds}{with_gap}, or for fewer. {fix}."
+    )
 
 
 def _require_rows(dataset: Dataset, splits: list[Split], key: str) -> None:
     if not all(len(split.train) and len(split.test) for split in splits):
-        raise InputError(
+        raise _TooManyFolds(
             f"A fold of '{dataset.name}' would be empty. Lower {key}, or raise dataset.max_rows."
         )
 

@@ -14,7 +14,7 @@ from harness.analysis.scorecard import Scorecard
 from harness.analysis.uncertainty.estimates import Interval
 from harness.arrays import Floats, Ints
 from harness.data.files.new_rows import new_rows
-from harness.data.tables.design import read_parts
+from harness.data.tables.dependence.choice import named_dependence
 from harness.data.tables.labels import read_labels
 from harness.data.tables.no_data_marks import UNDO, as_words, is_mark, repeated_marks
 from harness.data.tables.numeric_target import numeric_target
@@ -22,7 +22,6 @@ from harness.data.tables.relabelling import in_any_case, relabel_advice, spellin
 from harness.data.tables.roles import Roles, find_column, items, match_name
 from harness.data.tables.summaries import describe_summaries, summary_rows
 from harness.data.tables.table import Table, some_of
-from harness.data.tables.times import read_times
 from harness.data.tables.values import NOT_AVAILABLE, is_number, spelling_key
 from harness.errors import InputError
 from harness.learners.pipeline import TargetScale
@@ -77,13 +76,8 @@ def assess(
         parts[-1].probabilities = (
             model.calibration.probabilities(said) if model.calibration else None
         )
-    groups = None
-    if roles.group is not None:
-        groups = read_parts(table, find_column(table, roles.group, "group"), "group")[0]
-    times = None
-    if roles.time is not None:
-        times = read_times(table, find_column(table, roles.time, "time"), roles.day_first)[0]
-    card = Scorecard([_TestSet(np.arange(len(truth)), groups, times)], [pooled(parts)])
+    named = named_dependence(table, roles)
+    card = Scorecard([_TestSet(np.arange(len(truth)), named.groups, named.times)], [pooled(parts)])
     return Assessment(
         len(truth),
         model.classes[task.positive] if task.n_classes == 2 else None,

@@ -35,7 +35,9 @@ class Provenance:
         return numbers
 
     def params(self) -> dict[str, str]:
-        return {key: shown(value) for key, value in (self._names() | self.chosen).items()}
+        params = {key: shown(value) for key, value in (self._names() | self.chosen).items()}
+        tested_on = self.result.cell.dataset.tested_on
+        return params | ({"tested_on": tested_on} if tested_on else {})
 
     def facts(self) -> dict[str, Any]:
         cell = self.result.cell
@@ -50,6 +52,7 @@ class Provenance:
             "flip_probability": self.flip,
             "params": self.chosen,
             **self.estimate(),
+            "tested_on": cell.dataset.tested_on or None,
             "svm_harness_version": cell.versions["svm-harness"],
         }
 
@@ -70,6 +73,8 @@ class Provenance:
             if score := scores.get(metric):
                 title = metric.title + (f" for '{positive}'" if metric.two_class else "")
                 lines.append(f"{how} puts its {title} at {score.phrase()}.")
+        if cell.dataset.tested_on:
+            lines.append(cell.dataset.tested_on)
         if self.flip is not None:
             lines.append(f"It says '{positive}' from a probability of {self.flip:.2g}.")
         return "\n".join(lines)

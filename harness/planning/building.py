@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
 from harness.data.dataset import Dataset, Source
+from harness.data.tables.dependence.copies import Copies, with_copies
 from harness.data.tables.roles import Roles
-from harness.errors import InputError, Mismatch
+from harness.errors import InputError, Mismatch, unknown
 from harness.evaluation.search import search_for
 from harness.evaluation.tuning import Tuning
 from harness.grids import as_list, checked
@@ -33,7 +34,12 @@ def load_datasets(config: Config, catalog: Catalog) -> list[Dataset]:
     del node["positive"]  # it belongs to the Task
     if max_rows is not None and (type(max_rows) is not int or max_rows < 1):
         raise InputError(f"dataset.max_rows must be a whole number above 0, not {max_rows!r}.")
+    if (copies := node.pop("copies")) not in (None, *get_args(Copies)):
+        raise unknown("dataset.copies", copies, get_args(Copies))
     kind = take_target(node, "dataset", catalog)
+    if config.cv.outer_splitter is not None:  # the user has designed the folds
+        copies = copies or "apart"
+        node |= {key: "none" for key in ("group", "time") if node.get(key, "") is None}
     source: Source = typed(
         node | ({"task": config.task} if issubclass(kind, Roles) else {}), kind, "dataset."
     )
@@ -41,7 +47,7 @@ def load_datasets(config: Config, catalog: Catalog) -> list[Dataset]:
     for each in datasets:
         if config.task and each.is_regression != (config.task == "regression"):
             raise InputError(f"task={config.task} does not fit '{each.name}', whose task is fixed.")
-    return [_with_gap(each, config.cv.gap) for each in datasets]
+    return [_with_gap(with_copies(each, copies), config.cv.gap) for each in datasets]
 
 
 def _with_gap(dataset: Dataset, gap: int) -> Dataset:

@@ -1,25 +1,28 @@
 """What a user should hear, before any fit, about how the Cells will be assessed."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from harness.errors import WARNING, InputError, note_on
+from harness.errors import WARNING, InputError
 from harness.evaluation.cell import Cell
 from harness.planning.catalog import root_defaults
 
 _FEW_SAMPLED = 20  # rows of the rarer class
 
 
-def design_notes(cell: Cell) -> Iterator[str]:
-    """Raises InputError for a design that could give no score."""
+def design_notes(cell: Cell, typed: Collection[str]) -> Iterator[str]:
+    """Raises InputError for a design that could give no score. `typed` are the user's own keys."""
     dataset, splits, metric = cell.dataset, cell.splits, cell.tuning.metric
     asked = {"cv.outer": splits.cv.outer, "cv.repeats": splits.cv.repeats}
     changed = [key for key, value in asked.items() if value != root_defaults()[key]]
     if splits.given:
-        for key in changed:
-            yield f"{WARNING}{key} has no effect, since the data comes with its own outer folds."
+        given = {"cv.outer": splits.info.outer, "cv.repeats": splits.info.repeats}
+        for key in (key for key in asked if asked[key] != given[key]):
+            if key in typed:
+                raise InputError(f"'{dataset.name}' comes with its own folds. Remove {key}.")
+            if key in changed:  # by a preset, which serves other data too
+                yield f"{key} has no effect, since the data comes with its own outer folds."
     elif splits.design == "held_out" and "cv.outer" in changed:
         yield "cv.outer has no effect beside cv.test_share."
     if splits.tune_rows and len(dataset.classes) == 2:
@@ -40,25 +43,6 @@ def design_notes(cell: Cell) -> Iterator[str]:
                 f"metric={metric.name} needs two classes among the test rows, and those of "
                 f"'{dataset.name}' have one. Use another metric."
             )
-
-
-def shared_fold_notes(cells: list[Cell]) -> Iterator[str]:
-    """With groups, a repeat is seeded by `seed` plus its number, and stored ids rest on that."""
-    repeats: dict[str, dict[int, int]] = {}  # by dataset, then by seed
-    for cell in cells:
-        splits = cell.splits
-        if cell.dataset.groups is not None and splits.design == "folds" and not splits.given:
-            by_seed = repeats.setdefault(cell.dataset.name, {})
-            by_seed[splits.seed] = max(splits.cv.repeats, by_seed.get(splits.seed, 1))
-    for name, by_seed in repeats.items():
-        for seed, following in pairwise(sorted(by_seed)):
-            if following - seed < by_seed[seed]:
-                text = (
-                    f"{WARNING}with groups, repeat {following - seed + 1} of seed={seed} has the "
-                    f"folds of seed={following}. Space the seeds {by_seed[seed]} or more apart."
-                )
-                yield note_on(name, text)
-                break
 
 
 def require_opponent(against: str | None, cells: list[Cell]) -> None:

@@ -15,7 +15,7 @@ from harness.learners.svm import Svm
 from harness.planning import large
 from harness.planning.building import Blueprint, load_datasets
 from harness.planning.config import Config
-from harness.planning.design_checks import design_notes, require_opponent, shared_fold_notes
+from harness.planning.design_checks import design_notes, require_opponent
 from harness.planning.inspections import inspections_for
 from harness.planning.jobs import Job
 from harness.planning.kernel_checks import KernelChecker
@@ -63,7 +63,7 @@ def plan(jobs: list[Job], draw: Draw = draw_splits) -> Plan:
     notes = [f"Skipped. {text}" for text in planner.mismatches]
     given = dict.fromkeys(key for job in jobs for key in job.typed)
     notes += [f"{key} has no effect: no Cell here uses it." for key in unused(given, planner.used)]
-    planned.notes |= dict.fromkeys([*notes, *shared_fold_notes(planned.cells)])
+    planned.notes |= dict.fromkeys(notes)
     return planned
 
 
@@ -86,6 +86,7 @@ class _Planner:
                 config.dataset,
                 config.dataset["max_rows"] and config.seed,
                 config.cv.gap,
+                config.cv.outer_splitter is None,
                 config.task,
             ],
             default=id,
@@ -138,7 +139,7 @@ class _Planner:
             permutations=config.permutations,
             aim_notes=aim_for(dataset, config).notes,
         )
-        for note in (*cell.data_notes, *design_notes(cell), *warnings):
+        for note in (*cell.data_notes, *design_notes(cell, job.typed), *warnings):
             self.plan.notes[note_on(dataset.name, note)] = None
         self.used |= used_settings(learner, job).keys()
         return cell

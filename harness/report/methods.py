@@ -136,11 +136,16 @@ def _design(cell: CellInfo) -> str:
         return "on a given test set" if count == 1 else f"on {count} given folds"
     if cell.dataset.time:
         gap = f", leaving out {counted(splits.gap, 'time step')} before each" if splits.gap else ""
-        return f"forward in time on {counted(splits.outer, 'block')} of later rows{gap}"
+        whose = " of groups that were not trained on" if cell.dataset.n_groups else ""
+        return f"forward in time on {counted(splits.outer, 'block')} of later rows{whose}{gap}"
+    grouped = " that keeps identical rows together" if cell.dataset.n_copies else ""
     if splits.design == "one_out":
-        return f"by leave-one-{'group-' if cell.dataset.n_groups else ''}out cross-validation"
+        if cell.dataset.n_groups:
+            return "by leave-one-group-out cross-validation"
+        rebalanced = "rebalanced " if cell.dataset.classes and cell.method > 2 else ""
+        return f"by {rebalanced}leave-one-out cross-validation{grouped}"
     repeated = f" repeated {splits.repeats} times" if splits.repeats > 1 else ""
-    grouped = " that keeps each group whole" if cell.dataset.n_groups else ""
+    grouped = " that keeps each group whole" if cell.dataset.n_groups else grouped
     kind = f"{'stratified ' if cell.dataset.classes else ''}{splits.outer}-fold cross-validation"
     if splits.test_share:
         kind = f"a random split with {splits.test_share:.0%} held out"
@@ -156,8 +161,10 @@ def _statistics(groups: list[Comparison]) -> list[str]:
         )
     if any(group.cell.dataset.time for group in scored):
         sentences.append("Where rows lie in time, a block of neighbouring rows is the unit.")
-    if any(group.cell.dataset.n_groups for group in scored):
+    if any(group.cell.dataset.n_groups and not group.cell.dataset.time for group in scored):
         sentences.append("Where rows are grouped, the group is the unit of resampling.")
+    if any(group.cell.dataset.n_copies for group in scored):
+        sentences.append("Where identical rows were kept together, they count as one.")
     gaps = (g.minus(r, g.opponent) for g in scored for r in g.scored[:2])
     if tests := [gap.test if gap.test[0].isupper() else f"a {gap.test}" for gap in gaps if gap]:
         opponents = listed((the_baseline(g.against) for g in scored if g.against), "or")

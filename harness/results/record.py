@@ -31,7 +31,9 @@ class DatasetInfo(msgspec.Struct, frozen=True, kw_only=True):
     classes: list[str]  # none for regression
     class_counts: list[int]
     spread: float | None = None  # see `Task.spread`
-    n_groups: int | None = None
+    n_groups: int | None = None  # of subjects
+    n_copies: int = 0  # rows that stay with an earlier twin, and count as one with it
+    tested_on: str = ""  # says what was chosen for the folds, and which key undoes it
     time: str | None = None  # the column that orders the rows
     time_is_date: bool = False  # its values are seconds since 1970
     has_text: bool = False

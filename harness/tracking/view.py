@@ -93,6 +93,7 @@ def _params(cell: CellInfo) -> dict[str, str]:
         "other_settings": " ".join(assignments(others)) or _NOT_APPLICABLE,
         **design(cell),
         **{key: value for key, value in others.items() if key == "region_rows"},
+        **({"tested_on": cell.dataset.tested_on} if cell.dataset.tested_on else {}),
         "search": cell.search,
         "dataset.positive": positive_name(cell) or _NOT_APPLICABLE,
     }

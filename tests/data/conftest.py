@@ -46,3 +46,12 @@ def repository(tmp_path, monkeypatch):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(network, "PAUSES", (0, 0))
         yield server
+
+
+@pytest.fixture
+def as_file(tmp_path):
+    def save(frame, index=False):
+        frame.to_csv(tmp_path / "rows.csv", index=index)
+        return tmp_path / "rows.csv"
+
+    return save

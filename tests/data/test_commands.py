@@ -132,12 +132,10 @@ def test_the_libsvm_guides_table(outside, keys, correct, n_support):
 
 
 def test_vowels_of_a_new_speaker_are_harder(outside):
-    def error(role):
+    def error(keys):
         path = outside / "uci" / "vowel.csv.gz"
-        done = result(
-            f"dataset=file dataset.path={path} dataset.{role}=speaker C=8 kernel.gamma=0.125"
-        )
+        done = result(f"dataset=file dataset.path={path} {keys} C=8 kernel.gamma=0.125")
         return np.mean([np.not_equal(fold.truth, fold.predictions).mean() for fold in done.folds])
 
-    assert error("drop") < 0.05
-    assert 0.25 < error("group") < 0.45
+    assert error("dataset.drop=speaker dataset.group=none") < 0.05
+    assert 0.25 < error("") < 0.45

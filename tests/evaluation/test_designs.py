@@ -7,8 +7,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from harness.data.resampling import Resampling
 from tests.running.checks import QUICK, saved
-from tests.support import as_stored, cells, compute, fold_scores, from_arrays, result, untimed
+from tests.support import as_stored, cell, cells, compute, fold_scores, from_arrays, result, untimed
 
 RNG = np.random.default_rng(0)
 Y = np.arange(36) % 2
@@ -18,7 +19,6 @@ X = RNG.normal(size=(36, 2)) + Y[:, None]
 @pytest.mark.parametrize(
     ("keys", "splitter", "groups"),
     [
-        ("cv.outer=loo", model_selection.LeaveOneOut(), None),
         ("cv.outer=loo", model_selection.LeaveOneGroupOut(), np.arange(36) // 6),
         (
             "cv.test_share=0.25 cv.repeats=3",
@@ -32,6 +32,29 @@ def test_each_fold_has_scikit_learns_error(keys, splitter, groups):
     svm = make_pipeline(StandardScaler(), SVC(gamma=0.5))
     right = model_selection.cross_val_score(svm, X, Y, groups=groups, cv=splitter)
     assert fold_scores(ours) == pytest.approx(1 - right)
+
+
+@pytest.mark.parametrize("groups", [None, np.arange(36) % 18])
+def test_leaving_one_out_leaves_every_fold_the_same_classes(groups):
+    splits = cell("cv.outer=loo", from_arrays(X, Y, groups=groups)).splits.outer
+    size = 1 if groups is None else 2
+    assert sorted(np.concatenate([split.test for split in splits])) == list(range(36))
+    for split in splits:
+        assert np.bincount(Y[split.train]).tolist() == [18 - size] * 2
+        assert not np.isin(split.test, split.train).any()
+
+
+@pytest.mark.parametrize("sizes", [[4] * 24, range(1, 25), [1, 2] * 400])
+@pytest.mark.parametrize("is_number", [False, True])
+def test_no_two_seeds_or_repeats_share_their_group_folds(sizes, is_number):
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    y, seen = (groups % 3 == 0).astype(float if is_number else int), set()
+    for seed in range(3):
+        for split in Resampling(y, groups, seed).folds(4, repeats=3):
+            assert not np.isin(groups[split.test], groups[split.train]).any()
+            assert is_number or abs(y[split.test].mean() - y.mean()) < 0.2
+            seen.add(split.test.tobytes())
+    assert len(seen) == 3 * 3 * 4
 
 
 @pytest.mark.slow
@@ -48,14 +71,10 @@ def test_a_further_repeat_computes_only_its_own_folds(harness, workspace):
 @pytest.mark.parametrize(
     ("keys", "says"),
     [
-        ("dataset.fold=site cv.outer=3", "cv.outer has no effect"),
-        ("dataset.fold=site cv.repeats=2", "cv.repeats has no effect"),
+        ("dataset.fold=site cv.outer=3", "Remove cv.outer"),
+        ("dataset.fold=site cv.repeats=2", "Remove cv.repeats"),
         ("dataset.fold=site cv.test_share=0.2", "Remove cv.test_share"),
         ("cv.outer=loo cv.repeats=2", "Remove cv.repeats"),
-        (
-            "dataset.group=site cv.repeats=2 seed=0,1 -m",
-            "repeat 2 of seed=0 has the folds of seed=1",
-        ),
     ],
 )
 def test_keys_that_cannot_act_are_named(keys, says, harness, tmp_path):

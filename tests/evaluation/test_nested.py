@@ -182,12 +182,12 @@ def test_on_noise_the_nested_error_is_chance_and_the_inner_winners_is_not():
 
 
 def test_groups_stay_on_one_side_in_both_loops():
-    data = replace(dataset("wine"), groups=np.arange(178) % 23)
+    data = replace(dataset("wine"), groups=np.arange(178) // 4)
     splits = cell("cv.repeats=2 seed=4", data).splits
     for split in (*splits.outer, *(inner for folds in splits.inner for inner in folds)):
         assert not set(data.groups[split.train]) & set(data.groups[split.test])
-    second_repeat = StratifiedGroupKFold(5, shuffle=True, random_state=5)
-    assert (splits.outer[5].test == next(second_repeat.split(data.X, data.y, data.groups))[1]).all()
+    right = StratifiedGroupKFold(5, shuffle=True, random_state=4)
+    assert (splits.outer[0].test == next(right.split(data.X, data.y, data.groups))[1]).all()
 
 
 @pytest.mark.parametrize("line", ["multiclass=ovo", "multiclass=ova_prob", "learner=tree"])

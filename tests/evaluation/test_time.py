@@ -127,9 +127,8 @@ def test_the_key_settles_day_and_month(saved, day_first):
     [
         ("dataset.time=day cv.repeats=2", "cv.repeats has no place"),
         ("dataset.time=day cv.outer=loo", "cv.outer=loo has no place"),
-        ("dataset.time=day dataset.group=b", "Use one of them"),
-        ("dataset.time=day cv.gap=30", "too few times"),
-        ("cv.gap=3", "no dataset.time"),
+        ("dataset.time=day cv.gap=120", "too few times"),
+        ("dataset.time=none cv.gap=3", "no dataset.time"),
     ],
 )
 def test_what_cannot_work_with_time_is_refused(saved, harness, keys, says):
@@ -137,26 +136,26 @@ def test_what_cannot_work_with_time_is_refused(saved, harness, keys, says):
     assert (finished.code, says in finished.err) == (2, True), finished.err
 
 
-@pytest.mark.parametrize(
-    ("frame", "advice"),
-    [
-        (FRAME, "dataset.time=day"),
-        (FRAME.sort_values("class"), "dataset.time=day"),
-        (FRAME.assign(**{"class": np.sort(Y)}), None),
-        (FRAME.assign(day=RNG.choice(DAYS[:30], N)).sort_values("class"), None),
-        (
-            FRAME.drop(columns="day").assign(
-                patient=np.arange(N) // 4, **{"class": Y[::4].repeat(4)}
-            ),
-            "dataset.group=patient",
-        ),
-        (FRAME.drop(columns="day").assign(patient=RNG.integers(60, size=N)), None),
-    ],
-)
-def test_rows_that_hang_together_get_the_key(saved, frame, advice):
-    (dataset,) = File(path=saved(frame)).load()
-    warnings = [note for note in dataset.notes if note.startswith("Warning")]
-    assert [each.split()[-1] for each in warnings] == ([advice] if advice else [])
+@pytest.mark.parametrize(("n_times", "gap"), [(900, 30), (12, 0), (8, 0), (5, 0), (240, 60)])
+def test_folds_adapt_to_the_series(saved, n_times, gap):
+    frame = pd.concat([FRAME] * 4)[:900].assign(day=np.arange(900) * n_times // 900)
+    one = cell(f"dataset=file dataset.path={saved(frame)} dataset.time=day cv.gap={gap}")
+    times, splits = one.dataset.times, one.splits
+    assert splits.info.outer == (5 if n_times > 5 else 2)
+    assert times[splits.outer[-1].test].max() == n_times - 1
+    for split in (*splits.outer, *(inner for folds in splits.inner for inner in folds)):
+        assert times[split.test].min() - times[split.train].max() == gap + 1
+
+
+@pytest.mark.parametrize("who", [np.arange(N) % 12, np.arange(N) % 3, np.arange(N) // 9])
+def test_a_panel_is_tested_on_later_rows_of_other_subjects(saved, who):
+    path = saved(FRAME.assign(day=np.arange(N) // 6, who=who))
+    one = cell(f"dataset=file dataset.path={path} dataset.time=day dataset.group=who cv.inner=2")
+    times, splits = one.dataset.times, one.splits
+    for split in (*splits.outer, *splits.inner[-1]):
+        assert times[split.test].min() > times[split.train].max()
+        assert not set(who[split.test]) & set(who[split.train])
+    assert len(splits.outer) == 5
 
 
 def test_chance_shifts_the_labels_in_a_circle(saved):

@@ -70,7 +70,7 @@ def test_a_rare_class_gets_a_larger_sample(n_rare, tune_rows, tmp_path):
     )
     line = f"dataset=file dataset.path={tmp_path}/t.csv"
     assert sizes(line)[0] == tune_rows
-    assert "Raise tune_rows" in " ".join(design_notes(cell(f"{line} tune_rows=500")))
+    assert "Raise tune_rows" in " ".join(design_notes(cell(f"{line} tune_rows=500"), ()))
 
 
 def test_the_plateau_is_as_wide_as_the_samples_noise():

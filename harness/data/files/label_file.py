@@ -12,7 +12,7 @@ from harness.data.files.dialect import Dialect
 from harness.data.files.reading import read_table
 from harness.data.files.transposing import ADVICE
 from harness.data.tables.labels import choose_target
-from harness.data.tables.roles import Roles, match_name
+from harness.data.tables.roles import Roles, items, match_name
 from harness.data.tables.table import Table, Values, distinct_names
 from harness.errors import InputError
 
@@ -52,9 +52,8 @@ def with_labels(
     # A column of the same name among the features would be a copy of the label.
     if labels.named and (copy := match_name(table, target)) and target not in labels.ignored:
         ignored = ignored | {copy: "named like the label"}
-    parts = (
-        match_name(labels, str(name)) for name in (roles.group, roles.fold, roles.time) if name
-    )
+    named = (roles.group, roles.fold, *items(roles.time, lambda text: text in labels.positions))
+    parts = (match_name(labels, str(name)) for name in named if name)
     added = [name for name in parts if name and not match_name(table, name)]
     names = distinct_names([*table.names, *added, target if labels.named else "label"])
     arrays = (labels.column(name).take(rows) for name in (*added, target))

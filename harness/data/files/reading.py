@@ -201,5 +201,6 @@ def _text_format(origin: str, lines: Iterator[str]) -> str:
         raise InputError(f"{origin} is a web page, XML or JSON. Save its table as CSV.")
     # A row of zeros is a bare label. A header above times of day is neither.
     with_pairs = [text for text in first if len(text.split(maxsplit=1)) > 1 or ":" in text]
-    is_libsvm = with_pairs and _LIBSVM_ROW.fullmatch(with_pairs[0])
+    has_header = bool(re.search(r"[^\W\d].*[,;]|[,;].*[^\W\d]", opening)) and ":" not in opening
+    is_libsvm = with_pairs and not has_header and _LIBSVM_ROW.fullmatch(with_pairs[0])
     return "libsvm" if is_libsvm else "text"

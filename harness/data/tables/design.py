@@ -1,5 +1,6 @@
 """Groups and outer folds that a table dictates."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -29,6 +30,37 @@ def read_parts(table: Table, name: str, key: str) -> tuple[Ints, tuple[str, ...]
     if len(names) < 2:
         raise InputError(f"dataset.{key}: column '{name}' needs at least two distinct values.")
     return codes, names
+
+
+def read_groups(table: Table, name: str, pattern: str | None) -> Ints:
+    codes, names = read_parts(table, name, "group")
+    if pattern is not None:
+        stems, names = encode_labels(_stems(names, pattern, name))
+        codes = stems[codes]
+        if len(names) < 2:
+            raise InputError(f"dataset.group_pattern gives every row the group '{names[0]}'.")
+    if len(names) == len(codes):
+        subject = f"column '{name}'" if pattern is None else f"dataset.group_pattern in '{name}'"
+        raise InputError(
+            f"dataset.group: {subject} has another value in every row, such as '{names[0]}', so it "
+            "keeps no rows together. If a part of it names the group, give a regular expression "
+            "for that part, as in dataset.group_pattern='^[^_]+'. Otherwise remove the key."
+        )
+    return codes
+
+
+def _stems(texts: tuple[str, ...], pattern: str, column: str) -> list[str]:
+    """What the pattern's parentheses capture or, if it has none, its whole match."""
+    try:
+        search = re.compile(pattern).search
+    except re.error as error:
+        raise InputError(f"dataset.group_pattern is no regular expression: {error}.") from None
+    found = {text: search(text) for text in texts}
+    if unmatched := [text for text, match in found.items() if not match]:
+        raise InputError(
+            f"dataset.group_pattern does not match {some_of(unmatched, 3)} in column '{column}'."
+        )
+    return [" ".join(filter(None, m.groups())) or m.group() for m in found.values() if m]
 
 
 def column_splits(table: Table, name: str) -> tuple[Split, ...]:

@@ -15,7 +15,6 @@ from harness.data.dataset import (
     Column,
     Dataset,
     Kind,
-    TimeColumn,
     check_magnitudes,
     encode_features,
     encode_labels,
@@ -23,13 +22,13 @@ from harness.data.dataset import (
 )
 from harness.data.folds import Split
 from harness.data.limits import check_limit
-from harness.data.tables.dependence import dependence_warnings
+from harness.data.tables.dependence.choice import Dependence, choose_dependence
+from harness.data.tables.dependence.likeness import Rows
 from harness.data.tables.design import (
     among_rows,
     check_splits,
     column_splits,
     part_warnings,
-    read_parts,
 )
 from harness.data.tables.features import FREE_TEXT, FeatureSorter
 from harness.data.tables.labels import check_classes, choose_target, label_notes, read_labels
@@ -38,14 +37,21 @@ from harness.data.tables.letter_case import case_note
 from harness.data.tables.no_data_marks import without_marks
 from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.numeric_target import numeric_target, skew_warnings
-from harness.data.tables.roles import Roles, find_column, find_columns, items
+from harness.data.tables.roles import (
+    Roles,
+    find_column,
+    find_columns,
+    group_column,
+    items,
+    time_columns,
+)
 from harness.data.tables.table import WIDE, Table, some_of
-from harness.data.tables.times import read_times
 from harness.data.tables.values import as_text, flags, matches, missing_numbers
 from harness.errors import InputError
 
 _DROPPED, _GROUPS, _FOLDS = "dropped on request", "the groups", "the folds"
 _TIME = "the time"
+INDEX = "the index"  # of a DataFrame. It may give groups or times, and is never a feature.
 
 
 def interpret(
@@ -54,16 +60,12 @@ def interpret(
     """`splits` index the table's rows; `provenance` holds further fields of Dataset."""
     if not len(table):
         raise InputError(f"{table.origin} has no data rows. {table.hint}")
-    group = None if roles.group is None else find_column(table, roles.group, "group")
+    group, time = group_column(table, roles), time_columns(table, roles)
     fold = None if roles.fold is None else find_column(table, roles.fold, "fold")
-    time = None if roles.time is None else find_column(table, roles.time, "time")
-    if time and group:
-        raise InputError("dataset.time and dataset.group each decide the folds. Use one of them.")
     taken = dict.fromkeys(sorted(find_columns(table, roles.drop, "drop")), _DROPPED)
     taken |= {column: why for column, why in ((group, _GROUPS), (fold, _FOLDS)) if column}
     keep, text = (find_columns(table, getattr(roles, key), key) for key in ("keep", "text"))
-    if time and time not in keep:
-        taken[time] = _TIME
+    taken |= {column: _TIME for column in time if column not in keep}
     categorical = find_columns(table, roles.categorical, "categorical")
 
     target, target_notes = choose_target(table, roles, taken)
@@ -76,7 +78,18 @@ def interpret(
     )
     notes += more
 
-    names = [column for column in table.names if column != target and column not in taken]
+    others = [x for x in table.names if x != target and table.ignored.get(x) != INDEX]
+    rows = Rows(table, y, [x for x in others if x not in taken and x not in table.ignored])
+    outer = _outer_splits(table, fold, splits)
+    # A column that was dropped still says which rows belong together.
+    searched = [x for x in table.names if x not in (target, fold, group, *time, *text)]
+    dependence = choose_dependence(rows, roles, searched, outer)
+    if splits:  # a published task's features and inner folds are part of its protocol
+        dependence = Dependence(ids_passed_over=dependence.ids_passed_over, notes=dependence.notes)
+    found = dict.fromkeys(dependence.id_columns, _GROUPS)
+    found |= dict.fromkeys(dependence.time_columns, _TIME)
+    taken |= {x: why for x, why in found.items() if x not in keep and x not in taken}
+    names = [column for column in others if column not in taken]
     if unused := sorted(text.difference(names)):
         raise InputError(f"dataset.text: '{unused[0]}' is {taken.get(unused[0], 'the label')}.")
     features = FeatureSorter(table, items(roles.missing), categorical, keep, text, roles.case)
@@ -91,23 +104,24 @@ def interpret(
         table.rows,
         kind,
         target,
-        groups=read_parts(table, group, "group")[0] if group else None,
-        splits=_outer_splits(table, fold, splits),
+        groups=dependence.groups,
+        times=dependence.times,
+        time=dependence.time,
+        tested_on=dependence.tested_on,
+        splits=outer,
+        has_protocol=bool(splits),
         left_out=tuple((taken | features.left_out).items()),
         n_source_rows=n_source_rows,
         **provenance,
     )
     dataset, table, mark_notes = without_marks(with_words(dataset, text), table, roles)
-    if time:
-        times, are_dates = read_times(table, time, roles.day_first)
-        dataset = replace(dataset, times=times, time=TimeColumn(time, are_dates))
     notes += _left_out_notes(features.left_out, table) + features.notes
     notes += case_note(features.merges) + mark_notes
     for column, key in {fold: "fold", group: "group"}.items():
         notes += part_warnings(table, column, key) if column else []
     warnings = [
-        *leak_warnings(dataset, keep),
-        *dependence_warnings(dataset, table),
+        *leak_warnings(dataset, {*keep, *dependence.ids_passed_over}),
+        *dependence.notes,
         *skew_warnings(dataset),
     ]
     return replace(dataset, notes=(*notes, *check_splits(dataset), *warnings))

@@ -13,7 +13,7 @@ from harness.data.dataset import Dataset, strata
 from harness.data.tables.table import some_of
 from harness.errors import WARNING, InputError
 
-_LEAST_ROWS = 50
+_LEAST_ROWS, _FEW_SUBJECTS = 50, 15
 _MOST_MISSED = 0.01  # of the rows
 # The rest are shares of the rows that a guess of the commonest value misses, which must be enough
 # to rule out chance. Otherwise every column would be right in 99% of the rows of a rare class.
@@ -39,6 +39,7 @@ def leak_warnings(dataset: Dataset, kept: Collection[str]) -> list[str]:
     misses = {dataset.columns[k].name: _misses(dataset, k) for k in suspects}
     near = [name for name, count in misses.items() if count <= _NEAR * n_to_find]
     is_alone = len(near) == 1 and n_correlated <= 1 < len(dataset.columns)
+    is_alone = is_alone and not _has_few_labelled_subjects(dataset)
     if is_alone and near[0] not in kept and n_rows >= _LEAST_ROWS and n_to_find >= _LEAST_TO_FIND:
         name, quoted = near[0], shlex.quote(near[0])
         if misses[name] <= _MOST_MISSED * n_rows:
@@ -54,6 +55,13 @@ def leak_warnings(dataset: Dataset, kept: Collection[str]) -> list[str]:
             "copy or a consequence of the label, leave it out with dataset.drop."
         ]
     return []
+
+
+def _has_few_labelled_subjects(dataset: Dataset) -> bool:
+    """Each has one label, so a column may part them by chance, however many rows they have."""
+    if not 0 < (count := dataset.n_groups or 0) < _FEW_SUBJECTS:
+        return False
+    return len(np.unique(np.c_[np.asarray(dataset.groups), dataset.y], axis=0)) == count
 
 
 def _beside_commonest(values: NDArray[np.generic]) -> int:

@@ -21,9 +21,10 @@ class Roles:
     drop: SomeColumns = None
     keep: SomeColumns = None  # used even though they look like ids or free text
     categorical: SomeColumns = None
-    group: OneColumn = None
+    group: OneColumn = None  # like `time`, it is found from the table unless it is `none`
+    group_pattern: str | None = None  # a regular expression for the group within that column
     fold: OneColumn = None
-    time: OneColumn = None
+    time: SomeColumns = None
     day_first: bool | None = None  # in dates such as 01/02/2024
     text: SomeColumns = None
     missing: Marks = None  # further cell values that mean "missing"
@@ -86,3 +87,24 @@ def find_column(table: Table, given: str | int, key: str) -> str:
 def find_columns(table: Table, given: SomeColumns, key: str) -> set[str]:
     texts = items(given, lambda text: match_name(table, text) is not None)
     return {find_column(table, text, key) for text in texts}
+
+
+def group_column(table: Table, roles: Roles) -> str | None:
+    """The one that the user named."""
+    if roles.group is None or _is_none(table, roles.group):
+        if roles.group_pattern is not None:
+            raise InputError("dataset.group_pattern needs its column. Name it with dataset.group.")
+        return None
+    return find_column(table, roles.group, "group")
+
+
+def time_columns(table: Table, roles: Roles) -> list[str]:
+    """Those that the user named, in that order."""
+    if _is_none(table, roles.time):
+        return []
+    texts = items(roles.time, lambda text: match_name(table, text) is not None)
+    return [find_column(table, text, "time") for text in texts]
+
+
+def _is_none(table: Table, given: SomeColumns) -> bool:
+    return str(given).lower() == "none" and given not in table.positions

@@ -1,0 +1,173 @@
+"""Finds the column of times along which a table's target runs in streaks."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from harness.arrays import Floats, Ints
+from harness.data.tables.dependence.likeness import Rows, codes_of, target_scores
+from harness.data.tables.dependence.names import calendar_part, cycle_of, is_of_birth, time_word
+from harness.data.tables.dependence.streaks import (
+    is_sorted_by_class,
+    shared_streakiness,
+    streakiness,
+)
+from harness.data.tables.table import Table
+from harness.data.tables.times import looks_like_clock, looks_like_dates, times_of
+from harness.data.tables.values import is_text
+from harness.errors import InputError
+
+_HEAD = 200  # cells that tell whether a column is worth reading
+_STRETCHES, _STRETCH = 10, 2_000  # of a long table, so many runs of so many rows are tested
+_MOST_UNDATED = 0.2
+_FEWEST_TIMES, _FEWEST_COUNTED = 8, 20
+_MOST_KEYS = 30
+_LEAST_DRIFT = 0.3  # see `Rows.likeness`
+_CALENDAR = ("year", "quarter", "month", "week", "day", "hour", "minute")
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    columns: tuple[str, ...]
+    times: Floats
+    is_date: bool
+
+
+def find_timeline(
+    rows: Rows, names: list[str], subjects: Ints | None, day_first: bool | None
+) -> Timeline | None:
+    """Among the columns `names`. With `subjects`, only the streaks that they share count."""
+    if not (candidates := list(_candidates(rows.table, names))):
+        return None
+    tested = _stretches(len(rows.table))
+    part = rows.take(tested)
+    best, found = 0.0, None
+    for columns in candidates:
+        if timeline := _read(part.table, columns, day_first):
+            strength = _strength(part, timeline, None if subjects is None else subjects[tested])
+            if strength > 1.1 * best:  # of two that are much alike, the first
+                best, found = strength, timeline
+    if found and part is not rows:
+        found = _read(rows.table, found.columns, day_first)
+    return found and Timeline(found.columns, _without_gaps(found.times), found.is_date)
+
+
+def _candidates(table: Table, names: list[str]) -> Iterator[tuple[str, ...]]:
+    """Dates, with the clock beside them. Then a calendar in parts, and columns named as times."""
+    heads = {name: table.column(name)[: 10 * _HEAD].drop_null()[:_HEAD] for name in names}
+    heads = {name: head for name, head in heads.items() if len(head) and not is_of_birth(name)}
+    clocks = [name for name, head in heads.items() if is_text(head) and looks_like_clock(head)]
+    dates = [name for name, head in heads.items() if looks_like_dates(head)]
+    for name in dates:
+        beside = [x for x in clocks if abs(table.positions[x] - table.positions[name]) == 1]
+        yield (name, *(beside[-1:] or clocks[: len(clocks) == len(dates) == 1]))
+    named = [name for name in heads if time_word(name) and name not in dates]
+    parts = {calendar_part(name): name for name in reversed(named)}
+    if "year" in parts and parts.keys() & _CALENDAR[1:4]:
+        yield tuple(parts[part] for part in _CALENDAR if part in parts)
+    yield from ((name,) for name in named)
+
+
+def _stretches(n_rows: int) -> Ints:
+    if n_rows <= _STRETCHES * _STRETCH:
+        return np.arange(n_rows)
+    starts = np.linspace(0, n_rows - _STRETCH, _STRETCHES).astype(np.int64)
+    return (starts[:, None] + np.arange(_STRETCH)).ravel()
+
+
+def _read(table: Table, columns: tuple[str, ...], day_first: bool | None) -> Timeline | None:
+    """Where day and month could be either way round, the times that lie closer together win."""
+    with suppress(InputError):
+        return _if_dated(Timeline(columns, *times_of(table, columns, day_first)))
+    readings = []
+    for day_leads in (True, False) if day_first is None else ():
+        with suppress(InputError):
+            readings.append(_if_dated(Timeline(columns, *times_of(table, columns, day_leads))))
+    return min(filter(None, readings), key=_unevenness, default=None)
+
+
+def _if_dated(timeline: Timeline) -> Timeline | None:
+    return timeline if np.isnan(timeline.times).mean() <= _MOST_UNDATED else None
+
+
+def _unevenness(timeline: Timeline) -> float:
+    steps = np.diff(np.unique(timeline.times[~np.isnan(timeline.times)]))
+    return float(steps.std() / steps.mean()) if len(steps) else 0.0
+
+
+def _strength(rows: Rows, timeline: Timeline, subjects: Ints | None) -> float:
+    dated = np.flatnonzero(~np.isnan(timeline.times))
+    times, y = timeline.times[dated], rows.y[dated]
+    step = np.unique(times, return_inverse=True)[1]
+    if step.max() + 1 < _FEWEST_TIMES:
+        return 0.0
+    if y.dtype.kind != "f" and is_sorted_by_class(y, times) and not _features_drift(rows, timeline):
+        return 0.0
+    series = _series(rows, timeline, dated, step) if subjects is None else subjects[dated]
+    is_number = not timeline.is_date and len(timeline.columns) == 1
+    if is_number and not _is_counter(timeline.columns[0], times, step, series):
+        return 0.0
+    scores = target_scores(y)
+    if subjects is not None:
+        return shared_streakiness(scores, times, subjects[dated], is_number)
+    found = streakiness(scores, times)
+    return found if found or series is None else streakiness(scores, times, series)
+
+
+def _features_drift(rows: Rows, timeline: Timeline) -> bool:
+    """Where one class follows another and nothing else moves, the times only number the rows."""
+    pairs = np.argsort(np.argsort(timeline.times)) // 2
+    others = [name for name in rows.features if name not in timeline.columns]
+    return replace(rows, features=others).likeness(pairs, "") > _LEAST_DRIFT
+
+
+def _series(rows: Rows, timeline: Timeline, dated: Ints, step: Ints) -> Ints | None:
+    """Where rows share their times: the column, such as a city, that has one row at each."""
+    if step.max() + 1 > len(step) / 1.5:
+        return None
+    for name in [x for x in rows.features if x not in timeline.columns][:_MOST_KEYS]:
+        values = rows.table.column(name).take(pa.array(dated))
+        if len(pc.unique(values)) <= len(step) / 4 and _is_panel(codes := codes_of(values), step):
+            return codes
+    return None
+
+
+def _is_panel(series: Ints, step: Ints) -> bool:
+    n_pairs = len(pd.unique(series * (step.max() + 1) + step))
+    return bool(
+        n_pairs >= 0.98 * len(step) and n_pairs >= (series.max() + 1) * (step.max() + 1) / 3
+    )
+
+
+def _is_counter(name: str, times: Floats, step: Ints, series: Ints | None) -> bool:
+    """As opposed to a duration, a year of building, or a day of the month."""
+    sizes, word = np.bincount(step), str(time_word(name))
+    is_panel = series is not None and _is_panel(series, step)
+    if calendar_part(name) == "year":
+        return is_panel or bool(len(sizes) >= 0.9 * len(step))
+    if times.min() > 1e8:  # seconds since 1970, or finer
+        return True
+    is_cycle = times.max() <= cycle_of(word)
+    is_sorted = bool((np.diff(times) >= 0).all() or (np.diff(times) <= 0).all())
+    if is_panel:
+        return is_sorted or not is_cycle
+    gaps = np.diff(np.unique(times))
+    is_regular = np.isclose(gaps, np.median(gaps)).mean() >= 0.75
+    # Durations tail off, and the steps of a counter have about as many rows each.
+    is_level = sizes.var() <= 1.5 * sizes.mean() and abs(step.mean() / step.max() - 0.5) < 0.07
+    is_counted = len(sizes) >= 0.9 * len(step) or calendar_part(name) in _CALENDAR
+    is_shuffled_count = is_regular and is_level and is_counted and not is_cycle
+    return len(sizes) >= _FEWEST_COUNTED and (is_sorted or bool(is_shuffled_count))
+
+
+def _without_gaps(times: Floats) -> Floats:
+    """An undated row takes its neighbour's time if the file is in order, or else the first."""
+    known = pd.Series(times).dropna()
+    if known.is_monotonic_increasing or known.is_monotonic_decreasing:
+        return np.asarray(pd.Series(times).ffill().bfill(), dtype=float)
+    return np.where(np.isnan(times), known.min(), times)
