@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from harness.analysis.comparison import SELECTED, Comparison, poolable
-from harness.analysis.labels import own_strategy
+from harness.analysis.labels import listed, own_strategy
 from harness.analysis.ranks import Record, record
 from harness.results.record import Result
 from harness.scoring.metric import Metric
@@ -89,27 +89,33 @@ def across_datasets(metric: Metric) -> Metric:
 
 
 def by_metric(groups: list[Comparison]) -> dict[Metric, list[Comparison]]:
-    """A dataset with a rare class has its balanced error where the others have their error.
+    """A dataset with a rare or a weighted class has its default metric where others have error.
 
-    Ranks and tests compare learners within each dataset, so the two can stand side by side.
+    Ranks and tests compare learners within each dataset, so those can stand side by side.
     """
     found: dict[Metric, list[Comparison]] = {}
     for group in groups:
         found.setdefault(group.metric, []).append(group)
-    plain, balanced = found.get(METRICS["error"], []), found.get(BALANCED_ERROR, [])
-    with_error = set(map(dataset_key, plain))
-    rare = [
+    error = METRICS["error"]
+    with_error = set(map(dataset_key, found.get(error, [])))
+    mixed = [
         group
-        for group in balanced
-        if has_rare_class(group.cell.dataset.class_counts) and dataset_key(group) not in with_error
+        for group in groups
+        if group.metric == error
+        or (_replaces_error(group) and dataset_key(group) not in with_error)
     ]
-    if not (plain and rare):
+    if len({group.metric for group in mixed}) < 2:
         return found
-    del found[METRICS["error"]]
-    if len(rare) == len(balanced):
-        del found[BALANCED_ERROR]
-    either = replace(METRICS["error"], title="error or balanced error")
-    return {either: [group for group in groups if group in plain or group in rare]} | found
+    titles = sorted({group.metric.title for group in mixed}, key=len)
+    others = {metric: each for metric, each in found.items() if not set(each) <= set(mixed)}
+    return {replace(error, title=listed(titles, "or")): mixed} | others
+
+
+def _replaces_error(group: Comparison) -> bool:
+    cell = group.cell
+    if cell.config.get("class_weight") and not cell.config["metric"]:
+        return True
+    return group.metric == BALANCED_ERROR and has_rare_class(cell.dataset.class_counts)
 
 
 def dataset_key(group: Comparison) -> tuple[str, str]:

@@ -22,12 +22,13 @@ def main(arguments: list[str]) -> int:
     with err.status("Starting"):
         from harness.data.files.new_rows import read_pieces
         from harness.data.files.opening import find_file
-        from harness.data.tables.roles import items
+        from harness.data.tables.roles import Roles, items
         from harness.models.predictions import write_predictions
         from harness.planning.config import typed
         from harness.report.spreadsheet import inert
 
-    keys = reading_keys("predict", options.keys, ["missing"])
+    keys = reading_keys("predict", options.keys, ["missing", "marks"])
+    marks = typed({"marks": keys.pop("marks", None)}, Roles, "dataset.").marks
     missing, dialect = items(keys.pop("missing", None)), typed(keys, Dialect, "dataset.")
     path = find_file(options.file, "FILE")
     if options.out and options.out.exists() and options.out.samefile(path):
@@ -36,6 +37,7 @@ def main(arguments: list[str]) -> int:
         raise InputError(f"predict writes CSV, not {options.out.suffix}. End --out in .csv.")
     with err.status("Loading the model"):
         model, _ = open_model(options)
+    model = model.without_marks() if marks == "none" else model
     if formulas := [name for name in model.classes if inert(name) != name]:
         note(f"A spreadsheet would run the label {formulas[0]}, so it gets a ' in front.")
     # A spinner would mix with rows that end up on the terminal, as through `| head`.

@@ -56,6 +56,7 @@ def assess(
     model: Classifier, table: Table, roles: Roles, target: str, positive: str | None
 ) -> Assessment:
     """`target` names the label column unless `roles` does."""
+    model = model.without_marks() if roles.marks == "none" else model
     row_notes, notes = RowNotes(model), []
     if summaries := summary_rows(table):
         notes.append(f"Left out {describe_summaries(table, summaries)}.")
@@ -114,7 +115,7 @@ def _truth(
         found_numbers = numeric_target(table, column, roles, is_categorical=False)
         assert found_numbers
         numbers = found_numbers[0]
-        if model.target_marks is None or roles.marks == "none":
+        if model.target_marks is None:
             return numbers
         is_missing = is_mark(numbers, [*model.target_marks, *repeated_marks(column, numbers)])
         if is_missing.any():

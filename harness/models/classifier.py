@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -72,6 +72,11 @@ class Classifier:
 
     def predict_proba(self, data: Any) -> Floats:
         return self.probabilities(self._encoded(data))
+
+    def without_marks(self) -> "Classifier":
+        """For `dataset.marks=none`: it takes every number as it stands."""
+        columns = tuple(replace(column, marks=()) for column in self.columns)
+        return replace(self, columns=columns, target_marks=None)
 
     def require_calibration(self) -> PairSigmoids | ScoreSoftmax:
         if not self.classes:

@@ -125,3 +125,8 @@ def test_arrays_have_marks_too():
     node = dataset_node(np.column_stack([with_cells(NORMAL, -999), AGES]), AGES % 3 == 0, None)
     del node["_target_"]
     assert np.isnan(InMemory(**node).load()[0].X).sum() == 6
+
+
+def test_a_negative_mark_among_words_is_no_class(load):
+    frame = pd.DataFrame({"v": NORMAL, "y": np.resize(["oak", "elm", "999", "-999"], N)})
+    assert load(frame.to_csv(index=False)).classes == ("999", "elm", "oak")

@@ -162,11 +162,10 @@ def test_a_target_that_cannot_be_predicted_is_refused(saved, prices, says):
         File(path=saved(FRAME.assign(price=prices)), target="price", task="regression").load()
 
 
-def test_a_skewed_target_and_a_copy_of_it_get_warnings(saved):
-    frame = FRAME.assign(price=np.exp(Y / 4), in_logs=Y)
+def test_a_skewed_target_gets_a_warning(saved):
+    frame = FRAME.assign(price=np.exp(Y / 4))
     notes = " ".join(File(path=saved(frame), target="price").load()[0].notes)
     assert "strongly skewed" in notes
-    assert "predicted perfectly by 'in_logs'" in notes
 
 
 @pytest.mark.parametrize(

@@ -54,3 +54,14 @@ def test_evaluate_leaves_out_rows_whose_target_is_a_mark(tmp_path, in_training, 
     table = frame_table(rows[5 - n_marked :])
     assert assess(model, table, Roles(), "y", None).n_rows == 75
     assert assess(model, table, Roles(marks="none"), "y", None).n_rows == 75 + n_marked
+
+
+def test_predict_says_what_it_read_as_missing_and_can_be_told_not_to(harness, tmp_path):
+    command = (
+        f"predict --scores {saved(tmp_path / 'model', line(tmp_path, ROWS))} {tmp_path}/rows.csv"
+    )
+    read, kept = harness(command), harness(f"{command} dataset.marks=none")
+    assert read.err.count("dataset.marks=none") == 1
+    assert "as missing" not in kept.err
+    differs = [a != b for a, b in zip(read.out.split(), kept.out.split(), strict=True)]
+    assert np.flatnonzero(differs).tolist() == [1, 2, 3, 4, 5]

@@ -101,3 +101,9 @@ def test_datasets_with_different_default_metrics_are_still_compared():
     assert mean_score(results[0], "balanced_error") in panel.scores[groups[0]].values()
     assert [len(effect.means) for effect in effects(groups)] == [3]
     assert "Ranks and tests" in repr(across_section(groups))
+
+
+def test_weights_on_two_classes_and_on_more_are_still_compared():
+    keys = "class_weight={1:3} C=1 kernel.gamma=0.1 cv.outer=2 cv.inner=2 baselines=[]"
+    (panel,) = panels(comparisons(compute(cells(f"dataset=moons,glass {keys}")), Judging()))
+    assert panel.metric.title == "cost or balanced error"

@@ -16,7 +16,7 @@ from harness.data.files.opening import find_file
 from harness.data.files.reading import read_table, read_tables
 from harness.data.tables.amounts import read_amounts
 from harness.data.tables.letter_case import case_key
-from harness.data.tables.no_data_marks import as_words, is_mark
+from harness.data.tables.no_data_marks import UNDO, as_words, is_mark
 from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.roles import Marks, items, match_names
 from harness.data.tables.table import Table, some_of
@@ -109,7 +109,7 @@ def new_rows(
         numbers[:, list(in_matrix)] = values
     for values, column in zip(numbers.T, columns, strict=True):
         if column.marks and (cells := is_mark(values, column.marks)).any():
-            note = f"Read {as_words(column.marks)} as missing, as in the training rows."
+            note = f"Read {as_words(column.marks)} as missing, as in training. {UNDO}"
             notes.setdefault(note, [note])  # once for all columns
             values[cells] = np.nan
     frame = pd.DataFrame(numbers, table.rows, [column.name for column in columns], copy=False)

@@ -214,15 +214,16 @@ def _lone_warnings(columns: list[_Numbers], marks: set[float]) -> list[str]:
 
 
 def _target_numbers(dataset: Dataset, table: Table, roles: Roles) -> _Numbers | None:
-    """None for classes that are words, or that the source or the user declares."""
+    """None for classes that the source or the user declares."""
     if dataset.is_regression:
         return _Numbers(dataset.target, dataset.y, dataset.y.min(), dataset.y.max())
     if declares_levels(table, dataset.target, roles) or len(dataset.classes) < 3:
         return None
     try:
         codes = np.array(dataset.classes, dtype=float)
-    except ValueError:
-        return None
+    except ValueError:  # among words, only a negative code is surely no class
+        named = enumerate(dataset.classes)
+        codes = np.array([float(x) if _NEGATIVE_CODE.fullmatch(x) else k for k, x in named], float)
     return _Numbers(dataset.target, codes[dataset.y], codes.min(), codes.max(), are_classes=True)
 
 
