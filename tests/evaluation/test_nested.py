@@ -67,7 +67,7 @@ def assert_equals_scikit_learn(ours, data, steps, grid, seed=0, repeats=1, scori
         ),
         (
             "sonar",
-            "kernel=linear C=[0.01,1] metric=auc reduce=anova reduce.k=8",
+            "kernel=linear C=[0.01,1] metric=auc threshold=none reduce=anova reduce.k=8",
             [StandardScaler(), SelectKBest(k=8), SVC(kernel="linear")],
             {"svc__C": [0.01, 1]},
             {"scoring": "roc_auc"},
