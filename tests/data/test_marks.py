@@ -130,3 +130,10 @@ def test_arrays_have_marks_too():
 def test_a_negative_mark_among_words_is_no_class(load):
     frame = pd.DataFrame({"v": NORMAL, "y": np.resize(["oak", "elm", "999", "-999"], N)})
     assert load(frame.to_csv(index=False)).classes == ("999", "elm", "oak")
+
+
+def test_an_outage_of_the_target_is_no_streak_in_time(load):
+    days = pd.date_range("2024-01-01", periods=N)
+    frame = pd.DataFrame({"date": days, "v": AGES, "y": with_cells(NORMAL, -999, times=40)})
+    dataset = load(frame.to_csv(index=False))
+    assert (len(dataset), dataset.time) == (N - 40, None)

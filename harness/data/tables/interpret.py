@@ -34,7 +34,7 @@ from harness.data.tables.features import FREE_TEXT, FeatureSorter
 from harness.data.tables.labels import check_classes, choose_target, label_notes, read_labels
 from harness.data.tables.leaks import leak_warnings
 from harness.data.tables.letter_case import case_note
-from harness.data.tables.no_data_marks import without_marks
+from harness.data.tables.no_data_marks import with_stand_ins, without_marks
 from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.numeric_target import numeric_target, skew_warnings
 from harness.data.tables.roles import (
@@ -79,7 +79,8 @@ def interpret(
     notes += more
 
     others = [x for x in table.names if x != target and table.ignored.get(x) != INDEX]
-    rows = Rows(table, y, [x for x in others if x not in taken and x not in table.ignored])
+    used = [x for x in others if x not in taken and x not in table.ignored]
+    rows = Rows(table, with_stand_ins(target, y, roles), used)
     outer = _outer_splits(table, fold, splits)
     # A column that was dropped still says which rows belong together.
     searched = [x for x in table.names if x not in (target, fold, group, *time, *text)]

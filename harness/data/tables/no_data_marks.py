@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,6 +72,15 @@ def repeated_marks(name: str, values: Floats) -> tuple[float, ...]:
     """The marks of a column that stands alone."""
     numbers = _Numbers(name, values, np.fmin.reduce(values), np.fmax.reduce(values))
     return numbers.marks_among(_repeated([numbers]))
+
+
+def with_stand_ins(name: str, y: NDArray[Any], roles: Roles) -> NDArray[Any]:
+    """A numeric target with other rows' values for its marks, so that an outage is no streak."""
+    if y.dtype.kind != "f" or roles.marks == "none":
+        return y
+    is_missing, filled = is_mark(y, repeated_marks(name, y)), y.copy()
+    filled[is_missing] = np.random.default_rng(0).choice(y[~is_missing], is_missing.sum())
+    return filled
 
 
 def is_mark(values: Floats, marks: Collection[float]) -> Bools:
