@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
+# Without bytecode, importing MLflow takes three times as long.
+UV_COMPILE_BYTECODE ?= 1
 
 .PHONY: help setup run test test-all lint check lowest peers bench docs gallery
 
@@ -14,19 +16,20 @@ $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet uv
 
-# --inexact keeps uv itself. Without bytecode, importing MLflow takes three times as long.
+# --inexact keeps uv itself.
 $(READY): pyproject.toml uv.lock | $(BIN)/uv
-	UV_PROJECT_ENVIRONMENT=$(VENV) $(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode --python $(BIN)/python
+	UV_PROJECT_ENVIRONMENT=$(VENV) UV_COMPILE_BYTECODE=$(UV_COMPILE_BYTECODE) \
+	  $(BIN)/uv sync --quiet --frozen --inexact --python $(BIN)/python
 	touch $@
 
 run: setup ## Run a small real sweep and write its report
 	$(BIN)/python -m harness experiment=quick
 
 test: setup ## Run the quick tests, which need nothing but Python
-	$(BIN)/python -m pytest -q -n auto -m "not slow"
+	$(BIN)/python -m pytest -q -n auto --dist worksteal $(if $(SLOW),,-m "not slow") $(PYTEST_ARGS)
 
-test-all: setup ## Run every test, the slow ones too
-	$(BIN)/python -m pytest -q -n auto $(PYTEST_ARGS)
+test-all: ## Run every test, the slow ones too
+	$(MAKE) test SLOW=yes
 
 lint: setup ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .
@@ -40,7 +43,8 @@ check: setup ## Recompute the CI benchmark and compare it with its reference
 lowest: setup ## Run a sweep, fit and predict with the oldest versions that pyproject.toml allows
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)-lowest
 	$(BIN)/uv pip install --quiet --python $(VENV)-lowest --resolution lowest-direct '.[dask]'
-	bash tests/lowest.sh $(abspath $(VENV)-lowest)/bin/python
+	mkdir $(VENV)-lowest/trial
+	cd $(VENV)-lowest/trial && ../bin/python "$(CURDIR)/tests/lowest.py"
 
 docs: setup ## Build the manual as a site in site/, and fail on any warning
 	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --doctree-dir $(VENV)/doctrees docs site

@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -50,22 +51,28 @@ def wrapped(line: str) -> list[str]:
     return [line] if is_table or not line else textwrap.wrap(line, 92, subsequent_indent="  ")
 
 
-def rerun(page: Path, folder: Path) -> str:
+def in_new_process(arguments: list[str], folder: Path) -> tuple[int, str, str]:
+    environment = os.environ | {"PYTHONPATH": str(DOCS.parent), "HARNESS_WORKSPACE": "outputs"}
+    command = [sys.executable, "-m", "harness", *arguments]
+    done = subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, encoding="utf-8"
+    )
+    return done.returncode, done.stdout, done.stderr
+
+
+def rerun(page: Path, folder: Path, run: Callable[..., tuple[int, str, str]]) -> str:
     """The page's text with today's output. Its commands run in `folder`."""
     for name in TABLES:
         shutil.copy(GALLERY / name, folder)
-    environment = os.environ | {"PYTHONPATH": str(DOCS.parent), "HARNESS_WORKSPACE": "outputs"}
 
     def with_output(command: str) -> str:
-        arguments = [sys.executable, *shlex.split(command.replace("\\\n", ""))[1:]]
-        done = subprocess.run(
-            arguments, cwd=folder, env=environment, capture_output=True, encoding="utf-8"
-        )
-        if done.returncode not in (0, 1) or "Traceback" in done.stderr:
-            raise RuntimeError(f"{command}\n{done.stderr}")
-        lines = WHERE_FILES_WENT.sub("", done.stdout).strip("\n").splitlines()
+        arguments = shlex.split(command.replace("\\\n", "").removeprefix("python -m harness"))
+        code, out, err = run(arguments, folder)
+        if code not in (0, 1) or "Traceback" in err:
+            raise RuntimeError(f"{command}\n{err}")
+        lines = WHERE_FILES_WENT.sub("", out).strip("\n").splitlines()
         lines = [part for line in lines for part in wrapped(line)]
-        lines += [f"(exit code {done.returncode})"] if done.returncode else []
+        lines += [f"(exit code {code})"] if code else []
         return "".join(f"{line.rstrip()}\n" for line in (f"$ {command}", *lines))
 
     def block_with_output(block: re.Match[str]) -> str:
@@ -87,7 +94,7 @@ if __name__ == "__main__":
         write_tables()
     for page in map(Path, sys.argv[1:]) if sys.argv[1:] else PAGES:
         with tempfile.TemporaryDirectory() as scratch:
-            page.write_text(rerun(page, Path(scratch)), "utf-8")
+            page.write_text(rerun(page, Path(scratch), in_new_process), "utf-8")
             for kept, drawn in pictures(page, Path(scratch)).items():
                 kept.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(drawn, kept)

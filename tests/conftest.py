@@ -1,12 +1,17 @@
+import gc
 import os
 import shutil
+from unittest.mock import patch
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from harness.tracking.importing import QUIET_DEFAULTS
-from tests.running.services import kill
+from tests.running.services import kill, require
 from tests.support import ROOT, Finished, cells, compute, start, words
 
+gc.set_threshold(200_000)  # as the command does
+threadpool_limits(1)  # the tests fill the cores already
 os.environ.update(QUIET_DEFAULTS)
 for name in ("MLFLOW_TRACKING_URI", "GITHUB_STEP_SUMMARY"):
     os.environ.pop(name, None)
@@ -27,13 +32,23 @@ def workspace(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def harness(workspace, capsys, monkeypatch):
+def figures():
+    """Ask for it, and the reports of the `harness` fixture's sweeps have their figures."""
+
+
+@pytest.fixture
+def harness(workspace, capsys, monkeypatch, request):
     """Runs a command line in this process. Returns its exit code, stdout and stderr."""
     from harness.cli.main import dispatch
+    from harness.running import runner
     from harness.running.pools.pool import ThreadPool
 
     # A new process would import the plotting libraries for every report. `command` covers that.
-    monkeypatch.setattr("harness.running.runner.ProcessPool", ThreadPool)
+    monkeypatch.setattr(runner, "ProcessPool", ThreadPool)
+    if "figures" not in request.fixturenames:
+        no_files = patch("harness.report.page.pictures", lambda blocks: [])
+        no_images = patch("harness.report.blocks.Picture.uri", "")
+        monkeypatch.setattr(runner, "_write_report", no_files(no_images(runner._write_report)))
 
     def run(*arguments):
         capsys.readouterr()
@@ -107,10 +122,8 @@ def page():
     """A page in Chromium, with its console errors in `errors` and its requests in `requests`."""
     from playwright.sync_api import sync_playwright
 
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=require("chromium"), args=_QUIET)
         tab = browser.new_page()
         tab.errors, tab.requests = [], []
         tab.on(

@@ -126,8 +126,9 @@ def test_a_pair_works_in_a_run_and_in_fit(pair, table):
 
 
 @pytest.mark.slow
-def test_every_pair_gives_the_same_under_dask(table):
-    svms = {pair: planned(pair, table)[0] for pair in PAIRS if pair not in REFUSED}
+def test_every_feature_gives_the_same_under_dask(table):
+    pairs = zip(FEATURES, [*FEATURES][4:] + [*FEATURES][:4], strict=True)
+    svms = {pair: planned(pair, table)[0] for pair in pairs}
 
     def by_pair(pool):
         """One at a time, since Cells that differ only in an Inspection have one id."""

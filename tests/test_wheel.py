@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.solvers import compilation, paths
 from tests.support import ROOT
 
 
@@ -23,6 +24,9 @@ def test_the_wheel_runs_the_main_job_from_any_folder(tmp_path):
     (tmp_path / "elsewhere").mkdir()
     env = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
     del env["HARNESS_WORKSPACE"]
+    paths.load()
+    env["NUMBA_CACHE_DIR"] = str(compilation._folder().parent)
+    compiled = sorted(compilation._folder().rglob("*"))
 
     def python(*arguments):
         command = [sys.executable, *arguments]
@@ -36,8 +40,15 @@ def test_the_wheel_runs_the_main_job_from_any_folder(tmp_path):
     assert Path(conf).is_relative_to(tmp_path / "site")
     first = python("-m", "harness", "dataset=iris", "kernel=rbf", "-m")
     assert "0.047 [" in first.stdout
-    assert "Compiling" in first.stderr
+    assert "Compiling" not in first.stderr  # the same sources, though in another place
+    assert sorted(compilation._folder().rglob("*")) == compiled
     assert (tmp_path / "elsewhere/outputs/reports/default/report.html").exists()
     planned = python("-m", "harness", "experiment=ci", "search=path", "--dry-run")
     assert "chains: c_svm wl" in planned.stdout
-    assert "Compiling" not in python("-m", "harness", "C=1").stderr
+
+
+@pytest.mark.parametrize(("search", "is_said"), [("path", True), ("libsvm", False)])
+def test_a_run_says_when_it_must_compile(search, is_said, harness, tmp_path, monkeypatch):
+    paths.load()
+    monkeypatch.setattr("harness.solvers.compilation._folder", lambda: tmp_path / "empty")
+    assert ("Compiling" in harness(f"C=[1,4] baselines=[] search={search}").err) == is_said

@@ -20,14 +20,16 @@ COMPILING = "Compiling the solver. That takes about 15 seconds, and happens once
 
 # Sums may be reordered so that they vectorise; infinities must keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
+# numba takes the first whose folder it can write to.
+_LOCATORS = "harness.solvers.cache_locator.ByContent,InTreeCacheLocator,UserWideCacheLocator"
 
 
 @cache
 def _folder() -> Path:
     """Named for all the solver's files: numba does not notice a change in a function's callees."""
     here = Path(__file__).parent
-    stamps = [(path.name, path.stat().st_mtime_ns) for path in sorted(here.glob("*.py"))]
-    name = hashlib.sha256(repr((here, stamps, sys.version, version("numba"))).encode()).hexdigest()
+    sources = [path.read_bytes() for path in sorted(here.glob("*.py"))]
+    name = hashlib.sha256(repr((sources, sys.version, version("numba"))).encode()).hexdigest()
     default = here / "__pycache__" if os.access(here, os.W_OK) else cache_dir()
     return Path(os.environ.get("NUMBA_CACHE_DIR") or default) / f"solver-{name[:12]}"
 
@@ -44,12 +46,14 @@ def compiled_allocating(function: F) -> F:
 def _jit(function: F, **options: Any) -> F:
     import numba
 
-    users, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder())
+    config = numba.config
+    users = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+    config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(_folder()), _LOCATORS
     try:
         options |= {"nogil": True, "cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
         return cast(F, numba.njit(function, **options))
     finally:
-        numba.config.CACHE_DIR = users
+        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = users
 
 
 def is_compiled() -> bool:

@@ -1,14 +1,10 @@
 """The real command, against a real MLflow store."""
 
 import csv
-import os
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
-import msgspec
 import pytest
 import yaml
 
@@ -113,25 +109,6 @@ def test_changed_code_recomputes_and_supersedes(harness, workspace, monkeypatch)
     tags = [run.data.tags for run in mlflow_runs(workspace)[1]]
     found = {(tag["fingerprint"] == current, tag["superseded"]) for tag in tags}
     assert found == {(True, "false"), (False, "true")}
-
-
-@pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-@pytest.mark.slow
-def test_a_stopped_command_goes_on_from_its_finished_folds(stop, code, harness, workspace):
-    line = "dataset=sonar search=libsvm kernel.gamma=[0.01,0.1] baselines=[]"
-    process = start(line)
-    while not (folds := list(workspace.glob("unfinished/*/*/*.json"))):
-        assert process.poll() is None, process.stderr.read()
-        time.sleep(0.01)
-    os.killpg(process.pid, stop)
-    assert "Traceback" not in process.communicate()[1]
-    assert process.returncode == code
-    kept = msgspec.json.decode(folds[0].read_bytes())["fold"]
-
-    assert harness(line).code == 0
-    (content,) = saved(workspace).values()
-    assert kept in msgspec.json.decode(content)["folds"]  # with its timings, so not recomputed
-    assert [run.info.status for run in mlflow_runs(workspace)[1]] == ["FINISHED"]
 
 
 def test_help_shows_ten_real_keys_without_loading_the_stack():

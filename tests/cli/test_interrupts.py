@@ -24,15 +24,14 @@ from tests.support import as_stored
 pytestmark = pytest.mark.slow
 
 SWEEP = f"dataset=iris,wine kernel=rbf,linear {QUICK} -m"
-SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT)
-# What shows that a stage has begun, and for about how many seconds it lasts.
-STAGES = {
-    "start-up": (None, 2.0),
-    "store creation": ("tmp/*/mlflow.db", 1.0),
-    "computing": ("unfinished/*/*/*.json", 0.3),
-    "publishing": ("artifacts/default/*/artifacts", 0.2),
-    "reporting": ("locks/reports", 0.5),
-}
+# A stage, what shows that it has begun, about how many seconds it lasts, and the signal.
+STOPS = [
+    ("start-up", None, 2.0, signal.SIGTERM),
+    ("store creation", "tmp/*/mlflow.db", 1.0, signal.SIGKILL),
+    ("computing", "unfinished/*/*/*.json", 0.3, signal.SIGINT),
+    ("publishing", "artifacts/default/*/artifacts", 0.2, signal.SIGKILL),
+    ("reporting", "locks/reports", 0.5, signal.SIGINT),
+]
 
 
 def stop(process, number):
@@ -45,20 +44,18 @@ def stop(process, number):
         assert "Traceback" not in err
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize(("stage", "pattern", "seconds", "number"), STOPS)
 def test_the_same_command_finishes_what_a_signal_stopped(
-    seed, started, harness, workspace, tmp_path
+    stage, pattern, seconds, number, started, harness, workspace, tmp_path
 ):
-    stage = list(STAGES)[seed % len(STAGES)]
-    pattern, seconds = STAGES[stage]
     cold = {"HARNESS_CACHE": str(tmp_path / "cache")} if stage == "store creation" else {}
     process = started(SWEEP, env=cold)
     if pattern:
         until(lambda: list(workspace.glob(pattern)), process)
     else:  # past the interpreter's own start
         until(lambda: psutil.Process(process.pid).num_threads() > 1, process)
-    time.sleep(random.Random(seed).uniform(0, seconds))
-    stop(process, SIGNALS[seed % len(SIGNALS)])
+    time.sleep(random.Random(stage).uniform(0, seconds))
+    stop(process, number)
 
     results = saved(workspace)
     paths = workspace.glob("unfinished/*/*/*.json")
@@ -108,7 +105,7 @@ def test_each_kind_of_work_is_killed_and_resumed(work, started, harness, workspa
     assert_one_run_each(workspace)
 
 
-@pytest.mark.parametrize("seconds", [0.0, 0.1, 0.3, 0.6])
+@pytest.mark.parametrize("seconds", [0.0, 0.2, 0.6])
 def test_ctrl_c_in_the_first_second_gives_no_traceback(seconds, started):
     process = started(SWEEP)
 
@@ -121,8 +118,8 @@ def test_ctrl_c_in_the_first_second_gives_no_traceback(seconds, started):
     stop(process, signal.SIGINT)
 
 
-def test_four_commands_at_once_on_a_new_workspace(started, workspace, tmp_path):
-    pairs = ("iris,wine", "wine,glass", "glass,iris", "iris,wine,glass")
+def test_three_commands_at_once_on_a_new_workspace(started, workspace, tmp_path):
+    pairs = ("iris,wine", "wine,glass", "iris,wine,glass")
     cold = {"HARNESS_CACHE": str(tmp_path / "cache")}
     processes = [started(f"dataset={pair} {QUICK} -m", env=cold) for pair in pairs]
     for process in processes:

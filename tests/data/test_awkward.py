@@ -72,11 +72,9 @@ def test_no_row_is_lost_or_made_up(name, keys):
     assert not pd.isna(dataset.X).any()
 
 
-def test_ditto_marks_swallow_no_rows():
-    try:
-        assert len(read("ditto.csv")) == 40
-    except InputError as error:
-        assert "dataset.quote" in str(error)  # noqa: PT017
+def test_ditto_marks_that_would_swallow_rows_are_refused():
+    with pytest.raises(InputError, match=r"dataset\.quote=none"):
+        read("ditto.csv")
 
 
 @pytest.mark.parametrize(

@@ -253,6 +253,7 @@ def test_what_cannot_work_is_refused_by_name(keys, says, harness, workspace):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("figures")
 def test_probabilities_add_to_a_finished_cell_its_run_and_its_report(harness, workspace):
     line = "dataset=sonar C=1 kernel.gamma=0.02 cp=0.01 min_leaf=3 cv.outer=3"
     assert "sensitivity" not in harness(line).out

@@ -141,6 +141,7 @@ def test_smaller_samples_take_whole_groups_or_the_latest_times():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("figures")
 def test_they_add_to_a_finished_cell_its_run_its_report_and_its_gate(harness, workspace, tmp_path):
     line = "dataset=wine C=[1,4] kernel.gamma=0.1 cp=0.01 min_leaf=3 cv.outer=3 cv.inner=2"
     harness(line)

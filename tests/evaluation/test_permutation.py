@@ -36,6 +36,7 @@ def test_labels_move_with_their_group_or_within_it():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("figures")
 def test_reruns_add_to_a_finished_cell_and_to_its_one_run(harness, workspace):
     line = "kernel=linear C=1 cv.outer=3 cv.inner=2 baselines=[]"
     harness(line)

@@ -166,6 +166,7 @@ def test_chance_shifts_the_labels_in_a_circle(saved):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("figures")
 def test_the_report_draws_the_folds_and_a_saved_model_needs_no_time(
     saved, harness, workspace, tmp_path
 ):

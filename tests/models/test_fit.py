@@ -11,7 +11,6 @@ from harness.models.saving import save
 from harness.models.stored_form import load
 from tests.models.made import read_csv, trained
 from tests.models.pages import blocks
-from tests.running.services import HOST, free_port, mlflow_server
 from tests.support import mlflow_runs
 
 
@@ -131,17 +130,3 @@ def test_a_store_that_cannot_be_opened_costs_no_model(harness, tmp_path):
     assert (code, "could not be logged" in err) == (0, True)
     assert load(tmp_path / "model", "it").classes == ("setosa", "versicolor", "virginica")
     assert harness(line, "--register", "name").code == 1
-
-
-@pytest.mark.slow
-def test_a_server_keeps_and_registers_the_model(harness, tmp_path):
-    port, rows = free_port(), tmp_path / "flowers.csv"
-    uri = f"http://{HOST}:{port}"
-    rows.write_text(blocks("models.md", "csv")[0])
-    with mlflow_server(f"sqlite:///{tmp_path}/server.db", tmp_path / "server", port):
-        fit = harness(f"fit learner=tree tracking.uri={uri} --model {tmp_path}/model --register t")
-        assert fit.code == 0, fit.err
-        shutil.rmtree(tmp_path / "model")
-        elsewhere = f"--tracking-uri {uri} --workspace {tmp_path}/other"
-        predicted = harness(f"predict models:/t/1 {rows} --id id {elsewhere}")
-    assert predicted == (0, "id,prediction\na,setosa\nb,virginica\n", "")

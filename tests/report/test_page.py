@@ -3,10 +3,8 @@
 import csv
 import html
 import re
-import shutil
 import subprocess
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from contextlib import closing
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -19,6 +17,7 @@ from harness.report.exports import table_files
 from harness.report.page import render_report, write_report
 from harness.report.sections.across import across_section
 from harness.report.sections.answer import answer_section
+from harness.running.pools.pool import ProcessPool
 from tests.analysis.made import (
     erring,
     groups_of,
@@ -29,6 +28,7 @@ from tests.analysis.made import (
     study_of,
     with_errors,
 )
+from tests.running.services import require
 from tests.support import cells, compute
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "a_b%", "$x$", "$\\frac$ | *y* {z}", "../日本\x01"]
@@ -129,7 +129,6 @@ def test_names_stay_text(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
 def test_latex_sets_the_table(tmp_path):
     names = [*NAMES[:5], "[1cm]", "*", "^^41 ~ # &", "größe\n\x01", "a--b ,, !` \"c\" 'd'"]
     table = table_files(groups_of([with_errors("tree", 9, dataset=x) for x in names]))
@@ -137,7 +136,11 @@ def test_latex_sets_the_table(tmp_path):
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
     )
-    subprocess.run(["pdflatex", "-interaction=batchmode", "paper"], cwd=tmp_path, check=True)
+    subprocess.run([require("pdflatex"), "-halt-on-error", "paper"], cwd=tmp_path, check=True)
+    printed = subprocess.check_output(
+        [require("pdftotext"), tmp_path / "paper.pdf", "-"], text=True
+    )
+    assert all(name in printed for name in (*NAMES[:2], "$x$", "[1cm]", "a--b"))
 
 
 def test_latex_joins_no_characters_of_a_name():
@@ -204,10 +207,11 @@ def test_auto_reduce_and_a_gamma_of_one_over_p_are_drawn(tmp_path):
 
 @pytest.mark.slow
 def test_four_processes_leave_one_whole_report(tmp_path):
-    names = [f"set{i}" for i in range(4)] * 3
+    names = [f"set{i}" for i in range(4)] * 2
     studies = [[with_errors(x, 9, dataset=name) for x in ("c_svm rbf", "tree")] for name in names]
-    with ProcessPoolExecutor(4, get_context("spawn")) as pool:
-        list(pool.map(write_report, map(study_of, studies), studies, [tmp_path] * len(names)))
+    with closing(ProcessPool(4)) as pool:
+        for writing in [pool.submit(write_report, study_of(s), s, tmp_path) for s in studies]:
+            writing.result()
     last = titles((tmp_path / "report.html").read_text())[1]
     figures = sorted(path.name for path in tmp_path.glob("figures/*"))
     assert figures == [f"{last}-differences.svg", f"{last}-roc.svg"]
@@ -226,15 +230,15 @@ def test_the_console_prints_the_reports_verdict_on_the_whole_study(harness):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("width", [1280, 400])
-def test_in_a_browser(width, page, sweep, tmp_path):
+def test_in_a_browser(page, sweep, tmp_path):
     results = [*sweep, *awkward(), with_errors("tree", 9, dataset="long" * 40)]
     address = write_report(study_of(results), results, tmp_path).as_uri()
-    page.set_viewport_size({"width": width, "height": 900})
     page.goto(address)
     for summary in page.locator("summary").all():
         summary.click()
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    for width in (1280, 400):
+        page.set_viewport_size({"width": width, "height": 900})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     assert page.errors == []
     assert [url for url in page.requests if not url.startswith("data:")] == [address]

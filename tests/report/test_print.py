@@ -2,7 +2,6 @@
 
 import base64
 import re
-import shutil
 import subprocess
 from collections import Counter
 from xml.etree import ElementTree
@@ -11,10 +10,10 @@ import pytest
 
 from harness.report.blocks import Group, Section, TableBlock, Value
 from harness.report.layout import render_page
-from harness.report.page import render_report, write_report
+from harness.report.page import write_report
 from tests.analysis.made import study_of
 from tests.running.checks import QUICK
-from tests.running.services import missing
+from tests.running.services import require
 
 pytestmark = pytest.mark.slow
 
@@ -22,9 +21,7 @@ PAPERS = pytest.mark.parametrize("paper", ["A4", "Letter"])
 
 
 def poppler(program, *arguments):
-    if not shutil.which(program):
-        missing("Debian's poppler-utils")
-    return subprocess.check_output([program, *arguments], encoding="utf-8")
+    return subprocess.check_output([require(program), *arguments], encoding="utf-8")
 
 
 def printed_words(page, paper, folder):
@@ -50,9 +47,14 @@ def assert_whole(page, words):
     assert wanted - counts(text for text, _ in words) == Counter()
 
 
+@pytest.fixture(scope="module")
+def report(sweep, tmp_path_factory):
+    return write_report(study_of(sweep), sweep, tmp_path_factory.mktemp("report"), with_pdf=True)
+
+
 @PAPERS
-def test_a_printed_report_has_every_column_and_digit(paper, page, sweep, tmp_path):
-    page.set_content(render_report(study_of(sweep), sweep))
+def test_a_printed_report_has_every_column_and_digit(paper, page, report, tmp_path):
+    page.goto(report.as_uri())
     words = printed_words(page, paper, tmp_path)
     assert_whole(page, words)
     assert {"undecided", "against"} < {text for text, _ in words}
@@ -91,9 +93,9 @@ def test_a_table_of_any_width_is_printed_whole_and_shrinks_nothing_else(paper, p
 
 
 @pytest.mark.parametrize("width", [390, 760])
-def test_text_in_figures_can_be_read_on_a_small_screen(width, page, sweep):
+def test_text_in_figures_can_be_read_on_a_small_screen(width, page, report):
     page.set_viewport_size({"width": width, "height": 844})
-    page.set_content(render_report(study_of(sweep), sweep))
+    page.goto(report.as_uri())
     images = page.locator("img").all()
     assert len(images) > 5
     for image in images:
@@ -104,9 +106,8 @@ def test_text_in_figures_can_be_read_on_a_small_screen(width, page, sweep):
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
-def test_each_figures_pdf_has_the_words_of_its_svg(sweep, tmp_path):
-    write_report(study_of(sweep), sweep, tmp_path, with_pdf=True)
-    figures = list(tmp_path.glob("figures/*.svg"))
+def test_each_figures_pdf_has_the_words_of_its_svg(report):
+    figures = list(report.parent.glob("figures/*.svg"))
     assert len(figures) > 5
     for svg in figures:
         texts = ElementTree.parse(svg).findall(".//{*}text")
@@ -117,7 +118,7 @@ def test_each_figures_pdf_has_the_words_of_its_svg(sweep, tmp_path):
         assert "Type 3" not in poppler("pdffonts", svg.with_suffix(".pdf"))
 
 
-def test_report_writes_pdfs_and_a_sweep_leaves_no_stale_one(harness, workspace):
+def test_report_writes_pdfs_and_a_sweep_leaves_no_stale_one(harness, workspace, figures):
     def names(suffix):
         return {path.stem for path in workspace.glob(f"reports/default/figures/*.{suffix}")}
 

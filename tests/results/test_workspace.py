@@ -8,7 +8,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pytest
 import requests
@@ -152,7 +152,7 @@ def test_a_failed_download_does_not_drop_what_others_attached(swept, workspace, 
     record = workspace / "artifacts/default/study.json"
     before, tracker = record.read_bytes(), Tracker(Workspace(workspace, print), "default", None)
     monkeypatch.setattr(LocalArtifactRepository, "download_artifacts", fail)
-    with suppress(MlflowException):
+    with pytest.raises(MlflowException, match="busy"):
         tracker.attach(StudyRecord(name="default", commands=["another"]), workspace / "none")
     assert record.read_bytes() == before
 

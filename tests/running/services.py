@@ -23,6 +23,10 @@ def missing(what):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
+def require(program):
+    return shutil.which(program) or missing(program)
+
+
 def free_port():
     with socket.create_server((HOST, 0)) as taken:
         return taken.getsockname()[1]

@@ -1,8 +1,10 @@
 """What a run says, what reading leaves alone, and the few uses of MLflow's inner parts."""
 
+import json
 import sqlite3
 from contextlib import closing
 from datetime import datetime
+from urllib.parse import urlencode
 
 import pytest
 from markdown_it import MarkdownIt
@@ -17,7 +19,7 @@ from harness.tracking.tracker import Tracker
 from harness.tracking.view import as_runs
 from tests.running.checks import QUICK
 from tests.running.services import HOST, free_port
-from tests.support import result
+from tests.support import mlflow_runs, result
 
 MARKUP = "No margin between '<b>x</b>' and '[l](u)'.\n\n```\n# *y* <div>z</div> &amp; a_b_c"
 
@@ -115,8 +117,10 @@ def test_an_experiments_own_folder_takes_and_gives_files(finished, workspace, tm
 
 
 @pytest.mark.slow
-def test_the_printed_address_shows_the_studys_runs(finished, infeasible, workspace, started, page):
-    published(workspace, [finished], "earlier")
+def test_mlflows_pages_show_a_studys_runs_and_compare_them(
+    finished, infeasible, workspace, harness, started, page
+):
+    assert harness(f"dataset=wine kernel=linear,rbf {QUICK} -m").code == 0
     published(workspace, [finished, infeasible], "my study")
     port = free_port()
     address = started(f"ui --port {port}").stderr.readline().split()[3]
@@ -130,3 +134,17 @@ def test_the_printed_address_shows_the_studys_runs(finished, infeasible, workspa
     description = page.locator("pre", has_text="No margin between")
     assert description.inner_text().split() == MARKUP.split()
     assert description.locator("b, a, em, div").count() == 0
+
+    runs = [run.info for run in mlflow_runs(workspace)[1]]
+    ids = {"runs": [run.run_id for run in runs], "experiments": [runs[0].experiment_id]}
+    page.goto(f"{server}#/compare-runs?{urlencode({k: json.dumps(v) for k, v in ids.items()})}")
+    page.get_by_text("Comparing 3 Runs").wait_for()
+    page.locator(".parcoords").wait_for()
+    assert all(run.run_name in page.locator("body").inner_text() for run in runs)
+    page.get_by_role("tabpanel").get_by_role("combobox").nth(1).focus()
+    option = page.locator('[title="minus_tree"]:visible')
+    for _ in range(80):  # the list holds only the options in view
+        if not option.count():
+            page.keyboard.press("ArrowDown")
+    option.last.click()
+    page.locator(".parcoords", has_text="minus_tree").wait_for()

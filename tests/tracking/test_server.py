@@ -1,9 +1,13 @@
 """A shared `mlflow server` on PostgreSQL, and servers that are down."""
 
 import json
+import os
+import shutil
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 import requests
@@ -13,8 +17,10 @@ from harness.results.record import Judging
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
 from harness.tracking.fetching import fetch_study
+from harness.tracking.importing import import_mlflow
 from harness.tracking.tracker import Tracker
 from harness.tracking.view import as_runs
+from tests.models.pages import blocks
 from tests.running.checks import (
     QUICK,
     assert_one_run_each,
@@ -29,10 +35,18 @@ from tests.support import as_stored, result
 SECRET = "hunter2-secret"
 
 
-@pytest.fixture
-def database():
-    with postgres(SECRET) as uri:
-        yield uri
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """Each test keeps to a study of its own, and one that stops the server starts it again."""
+    folder, port = tmp_path_factory.mktemp("server"), free_port()
+    with postgres(SECRET) as database, ExitStack() as stack:
+
+        def start():
+            stack.enter_context(mlflow_server(database, folder, port))
+
+        start()
+        uri = f"http://{HOST}:{port}"
+        yield SimpleNamespace(uri=uri, folder=folder, start=start, stop=stack.close)
 
 
 def client_of(uri):
@@ -86,7 +100,10 @@ def test_a_refused_connection_costs_one_warning(scheme, harness, workspace):
 
 
 @pytest.mark.slow
-def test_a_server_that_never_answers_is_given_up(harness, workspace):
+def test_a_server_that_never_answers_is_given_up(harness, workspace, monkeypatch):
+    import_mlflow()
+    assert os.environ["MLFLOW_HTTP_REQUEST_TIMEOUT"] == "10"
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_TIMEOUT", "1")
     with socket.create_server((HOST, 0)) as silent:
         finished = harness(f"{QUICK} tracking.uri=http://{HOST}:{silent.getsockname()[1]}")
     assert finished.code == 0
@@ -96,60 +113,56 @@ def test_a_server_that_never_answers_is_given_up(harness, workspace):
 
 @pytest.mark.slow
 def test_two_workspaces_log_to_one_study_and_a_third_reports_on_both(
-    database, started, harness, tmp_path
+    server, started, harness, tmp_path
 ):
-    port, homes = free_port(), tmp_path / "homes"
-    uri, lines = f"http://ann:{SECRET}@{HOST}:{port}", {"a": "iris,wine", "b": "wine,glass"}
-    with mlflow_server(database, tmp_path / "server", port):
-        said = []
-        processes = [
-            started(f"dataset={names} {QUICK} tracking.uri={uri} -m", f"workspace={homes / name}")
-            for name, names in lines.items()
-        ]
-        for process in processes:
-            said += process.communicate(timeout=600)
-            assert process.returncode == 0, said
-        assert "Could not publish" not in "".join(said)
-        finished = harness(f"report --tracking-uri {uri} --workspace", homes / "c")
-        assert (finished.code, finished.err) == (0, "")
-        report = (homes / "c/reports/default/report.html").read_text()
-        assert all(name in report for name in ("iris", "wine", "glass"))
+    uri, homes = server.uri.replace("//", f"//ann:{SECRET}@"), tmp_path / "homes"
+    keys, lines = f"study=joint tracking.uri={uri}", {"a": "iris,wine", "b": "wine,glass"}
+    said = []
+    processes = [
+        started(f"dataset={names} {QUICK} {keys} -m", f"workspace={homes / name}")
+        for name, names in lines.items()
+    ]
+    for process in processes:
+        said += process.communicate(timeout=600)
+        assert process.returncode == 0, said
+    assert "Could not publish" not in "".join(said)
+    finished = harness(f"report --study joint --tracking-uri {uri} --workspace", homes / "c")
+    assert (finished.code, finished.err) == (0, "")
+    report = (homes / "c/reports/joint/report.html").read_text()
+    assert all(name in report for name in ("iris", "wine", "glass"))
 
-        both = saved(homes / "a") | saved(homes / "b")
-        client = client_of(uri)
-        experiment = client.get_experiment_by_name("default")
-        runs = client.search_runs([experiment.experiment_id])
-        assert sorted(run.data.tags["cell_id"] for run in runs) == sorted(both)
-        assert {run.info.status for run in runs} == {"FINISHED"}
-        link = experiment.tags["mlflow.note.content"].partition("](")[2].rstrip(")")
-        assert requests.get(f"{uri}/{link}").content.decode() == report
-        assert_no_secret(*said, repr(runs), repr(experiment), folder=homes)
-        assert_no_secret(folder=tmp_path / "server/artifacts")
+    both = saved(homes / "a") | saved(homes / "b")
+    client = client_of(uri)
+    experiment = client.get_experiment_by_name("joint")
+    runs = client.search_runs([experiment.experiment_id])
+    assert sorted(run.data.tags["cell_id"] for run in runs) == sorted(both)
+    assert {run.info.status for run in runs} == {"FINISHED"}
+    link = experiment.tags["mlflow.note.content"].partition("](")[2].rstrip(")")
+    assert requests.get(f"{uri}/{link}").content.decode() == report
+    assert_no_secret(*said, repr(runs), repr(experiment), folder=homes)
+    assert_no_secret(folder=server.folder / "artifacts")
 
-        assert (
-            "Did you mean 'default'" in harness(f"report --study defalt --tracking-uri {uri}").err
-        )
-        lost = tmp_path / f"server/artifacts/{experiment.experiment_id}/{runs[0].info.run_id}"
-        (lost / "artifacts/result.json").unlink()
-        finished = harness(f"report --tracking-uri {uri}")
-        assert finished.code == 0
-        assert f"{runs[0].info.run_id} ({runs[0].info.run_name}) is missing" in finished.err
+    assert "Did you mean 'joint'" in harness(f"report --study jiont --tracking-uri {uri}").err
+    lost = server.folder / f"artifacts/{experiment.experiment_id}/{runs[0].info.run_id}"
+    (lost / "artifacts/result.json").unlink()
+    finished = harness(f"report --study joint --tracking-uri {uri}")
+    assert finished.code == 0
+    assert f"{runs[0].info.run_id} ({runs[0].info.run_name}) is missing" in finished.err
 
 
 @pytest.mark.slow
-def test_workspaces_that_publish_the_same_cells_at_once_make_one_run_each(database, tmp_path):
-    port, runs = free_port(), as_runs(copies(15), Judging())
-    uri = f"http://{HOST}:{port}"
+def test_workspaces_that_publish_the_same_cells_at_once_make_one_run_each(server, tmp_path):
+    uri, runs = server.uri, as_runs(copies(15), Judging())
 
     def publish(name):
-        tracker = Tracker(Workspace(tmp_path / name, pytest.fail), "default", uri)
+        tracker = Tracker(Workspace(tmp_path / name, pytest.fail), "race", uri)
         for run in runs:
             together.wait(timeout=120)
             tracker.publish([run])
         return tracker
 
     together = threading.Barrier(2)
-    with mlflow_server(database, tmp_path / "server", port), ThreadPoolExecutor(2) as threads:
+    with ThreadPoolExecutor(2) as threads:
         client_of(uri)  # loads MLflow before the threads do
         tracker, _ = threads.map(publish, "ab")
         found = tracker.client.search_runs([tracker.experiment_id])
@@ -159,33 +172,46 @@ def test_workspaces_that_publish_the_same_cells_at_once_make_one_run_each(databa
 
 @pytest.mark.slow
 def test_a_server_that_dies_midway_gets_the_rest_from_sync(
-    database, started, harness, workspace, own_folder, hold, tmp_path
+    server, started, harness, workspace, own_folder, hold
 ):
-    port, line = free_port(), f"learner=waits {QUICK}"
-    uri, log = f"http://{HOST}:{port}", tmp_path / "server/log"
-    with mlflow_server(database, tmp_path / "server", port):
-        process = started(f"{line} tracking.uri={uri} --config-dir", own_folder)
-        until(lambda: hold.pids() and b"get-by-name" in log.read_bytes(), process)
+    line, log = f"learner=waits {QUICK}", server.folder / "log"
+    asked = log.read_bytes().count(b"get-by-name")
+    process = started(f"{line} tracking.uri={server.uri} --config-dir", own_folder)
+    until(lambda: hold.pids() and log.read_bytes().count(b"get-by-name") > asked, process)
+    server.stop()
     hold.release()
     err = process.communicate(timeout=300)[1]
+    server.start()
     assert process.returncode == 0
     assert err.count("Could not publish") == 1
     assert_undisturbed(workspace, line, [own_folder])
-    with mlflow_server(database, tmp_path / "server", port):
-        assert harness("sync").code == 0
-        assert_one_run_each(workspace, client_of(uri))
+    assert harness("sync").code == 0
+    assert_one_run_each(workspace, client_of(server.uri))
 
 
 @pytest.mark.slow
-def test_2000_cells_all_come_back_from_mlflow(harness, workspace, tmp_path):
-    many = copies(2000)
+def test_a_server_keeps_and_registers_the_model(server, harness, tmp_path):
+    (rows := tmp_path / "flowers.csv").write_text(blocks("models.md", "csv")[0])
+    line = f"fit learner=tree study=models tracking.uri={server.uri} --register t --model"
+    fit = harness(line, tmp_path / "model")
+    assert fit.code == 0, fit.err
+    shutil.rmtree(tmp_path / "model")
+    elsewhere = f"--tracking-uri {server.uri} --workspace {tmp_path}/other"
+    predicted = harness(f"predict models:/t/1 {rows} --id id {elsewhere}")
+    assert predicted == (0, "id,prediction\na,setosa\nb,virginica\n", "")
+
+
+def test_many_pages_of_cells_all_come_back_from_mlflow(harness, workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr("harness.tracking.store._PAGE", 20)
+    monkeypatch.setattr("harness.console._MOST_RICH_ROWS", 20)
+    many = copies(50)
     home = Workspace(workspace, pytest.fail)
     for each in many:
         home.save_result(each)
     home.extend_study("default", [each.cell.id for each in many], Judging())
-    assert len(harness("results --format json").json()) == 2000
+    assert len(harness("results --format json").json()) == 50
     heading, *lines = harness("results").out.splitlines()
-    assert [len(line) for line in lines] == [len(heading)] * 2000
+    assert [len(line) for line in lines] == [len(heading)] * 50
     assert harness("sync").code == 0
     empty = Workspace(tmp_path / "empty", pytest.fail)
     study, fetched = fetch_study(empty, None, f"sqlite:///{workspace}/mlflow.db")

@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from types import SimpleNamespace
 
 import psutil
@@ -19,24 +19,35 @@ from tests.support import ROOT, cells
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture
-def cluster(tmp_path, own_folder):
-    port = free_port()
-    address = f"tcp://{HOST}:{port}"
+@contextmanager
+def new_cluster(folder, own_folder, *memories):
+    address = f"tcp://{HOST}:{(port := free_port())}"
     with ExitStack() as stack:
 
         def join(name, code=ROOT, **options):
-            worker = dask_worker(address, tmp_path / name, [code, own_folder], **options)
+            worker = dask_worker(address, folder / name, [code, own_folder], **options)
             return stack.enter_context(worker)
 
-        scheduler = stack.enter_context(dask_scheduler(tmp_path / "scheduler", port))
         yield SimpleNamespace(
             address=address,
             keys=f"compute=dask compute.address={address}",
-            scheduler=scheduler,
-            workers=[join("one"), join("two", memory="2GB")],
+            scheduler=stack.enter_context(dask_scheduler(folder / "scheduler", port)),
+            workers=[join(memory, memory=memory) for memory in memories],
             join=join,
         )
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory, own_folder):
+    with new_cluster(tmp_path_factory.mktemp("cluster"), own_folder, "4GB", "2GB") as shared:
+        yield shared
+
+
+@pytest.fixture
+def doomed(tmp_path, own_folder):
+    """A cluster for one test to damage."""
+    with new_cluster(tmp_path, own_folder, "4GB") as own:
+        yield own
 
 
 def test_a_local_cluster_gives_the_local_results(harness, workspace, own_folder, monkeypatch):
@@ -51,6 +62,8 @@ def test_a_local_cluster_gives_the_local_results(harness, workspace, own_folder,
 def test_datasets_are_sent_once_and_both_workers_compute(cluster):
     from distributed import Client
 
+    with Client(cluster.address) as client:
+        client.run(lambda dask_worker: dask_worker.state.log.clear())
     todo = cells(f"dataset=iris,wine kernel=rbf,linear {QUICK}")
     with closing(open_pool(Compute("dask", None, None, address=cluster.address))) as pool:
         assert (pool.workers, pool.memory) == (2, 1e9)  # half of the smaller worker's
@@ -76,28 +89,27 @@ def test_a_crash_or_the_time_limit_fails_one_cell_and_no_worker(
     assert [worker.poll() for worker in cluster.workers] == [None, None]
 
 
-def test_killed_workers_lose_no_task_or_dataset(cluster, started, workspace, own_folder, hold):
+def test_a_killed_worker_loses_no_task_or_dataset(doomed, started, workspace, own_folder, hold):
     line = f"learner=waits {QUICK}"
-    process = started(f"{line} {cluster.keys} --config-dir", own_folder)
-    until(lambda: len(hold.pids()) == 2, process)
-    for worker in cluster.workers:
-        kill(worker)
+    process = started(f"{line} {doomed.keys} --config-dir", own_folder)
+    until(hold.pids, process)
+    kill(*doomed.workers)
     hold.release()
-    cluster.join("three")
+    doomed.join("three")
     err = process.communicate(timeout=300)[1]
     assert process.returncode == 0, err
     assert_undisturbed(workspace, line, [own_folder])
 
 
 def test_a_lost_scheduler_ends_the_command_and_fails_no_cell(
-    cluster, started, workspace, own_folder, hold
+    doomed, started, workspace, own_folder, hold
 ):
-    process = started(f"learner=waits {QUICK} {cluster.keys} --config-dir", own_folder)
+    process = started(f"learner=waits {QUICK} {doomed.keys} --config-dir", own_folder)
     until(hold.pids, process)
-    kill(cluster.scheduler)
+    kill(doomed.scheduler)
     err = process.communicate(timeout=300)[1]
     assert process.returncode == 2
-    assert f"Cannot use the Dask cluster at {cluster.address}" in err
+    assert f"Cannot use the Dask cluster at {doomed.address}" in err
     assert "Traceback" not in err
     assert all(result.status == "ok" for result in saved(workspace).values())
 
@@ -135,12 +147,12 @@ def test_a_users_module_is_never_run_in_another_version(
     assert (refused.code, "another version of your own" in refused.err) == (2, True)
 
 
-def test_a_worker_with_other_code_is_refused(cluster, harness, workspace, tmp_path):
+def test_a_worker_with_other_code_is_refused(doomed, harness, workspace, tmp_path):
     shutil.copytree(ROOT / "harness", tmp_path / "old/harness")
     with (tmp_path / "old/harness/learners/svm.py").open("a") as source:
         source.write("# another version\n")
-    cluster.join("three", tmp_path / "old")
-    finished = harness(f"{QUICK} {cluster.keys}")
+    doomed.join("three", tmp_path / "old")
+    finished = harness(f"{QUICK} {doomed.keys}")
     assert finished.code == 2
     assert "is refused: it runs svm-harness" in finished.err
     assert not saved(workspace)
