@@ -14,7 +14,8 @@ from harness.analysis.scorecard import Scorecard
 from harness.analysis.uncertainty.estimates import Interval
 from harness.arrays import Floats, Ints
 from harness.data.files.new_rows import new_rows
-from harness.data.tables.dependence.choice import named_dependence
+from harness.data.tables.dependence.choice import choose_dependence
+from harness.data.tables.dependence.likeness import Rows
 from harness.data.tables.labels import read_labels
 from harness.data.tables.no_data_marks import UNDO, as_words, is_mark, repeated_marks
 from harness.data.tables.numeric_target import numeric_target
@@ -77,8 +78,13 @@ def assess(
         parts[-1].probabilities = (
             model.calibration.probabilities(said) if model.calibration else None
         )
-    named = named_dependence(table, roles)
-    card = Scorecard([_TestSet(np.arange(len(truth)), named.groups, named.times)], [pooled(parts)])
+    features = [name for column in model.columns if (name := match_name(table, column.name))]
+    label = match_name(table, str(roles.target or target))
+    others = [name for name in table.names if name != label]
+    found = choose_dependence(Rows(table, truth, features), roles, others, None, may_stop=False)
+    if chosen := (*found.id_columns[:1], *found.time_columns):
+        notes.append(f"The intervals allow for rows that hang together by {some_of(chosen)}.")
+    card = Scorecard([_TestSet(np.arange(len(truth)), found.groups, found.times)], [pooled(parts)])
     return Assessment(
         len(truth),
         model.classes[task.positive] if task.n_classes == 2 else None,

@@ -258,7 +258,7 @@ def test_a_train_or_test_column_is_one_split(load, train, test):
 @pytest.mark.parametrize("key", ["group", "fold"])
 def test_doubtful_groups_and_folds_are_pointed_out(load, key):
     said = notes(load(table(site=["P1", "p1", "NA"]), target="kind", **{key: "site"}))
-    assert f"separate {key}s: 'P1', 'p1'" in said
+    assert (f"separate {key}s: 'P1', 'p1'" in said) == (key == "fold")
     assert f"'NA' is a {key}" in said
 
 

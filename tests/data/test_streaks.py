@@ -44,6 +44,7 @@ def assert_in_order(dataset, order):
         *({"of": MONTHS.strftime(pattern)} for pattern in ("%Y-%m", "%b %Y", "%d/%m/%Y", "%YM%m")),
         *({name: STEPS + 1} for name in ("day", "t", "Week No", "time_step", "Tag", "day_index")),
         {"yyyymm": MONTHS.strftime("%Y%m")},
+        {"created_at": 1.6e12 + STEPS * 6e4},
         {"year": 1800 + STEPS},
         {"Time (s)": STEPS * 0.25},
         {"timestamp": 1_700_000_000 + STEPS**2},
@@ -69,6 +70,13 @@ def test_an_index_of_times(as_file, index):
     assert loaded(independent().set_axis(index)).notes == ()
 
 
+@pytest.mark.parametrize(
+    "columns", [{"days_since_start": STEPS}, {"at": [f"9:{k // 60:02}:{k % 60:02}" for k in STEPS]}]
+)
+def test_a_counter_or_a_clock_in_the_files_order(columns):
+    assert_in_order(loaded(walks().assign(**columns)), STEPS)
+
+
 def test_a_few_undated_rows_do_not_hide_the_streaks(as_file):
     dataset = loaded(as_file(walks().assign(date=DAYS.where(STEPS % 20 != 7))))
     assert dataset.times[7] == dataset.times[6] < dataset.times[8]
@@ -83,6 +91,7 @@ def test_each_of_a_few_series_may_have_streaks_of_its_own():
     cities = [walks(k).assign(date=DAYS, city=name) for k, name in enumerate("abcdefghijkl")]
     dataset = loaded(pd.concat(cities))
     assert (dataset.time.name, dataset.groups, features(dataset)[-1]) == ("date", None, "city")
+    assert loaded(pd.concat(cities).set_index(["city", "date"])).time.name == "date"
 
 
 def test_a_panel_is_tested_on_new_subjects_and_later_too_if_they_share_their_streaks():
@@ -113,8 +122,8 @@ def test_a_course_that_every_subject_runs_is_no_calendar():
     [
         ("age", 20 + STEPS),
         ("year", np.sort(RNG.integers(1990, 2020, N))),
-        ("year_built", 1800 + STEPS),
-        ("days", STEPS),
+        ("year_built", np.sort(RNG.integers(1900, 2020, N))),
+        ("days", np.sort(RNG.integers(400, size=N))),
         ("time", RNG.exponential(30, N).round(2)),
         ("time", RNG.poisson(40, N)),
         ("day", RNG.integers(1, 32, N)),

@@ -159,6 +159,17 @@ def test_ids_within_one_another_are_no_rivals():
     assert (dataset.n_groups, features(dataset)[4:]) == (N_PEOPLE, ["site_id"])
 
 
+def test_a_few_doctors_or_devices_give_way_to_the_patients():
+    dataset = loaded(independent().assign(doctor_id=WHO % 4, device_id=TAKE, patient=WHO))
+    assert (dataset.n_groups, features(dataset)[4:]) == (N_PEOPLE, ["doctor_id", "device_id"])
+
+
+@pytest.mark.parametrize("ids", [WHO * 3, written("P{who}")])
+def test_naming_the_column_that_was_found_changes_nothing(as_file, ids):
+    path = as_file(shuffled(independent().assign(patient=ids)))
+    assert loaded(path).hash == loaded(path, group="patient").hash
+
+
 def test_a_dropped_or_kept_id_is_still_the_group():
     frame = independent().assign(patient=WHO)
     assert_by_person(loaded(frame, drop="patient"))

@@ -113,3 +113,12 @@ def test_a_category_of_the_test_rows_alone_is_not_saved(tmp_path):
     (model, _), (plain, _) = trained(f"{keys}{path} dataset.fold=part"), trained(f"{keys}{alone}")
     assert model.columns == plain.columns
     np.testing.assert_array_equal(model.decision_function(rows), plain.decision_function(rows))
+
+
+def test_the_rows_of_one_subject_count_as_one_in_the_intervals(harness):
+    pd.concat([FRAME[200:260].assign(patient=range(60))] * 5).to_csv("visits.csv", index=False)
+    widths = []
+    for keys in ("", "dataset.group=none"):
+        found = harness(f"evaluate model visits.csv {keys} --format json").json()
+        widths.append(found["error_high"] - found["error_low"])
+    assert widths[0] == pytest.approx(5**0.5 * widths[1], rel=0.1)

@@ -34,17 +34,19 @@ def read_parts(table: Table, name: str, key: str) -> tuple[Ints, tuple[str, ...]
 
 def read_groups(table: Table, name: str, pattern: str | None) -> Ints:
     codes, names = read_parts(table, name, "group")
-    if pattern is not None:
-        stems, names = encode_labels(_stems(names, pattern, name))
-        codes = stems[codes]
-        if len(names) < 2:
-            raise InputError(f"dataset.group_pattern gives every row the group '{names[0]}'.")
+    stems = names if pattern is None else _stems(names, pattern, name)
+    spellings: dict[str, str] = {}  # `p1` is `P1`
+    merged, names = encode_labels(spellings.setdefault(stem.lower(), stem) for stem in stems)
+    codes = merged[codes]
+    if len(names) < 2:
+        key = "dataset.group" if pattern is None else "dataset.group_pattern"
+        raise InputError(f"{key} gives every row the group '{names[0]}'.")
     if len(names) == len(codes):
         subject = f"column '{name}'" if pattern is None else f"dataset.group_pattern in '{name}'"
         raise InputError(
             f"dataset.group: {subject} has another value in every row, such as '{names[0]}', so it "
             "keeps no rows together. If a part of it names the group, give a regular expression "
-            "for that part, as in dataset.group_pattern='^[^_]+'. Otherwise remove the key."
+            "for that part, as in dataset.group_pattern='(.*)_'. Otherwise remove the key."
         )
     return codes
 
@@ -87,7 +89,7 @@ def part_warnings(table: Table, name: str, key: str) -> list[str]:
     """Values that may split one group or fold in two, or join unrelated rows."""
     names = pc.unique(table.column(name).cast(pa.string())).to_pylist()
     warnings = []
-    if alike := lookalikes(names):
+    if alike := lookalikes({x.lower() for x in names if x} if key == "group" else names):
         warnings.append(f"{WARNING}in column '{name}' these are separate {key}s: {alike}.")
     if marks := [text for text in names if text in NOT_AVAILABLE]:
         warnings.append(f"{WARNING}in column '{name}', {some_of(marks)} is a {key} like any other.")

@@ -67,6 +67,11 @@ def times_of(table: Table, names: Sequence[str], day_first: bool | None) -> tupl
     return np.asarray(steps.where(steps >= 0), dtype=float), False
 
 
+def clock_times(table: Table, name: str) -> Floats:
+    """Seconds since midnight."""
+    return _column(table, name, None, is_part=True)[0]
+
+
 def looks_like_dates(cells: Values) -> bool:
     if not is_text(cells) and pc.min(cells).as_py() < 1e7:  # too small for 20240131
         return False

@@ -33,7 +33,7 @@ class Dependence:
     notes: tuple[str, ...] = ()
 
 
-def named_dependence(table: Table, roles: Roles) -> Dependence:
+def _named(table: Table, roles: Roles) -> Dependence:
     found = Dependence()
     if group := group_column(table, roles):
         found = replace(found, groups=read_groups(table, group, roles.group_pattern))
@@ -44,13 +44,17 @@ def named_dependence(table: Table, roles: Roles) -> Dependence:
 
 
 def choose_dependence(
-    rows: Rows, roles: Roles, names: list[str], splits: tuple[Split, ...] | None
+    rows: Rows,
+    roles: Roles,
+    names: list[str],
+    splits: tuple[Split, ...] | None,
+    may_stop: bool = True,
 ) -> Dependence:
     """Looks among the columns `names` for what the user has not named.
 
     What the given `splits` do not respect is not chosen, and gets a warning.
     """
-    named = named_dependence(rows.table, roles)
+    named = _named(rows.table, roles)
     if splits and (named.groups is not None or named.time):
         return named
     names = [
@@ -62,7 +66,7 @@ def choose_dependence(
     try:
         subjects = find_subjects(rows, names) if named.groups is None else None
     except InputError:
-        if not splits and roles.group is None:  # or the user has settled between the rivals
+        if may_stop and not splits and roles.group is None:  # nothing settles between the rivals
             raise
     named = replace(named, ids_passed_over=(subjects.column, *subjects.finer) if subjects else ())
     if roles.group is not None:

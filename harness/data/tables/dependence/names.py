@@ -12,8 +12,8 @@ Sort = Literal["person", "unit", "visit", "other", "category", "time"]
 _PEOPLE = """
     patient pat pt subject subj sub sbj participant ppt volunteer respondent person individual indiv
     speaker spk talker writer signer author user usr customer cust client member employee worker
-    student pupil child infant baby mother donor driver player athlete rater annotator observer
-    listener reviewer doctor physician teacher borrower applicant subscriber visitor buyer seller
+    student pupil child infant baby mother donor driver player athlete
+    borrower applicant subscriber visitor buyer seller
     family household twin animal mouse rat dog cat cow pig sheep horse monkey bird fish chick
     proband probandin patientin teilnehmer versuchsperson vp kunde kunden benutzer nutzer sprecher
     patienten probanden personen tier sujet personne individu utilisateur locuteur eleve
@@ -23,6 +23,8 @@ _PEOPLE = """
     пациент пациента испытуемыи участник клиент клиента пользователь 患者 病人 受试者 被试 被験者
     用户 客户 顧客 환자
 """
+# They see many subjects, and so give way to them.
+_STAFF = "doctor physician teacher rater annotator observer listener reviewer"
 # These take words as values only where they name someone. `animal` may hold cat, dog and cow.
 _ALWAYS_NAMED = """
     patient participant volunteer respondent speaker talker writer signer proband teilnehmer
@@ -65,6 +67,7 @@ _NUMBER_WORDS += " idx index номер код 编号 番号"
 _ID_ALONE = "id uuid guid uid identifier pid sid ptid rid mrn usubjid subjid eid ssn email"
 _FILLERS = "de del do da di du of the anon anonymous anonymised anonymized hashed unique"
 _TIME_FILLERS = "s ms secs seconds utc unix since start elapsed study trading obs sim key"
+_HINTS_OF_TIME = "at created updated recorded elapsed trial round iteration seq sequence"
 _BIRTH = re.compile(r"(?i)birth|born|dob|geburt|naissance|nacimiento|nascita")
 
 
@@ -72,7 +75,12 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PEOPLE, ALWAYS_NAMED, CATEGORIES = _set(_PEOPLE), _set(_ALWAYS_NAMED), _set(_CATEGORIES)
+PEOPLE, ALWAYS_NAMED, CATEGORIES = (
+    _set(f"{_PEOPLE} {_STAFF}"),
+    _set(_ALWAYS_NAMED),
+    _set(_CATEGORIES),
+)
+STAFF = _set(_STAFF)
 _TIMES = {word: cycle for words, cycle in _CYCLES.items() for word in words.split()}
 _NOUNS: dict[str, Sort] = {
     **dict.fromkeys(PEOPLE, "person"),
@@ -144,6 +152,12 @@ def time_word(name: str) -> str | None:
         return words[0] if len(words) == 1 else "time"
     is_stamp = bool(words) and words[-1] in ("date", "timestamp", "datetime")
     return words[-1] if is_stamp else None
+
+
+def hints_at_time(name: str) -> bool:
+    """As `days_since_start` and `created_at` do. Their values must then leave no doubt."""
+    known = _TIMES.keys() | _set(_HINTS_OF_TIME)
+    return any(word in known or word.removesuffix("s") in known for word in words_of(name))
 
 
 def calendar_part(name: str) -> str | None:

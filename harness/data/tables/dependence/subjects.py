@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
@@ -17,6 +18,7 @@ from harness.data.tables.dependence.names import (
     ALWAYS_NAMED,
     CATEGORIES,
     PEOPLE,
+    STAFF,
     Meaning,
     meaning_of,
 )
@@ -29,6 +31,7 @@ from harness.errors import InputError
 _HEAD = 2_000  # rows that tell whether a column is worth reading whole
 # How many values make a column an id, and not a category.
 _FEWEST, _FEW, _SEVERAL, _MANY = 3, 5, 10, 15
+_LEAST_RIVAL = 8  # beside people, fewer devices or doctors are a category
 _ALIKE, _VERY_ALIKE = 0.2, 0.35  # see `Rows.likeness`
 _OPAQUE = r"(?i)^(\{?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\}?|[0-9a-f]{16,}|\S+@\S+\.\w+)$"
 _WHOLE = r"^[-+]?\d+(\.0+)?$"
@@ -69,9 +72,13 @@ def find_subjects(rows: Rows, names: list[str]) -> Subjects | None:
     strongest = max(each.evidence for each in found)
     rivals = sorted((e for e in found if e.evidence == strongest), key=lambda each: each.count)
     # People in hospitals are tested as new people, whom every hospital may have.
-    people = [each for each in rivals if each.meaning.sort == "person"]
+    people = [
+        each for each in rivals if each.meaning.sort == "person" and each.meaning.noun not in STAFF
+    ]
     best = (people or rivals)[0]
     for other in rivals:
+        if people and other not in people and other.count < _LEAST_RIVAL:
+            continue
         if not (_lies_within(other, best) or _lies_within(best, other)):
             one, two = (shlex.quote(each.column) for each in (best, other))
             raise InputError(
@@ -82,7 +89,16 @@ def find_subjects(rows: Rows, names: list[str]) -> Subjects | None:
     if not people:  # recordings belong to someone, though only the shape of a column may say so
         best = min((each for each in found if _lies_within(best, each)), key=lambda x: x.count)
     finer = [e.column for e in found if e is not best and not e.is_stem and _lies_within(e, best)]
-    return replace(best, finer=finer)
+    return replace(best, codes=_in_order_of_ids(rows, best), finer=finer)
+
+
+def _in_order_of_ids(rows: Rows, subjects: Subjects) -> Ints:
+    """As `dataset.group` numbers them, so that naming the column gives the same folds."""
+    first = np.unique(subjects.codes, return_index=True)[1]
+    ids = rows.table.column(subjects.column).take(first)
+    with suppress(pa.ArrowInvalid):
+        ids = ids.cast(pa.float64())
+    return np.argsort(np.asarray(pc.sort_indices(ids)))[subjects.codes]
 
 
 def _candidates(rows: Rows, name: str) -> Iterator[Subjects]:

@@ -11,15 +11,21 @@ import pyarrow.compute as pc
 
 from harness.arrays import Floats, Ints
 from harness.data.tables.dependence.likeness import Rows, codes_of, target_scores
-from harness.data.tables.dependence.names import calendar_part, cycle_of, is_of_birth, time_word
+from harness.data.tables.dependence.names import (
+    calendar_part,
+    cycle_of,
+    hints_at_time,
+    is_of_birth,
+    time_word,
+)
 from harness.data.tables.dependence.streaks import (
     is_sorted_by_class,
     shared_streakiness,
     streakiness,
 )
 from harness.data.tables.table import Table
-from harness.data.tables.times import looks_like_clock, looks_like_dates, times_of
-from harness.data.tables.values import is_text
+from harness.data.tables.times import clock_times, looks_like_clock, looks_like_dates, times_of
+from harness.data.tables.values import as_text, is_text
 from harness.errors import InputError
 
 _HEAD = 200  # cells that tell whether a column is worth reading
@@ -46,10 +52,13 @@ def find_timeline(
         return None
     tested = _stretches(len(rows.table))
     part = rows.take(tested)
+    keys = [name for name in names if name not in rows.features] + rows.features
     best, found = 0.0, None
     for columns in candidates:
         if timeline := _read(part.table, columns, day_first):
-            strength = _strength(part, timeline, None if subjects is None else subjects[tested])
+            strength = _strength(
+                part, timeline, None if subjects is None else subjects[tested], keys
+            )
             if strength > 1.1 * best:  # of two that are much alike, the first
                 best, found = strength, timeline
     if found and part is not rows:
@@ -70,7 +79,8 @@ def _candidates(table: Table, names: list[str]) -> Iterator[tuple[str, ...]]:
     parts = {calendar_part(name): name for name in reversed(named)}
     if "year" in parts and parts.keys() & _CALENDAR[1:4]:
         yield tuple(parts[part] for part in _CALENDAR if part in parts)
-    yield from ((name,) for name in named)
+    hinted = [name for name in heads if hints_at_time(name) and name not in dates]
+    yield from ((name,) for name in dict.fromkeys([*named, *hinted, *clocks]))
 
 
 def _stretches(n_rows: int) -> Ints:
@@ -82,6 +92,8 @@ def _stretches(n_rows: int) -> Ints:
 
 def _read(table: Table, columns: tuple[str, ...], day_first: bool | None) -> Timeline | None:
     """Where day and month could be either way round, the times that lie closer together win."""
+    if len(columns) == 1 and looks_like_clock(as_text(table, columns[0])[:_HEAD]):
+        return _if_dated(Timeline(columns, clock_times(table, columns[0]), is_date=False))
     with suppress(InputError):
         return _if_dated(Timeline(columns, *times_of(table, columns, day_first)))
     readings = []
@@ -100,7 +112,7 @@ def _unevenness(timeline: Timeline) -> float:
     return float(steps.std() / steps.mean()) if len(steps) else 0.0
 
 
-def _strength(rows: Rows, timeline: Timeline, subjects: Ints | None) -> float:
+def _strength(rows: Rows, timeline: Timeline, subjects: Ints | None, keys: list[str]) -> float:
     dated = np.flatnonzero(~np.isnan(timeline.times))
     times, y = timeline.times[dated], rows.y[dated]
     step = np.unique(times, return_inverse=True)[1]
@@ -108,7 +120,8 @@ def _strength(rows: Rows, timeline: Timeline, subjects: Ints | None) -> float:
         return 0.0
     if y.dtype.kind != "f" and is_sorted_by_class(y, times) and not _features_drift(rows, timeline):
         return 0.0
-    series = _series(rows, timeline, dated, step) if subjects is None else subjects[dated]
+    keys = [name for name in keys if name not in timeline.columns][:_MOST_KEYS]
+    series = _series(rows.table, keys, dated, step) if subjects is None else subjects[dated]
     is_number = not timeline.is_date and len(timeline.columns) == 1
     if is_number and not _is_counter(timeline.columns[0], times, step, series):
         return 0.0
@@ -126,12 +139,12 @@ def _features_drift(rows: Rows, timeline: Timeline) -> bool:
     return replace(rows, features=others).likeness(pairs, "") > _LEAST_DRIFT
 
 
-def _series(rows: Rows, timeline: Timeline, dated: Ints, step: Ints) -> Ints | None:
+def _series(table: Table, keys: list[str], dated: Ints, step: Ints) -> Ints | None:
     """Where rows share their times: the column, such as a city, that has one row at each."""
     if step.max() + 1 > len(step) / 1.5:
         return None
-    for name in [x for x in rows.features if x not in timeline.columns][:_MOST_KEYS]:
-        values = rows.table.column(name).take(pa.array(dated))
+    for name in keys:
+        values = table.column(name).take(pa.array(dated))
         if len(pc.unique(values)) <= len(step) / 4 and _is_panel(codes := codes_of(values), step):
             return codes
     return None
@@ -146,18 +159,20 @@ def _is_panel(series: Ints, step: Ints) -> bool:
 
 def _is_counter(name: str, times: Floats, step: Ints, series: Ints | None) -> bool:
     """As opposed to a duration, a year of building, or a day of the month."""
-    sizes, word = np.bincount(step), str(time_word(name))
+    sizes, word = np.bincount(step), time_word(name)
+    is_sorted = bool((np.diff(times) >= 0).all() or (np.diff(times) <= 0).all())
+    gaps = np.diff(np.unique(times))
+    is_regular = bool(np.isclose(gaps, np.median(gaps)).mean() >= 0.75)
+    if any(5e8 * unit < times.min() <= times.max() < 4e9 * unit for unit in (1, 1e3, 1e6, 1e9)):
+        return True  # seconds since 1970, or finer
+    if word is None:
+        return is_sorted and is_regular and len(sizes) >= max(0.9 * len(step), _FEWEST_COUNTED)
     is_panel = series is not None and _is_panel(series, step)
     if calendar_part(name) == "year":
         return is_panel or bool(len(sizes) >= 0.9 * len(step))
-    if times.min() > 1e8:  # seconds since 1970, or finer
-        return True
     is_cycle = times.max() <= cycle_of(word)
-    is_sorted = bool((np.diff(times) >= 0).all() or (np.diff(times) <= 0).all())
     if is_panel:
         return is_sorted or not is_cycle
-    gaps = np.diff(np.unique(times))
-    is_regular = np.isclose(gaps, np.median(gaps)).mean() >= 0.75
     # Durations tail off, and the steps of a counter have about as many rows each.
     is_level = sizes.var() <= 1.5 * sizes.mean() and abs(step.mean() / step.max() - 0.5) < 0.07
     is_counted = len(sizes) >= 0.9 * len(step) or calendar_part(name) in _CALENDAR
