@@ -48,7 +48,8 @@ def test_the_majority_class_is_that_of_the_training_rows(tmp_path):
         lines = (f"{k % 7},{label}\n" for k, label in enumerate(labels))
         (tmp_path / f"{name}.csv").write_text("x,class\n" + "".join(lines))
     files = f"dataset.path={tmp_path}/train.csv dataset.test_path={tmp_path}/test.csv"
-    assert found(f"dataset=file {files} kernel=linear C=1")[kinds.MAJORITY].endswith("0.900")
+    said = cautions(compared([result(f"dataset=file {files} kernel=linear C=1 cv.inner=2")]))
+    assert next(each.text for each in said if each.kind == kinds.MAJORITY).endswith("0.900")
 
 
 def test_a_leak_in_the_data_is_among_the_warnings(tmp_path):
