@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from harness.evaluation.path.pruning import pruning_search
-from harness.evaluation.trials import Search, libsvm_search
+from harness.evaluation.trials import Search, plain_search
 from harness.learners.learner import Learner
 from harness.learners.soft_margin import SoftMargin
-from harness.learners.svr import Svr
 from harness.learners.tree import Tree
 from harness.scoring.prediction import Need
 
@@ -16,22 +15,19 @@ def _path(learner: Learner, need: Need) -> Search:
     if isinstance(learner, Tree):
         return pruning_search
     from harness.evaluation.path.svm import path_search
-    from harness.evaluation.path.svr import tube_search
     from harness.solvers import paths
 
     paths.load()
-    return tube_search if isinstance(learner, Svr) else partial(path_search, need=need)
+    return partial(path_search, need=need)
 
 
 SEARCHES: dict[str, Callable[[Learner, Need], Search]] = {
     "path": _path,
-    "libsvm": lambda *_: libsvm_search,
+    "libsvm": lambda *_: plain_search,
 }
 
 
 def search_for(learner: Learner, wanted: str) -> str:
     """The Search that will run: a Learner without a path gets plain fits."""
-    has_path = (
-        isinstance(learner, SoftMargin | Svr | Tree) and learner.settings.get("solver") != "primal"
-    )
+    has_path = isinstance(learner, SoftMargin | Tree) and learner.settings.get("solver") != "primal"
     return wanted if has_path else "libsvm"

@@ -47,9 +47,9 @@ def plain_trial(learner: Learner, training: Training, held_out: Features, params
         return ruled_out(error)
 
 
-def libsvm_search(
+def plain_search(
     learner: Learner, training: Training, held_out: Features, candidates: list[Params]
 ) -> Iterator[tuple[int, Trial]]:
-    """One scikit-learn fit per candidate."""
+    """One fit for each candidate."""
     for position, params in enumerate(candidates):
         yield position, plain_trial(learner, training, held_out, params)

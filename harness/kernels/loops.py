@@ -16,13 +16,13 @@ from harness.arrays import Floats
 F = TypeVar("F", bound=Callable[..., Any])
 
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # their sum is ln 2
-_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
+_SERIES = tuple(1 / math.factorial(power) for power in range(2, 14))  # of exp, past 1 + x
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 _UNDERFLOW = -746.0
 # Values under the normal range are made in two steps. With wide data, they can decide a label.
 _LIFT = 64
 _DROP = 2.0**-_LIFT
-_NEGLIGIBLE = 1e-75  # its fourth power is still in the normal range, where arithmetic is fast
+_NEGLIGIBLE = 1e-81  # its fourth power underflows, which some processors do slowly
 _LOG2_E = 1 / math.log(2)
 
 
@@ -44,9 +44,13 @@ def decay(base: Floats, gamma: float, out: Floats) -> None:
             shifted = bounded * _LOG2_E + _ROUNDER
             k = shifted - _ROUNDER
             rest = (bounded - k * _LN2_HIGH) - k * _LN2_LOW
-            series = 0.0
-            for coefficient in _SERIES:
-                series = series * rest + coefficient
+            # In three parts, which the processor can work on at once.
+            c, square = _SERIES, rest * rest
+            early = (c[0] + c[1] * rest) + (c[2] + c[3] * rest) * square
+            middle = (c[4] + c[5] * rest) + (c[6] + c[7] * rest) * square
+            late = (c[8] + c[9] * rest) + (c[10] + c[11] * rest) * square
+            fourth = square * square
+            series = 1.0 + (rest + square * (early + fourth * (middle + fourth * late)))
             exponent: Any = np.float64(shifted).view(np.int64)
             power_of_two: Any = np.int64((exponent + 1023 + _LIFT) << 52).view(np.float64)
             block[t] = (0.0 if x <= _UNDERFLOW else series) * power_of_two * _DROP
@@ -80,14 +84,20 @@ def polynomial(base: Floats, gamma: float, coef0: float, degree: int, out: Float
 
 
 @_compiled
-def products_to_distances(values: Floats, row_norms: Floats, column_norms: Floats) -> None:
-    """Turns ⟨a, b⟩ into ‖a − b‖² in place, or into −1 where that would lose five digits or more."""
+def products_to_distances(values: Floats, row_norms: Floats, column_norms: Floats) -> int:
+    """Turns ⟨a, b⟩ into ‖a − b‖² in place, or into −1 where that would lose five digits or more.
+
+    Returns how many of those there are.
+    """
+    n_lost = 0
     for i in range(values.shape[0]):
         row, norm = values[i], row_norms[i]
         for t in range(len(row)):
             scale = norm + column_norms[t]
             distance = scale - 2.0 * row[t]
             row[t] = -1.0 if distance < 1e-5 * scale else distance
+            n_lost += distance < 1e-5 * scale
+    return n_lost
 
 
 @cache

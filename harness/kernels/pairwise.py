@@ -11,7 +11,8 @@ from harness.kernels.kernel import row_blocks
 
 def products(A: Features, B: Features) -> Floats:
     if not sparse.issparse(A):
-        return np.asarray(A @ B.T)
+        # For A @ A.T NumPy computes half and mirrors it, which on tall rows is the slower.
+        return np.asarray(A @ (B.copy() if A is B and len(A) > 10 * A.shape[1] else B).T)
     values, columns = np.empty((A.shape[0], B.shape[0])), B.T.tocsr()
     for rows in row_blocks(*values.shape):  # a sparse product may be larger than the dense one
         values[rows] = (A[rows] @ columns).toarray()
@@ -28,9 +29,12 @@ def squared_distances(A: Features, B: Features) -> Floats:
     """‖a − b‖² by one matrix product, with the entries that lost their digits done again."""
     from harness.kernels.loops import products_to_distances
 
-    distances = products(A, B)
-    products_to_distances(distances, squared_norms(A), squared_norms(B))
-    for block in row_blocks(*distances.shape):
+    distances, norms = products(A, B), squared_norms(A)
+    n_lost = products_to_distances(distances, norms, norms if A is B else squared_norms(B))
+    if A is B:
+        n_lost -= int(np.count_nonzero(distances.diagonal() < 0))
+        np.fill_diagonal(distances, 0.0)
+    for block in row_blocks(*distances.shape) if n_lost else ():
         rows, columns = np.divmod(np.flatnonzero(distances[block] < 0), B.shape[0])
         rows += block.start
         for part in row_blocks(len(rows), A.shape[1]):

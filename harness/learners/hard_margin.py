@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from scipy import sparse
 
-from harness.arrays import Features, Floats, Params
+from harness.arrays import Floats, Params
 from harness.data.dataset import Dataset
 from harness.errors import InputError
 from harness.grids import Grid
-from harness.kernels.kernel import Kernel, row_blocks
+from harness.kernels.kernel import Kernel
 from harness.kernels.vectors import Linear
 from harness.learners.learner import Training
 from harness.learners.machines import Solved
@@ -42,7 +42,7 @@ class HardSvm(Svm):
 
     def solve_dual(self, training: Training, params: Params) -> Solved:
         from harness.learners.matrices import Matrices
-        from harness.solvers.paths import hard_margin
+        from harness.solvers.separation import hard_margin
 
         kernel, solved, X, centre = self.kernel_of(params), Solved(), training.X, None
         # Centred, so that distance from the origin does not pass for a narrow margin.
@@ -51,19 +51,11 @@ class HardSvm(Svm):
             X = X - centre
         for problem in self.strategy.problems(len(training.classes)):
             rows, labels = problem.labelled(training.y)
-            radius = _radius(kernel, X[rows], params)
             matrix = Matrices(kernel, X[rows], training.memory).at(params)
-            found = hard_margin(matrix, labels, radius, self.stop(training)) if radius else None
-            if found is None:
+            if (found := hard_margin(matrix, labels, self.stop(training))) is None:
                 raise self.inseparable(training, problem)
-            unbounded = (math.inf, math.inf)
-            solved.add(problem, rows, found.beta[0], found.b[0], unbounded, found.converged[0])
+            beta, b, converged = found
+            solved.add(problem, rows, beta, b, (math.inf, math.inf), converged)
         if centre is not None:
             solved.shift_back(X, centre)
         return solved
-
-
-def _radius(kernel: Kernel, X: Features, params: Params) -> float:
-    """The largest length of a row in feature space."""
-    blocks = (X[rows] for rows in row_blocks(X.shape[0], X.shape[0] ** 2))
-    return math.sqrt(max(kernel.gram(block, block, params).diagonal().max() for block in blocks))

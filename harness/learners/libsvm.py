@@ -17,7 +17,11 @@ _CACHE_MB = 200  # scikit-learn's default
 
 
 def libsvm_options(stop: Stop, memory: int) -> dict[str, Any]:
-    return {**stop._asdict(), "cache_size": min(_CACHE_MB, memory / 2**20)}
+    return {
+        "tol": stop.tol,
+        "max_iter": stop.max_iter,
+        "cache_size": min(_CACHE_MB, memory / 2**20),
+    }
 
 
 def require_room_for_gram(kernels: Sequence[Kernel], name: str, n_train: int, memory: int) -> None:
@@ -47,6 +51,9 @@ def solutions(estimator: Any) -> Iterator[tuple[Ints, Floats, float]]:
     coefficients = estimator.dual_coef_
     if sparse.issparse(coefficients):
         coefficients = coefficients.toarray()
+    if not hasattr(estimator, "classes_"):  # a regression has one machine
+        yield estimator.support_.astype(np.int64), coefficients[0], float(estimator.intercept_[0])
+        return
     n_classes = len(estimator.classes_)
     sign = 1.0 if n_classes == 2 else -1.0
     of_class = np.split(np.arange(len(estimator.support_)), np.cumsum(estimator.n_support_)[:-1])

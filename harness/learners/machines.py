@@ -26,6 +26,10 @@ class Machine:
     beta: Floats
     b: float
     bounds: tuple[float, float]  # the upper bound on α for a negative and for a positive row
+    is_constant: bool = False  # w is 0, so the sum holds only rounding and f is b
+
+    def effective_beta(self) -> Floats:
+        return 0.0 * self.beta if self.is_constant else self.beta
 
     def bounded(self) -> Ints:
         limit = np.where(self.beta < 0, *self.bounds)
@@ -49,14 +53,16 @@ class Solved:
         b: float,
         bounds: tuple[float, float],
         converged: bool,
+        is_constant: bool = False,
     ) -> None:
-        self.machines.append(Machine(problem, rows[beta != 0], beta[beta != 0], float(b), bounds))
+        support, beta = rows[beta != 0], beta[beta != 0]
+        self.machines.append(Machine(problem, support, beta, float(b), bounds, bool(is_constant)))
         self.converged &= bool(converged)
 
     def shift_back(self, centred: Floats, centre: Floats) -> None:
         """Makes linear machines that were fitted on centred rows take the rows as given."""
         self.weights = np.column_stack(
-            [each.beta @ centred[each.support] for each in self.machines]
+            [each.effective_beta() @ centred[each.support] for each in self.machines]
         )
         shifts = (centre @ self.weights).tolist()
         self.machines = [replace(m, b=m.b - s) for m, s in zip(self.machines, shifts, strict=True)]
@@ -117,7 +123,8 @@ class SvmModel:
             return float(self.weights[:, position] @ self.weights[:, position])
         machine = self.machines[position]
         centres = self.support_vectors[np.searchsorted(self.support, machine.support)]
-        return float(machine.beta @ self.kernel.expand(centres, centres, machine.beta, self.params))
+        beta = machine.effective_beta()
+        return float(beta @ self.kernel.expand(centres, centres, beta, self.params))
 
     def geometry(self) -> dict[str, float]:
         """The narrowest margin 1/‖w‖ among the machines, where each has one."""
@@ -130,6 +137,6 @@ class SvmModel:
         """Sparse (support vectors, problems)."""
         rows = [np.searchsorted(self.support, machine.support) for machine in self.machines]
         starts = np.cumsum([0, *map(len, rows)])
-        beta = np.concatenate([machine.beta for machine in self.machines])
+        beta = np.concatenate([machine.effective_beta() for machine in self.machines])
         shape = (len(self.support), len(self.machines))
         return sparse.csc_array((beta, np.concatenate(rows), starts), shape=shape)

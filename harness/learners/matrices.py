@@ -1,6 +1,5 @@
 """The kernel values among some training rows, kept within the memory budget."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from math import isqrt
@@ -10,22 +9,56 @@ import numpy as np
 from harness.arrays import Features, Floats, Ints, Params
 from harness.kernels.kernel import Kernel, row_blocks
 from harness.solvers.chunked import ChunkedMatrix
-from harness.solvers.dense import WORKSPACE_SHARE
 from harness.solvers.paths import DenseMatrix, Matrix
-from harness.solvers.smo import MAX_ROWS
+from harness.solvers.working_set import MAX_ROWS, WorkingSet, empty_working_set
 
-# The shared base, the kernel values, and the solver's workspace.
-BYTES_PER_PAIR = 8 * (2 + WORKSPACE_SHARE)
+# The shared base, the kernel values, and the solver's copy in single precision.
+BYTES_PER_PAIR = 8 + 8 + 4
 _LARGEST_CHUNK = 8192
-_MOST_REAPPLIED = 10  # in a row, since rounding errors grow
+_DIAGONAL_BLOCK = 64
+_MOST_REAPPLIED = 9  # in a row, since rounding errors grow
 # Bytes, for about 5,000 rows. One fit of more is sooner solved in chunks, which skip most values.
-WHOLE_MATRIX_FOR_ONE_FIT = 450_000_000
+WHOLE_MATRIX_FOR_ONE_FIT = 500_000_000
 _MOST_KEPT = 2_000_000_000  # bytes
 
 
 def most_rows_at_once(memory: int) -> int:
     """A larger problem is solved in chunks."""
     return min(isqrt(int(memory / BYTES_PER_PAIR)), MAX_ROWS)
+
+
+class KernelValues:
+    """Between two sets of rows, for any of a kernel's parameters. Each call overwrites the last."""
+
+    def __init__(self, kernel: Kernel, A: Features, B: Features) -> None:
+        self._kernel, self._rows = kernel, (A, B)
+        self._base: Floats | None = None
+        self._params: Params = {}  # of the values
+        self._own: list[object] = []  # those of them that the kernel reads
+        self._values: Floats
+        self._reuses_left = 0
+
+    def at(self, params: Params) -> Floats:
+        kernel, earlier, self._params = self._kernel, self._params, params
+        own = [params[key] for key in kernel.grid]
+        if self._base is not None and own == self._own:
+            return self._values
+        self._own = own
+        if self._base is None or kernel.base_depends_on_params:
+            self._base, self._reuses_left = None, 0
+            self._values = self._base = kernel.base(*self._rows, params)
+        if self._reuses_left:
+            self._values = kernel.reapply(self._base, params, self._out, earlier)
+            self._reuses_left -= 1
+        else:
+            self._values = kernel.apply(self._base, params, self._out)
+            # Values that are all next to 1 have too few digits of their own to make others from.
+            self._reuses_left = _MOST_REAPPLIED if self._values[0].min() < 1 - 1e-7 else 0
+        return self._values
+
+    @cached_property
+    def _out(self) -> Floats:
+        return np.empty((self._rows[0].shape[0], self._rows[1].shape[0]))
 
 
 @dataclass(eq=False)
@@ -35,95 +68,78 @@ class Matrices:
     kernel: Kernel
     X: Features
     memory: int
-    copies: int = 1  # of each row. Regression has two variables for a row.
-    _base: Floats | None = None
-    _earlier: Params | None = None  # whose values the matrix holds
-    _n_reapplied: int = 0
+    copies: int = 1  # of each row. ν-SVR has two columns of its dual for a row.
+    is_for_one_fit: bool = False
 
     def at(self, params: Params) -> Matrix:
-        n, most = self.copies * self.X.shape[0], most_rows_at_once(self.memory)
-        if n > most:
-            return self._on_demand(params, min(most, _LARGEST_CHUNK))
-        if self.kernel.base_depends_on_params:
-            self._base = None
-        if self._base is None:
-            self._base = self.kernel.base(self.X, self.X, params)
-        out, workspace = self._buffers
-        if self.copies == 1:
-            return DenseMatrix(self._values(self._base, params, out), workspace)
-        values, rows = (
-            self.kernel.apply(self._base, params, np.empty_like(self._base)),
-            len(self._base),
-        )
-        out.reshape(self.copies, rows, self.copies, rows)[:] = values[:, None]
-        return DenseMatrix(out, workspace)
-
-    def _values(self, base: Floats, params: Params, out: Floats) -> Floats:
-        earlier, self._earlier = self._earlier, params
-        self._n_reapplied = 0 if earlier is None else (self._n_reapplied + 1) % _MOST_REAPPLIED
-        if earlier is None or not self._n_reapplied:
-            return self.kernel.apply(base, params, out)
-        return self.kernel.reapply(base, params, out, earlier)
+        n = self.X.shape[0]
+        room = min(self.memory, WHOLE_MATRIX_FOR_ONE_FIT) if self.is_for_one_fit else self.memory
+        if self.copies * n > (most := most_rows_at_once(room)):
+            return self._on_demand(params, min(most, _LARGEST_CHUNK), self.memory - room)
+        if self.is_for_one_fit:
+            K = self.kernel.gram(self.X, self.X, params)
+        else:
+            K = self._values.at(params)
+        if self.copies > 1:
+            self._tiled.reshape(self.copies, n, self.copies, n)[:] = K[:, None]
+            K = self._tiled
+        return DenseMatrix(K, self._working_set)
 
     @cached_property
-    def _buffers(self) -> tuple[Floats, Floats]:
-        n = self.copies * self.X.shape[0]
-        return np.empty((n, n)), np.empty(int(WORKSPACE_SHARE * n * n))
+    def _values(self) -> KernelValues:
+        return KernelValues(self.kernel, self.X, self.X)
 
-    def _on_demand(self, params: Params, most_rows: int) -> ChunkedMatrix:
-        n = self.X.shape[0]
+    @cached_property
+    def _tiled(self) -> Floats:
+        return np.empty((self.copies * self.X.shape[0],) * 2)
 
-        def among(rows: Ints) -> Floats:
-            return self.kernel.gram(self.X[rows % n], self.X[rows % n], params)
+    @cached_property
+    def _working_set(self) -> WorkingSet:
+        return empty_working_set(self.copies * self.X.shape[0])
 
-        def combine(rows: Ints, weights: Floats) -> Floats:
-            return np.tile(
-                self.kernel.expand(self.X, self.X[rows % n], weights, params), self.copies
-            )
+    def _on_demand(self, params: Params, most_rows: int, spare: int) -> ChunkedMatrix:
+        kernel, X, copies, n = self.kernel, self.X, self.copies, self.X.shape[0]
+        source = _Columns(kernel, X, params, min(spare, _MOST_KEPT))
+        blocks = (X[start : start + _DIAGONAL_BLOCK] for start in range(0, n, _DIAGONAL_BLOCK))
+        diagonal = np.concatenate([kernel.gram(each, each, params).diagonal() for each in blocks])
+        return ChunkedMatrix(
+            lambda rows: source.among(rows % n),
+            lambda rows, weights: np.tile(source.combine(rows % n, weights), copies),
+            np.tile(diagonal, copies),
+            most_rows,
+        )
 
-        return ChunkedMatrix(among, combine, most_rows)
 
+class _Columns:
+    """A matrix too large to compute whole. It keeps the columns that it needs, within `memory`.
 
-class _ColumnCache:
-    """A matrix too large to compute whole, for one fit. Each column that it needs is kept.
-
-    The solver returns to the same few rows again and again, and never asks for most others.
+    One fit returns to the same few rows again and again, and never asks for most others.
     """
 
-    def __init__(
-        self, on_demand: ChunkedMatrix, column_of: Callable[[Ints], Floats], n: int, memory: int
-    ) -> None:
-        self._on_demand, self._column_of = on_demand, column_of
+    def __init__(self, kernel: Kernel, X: Features, params: Params, memory: int) -> None:
+        self._kernel, self._X, self._params, n = kernel, X, params, X.shape[0]
         self._columns = np.empty((min(memory // (8 * n), n), n))  # untouched pages cost nothing
         self._places, self._count = np.full(n, -1), 0
 
     def among(self, rows: Ints) -> Floats:
         if not self._holds(rows):
-            return self._on_demand.among(rows)
+            return self._kernel.gram(self._X[rows], self._X[rows], self._params)
         return np.asarray(self._columns[self._places[rows, None], rows])
 
     def combine(self, rows: Ints, weights: Floats) -> Floats:
         if not self._holds(rows):
-            return self._on_demand.combine(rows, weights)
+            return self._kernel.expand(self._X, self._X[rows], weights, self._params)
         by_place = np.bincount(self._places[rows], weights, self._count)
         return np.asarray(by_place @ self._columns[: self._count])
 
     def _holds(self, rows: Ints) -> bool:
         """Computes the columns that it lacks, if there is room for them."""
-        new = rows[self._places[rows] < 0]
+        new = np.unique(rows[self._places[rows] < 0])
         if self._count + len(new) > len(self._columns):
             return False
         for block in row_blocks(len(new), len(self._places), least=512):
             places = self._count + np.arange(len(new[block]))
-            self._columns[places], self._places[new[block]] = self._column_of(new[block]), places
+            self._columns[places] = self._kernel.gram(self._X[new[block]], self._X, self._params)
+            self._places[new[block]] = places
             self._count += len(places)
         return True
-
-
-def for_one_fit(kernel: Kernel, X: Features, params: Params, memory: int) -> Matrix:
-    matrix = Matrices(kernel, X, min(memory, WHOLE_MATRIX_FOR_ONE_FIT)).at(params)
-    if isinstance(matrix, DenseMatrix) or memory <= WHOLE_MATRIX_FOR_ONE_FIT:
-        return matrix
-    spare = min(memory - WHOLE_MATRIX_FOR_ONE_FIT, _MOST_KEPT)
-    kept = _ColumnCache(matrix, lambda rows: kernel.gram(X[rows], X, params), X.shape[0], spare)
-    return ChunkedMatrix(kept.among, kept.combine, matrix.most_rows)

@@ -1,6 +1,7 @@
-"""C-SVM and ν-SVM, each a thin adapter over scikit-learn's LIBSVM."""
+"""The C-SVM and the ν-SVM, and what they share with regression."""
 
 from abc import abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.svm import SVC, NuSVC
 
-from harness.arrays import Features, Floats, Params
+from harness.arrays import Features, Floats, Ints, Params
 from harness.data.dataset import Dataset
 from harness.errors import Infeasible, InputError, NotFinite
 from harness.grids import Grid
@@ -19,56 +20,97 @@ from harness.learners.libsvm import fitted, libsvm_options, require_room_for_gra
 from harness.learners.machines import Machine, Solved
 from harness.learners.multiclass import Problem
 from harness.learners.svm import Svm
-from harness.solvers.stopping import WIDE_MARGIN
+from harness.solvers.formulations import Dual, c_svm, nu_svm
 
-# From these sizes on, LIBSVM spends its time on kernel values, which it computes one at a time.
-_WIDE_FEATURES, _LONG_PROBLEM = 64, 1000
+# In tolerances. With a ν-SVM's ρ at least this wide, LIBSVM's absolute tolerance serves.
+_WIDE_MARGIN = 30
 
 
 @dataclass(frozen=True)
 class SoftMargin(Svm):
+    """Our solver fits it. LIBSVM does for `search=libsvm`, and for an indefinite kernel."""
+
+    @abstractmethod
+    def dual(self, training: Training, problem: Problem, rows: Ints, params: Params) -> Dual:
+        """For our solver. Of `params` it may read only the `width`."""
+
+    def bound(self, params: Params) -> float:
+        """The C of its `dual`."""
+        return float(params["C"])
+
+    def width(self, params: Params) -> float | None:
+        """Of a regression's tube."""
+        return None
+
+    def rows(self, training: Training, problem: Problem) -> Ints:
+        """Of its `dual`. In their own order where possible, so that problems share a matrix."""
+        if problem.negative is None:
+            return np.arange(len(training.y))
+        return np.concatenate(problem.sides(training.y))
+
     @abstractmethod
     def estimator(self, training: Training, params: Params, **arguments: Any) -> Any:
-        """An unfitted SVC or NuSVC."""
+        """For LIBSVM: an unfitted estimator of scikit-learn's."""
 
     def weigh_sides(self, estimator: Any, training: Training, problem: Problem) -> None:
         """Readies an estimator for the labels of one binary problem."""
 
-    def libsvm_options(self, training: Training) -> dict[str, Any]:
-        options = libsvm_options(self.stop(training), training.memory)
-        return options | {"decision_function_shape": "ovo"}
+    def needs_solver(self) -> bool:
+        return self.options.search == "path" and self.solver != "primal"
 
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
-        require_room_for_gram(self.options.kernels, dataset.name, n_train, memory)
+        kernels = [each for each in self.options.kernels if self._takes_libsvm(each)]
+        require_room_for_gram(kernels, dataset.name, n_train, memory)
 
     def solve_dual(self, training: Training, params: Params) -> Solved:
         kernel = self.kernel_of(params)
         if (centre := far_centre(kernel, training.X)) is not None:
             training = replace(training, X=training.X - centre)
-        solved = self._solve_centred(training, params)
+        solve = self._by_libsvm if self._takes_libsvm(kernel) else self._by_our_solver
+        solved = solve(training, params)
         if centre is not None and isinstance(kernel, Linear):
             solved.shift_back(training.X, centre)
         return solved
 
-    def _solve_centred(self, training: Training, params: Params) -> Solved:
+    def _divisor(self, training: Training) -> int:
+        return len(training.y) if self.options.c_per_row else 1
+
+    def _takes_libsvm(self, kernel: Kernel) -> bool:
+        return self.options.search != "path" or not kernel.positive_semidefinite
+
+    def _by_our_solver(self, training: Training, params: Params) -> Solved:
+        from harness.learners.solutions import solve_runs  # late, so that planning needs no numba
+
+        kernel, solved = self.kernel_of(params), Solved()
+        for found in solve_runs(self, kernel, training, [[params]], self.stop(training)):
+            bounds = self.bounds(training, params, found.problem, found.beta[0])
+            solved.add(
+                found.problem,
+                found.rows,
+                found.beta[0],
+                found.b[0],
+                bounds,
+                found.converged[0],
+                found.is_constant[0],
+            )
+        return solved
+
+    def _by_libsvm(self, training: Training, params: Params) -> Solved:
         kernel, X, y = self.kernel_of(params), training.X, training.y
         native = kernel.libsvm_arguments(params)
-        if native and self._gains_by_products(training):
-            return self._solve_on_products(training, params)
-        if self.options.ngrams and 8 * len(y) ** 2 <= training.memory:
-            native = None  # for words, one matrix product is many times faster than LIBSVM's loop
         data = X if native else kernel.gram(X, X, params)
-        arguments = (native or {"kernel": "precomputed"}) | self.libsvm_options(training)
+        options = libsvm_options(self.stop(training), training.memory)
         if not native:  # it would only hold copies of the matrix's rows
-            arguments["cache_size"] /= 4
+            options["cache_size"] /= 4
         problems = self.strategy.problems(len(training.classes))
         # LIBSVM trains all duels of one-vs-one in a single call.
         calls = [(y, problems)]
-        if not self.strategy.one_vs_one:
+        if training.classes and not self.strategy.one_vs_one:
             calls = [(y == problem.positive, [problem]) for problem in problems]
 
         solved = Solved()
         for labels, own in calls:
+            arguments = (native or {"kernel": "precomputed"}) | options
             estimator = self.estimator(training, params, **arguments)
             if not self.strategy.one_vs_one:
                 self.weigh_sides(estimator, training, own[0])
@@ -79,37 +121,11 @@ class SoftMargin(Svm):
                 solved.machines.append(Machine(problem, rows, beta, b, bounds))
         return solved
 
-    def _gains_by_products(self, training: Training) -> bool:
-        if sparse.issparse(training.X) or training.X.shape[1] < _WIDE_FEATURES:
-            return False
-        largest = self.strategy.largest_problem(np.bincount(training.y))
-        return largest >= _LONG_PROBLEM and 8 * largest**2 <= training.memory
-
-    def _solve_on_products(self, training: Training, params: Params) -> Solved:
-        """LIBSVM's own route and solution, with each problem's kernel values from one product."""
-        kernel, solved = self.kernel_of(params), Solved()
-        arguments = {"kernel": "precomputed"} | self.libsvm_options(training)
-        matrix = None
-        for problem in self.strategy.problems(len(training.classes)):
-            rows = np.sort(np.concatenate(problem.sides(training.y)))
-            if matrix is None or problem.negative is not None:  # one-vs-all's problems share it
-                matrix, X = None, training.X[rows]  # frees the last one first
-                matrix = kernel.gram(X, X, params)
-            estimator = self.estimator(training, params, **arguments)
-            self.weigh_sides(estimator, training, problem)
-            labels = training.y[rows] == problem.positive
-            fitted(estimator, matrix, labels, training.weights_of(rows))
-            ((support, beta, b),) = solutions(estimator)
-            bounds = self.bounds(training, params, problem, beta)
-            solved.machines.append(Machine(problem, rows[support], beta, b, bounds))
-            solved.converged &= not estimator.fit_status_
-        return solved
-
 
 def far_centre(kernel: Kernel, X: Features) -> Floats | None:
     """The rows' mean, if it is so far out that inner products would lose their digits.
 
-    Only for the kernels that LIBSVM computes that way, and whose model a shift leaves the same.
+    Only for the kernels that are computed that way, and whose model a shift leaves the same.
     """
     if sparse.issparse(X) or not isinstance(kernel, Linear | Rbf):
         return None
@@ -132,35 +148,11 @@ class CSvm(SoftMargin):
         C = params["C"] / self._divisor(training)
         return SVC(C=C, class_weight=training.class_weight(self.options.class_weight), **arguments)
 
-    def needs_solver(self) -> bool:
-        """Ours is faster, but ends elsewhere within the tolerance. Exact Cells keep LIBSVM's."""
-        options = self.options
-        return options.is_approximate and options.search == "path" and self.solver != "primal"
-
-    def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
-        if not all(map(self._takes_our_solver, self.options.kernels)):
-            super().require_suitable(dataset, n_train, memory)
-
-    def _takes_our_solver(self, kernel: Kernel) -> bool:
-        return self.needs_solver() and kernel.positive_semidefinite
-
-    def _solve_centred(self, training: Training, params: Params) -> Solved:
-        kernel, solved = self.kernel_of(params), Solved()
-        if not self._takes_our_solver(kernel):
-            return super()._solve_centred(training, params)
-        from harness.learners.matrices import for_one_fit
-        from harness.solvers.paths import c_path
-
-        Cs = np.array([float(params["C"])])
-        for problem in self.strategy.problems(len(training.classes)):
-            rows, labels = problem.labelled(training.y)
-            negative, positive = self.weights(training, problem)
-            limits = np.where(labels > 0, positive, -negative)
-            matrix = for_one_fit(kernel, training.X[rows], params, training.memory)
-            path = c_path(matrix, limits, Cs, self.stop(training))
-            bounds = self.bounds(training, params, problem, path.beta[0])
-            solved.add(problem, rows, path.beta[0], path.b[0], bounds, path.converged[0])
-        return solved
+    def dual(self, training: Training, problem: Problem, rows: Ints, params: Params) -> Dual:
+        negative, positive = self.weights(training, problem)
+        limits = np.where(training.y[rows] == problem.positive, positive, -negative)
+        weights = training.weights_of(rows)
+        return c_svm(limits if weights is None else limits * weights)
 
     def weigh_sides(self, estimator: Any, training: Training, problem: Problem) -> None:
         if self.options.class_weight:
@@ -199,9 +191,6 @@ class CSvm(SoftMargin):
         negative, positive = map(len, problem.sides(training.y))
         return n / (n_classes * negative), n / (n_classes * positive)
 
-    def _divisor(self, training: Training) -> int:
-        return len(training.y) if self.options.c_per_row else 1
-
 
 @dataclass(frozen=True)
 class NuSvm(SoftMargin):
@@ -226,49 +215,43 @@ class NuSvm(SoftMargin):
     def estimator(self, training: Training, params: Params, **arguments: Any) -> Any:
         return NuSVC(nu=params["nu"], **arguments)
 
+    def dual(self, training: Training, problem: Problem, rows: Ints, params: Params) -> Dual:
+        return nu_svm(np.where(training.y[rows] == problem.positive, 1.0, -1.0))
+
+    def bound(self, params: Params) -> float:
+        return 1 / float(params["nu"])
+
+    def rows(self, training: Training, problem: Problem) -> Ints:
+        return np.concatenate(problem.sides(training.y))
+
     def needs_solver(self) -> bool:
         return True
-
-    def has_wide_margin(self, nu: float, n_rows: int, sum_of_alphas: float) -> bool:
-        """Whether a solution of LIBSVM's can be trusted. It has Σα = ν·n/ρ, even if ρ < 0."""
-        return 0 < sum_of_alphas * WIDE_MARGIN * self.options.tol <= nu * n_rows
 
     def without_margin(self, training: Training, problem: Problem) -> Infeasible:
         return Infeasible(
             f"ν is too small to leave a margin for {problem.describe(training.classes)}"
         )
 
-    def _solve_centred(self, training: Training, params: Params) -> Solved:
-        """By LIBSVM. Our solver takes the narrow margins, which its single precision cannot."""
-        try:
-            rough = super()._solve_centred(training, params)
-        except NotFinite:  # some ρ is exactly 0
-            rough = Solved()
-        solved, found = Solved(converged=rough.converged), {m.problem: m for m in rough.machines}
-        for problem in self.strategy.problems(len(training.classes)):
-            rows = problem.labelled(training.y)[0]
-            if machine := found.get(problem):
-                signs = np.where(training.y[machine.support] == problem.positive, 1, -1)
-                if self.has_wide_margin(params["nu"], len(rows), float(machine.beta @ signs)):
-                    solved.machines.append(machine)
-                    continue
-            beta, b, converged = self._narrow(training, params, problem)
-            bounds = self.bounds(training, params, problem, beta)
-            solved.add(problem, rows, beta, b, bounds, converged)
+    def _by_our_solver(self, training: Training, params: Params) -> Solved:
+        solved = super()._by_our_solver(training, params)
+        for machine in solved.machines:
+            if machine.is_constant:
+                raise self.without_margin(training, machine.problem)
         return solved
 
-    def _narrow(
-        self, training: Training, params: Params, problem: Problem
-    ) -> tuple[Floats, float, bool]:
-        from harness.learners.matrices import Matrices
-        from harness.solvers.nu_paths import nu_path
+    def _by_libsvm(self, training: Training, params: Params) -> Solved:
+        """On a narrow margin its answer is mostly rounding, which is no model to report."""
+        with suppress(NotFinite):  # some ρ is exactly 0
+            solved = super()._by_libsvm(training, params)
+            if all(self._has_wide_margin(training, params, each) for each in solved.machines):
+                return solved
+        return self._by_our_solver(training, params)
 
-        rows, labels = problem.labelled(training.y)
-        matrix = Matrices(self.kernel_of(params), training.X[rows], training.memory).at(params)
-        path = nu_path(matrix, labels, np.array([params["nu"]]), self.stop(training))
-        if not path.feasible[0]:
-            raise self.without_margin(training, problem)
-        return path.beta[0], path.b[0], path.converged[0]
+    def _has_wide_margin(self, training: Training, params: Params, machine: Machine) -> bool:
+        """LIBSVM's solution has Σα = ν·n/ρ, even if ρ < 0."""
+        signs = np.where(training.y[machine.support] == machine.problem.positive, 1, -1)
+        most = params["nu"] * len(self.rows(training, machine.problem))
+        return bool(0 < (machine.beta @ signs) * _WIDE_MARGIN * self.options.tol <= most)
 
     def bounds(
         self, training: Training, params: Params, problem: Problem, beta: Floats

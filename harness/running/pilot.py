@@ -84,11 +84,9 @@ class Pilot:
             n_rechecked = min(recheck.most_rows(learner), n_train) * (1 - 1 / recheck.N_FOLDS)
         until = started + _SEARCH_SHARE * seconds
         n_searched, memory = max(n_tuned, n_rechecked), cell.tuning.memory
-        # LIBSVM has no chunks. It makes the other Search's fits, and an exact Cell's refit.
-        chunks_search = cell.tuning.search == "path" and self._exceeds(n_searched, memory)
-        chunks_refit = learner.options.is_approximate and self._exceeds(
-            n_train, min(memory, WHOLE_MATRIX_FOR_ONE_FIT)
-        )
+        has_chunks = cell.tuning.search == "path"  # LIBSVM has none
+        chunks_search = has_chunks and self._exceeds(n_searched, memory)
+        chunks_refit = has_chunks and self._exceeds(n_train, min(memory, WHOLE_MATRIX_FOR_ONE_FIT))
         search, (winner, support) = self._timings(_time_search, n_searched, chunks_search, until)
         if chunks_search:
             search.powers = _chunked_search_powers(support)

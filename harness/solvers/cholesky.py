@@ -1,67 +1,63 @@
-"""An upper Cholesky factor, UᵀU = H, from which unknowns can be dropped in O(m²).
+"""Solves Hx = r by an upper Cholesky factor, UᵀU = H, from which unknowns can be dropped in O(m²).
 
-Each function works in place on the leading m x m part of U, along its rows.
+Each function works in place on m rows that are padded with zeros to whole lanes. Column m holds r,
+and the factorisation turns it into z with Uᵀz = r, so that only Ux = z is left to solve.
 """
 
 import math
 
 from harness.arrays import Floats
 from harness.solvers.compilation import compiled
-
-
-@compiled
-def subtract(target: Floats, factor: float, row: Floats) -> None:
-    for t in range(len(target)):
-        target[t] -= factor * row[t]
+from harness.solvers.lanes import LANES, load, repeated, store, total
 
 
 @compiled
 def factorise(U: Floats, m: int) -> bool:
     """Overwrites the upper triangle of H. False if H is not positive definite."""
+    width = U.shape[1]
     for i in range(m):
-        row = U[i, i:m]
-        # Four earlier rows at a time, since the loads and stores of row i are the bottleneck.
-        for k in range(0, i - 3, 4):
-            a, b, c, d = U[k, i:m], U[k + 1, i:m], U[k + 2, i:m], U[k + 3, i:m]
-            a0, b0, c0, d0 = a[0], b[0], c[0], d[0]
-            for t in range(len(row)):
-                row[t] -= a0 * a[t] + b0 * b[t] + c0 * c[t] + d0 * d[t]
-        for k in range(i & ~3, i):
-            subtract(row, U[k, i], U[k, i:m])
-        if not row[0] > 0.0:
-            return False
-        scale = 1.0 / math.sqrt(row[0])
-        for t in range(len(row)):
-            row[t] *= scale
+        first, scale = i & -LANES, 0.0
+        for t in range(first, width, LANES):
+            rest = load(U, i * width + t)
+            for k in range(i):
+                rest = rest - repeated(U[k, i]) * load(U, k * width + t)
+            if t == first:
+                store(U, i * width + t, rest)
+                if not U[i, i] > 0.0:
+                    return False
+                scale = 1.0 / math.sqrt(U[i, i])
+            store(U, i * width + t, rest * repeated(scale))
+        for t in range(first, i):
+            U[i, t] = 0.0
     return True
 
 
 @compiled
 def solve(U: Floats, m: int, x: Floats) -> None:
-    """Replaces x by H⁻¹x."""
-    for i in range(m):
-        if x[i] != 0.0:
-            x[i] /= U[i, i]
-            subtract(x[i + 1 : m], x[i], U[i, i + 1 : m])
+    """x is as long as U's rows."""
+    width = U.shape[1]
+    for t in range(width):
+        x[t] = 0.0
     for i in range(m - 1, -1, -1):
-        row, known = U[i, i + 1 : m], x[i + 1 : m]
-        total = 0.0
-        for t in range(len(row)):
-            total += row[t] * known[t]
-        x[i] = (x[i] - total) / U[i, i]
+        known = repeated(0.0)
+        for t in range(width - LANES, i - LANES, -LANES):  # the latest unknowns come last
+            known = known + load(U, i * width + t) * load(x, t)
+        x[i] = (U[i, m] - total(known)) / U[i, i]
 
 
 @compiled
 def drop(U: Floats, m: int, q: int) -> None:
-    """Makes unknown q independent of the others, by rotating its row into the rows below."""
+    """Fixes unknown q at 0, by rotating its row into the rows below."""
+    width = U.shape[1]
+    for i in range(q + 1):
+        U[i, q] = 0.0
     for i in range(q + 1, m):
         if U[q, i] != 0.0:
-            kept, spare = U[i, i:m], U[q, i:m]
-            length = math.sqrt(kept[0] ** 2 + spare[0] ** 2)
-            cos, sin = kept[0] / length, spare[0] / length
-            for t in range(len(kept)):
-                kept[t], spare[t] = cos * kept[t] + sin * spare[t], cos * spare[t] - sin * kept[t]
-            spare[0] = 0.0
-    for i in range(q):
-        U[i, q] = 0.0
-    U[q, q] = 1.0
+            scale = 1.0 / math.sqrt(U[i, i] ** 2 + U[q, i] ** 2)
+            cos, sin = repeated(U[i, i] * scale), repeated(U[q, i] * scale)
+            for t in range(i & -LANES, width, LANES):
+                kept, spare = load(U, i * width + t), load(U, q * width + t)
+                store(U, i * width + t, cos * kept + sin * spare)
+                store(U, q * width + t, cos * spare - sin * kept)
+            U[q, i] = 0.0
+    U[q, q], U[q, m] = 1.0, 0.0

@@ -1,140 +1,137 @@
 """Solves the dual of `state.py` from any feasible start, given the whole kernel matrix.
 
-K must be symmetric and positive semi-definite. SMO runs on the rows that may still move, copied
-together. Whenever it has spent about what a Newton step would cost, one is taken: that is never
-much slower than SMO alone, and far faster where the problem is ill-conditioned.
+SMO runs on a working set of the rows that may still move. Whenever it has spent about what a Newton
+step would cost, one is taken: that is never much slower than SMO alone, and far faster where the
+problem is ill-conditioned. The same rule decides when a smaller working set is worth copying.
+Optimality is always judged on all rows, in double precision.
 """
 
 import numpy as np
 
-from harness.arrays import Bools, Floats, Ints
-from harness.solvers.cholesky import subtract
+from harness.arrays import Floats, Ints
 from harness.solvers.compilation import compiled, compiled_allocating
+from harness.solvers.formulations import BETA, DIAGONAL, FALL, RISE
+from harness.solvers.lanes import maximum
 from harness.solvers.newton import MAX_FREE, newton
-from harness.solvers.smo import DIAGONAL, FALL_BAR, fetch, set_bars, smo
-from harness.solvers.state import ASCENT, BETA, HIGH, LOW, extremes, is_finite
+from harness.solvers.smo import smo
+from harness.solvers.state import is_finite, lower_ascent, update_slopes
+from harness.solvers.working_set import SIZE, WorkingSet, copy_slopes, gather
 
-WORKSPACE_SHARE = 0.25  # of K's size: rows are copied together only if at most half remain
+NOT_FINITE = -1
 _ROUND = 48  # SMO steps between decisions
-_SLACK = 0.03  # a bounded row this close to moving stays active
-_SMALL = 64  # so few rows are not worth copying again
-_NOT_FINITE = -1
+_SLACK = 10  # in tolerances: a bounded row this close to moving is in the working set
+_MOSTLY = 0.75  # with this share of the rows it takes all, which are faster to copy
+_STRETCH = 1.3  # of SMO's steps in a long solve, where they zigzag
+_DEEPEST = 1e-5  # the share of the gap that single precision can leave in one round
 
 
 @compiled
-def _select(state: Floats, n: int, split: int, chosen: Ints) -> tuple[int, int, float]:
-    """Lists the rows that may still move. Returns their count, their split, and the gap."""
-    count, chosen_split, gap = 0, 0, 0.0
-    for start, stop in ((split - split, split), (split, n)):
-        chosen_split = count
-        top, bottom = extremes(state, start, stop)
-        gap = max(gap, top - bottom)
-        if top > bottom:
-            for t in range(max(start, 0), stop):
-                can_rise = (state[BETA, t] < state[HIGH, t]) & (state[ASCENT, t] >= bottom - _SLACK)
-                can_fall = (state[BETA, t] > state[LOW, t]) & (state[ASCENT, t] <= top + _SLACK)
-                chosen[count] = t
-                count += can_rise | can_fall
-        else:
-            for t in range(max(start, 0), stop):
-                chosen[count] = t
-                count += (state[BETA, t] < state[HIGH, t]) & (state[BETA, t] > state[LOW, t])
-    return count, chosen_split if chosen_split else count, gap
-
-
-@compiled
-def _list_free(state: Floats, n: int, free: Ints) -> int:
+def _mark(work: WorkingSet, state: Floats, start: int, stop: int, bottom: float, top: float) -> int:
+    """Makes members of a block's rows that rise above `bottom` or fall below `top`. Counts them."""
+    rise, fall, is_member = state[RISE, start:stop], state[FALL, start:stop], work.is_member[start:]
     count = 0
-    for t in range(n):
-        free[count] = t
-        count += (state[BETA, t] < state[HIGH, t]) & (state[BETA, t] > state[LOW, t])
+    for t in range(len(rise)):
+        is_member[t] = is_near = (rise[t] > bottom) | (fall[t] < top)
+        count += is_near
     return count
 
 
 @compiled
-def _lower_ascent(state: Floats, K: Floats, i: int, change: float) -> None:
-    if change != 0.0:
-        subtract(state[ASCENT, : K.shape[1]], change, K[i])
+def _lacks(
+    work: WorkingSet, state: Floats, start: int, stop: int, bottom: float, top: float
+) -> bool:
+    """Whether a block has such a row that is no member."""
+    rise, fall, is_member = state[RISE, start:stop], state[FALL, start:stop], work.is_member[start:]
+    count = 0
+    for t in range(len(rise)):
+        count += ((rise[t] > bottom) | (fall[t] < top)) & ~is_member[t]
+    return count > 0
+
+
+@compiled
+def _census(work: WorkingSet, reach: float) -> tuple[int, int]:
+    """The members that are free, and those with a slope within `reach` of their block's middle."""
+    n_free, n_near, within = 0, 0, np.float32(reach)
+    for t in range(work.layout[SIZE]):
+        n_free += work.rise[t] == work.fall[t]
+        n_near += (work.rise[t] > -within) | (work.fall[t] < within)
+    return n_free, n_near
+
+
+@compiled
+def catch_up(state: Floats, K: Floats, known: Floats, rows: Ints, changes: Floats) -> None:
+    """Brings the ascent from the `known` β to the state's."""
+    count = 0
+    for t in range(len(known)):
+        rows[count], changes[count] = t, state[BETA, t] - known[t]
+        count += state[BETA, t] != known[t]
+        known[t] = state[BETA, t]
+    lower_ascent(state, K, rows, changes, count)
 
 
 @compiled_allocating
-def _newton_steps(
-    K: Floats, active: Ints, rows: Floats, fetched: Bools, state: Floats, split: int, free: Ints
-) -> None:
-    before = np.empty(rows.shape[1])
-    for _ in range(20):
-        n_free = _list_free(state, rows.shape[1], free)
-        for t in free[:n_free]:
-            fetch(K, active, rows, fetched, t)
-            before[t] = state[BETA, t]
-        unfinished = newton(rows, state, split, free, n_free)
-        for t in free[:n_free]:
-            set_bars(state, t)
-            _lower_ascent(state, rows, t, state[BETA, t] - before[t])
-        if not unfinished:
-            return
-
-
 def solve_dense(
-    K: Floats, state: Floats, split: int, tol: float, max_iter: int, workspace: Floats
+    K: Floats, state: Floats, split: int, tol: float, max_iter: int, work: WorkingSet
 ) -> int:
-    """Improves `state` in place. Returns the steps taken: `max_iter` or more if not optimal."""
-    steps = _solve(K, state, split, tol, max_iter, workspace)
-    if steps == _NOT_FINITE:
-        raise not_finite()
-    return steps
+    """Improves `state` in place. Returns the steps taken: `max_iter` or more if not optimal.
 
-
-def not_finite() -> FloatingPointError:
-    return FloatingPointError("the solver met a value that is not finite. Scale the features")
-
-
-@compiled_allocating
-def _solve(
-    K: Floats, state: Floats, split: int, tol: float, max_iter: int, workspace: Floats
-) -> int:
-    n = K.shape[0]
-    active, scratch, fetched = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.bool_)
-    part = np.empty((FALL_BAR + 1, n))
-    steps, credit = 0, 0.0
-    while is_finite(state, n):
-        n_active, part_split, gap = _select(state, n, split, active)
+    `work` may be left from an earlier call with the same K and split. Else its SIZE must be 0.
+    """
+    n, zero = len(K), split - split  # numba would compile each callee again for a literal 0
+    known, rows, changes = np.empty(n), np.empty(n, np.int64), np.empty(n)
+    size = 1e-300
+    for t in range(n):
+        known[t], size = state[BETA, t], maximum(size, abs(state[DIAGONAL, t]))
+    steps, newton_credit, shrinks = 0, 0.0, False
+    while is_finite(state):
+        top, bottom = update_slopes(state, zero, split)
+        second_top, second_bottom = update_slopes(state, split, n)
+        gap = max(top - bottom, second_top - second_bottom)
         if gap < tol or steps >= max_iter:
             return steps if gap >= tol else min(steps, max_iter - 1)
-        copied = n_active * n_active <= len(workspace)
-        if not copied:
-            n_active, part_split = n, split
-        rows = workspace[: n_active * n_active].reshape((n_active, n_active)) if copied else K
-        for t in range(n_active):
-            source = active[t] = active[t] if copied else t
-            for row in range(DIAGONAL):
-                part[row, t] = state[row, source]
-            part[DIAGONAL, t], fetched[t] = K[source, source], not copied
-            set_bars(part, t)
+        slack = _SLACK * tol
+        if (
+            shrinks
+            or not work.layout[SIZE]
+            or _lacks(work, state, zero, split, bottom + tol / 2, top - tol / 2)
+            or _lacks(work, state, split, n, second_bottom + tol / 2, second_top - tol / 2)
+        ):
+            count = _mark(work, state, zero, split, bottom - slack, top + slack)
+            count += _mark(work, state, split, n, second_bottom - slack, second_top + slack)
+            if not shrinks and count > _MOSTLY * n:
+                for t in range(n):
+                    work.is_member[t] = True
+            gather(work, state, split)
+        copy_slopes(work, state, zero, _middle(top, bottom), gap)
+        copy_slopes(work, state, zero + 1, _middle(second_top, second_bottom), gap)
 
-        while steps < max_iter:
-            taken = smo(
-                K, active, rows, fetched, part, part_split, tol, min(_ROUND, max_iter - steps)
+        # Costs are in cycles, roughly. Only their ratios matter, and they change no solution.
+        places, shrink_credit, shrinks, takes_newton = work.layout[SIZE], 0.0, False, False
+        while not (shrinks or takes_newton):
+            budget, stretch = min(_ROUND, max_iter - steps), _STRETCH if steps > places else 1.0
+            taken, left = smo(
+                work, K, state, gap, size, max(0.9 * tol / gap, _DEEPEST), stretch, budget
             )
             steps += max(taken, 1)
-            if not is_finite(part, n_active):
-                return _NOT_FINITE
-            if taken < _ROUND:
+            if taken < _ROUND or steps >= max_iter:
                 break
-            # In nanoseconds, roughly. Only the ratio matters, and it changes no solution.
-            credit += taken * (40.0 + 0.4 * n_active)
-            m = _list_free(part, n_active, scratch)
-            price = m**3 / 60.0 + 3.0 * m * m + 0.2 * m * n_active
-            if credit >= price and m <= MAX_FREE:
-                _newton_steps(K, active, rows, fetched, part, part_split, scratch)
-                credit = 0.0
-            elif (
-                2 * _select(part, n_active, part_split, scratch)[0] <= n_active
-                and n_active > _SMALL
-            ):
-                break
+            m, n_near = _census(work, left / 2 + slack / gap)
+            newton_credit += taken * (150.0 + places)
+            shrink_credit += taken * (places - n_near)
+            update = 0.4 * m * n + 15.0 * n
+            takes_newton = m <= MAX_FREE and newton_credit >= m**3 / 10.0 + 8.0 * m * m + 2 * update
+            shrinks = 2 * n_near <= places and shrink_credit >= m * n_near + update / 2
+        catch_up(state, K, known, rows, changes)
 
-        for t in range(n_active):
-            _lower_ascent(state, K, active[t], part[BETA, t] - state[BETA, active[t]])
-            state[BETA, active[t]] = part[BETA, t]
-    return _NOT_FINITE
+        for _ in range(20 if takes_newton else 0):
+            is_unfinished, newton_credit = newton(K, state, split), 0.0
+            catch_up(state, K, known, rows, changes)
+            if not is_unfinished:
+                break
+    return NOT_FINITE
+
+
+@compiled
+def _middle(top: float, bottom: float) -> float:
+    middle = (top + bottom) / 2
+    return middle if np.isfinite(middle) else 0.0

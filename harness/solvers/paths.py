@@ -1,126 +1,177 @@
-"""Solutions of one binary problem along a grid of C, each starting from the one before.
+"""Solutions along a grid of C, each starting from the one before."""
 
-A row's `limit` is its label times its weight.
-"""
-
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from harness.arrays import Bools, Floats, Ints
+from harness.arrays import Floats, Ints
 from harness.solvers.chunked import ChunkedMatrix
-from harness.solvers.compilation import compile_once, compiled
-from harness.solvers.dense import solve_dense
-from harness.solvers.state import ASCENT, BETA, HIGH, LOW, extremes, multiplier
+from harness.solvers.compilation import compile_once, compiled, compiled_allocating
+from harness.solvers.dense import NOT_FINITE, catch_up, solve_dense
+from harness.solvers.formulations import (
+    ASCENT,
+    BETA,
+    DIAGONAL,
+    EPSILON,
+    HIGH,
+    LOW,
+    N_FIELDS,
+    NU_SVM,
+    TARGET,
+    Duals,
+    c_svm,
+    joined,
+)
+from harness.solvers.progress import N_FACTS, REPEATS, go_on
 from harness.solvers.stopping import Stop
+from harness.solvers.working_set import SIZE, WorkingSet, empty_working_set
 
-# A share of the rows' radius in feature space. Below it, α would outgrow double precision.
-LEAST_MARGIN = 1e-5
+FROM_NOTHING = -1
 
 
-@dataclass(frozen=True, eq=False)
-class DenseMatrix:
+class DenseMatrix(NamedTuple):
     K: Floats
-    workspace: Floats
+    work: WorkingSet
 
-    def solve(self, state: Floats, split: int, stop: Stop) -> bool:
-        """Improves `state` in place. True if it is optimal."""
-        return solve_dense(self.K, state, split, *stop, self.workspace) < stop.max_iter
+    @property
+    def diagonal(self) -> Floats:
+        return self.K.diagonal()
 
     def times(self, beta: Floats) -> Floats:
         return self.K @ beta
-
-    def among(self, rows: Ints) -> Floats:
-        return self.K[rows[:, None], rows]
 
 
 Matrix = DenseMatrix | ChunkedMatrix
 
 
-class Path:
-    """f(x) = Σ beta_i k(x_i, x) + b at each point of a grid."""
+class Points(NamedTuple):
+    """Room for the solutions of some Duals at a number of points, such as a grid's candidates."""
 
-    def __init__(self, n_points: int, n_rows: int) -> None:
-        self.beta: Floats = np.zeros((n_points, n_rows))
-        self.b: Floats = np.zeros(n_points)
-        self.converged: Bools = np.ones(n_points, dtype=bool)
-        self.feasible: Bools = np.ones(n_points, dtype=bool)
-        # The size of what the tolerance is added to: how far f varies for C, and ρ for ν.
-        self.signal: Floats = np.zeros(n_points)
+    betas: Floats  # one dual's (points, columns) after another
+    facts: Floats  # (duals, points, N_FACTS)
+
+    @classmethod
+    def empty(cls, duals: Duals, count: int) -> "Points":
+        return cls(np.empty(count * duals.edges[-1]), np.empty((len(duals.splits), count, N_FACTS)))
+
+    def beta(self, duals: Duals, position: int) -> Floats:
+        """(points, columns) of one dual."""
+        count, (start, stop) = self.facts.shape[1], duals.edges[position : position + 2]
+        return self.betas[count * start : count * stop].reshape(count, -1)
 
 
-def c_path(matrix: Matrix, limits: Floats, Cs: Floats, stop: Stop) -> Path:
-    """`Cs` ascend.
+def follow(
+    matrix: Matrix,
+    duals: Duals,
+    Cs: Floats,
+    stop: Stop,
+    points: Points,
+    span: tuple[int, int],
+    start: int = FROM_NOTHING,
+) -> None:
+    """Fills a span of the points for the last of the ascending `Cs`. Others only lead up to them.
 
-    Starting from another gamma's solutions would be faster, but would end elsewhere within the
-    tolerance. That now and then moves a row of an inner fold, and users gate on those scores.
+    `start` is where another span begins that has the same `Cs` on a similar kernel. The first C
+    starts from there. For the ν-SVM, whose solutions along ν differ the most, every C does.
     """
-    n = len(limits)
-    path, state = Path(len(Cs), n), np.zeros((4, n))
-    for k in range(len(Cs)):
-        _widen(state, limits, Cs, k)
-        path.converged[k] = converged = matrix.solve(state, n, stop)
-        b, signal, fullest = _record(state, limits, path.beta, k)
-        path.b[k], path.signal[k] = b, signal
-        if converged and fullest < Cs[k] * (1 - 1e-9):  # a larger C then changes nothing
-            path.beta[k:], path.b[k:], path.signal[k:] = state[BETA], b, signal
-            break
-    return path
+    if isinstance(matrix, DenseMatrix):
+        K, work = matrix
+        is_finite = _follow_dense(K, work, *duals, Cs, stop, *points, *span, start)
+    else:
+        is_finite = _follow_in_chunks(matrix, duals, Cs, stop, points, slice(*span), start)
+    if not is_finite:
+        raise FloatingPointError("the solver met a value that is not finite. Scale the features")
 
 
-def hard_margin(matrix: Matrix, labels: Floats, radius: float, stop: Stop) -> Path | None:
-    """The hard-margin solution, or None if no margin reaches LEAST_MARGIN · radius.
+def _follow_in_chunks(
+    matrix: ChunkedMatrix,
+    duals: Duals,
+    Cs: Floats,
+    stop: Stop,
+    points: Points,
+    span: slice,
+    start: int,
+) -> bool:
+    """Each dual must have all of the matrix's columns."""
+    for position, at_one in enumerate(np.split(duals.states, len(duals.splits), axis=1)):
+        betas, facts = points.beta(duals, position), points.facts[position]
+        state, split = at_one.copy(), int(duals.splits[position])
+        state[[LOW, HIGH] if duals.kind == NU_SVM else [LOW, HIGH, BETA]] *= Cs[0]
+        if start != FROM_NOTHING:
+            state[BETA] = betas[start]
+        state[DIAGONAL], state[ASCENT] = matrix.diagonal, state[TARGET] - matrix.times(state[BETA])
+        k, aim = 0, stop.tol * stop.leeway
+        while k < len(Cs):
+            if (steps := matrix.solve(state, split, aim, stop.max_iter)) == NOT_FINITE:
+                return False
+            k, aim = go_on(
+                state, duals.kind, split, Cs, stop, k, aim, steps, betas[span], facts[span]
+            )
+    return True
 
-    It raises C until one of two proofs appears. Once no α is bounded, the solution is the hard
-    margin's. And for any α, 2‖w‖/Σα is a distance between the classes' convex hulls, so the
-    margin is at most half of that.
-    """
-    n, least = len(labels), LEAST_MARGIN * radius
-    path, state = Path(1, n), np.zeros((4, n))
-    # A hard margin of `least` has Σα = 1/least², so at the last C no α of it is bounded.
-    Cs = np.geomspace(1, 2 / LEAST_MARGIN**2, 15) / radius**2
-    for k, C in enumerate(Cs):
-        _widen(state, labels, Cs, k)
-        path.converged[0] = matrix.solve(state, n, stop)
-        alpha = abs(state[BETA])
-        if alpha.max() < C:
-            path.b[0] = _record(state, labels, path.beta, 0)[0]
-            return path
-        if state[BETA] @ (labels - state[ASCENT]) < (least * alpha.sum()) ** 2:
-            break
-    return None
+
+@compiled_allocating
+def _follow_dense(
+    whole: Floats,
+    work: WorkingSet,
+    kind: int,
+    states: Floats,
+    columns: Ints,
+    edges: Ints,
+    splits: Ints,
+    Cs: Floats,
+    stop: Stop,
+    all_betas: Floats,
+    all_facts: Floats,
+    first: int,
+    end: int,
+    start: int,
+) -> bool:
+    count = all_facts.shape[1]
+    for position, split in enumerate(splits):
+        edge, n = edges[position], edges[position + 1] - edges[position]
+        betas = all_betas[count * edge : count * (edge + n)].reshape((count, n))
+        facts, K = all_facts[position], whole
+        if n < len(whole):
+            K = np.empty((n, n))
+            _copy_part(whole, columns[edge : edge + n], K)
+        state, known = np.empty((N_FIELDS, n)), np.empty(n)
+        rows, changes = np.empty(n, np.int64), np.empty(n)
+        _begin(state, states[:, edge:], K, Cs[0])
+        work.layout[SIZE], k, latest, aim = 0, n - n, -1, stop.tol * stop.leeway
+        while k < len(Cs):
+            has_start = k == 0 or (kind == NU_SVM and start >= 0 and not facts[start + k, REPEATS])
+            if has_start and latest < k:
+                source = states[BETA, edge:] if start == FROM_NOTHING else betas[start + k]
+                scale = Cs[0] if start == FROM_NOTHING and kind != NU_SVM else 1.0
+                for t in range(n):
+                    known[t], state[BETA, t] = state[BETA, t], scale * source[t]
+                catch_up(state, K, known, rows, changes)
+            steps, latest = solve_dense(K, state, split, aim, stop.max_iter, work), k
+            if steps == NOT_FINITE:
+                return False
+            k, aim = go_on(
+                state, kind, split, Cs, stop, k, aim, steps, betas[first:end], facts[first:end]
+            )
+    return True
 
 
 @compiled
-def _widen(state: Floats, limits: Floats, Cs: Floats, k: int) -> None:
-    """Moves the bounds out to Cs[k]. β grows with them if many support vectors were bounded."""
-    n_support, n_bounded = 0, 0
-    for t in range(len(limits)):
-        beta = state[BETA, t]
-        n_support += beta != 0.0
-        n_bounded += (beta != 0.0) & ((beta == state[LOW, t]) | (beta == state[HIGH, t]))
-    grows, growth = n_bounded >= 0.25 * n_support, Cs[k] / Cs[k - 1] if k else 0.0
-    for t in range(len(limits)):
-        limit, beta = Cs[k] * limits[t], state[BETA, t]
-        if grows:
-            bounded = beta != 0.0 and (beta == state[LOW, t] or beta == state[HIGH, t])
-            state[BETA, t] = limit if bounded or abs(beta * growth) > abs(limit) else beta * growth
-            label = 1.0 if limit > 0.0 else -1.0
-            state[ASCENT, t] = label - growth * (label - state[ASCENT, t])
-        state[LOW, t], state[HIGH, t] = min(limit, 0.0), max(limit, 0.0)
+def _begin(state: Floats, at_one: Floats, K: Floats, C: float) -> None:
+    """At β = 0."""
+    for t in range(len(K)):
+        state[BETA, t], state[DIAGONAL, t], state[EPSILON, t] = 0.0, K[t, t], at_one[EPSILON, t]
+        state[LOW, t], state[HIGH, t] = C * at_one[LOW, t], C * at_one[HIGH, t]
+        state[ASCENT, t] = state[TARGET, t] = at_one[TARGET, t]
 
 
 @compiled
-def _record(state: Floats, limits: Floats, betas: Floats, k: int) -> tuple[float, float, float]:
-    """Copies β out. Returns b, the range of Kβ, and the least C whose bounds hold β."""
-    least, most, fullest = np.inf, -np.inf, 0.0
-    for t in range(len(limits)):
-        betas[k, t] = state[BETA, t]
-        value = (1.0 if limits[t] > 0.0 else -1.0) - state[ASCENT, t]
-        least, most = min(least, value), max(most, value)
-        fullest = max(fullest, state[BETA, t] / limits[t])
-    return multiplier(state, k - k, len(limits)), most - least, fullest
+def _copy_part(whole: Floats, columns: Ints, part: Floats) -> None:
+    for i in range(len(columns)):
+        source, row = whole[columns[i]], part[i]
+        for t in range(len(columns)):
+            row[t] = source[np.uint64(columns[t])]  # unsigned, so that it cannot wrap
 
 
 @cache
@@ -128,9 +179,14 @@ def load() -> None:
     """Compiles the solver or reads it from the cache, so that no timing includes that."""
 
     def exercise() -> None:
-        matrix, limits = DenseMatrix(np.eye(2), np.empty(1)), np.array([-1.0, 1.0])
-        c_path(matrix, limits, np.ones(1), Stop(1e-3, 10))
-        multiplier(np.zeros((4, 1)), 0, 1)
-        extremes(np.zeros((4, 1)), 0, 1)
+        K, duals = np.eye(2), joined([c_svm(np.array([-1.0, 1.0]))])
+        chunked = ChunkedMatrix(
+            lambda rows: K[np.ix_(rows, rows)], lambda rows, by: by @ K[rows], np.ones(2), 2
+        )
+        for matrix in (DenseMatrix(K, empty_working_set(2)), chunked):
+            follow(matrix, duals, np.ones(1), Stop(1e-3, 10), Points.empty(duals, 1), (0, 1))
 
     compile_once(exercise)
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise each
+    # kernel matrix comes fresh from the system, which takes a sixth of a small search's time.
+    np.empty(30 << 20, dtype=np.uint8)

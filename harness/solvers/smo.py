@@ -1,108 +1,114 @@
 """Sequential minimal optimisation with second-order selection (Fan, Chen and Lin 2005).
 
-It works on the active rows only. Each pass over them is free of branches and finds its argmax by
-an integer maximum, with the position in the low bits of the value, so that LLVM vectorises it.
+It moves the state's β, but reads and updates only the working set's slopes. Their errors are in
+proportion to the steps taken, and the caller then brings the ascent up to date in double precision.
 """
 
 import numpy as np
 
-from harness.arrays import Bools, Floats, Ints
+from harness.arrays import Floats
 from harness.solvers.compilation import compiled
-from harness.solvers.ordinals import MAGNITUDE, bits, from_bits, ordinal
-from harness.solvers.state import ASCENT, BETA, HIGH, LOW
+from harness.solvers.formulations import BETA, EPSILON, HIGH, LOW
+from harness.solvers.lanes import LANES, larger, largest, load, position, repeated, store, tagged
+from harness.solvers.state import ceiling, floor
+from harness.solvers.working_set import MIDDLE, NEVER, SIZE, WorkingSet, fetch
 
-# Further rows of an active state. A bar is 0 where β can move that way, and otherwise infinite.
-DIAGONAL, RISE_BAR, FALL_BAR = range(4, 7)
-MAX_ROWS = 1 << 16
-_POSITION = MAX_ROWS - 1
-_FLAT = 1e-12  # the least curvature
-
-
-@compiled
-def fetch(K: Floats, active: Ints, rows: Floats, fetched: Bools, i: int) -> None:
-    """Makes rows[i] the kernel values between active row i and all active rows."""
-    if not fetched[i]:
-        source, row = K[active[i]], rows[i]
-        for t in range(len(row)):
-            row[t] = source[np.uint64(active[t])]  # unsigned, so that it is not tested for wrapping
-        fetched[i] = True
-
-
-@compiled
-def set_bars(state: Floats, t: int) -> None:
-    state[RISE_BAR, t] = 0.0 if state[BETA, t] < state[HIGH, t] else np.inf
-    state[FALL_BAR, t] = 0.0 if state[BETA, t] > state[LOW, t] else np.inf
+_FLAT = 1e-20  # the least curvature
 
 
 @compiled
 def _advance(
-    state: Floats, rows: Floats, i: int, j: int, step: float, start: int, stop: int
+    work: WorkingSet, i: int, j: int, step: float, centre: float, start: int, stop: int
 ) -> int:
-    """Updates a block's ascent for a step from j to i. Returns its steepest row that can rise."""
-    ascent, bar = state[ASCENT, start:stop], state[RISE_BAR, start:stop]
-    row_i, row_j = rows[i, start:stop], rows[j, start:stop]
-    best = -MAGNITUDE
-    for t in range(len(ascent)):
-        ascent[t] -= step * (row_i[t] - row_j[t])
-        best = max(best, (ordinal(ascent[t] - bar[t]) & ~_POSITION) | t)
-    return start + (best & _POSITION)
+    """Updates a block's slopes for a step from j to i. Returns its steepest place that can rise."""
+    from_i, from_j = i * work.layout[SIZE], j * work.layout[SIZE]
+    half, shift = repeated(np.float32(step / 2)), repeated(np.float32(centre))
+    best = repeated(np.float32(-np.inf))
+    for t in range(start, stop, LANES):
+        change = (
+            half * (load(work.distances, from_i + t) - load(work.distances, from_j + t)) - shift
+        )
+        rise = load(work.rise, t) + change
+        store(work.rise, t, rise)
+        store(work.fall, t, load(work.fall, t) + change)
+        best = larger(tagged(rise, load(work.places, t)), best)
+    return int(position(largest(best)))
 
 
 @compiled
-def _partner(state: Floats, rows: Floats, i: int, start: int, stop: int) -> tuple[int, float]:
-    """The gain of i's best partner, with its position in the low bits, and the block's gap."""
-    ascent, bar = state[ASCENT, start:stop], state[FALL_BAR, start:stop]
-    diagonal, row = state[DIAGONAL, start:stop], rows[i, start:stop]
-    top, own = state[ASCENT, i] - state[RISE_BAR, i], state[DIAGONAL, i]
-    best, widest = 0, 0
-    for t in range(len(ascent)):
-        gap = top - ascent[t] - bar[t]
-        gap = gap if gap > 0.0 else 0.0
-        curvature = own + diagonal[t] - 2.0 * row[t]
-        gain = gap * gap / (curvature if curvature > _FLAT else _FLAT)
-        best = max(best, (bits(gain) & ~_POSITION) | t)
-        widest = max(widest, bits(gap))
-    return best + start, from_bits(widest)
+def _partner(work: WorkingSet, i: int, start: int, stop: int) -> tuple[float, float]:
+    """The tagged gain of i's best partner, and the block's gap."""
+    from_i, top = i * work.layout[SIZE], repeated(work.rise[i])
+    best = widest = zero = repeated(np.float32(0.0))
+    flat = repeated(np.float32(_FLAT))
+    for t in range(start, stop, LANES):
+        gap = larger(top - load(work.fall, t), zero)
+        gain = gap * gap / larger(load(work.distances, from_i + t), flat)
+        best, widest = larger(tagged(gain, load(work.places, t)), best), larger(gap, widest)
+    return largest(best), largest(widest)
+
+
+@compiled
+def _step(
+    work: WorkingSet, state: Floats, i: int, j: int, unit: float, reach: float, stretch: float
+) -> float:
+    """Raises i and lowers j as far as pays. `reach` is the β that makes a step of 1."""
+    up, down, rise, fall = work.members[i], work.members[j], work.rise[i], work.fall[j]
+    top, bottom = ceiling(state, up), floor(state, down)
+    headroom, depth = top - state[BETA, up], state[BETA, down] - bottom
+    best = stretch * reach * (rise - fall) / max(work.distances[i * work.layout[SIZE] + j], _FLAT)
+    change = min(best, min(headroom, depth))
+    state[BETA, up] = top if change == headroom else state[BETA, up] + change
+    state[BETA, down] = bottom if change == depth else state[BETA, down] - change
+    work.fall[i], work.rise[j] = rise, fall
+    if state[BETA, up] >= top:
+        work.rise[i] = rise - 2 * state[EPSILON, up] / unit if top < state[HIGH, up] else -NEVER
+    if state[BETA, down] <= bottom:
+        is_kink = bottom > state[LOW, down]
+        work.fall[j] = fall + 2 * state[EPSILON, down] / unit if is_kink else NEVER
+    return float(change / reach)
 
 
 @compiled
 def smo(
+    work: WorkingSet,
     K: Floats,
-    active: Ints,
-    rows: Floats,
-    fetched: Bools,
     state: Floats,
-    split: int,
+    unit: float,
+    size: float,
     tol: float,
+    stretch: float,
     budget: int,
-) -> int:
-    """Takes up to `budget` steps, and fewer only if the active rows are optimal."""
-    n, zero = rows.shape[1], split - split
-    two_blocks = split < n
-    fetch(K, active, rows, fetched, zero)
-    i, j, step = zero, zero, 0.0
-    for taken in range(budget):
-        first = _advance(state, rows, i, j, step, zero, split)
-        second = _advance(state, rows, i, j, step, split, n) if two_blocks else zero
-        i = first
-        fetch(K, active, rows, fetched, i)
-        best, gap = _partner(state, rows, i, zero, split)
-        if two_blocks:
-            fetch(K, active, rows, fetched, second)
-            other, other_gap = _partner(state, rows, second, split, n)
-            gap = max(gap, other_gap)
-            if other > best:
-                i, best = second, other
-        if gap < tol:
-            return taken
-        j = best & _POSITION
-        fetch(K, active, rows, fetched, j)
-        curvature = max(state[DIAGONAL, i] + state[DIAGONAL, j] - 2.0 * rows[i, j], _FLAT)
-        headroom, depth = state[HIGH, i] - state[BETA, i], state[BETA, j] - state[LOW, j]
-        step = min((state[ASCENT, i] - state[ASCENT, j]) / curvature, min(headroom, depth))
-        state[BETA, i] = state[HIGH, i] if step == headroom else state[BETA, i] + step
-        state[BETA, j] = state[LOW, j] if step == depth else state[BETA, j] - step
-        set_bars(state, i)
-        set_bars(state, j)
-    _advance(state, rows, i, j, step, zero, n)
-    return budget
+) -> tuple[int, float]:
+    """Takes `budget` steps, or fewer if the working set is optimal. Returns them and the gap.
+
+    Slopes, the gap and `tol` are in `unit`, and distances in `size`. A `stretch` above 1 steps
+    past each pair's minimum.
+    """
+    middle, end, reach = work.layout[MIDDLE], work.layout[SIZE], unit / size
+    i = j = taken = end - end
+    if not work.is_fetched[i]:
+        fetch(work, K, i, size)
+    step, first_centre, second_centre = 0.0, 0.0, 0.0
+    while True:
+        moved_up, moved_down, best, gap = i, j, 0.0, 0.0
+        for block in range(2):
+            start, stop = (middle, end) if block else (end - end, middle)
+            if start == stop:
+                continue
+            centre = second_centre if block else first_centre
+            top = _advance(work, moved_up, moved_down, step, centre, start, stop)
+            if not work.is_fetched[top]:
+                fetch(work, K, top, size)
+            gain, width = _partner(work, top, start, stop)
+            centre = work.rise[top] - width / 2 if width > 0.0 else 0.0
+            first_centre, second_centre = (first_centre, centre) if block else (centre, 0.0)
+            gap = max(gap, width)
+            if gain > best:
+                i, j, best = top, position(gain), gain
+        if gap < tol or taken == budget or not (best > 0.0 and work.rise[i] > work.fall[j]):
+            return taken, gap
+        if not work.is_fetched[j]:
+            fetch(work, K, j, size)
+        step = _step(work, state, i, j, unit, reach, stretch)
+        taken += 1

@@ -159,10 +159,10 @@ def test_test_rows_have_no_say_in_the_cut_or_the_calibration():
 
 
 def test_probabilities_are_scikit_learns_and_change_no_prediction():
-    plain = cell(f"{FIXED} class_weight=balanced", DATA)
+    plain = cell(f"{FIXED} class_weight=balanced tol=1e-8", DATA)
     (bare,), (found,) = compute([plain]), compute([replace(plain, inspections=(Probabilities(),))])
     for split, fold, other in zip(plain.splits.outer, found.folds, bare.folds, strict=True):
-        svm = scaled(SVC(gamma=0.2, class_weight="balanced"))
+        svm = scaled(SVC(gamma=0.2, class_weight="balanced", tol=1e-8))
         oracle = CalibratedClassifierCV(svm, cv=SHUFFLED, ensemble=False)
         oracle.fit(X[split.train], Y[split.train])
         assert fold.probabilities == pytest.approx(oracle.predict_proba(X[split.test]), abs=1e-4)

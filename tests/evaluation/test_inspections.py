@@ -91,15 +91,15 @@ def test_the_shortcuts_for_wide_data_equal_predicting_again(keys):
 def test_a_linear_models_weights_and_the_columns_that_anova_kept():
     y = (X[:, 0] - X[:, 3] > 0.3).astype(int)
     keys = {"kernel": "linear", "C": 1, "reduce": "anova", "reduce__k": 3, "baselines": []}
-    study = benchmark(PLANTED, y, importance=True, **keys)
+    study = benchmark(PLANTED, y, importance=True, tol=1e-9, **keys)
     rows, kept, weights = study.table("feature").set_index("feature"), [], []
     for train, _ in SHUFFLED.split(X, y):
-        steps = make_pipeline(StandardScaler(), SelectKBest(k=3), SVC(kernel="linear"))
+        steps = make_pipeline(StandardScaler(), SelectKBest(k=3), SVC(kernel="linear", tol=1e-9))
         kept.append(steps.fit(X[train], y[train])[1].get_support())
         weights.append(steps[1].inverse_transform(steps[2].coef_)[0])
     assert rows["selected_share"][PLANTED.columns].tolist() == pytest.approx(np.mean(kept, axis=0))
     assert rows["weight"][["main", "noise"]].tolist() == pytest.approx(
-        np.mean(weights, axis=0)[[0, 3]]
+        np.mean(weights, axis=0)[[0, 3]], abs=1e-5
     )
     assert (
         f"kept 3 columns each, but {np.any(kept, axis=0).sum()} different ones" in study.verdict()

@@ -20,7 +20,7 @@ from harness.evaluation.splits import all_rows, draw_splits
 from harness.evaluation.tuning import score_inner_fold
 from harness.learners.multiclass import Problem
 from harness.learners.regions import partition
-from tests.support import cell, cells, compute, fitted, from_arrays, mean_score, result, untimed
+from tests.support import cell, cells, compute, from_arrays, mean_score, result, untimed
 
 HELD_OUT = "cv.test_share=0.25 cv.inner=3"
 
@@ -211,28 +211,6 @@ def test_regions_as_tasks_give_what_one_process_gives():
     np.testing.assert_array_equal(fold.decision_values, alone.scores)
     again = run_outer_fold(one.tuning, data, one.splits.outer[0], one.splits.inner[0])
     assert untimed(again)["decision_values"] == untimed(fold)["decision_values"]
-
-
-@pytest.mark.parametrize(
-    "keys", ["", "class_weight=balanced", "multiclass=ova", "learner=nu_svm nu=0.3", "kernel=poly"]
-)
-def test_the_refit_by_matrix_products_is_libsvms_own(keys, monkeypatch):
-    from harness.learners import soft_margin
-
-    rng = np.random.default_rng(0)
-    y = rng.choice(3, size=1500, p=[0.45, 0.35, 0.2])
-    data = from_arrays(rng.normal(size=(1500, 70)) + 0.3 * y[:, None], y)
-    grams = []
-    real = soft_margin.SoftMargin._solve_on_products
-    monkeypatch.setattr(
-        soft_margin.SoftMargin, "_solve_on_products", lambda *x: grams.append(1) or real(*x)
-    )
-    line = f"C=2 kernel.gamma=0.01 {keys}"
-    ours, training = fitted(line, data)
-    plain, _ = fitted(f"{line} compute.memory=1MB", data)  # no room for a matrix
-    assert grams == [1]
-    np.testing.assert_array_equal(ours.support, plain.support)
-    np.testing.assert_allclose(ours.values(training.X), plain.values(training.X), atol=1e-9)
 
 
 @pytest.mark.parametrize("memory", ["1MB", "1.3MB", "100MB"])  # no, some and all columns are kept

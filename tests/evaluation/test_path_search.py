@@ -1,4 +1,4 @@
-"""search=path against search=libsvm."""
+"""The path Search against LIBSVM, and against its own refits."""
 
 from dataclasses import replace
 
@@ -7,14 +7,17 @@ import pytest
 
 from harness.evaluation.selection import nothing_left, tabulate
 from harness.evaluation.tuning import score_inner_fold
-from tests.support import cell, compute, dataset, from_arrays, result, summary, untimed
+from tests.support import cell, compute, dataset, fitted, from_arrays, result, summary, untimed
 
 SMALL_SETS = ["iris", "wine", "sonar", "glass", "zoo", "ionosphere", "house-votes-84"]
 SMALL_SETS += ["wdbc", "breast-w", "vehicle"]
 
 
-def inner_table(one, search):
-    tuning = replace(one.tuning, search=search)
+def inner_table(one, search, /, **options):
+    """`options` are the Learner's. With search=libsvm among them, LIBSVM makes the fits."""
+    learner = one.tuning.learner
+    learner = replace(learner, options=replace(learner.options, **options))
+    tuning = replace(one.tuning, search=search, learner=learner)
     inner = one.splits.inner[0]
     pooled = tuning.pools(one.dataset, inner)
     return tabulate(
@@ -22,9 +25,12 @@ def inner_table(one, search):
     )
 
 
-def assert_same_scores(one):
+BY_LIBSVM = {"search": "libsvm", "tol": 1e-6, "max_iter": 100_000}
+
+
+def assert_same_scores(one, **oracle):
     """Within 0.01 or two rows, for each candidate that both converged on."""
-    ours, plain = inner_table(one, "path"), inner_table(one, "libsvm")
+    ours, plain = inner_table(one, "path"), inner_table(one, "libsvm", **oracle)
     allowed = max(0.01, 2.1 / len(one.splits.outer[0].train))  # folds differ a little in size
     compared = 0
     for k, params in enumerate(one.info.candidates):
@@ -39,6 +45,7 @@ def assert_same_scores(one):
 
 
 FEW = "C=[0.03,1,32] kernel.gamma=[0.001,0.06,2] nu=[0.5,0.2,0.05]"
+FREE = "C=[4,32] kernel.gamma=[0.06,0.25]"  # without free support vectors, LIBSVM's b is chance
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -57,23 +64,47 @@ FEW = "C=[0.03,1,32] kernel.gamma=[0.001,0.06,2] nu=[0.5,0.2,0.05]"
         f"dataset=wine multiclass=ova_prob {FEW} kernel=linear learner=nu_svm",
         f"dataset=glass learner=nu_svm {FEW}",
         f"dataset=vehicle dataset.max_rows=500 learner=nu_svm {FEW}",
-        f"dataset=glass class_weight=balanced {FEW}",
-        f"dataset=vehicle dataset.max_rows=500 class_weight=balanced {FEW}",
-        f"dataset=wine class_weight=balanced multiclass=ova c_per_row=true {FEW}",
+        f"dataset=vehicle dataset.max_rows=500 class_weight=balanced {FREE}",
+        f"dataset=wine class_weight=balanced multiclass=ova {FREE}",
         f"dataset=sonar c_per_row=true {FEW}",
         *(f"dataset=ionosphere metric={name} {FEW}" for name in ("auc", "macro_f1")),
         f"dataset=ionosphere compute.memory=1MB compute.workers=8 {FEW}",
         f"dataset=ionosphere compute.memory=1MB compute.workers=8 learner=nu_svm {FEW}",
     ],
 )
-def test_each_candidate_scores_the_same(line):
-    assert_same_scores(cell(line))
+def test_each_candidate_scores_as_by_libsvm(line):
+    assert_same_scores(cell(line), **BY_LIBSVM)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "dataset=glass class_weight=balanced",
+        "dataset=wine class_weight=balanced multiclass=ova c_per_row=true",
+        "dataset=glass multiclass=ova",
+        "dataset=sonar metric=auc",
+        "dataset=sonar class_weight=balanced",
+    ],
+)
+def test_where_f_is_nearly_constant_the_refit_scores_the_same(line):
+    assert_same_scores(cell(f"{line} C=[0.001,0.03,1] kernel.gamma=[0.00003,0.001,0.06,8]"))
+
+
+def test_a_linear_svm_whose_w_is_zero_gives_one_value_in_the_search_and_the_refit():
+    rng = np.random.default_rng(0)
+    y = np.arange(400) < 20
+    data = from_arrays(rng.standard_normal((400, 3)) + 0.4 * y[:, None], y)
+    one = cell("kernel=linear metric=auc threshold=none", data)
+    assert np.unique(inner_table(one, "path").scores).tolist() == [0.5]
+    model, training = fitted("kernel=linear metric=error C=512", data)
+    assert np.unique(model.values(training.X)) == pytest.approx([-1])
+    assert (model.converged, model.geometry(), model.mapped_weights().any()) == (True, {}, False)
 
 
 @pytest.mark.parametrize(
     "line", ["", "multiclass=ova", "metric=auc", "learner=nu_svm nu=[0.5,0.1]"]
 )
-def test_wide_rows_score_the_same(line):
+def test_on_wide_rows_the_refit_scores_the_same(line):
     """Most gammas make the kernel matrix nearly the identity."""
     y = np.repeat([0, 1, 2], 15)
     X = np.random.default_rng(0).standard_normal((45, 3000))
@@ -82,7 +113,7 @@ def test_wide_rows_score_the_same(line):
 
 
 @pytest.mark.parametrize("name", ["iris", "sonar"])
-def test_tiny_units_score_the_same(name):
+def test_in_tiny_units_the_refit_scores_the_same(name):
     """Most gammas make the kernel matrix nearly constant."""
     data = dataset(name)
     assert_same_scores(cell("scale=none", replace(data, X=data.X * 1e-3)))
@@ -91,7 +122,7 @@ def test_tiny_units_score_the_same(name):
 def test_a_nu_that_leaves_no_margin_is_infeasible_in_both_searches():
     one = cell("dataset=glass learner=nu_svm kernel=linear multiclass=ova nu=[0.07,0.02]")
     for search in ("path", "libsvm"):
-        table = inner_table(one, search)
+        table = inner_table(one, search, search=search)
         assert table.statuses == ["infeasible"] * 2
         assert any("too small to leave a margin" in reason for reason in table.reasons)
 

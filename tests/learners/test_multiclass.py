@@ -15,14 +15,16 @@ RNG = np.random.default_rng(1)
 Y = np.repeat(range(4), [50, 35, 20, 15])
 X = RNG.standard_normal((len(Y), 3)) + RNG.standard_normal((4, 3))[Y] * 0.6
 NEW = RNG.standard_normal((600, 3))
+# LIBSVM rounds kernel values to single precision, which moves its optimum by up to this much.
+ROUNDING = 1e-4
 
 
 def svc(**more):
-    return SVC(C=5, gamma=0.5, **more)
+    return SVC(C=5, gamma=0.5, tol=1e-9, **more)
 
 
 def model(strategy, more=""):
-    line = f"C=5 kernel.gamma=0.5 scale=none multiclass={strategy} {more}"
+    line = f"C=5 kernel.gamma=0.5 scale=none tol=1e-9 multiclass={strategy} {more}"
     return fitted(line, from_arrays(X, Y))[0]
 
 
@@ -60,7 +62,7 @@ def test_ovo_is_libsvms_vote(weight):
 
 def test_ovo_sum_adds_up_the_duels():
     predictions, scores = model("ovo_sum").decide(NEW)[:2]
-    np.testing.assert_allclose(scores, summed_duels(), atol=1e-9)
+    np.testing.assert_allclose(scores, summed_duels(), atol=ROUNDING)
     assert (predictions == summed_duels().argmax(axis=1)).all()
 
 
@@ -81,16 +83,18 @@ def test_ova_prob_compares_platt_posteriors():
 
 
 def test_matrix_products_give_libsvms_values():
-    svc = SVC(C=5, gamma=0.5, decision_function_shape="ovo")
-    duels, against_rest = svc.fit(X, Y), OneVsRestClassifier(svc).fit(X, Y)
-    np.testing.assert_allclose(model("ovo").values(NEW), -duels.decision_function(NEW), atol=1e-9)
+    duels = svc(decision_function_shape="ovo").fit(X, Y)
+    against_rest = OneVsRestClassifier(svc()).fit(X, Y)
     np.testing.assert_allclose(
-        model("ova").values(NEW), against_rest.decision_function(NEW), atol=1e-9
+        model("ovo").values(NEW), -duels.decision_function(NEW), atol=ROUNDING
+    )
+    np.testing.assert_allclose(
+        model("ova").values(NEW), against_rest.decision_function(NEW), atol=ROUNDING
     )
 
 
 def test_c_per_row_divides_by_the_training_rows():
-    expected = SVC(C=5 / len(Y), gamma=0.5).fit(X, Y)
+    expected = SVC(C=5 / len(Y), gamma=0.5, tol=1e-9).fit(X, Y)
     assert (model("ovo", "c_per_row=true").support == np.sort(expected.support_)).all()
 
 

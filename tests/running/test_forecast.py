@@ -55,7 +55,7 @@ def test_chunks_are_expected_to_grow_faster_where_most_rows_are_support_vectors(
     assert price("noise") > 2 * price("blobs")
 
 
-@pytest.mark.parametrize(("n_second", "gigabytes"), [(500, 1.0), (12_500, 18 * 8320**2 / 1e9)])
+@pytest.mark.parametrize(("n_second", "gigabytes"), [(500, 1.0), (12_500, 20 * 8320**2 / 1e9)])
 def test_memory_is_that_of_the_largest_matrix_that_fits(n_second, gigabytes, tmp_path):
     """The duels with the first class are solved in chunks. An inner fold has 64% of the rows."""
     labels = np.repeat(list("abc"), [40_000, n_second, 500])

@@ -1,17 +1,21 @@
 """Seeded properties of the dual solver, with LIBSVM as the oracle."""
 
+from types import SimpleNamespace
+
 import numba
 import numpy as np
 import pytest
 from scipy.optimize import linprog
-from sklearn.svm import SVC, NuSVC
+from sklearn.svm import SVC, SVR, NuSVC, NuSVR
 
 from harness.kernels.vectors import Laplace, Linear, Poly, Rbf
 from harness.learners.matrices import Matrices
 from harness.solvers.chunked import ChunkedMatrix
-from harness.solvers.nu_paths import nu_path
-from harness.solvers.paths import DenseMatrix, c_path
+from harness.solvers.formulations import c_svm, epsilon_svr, joined, nu_svm, nu_svr
+from harness.solvers.paths import DenseMatrix, Points, follow
+from harness.solvers.progress import CONVERGED, IS_CONSTANT, MARGIN, B
 from harness.solvers.stopping import Stop
+from harness.solvers.working_set import empty_working_set
 
 # The oracle is capped too; its objective is then only a lower bound.
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -37,6 +41,31 @@ def problem(shape, seed):
     elif shape == "all rows equal":
         X[:] = 1.0
     return X, y
+
+
+def path_of(matrix, dual, Cs, stop=STOP):
+    duals = joined([dual])
+    points = Points.empty(duals, len(Cs))
+    follow(matrix, duals, np.asarray(Cs, dtype=float), stop, points, (0, len(Cs)))
+    facts = points.facts[0].T
+    return SimpleNamespace(
+        beta=points.beta(duals, 0) / facts[MARGIN, :, None],
+        b=facts[B],
+        margin=facts[MARGIN],
+        converged=facts[CONVERGED] != 0,
+        is_constant=facts[IS_CONSTANT] != 0,
+    )
+
+
+def c_path(matrix, limits, Cs, stop):
+    return path_of(matrix, c_svm(limits), Cs, stop)
+
+
+def nu_path(matrix, y, nus, stop):
+    """`signal` is LIBSVM's ρ, for α up to 1."""
+    path = path_of(matrix, nu_svm(y), 1 / nus, stop)
+    path.signal, path.feasible = path.margin * nus, ~path.is_constant
+    return path
 
 
 def matrices(name, X, memory=10**9):
@@ -103,7 +132,7 @@ def test_the_nu_path_is_optimal_relative_to_its_margin(name, shape):
     assert path.feasible[:3].all()
     for k in np.flatnonzero(path.feasible):
         beta, rho = path.beta[k], path.signal[k]
-        assert_optimal(K, y, beta, path.b[k], 1 / rho, slack=min(1.001e-3 / rho, 0.034))
+        assert_optimal(K, y, beta, path.b[k], 1 / rho, slack=min(1.001e-3 / rho, 0.0101))
         assert abs(beta).sum() * rho == pytest.approx(nus[k] * len(y))
         if rho > 1e-3:
             theirs = libsvm_beta(NuSVC(kernel="precomputed", nu=nus[k], tol=1e-7), K, y)
@@ -131,13 +160,71 @@ def test_nu_is_feasible_just_where_the_reduced_hulls_are_apart(seed):
     assert path.feasible.tolist() == [True, True, False, False]
 
 
-def test_a_start_from_another_gamma_leads_to_the_same_narrow_margin():
+@pytest.mark.parametrize("dual", [c_svm, nu_svm])
+def test_a_start_from_another_gamma_leads_to_the_same_solutions(dual):
     X, y = problem("plain", 2)
-    shared, path, nus = Matrices(Rbf("rbf", {}, []), X, 10**9), None, np.array([0.7, 0.5, 0.3])
-    for gamma in 4.0 ** np.arange(-4, 0):
-        matrix = shared.at({"gamma": gamma})
-        path, alone = nu_path(matrix, y, nus, STOP, path), nu_path(matrix, y, nus, STOP)
-        np.testing.assert_allclose(path.beta @ matrix.K, alone.beta @ matrix.K, atol=0.1)
+    shared, Cs = Matrices(Rbf("rbf", {}, []), X, 10**9), 1 / np.array([0.7, 0.5, 0.3])
+    duals = joined([dual(y)])
+    points = Points.empty(duals, 12)
+    for first, gamma in zip(range(0, 12, 3), 4.0 ** np.arange(-4, 0), strict=True):
+        matrix, own = shared.at({"gamma": gamma}), slice(first, first + 3)
+        follow(matrix, duals, Cs, STOP, points, (first, first + 3), max(first - 3, -1))
+        beta = points.beta(duals, 0)[own] / points.facts[0, own, MARGIN, None]
+        alone = path_of(matrix, dual(y), Cs)
+        np.testing.assert_allclose(beta @ matrix.K, alone.beta @ matrix.K, atol=0.05)
+
+
+@pytest.mark.parametrize("memory", [10**9, 30_000])
+@pytest.mark.parametrize("shape", ["plain", "repeated rows"])
+@pytest.mark.parametrize("width", [{"epsilon": 0.0}, {"epsilon": 0.2}, {"nu": 0.4}], ids=str)
+@pytest.mark.parametrize("name", ["linear", "rbf"])
+def test_a_regression_path_gives_libsvms_function(name, width, shape, memory):
+    X, _ = problem(shape, 0)
+    rng, kernel, by_nu = np.random.default_rng(0), KERNELS[name](name, {}, []), "nu" in width
+    y, weights = np.sin(X[:, 0]) + rng.normal(0, 0.3, len(X)), rng.uniform(0.5, 2, len(X))
+    K, matrix = kernel.gram(X, X, PARAMS), Matrices(kernel, X, memory, 1 + by_nu).at(PARAMS)
+    dual = (nu_svr if by_nu else epsilon_svr)(y, weights, *width.values())
+    path = path_of(matrix, dual, CS[1:4], Stop(1e-7, 10**7))
+    for C, beta, b in zip(CS[1:4], path.beta, path.b, strict=True):
+        oracle = (NuSVR if by_nu else SVR)(kernel="precomputed", C=C, tol=1e-7, **width)
+        ours = K @ beta.reshape(-1, len(y)).sum(axis=0) + b
+        np.testing.assert_allclose(ours, oracle.fit(K, y, weights).predict(K), atol=1e-3)
+
+
+def test_without_a_free_support_vector_b_is_the_middle_of_its_range():
+    """These weights balance only to rounding, which puts LIBSVM's b at an end of the range."""
+    for seed in range(10):
+        X, y = problem("plain", seed)
+        K, matrix = matrices("rbf", X)
+        limits = np.where(y < 0, -0.7 / (y < 0).sum(), 0.7 / (y > 0).sum())
+        path = c_path(matrix, limits, np.array([0.1, 0.3]), STOP)
+        for C, b in zip((0.1, 0.3), path.b, strict=True):
+            values = K @ (C * limits)
+            assert b == pytest.approx(-(values[y < 0].min() + values[y > 0].max()) / 2)
+
+
+def test_a_small_c_is_solved_to_a_share_of_how_far_f_varies():
+    X, y = problem("plain", 0)
+    K, matrix = matrices("rbf", X)
+    values = K @ c_path(matrix, y, np.array([1e-6]), STOP).beta[0]
+    exact = K @ libsvm_beta(SVC(kernel="precomputed", C=1e-6, tol=1e-12), K, y)
+    rough = K @ libsvm_beta(SVC(kernel="precomputed", C=1e-6), K, y)
+    assert abs(values - exact).max() < 0.01 * np.ptp(exact) < abs(rough - exact).max()
+
+
+@pytest.mark.parametrize("memory", [10**9, 30_000])
+@pytest.mark.parametrize("shift", [0.0, 0.5, 3.0, 5.0])
+def test_w_is_zero_just_where_a_linear_programme_says_so(shift, memory):
+    rng = np.random.default_rng(0)
+    y = np.repeat([-1.0, 1.0], [300, 15])
+    X = rng.standard_normal((len(y), 3)) + shift * (y[:, None] > 0) * [1, 0, 0]
+    # With w = 0 the rare class is bounded, and the other must balance it within its own bounds.
+    rows = np.column_stack([X, np.ones(len(y))])
+    found = linprog(np.zeros(300), A_eq=rows[:300].T, b_eq=rows[300:].sum(axis=0), bounds=(0, 1))
+    assert found.success == (shift < 1)
+    path = c_path(matrices("linear", X, memory)[1], y, CS, Stop(1e-3, 10**6))
+    assert path.converged.all()
+    assert path.is_constant.tolist() == [found.success] * len(CS)
 
 
 @pytest.mark.parametrize("name", ["linear", "rbf"])
@@ -179,7 +266,7 @@ def test_kernel_values_of_ten_digits_do_not_stall_the_solver(error):
     X = rng.standard_normal((len(y), 2)) + 0.6 * y[:, None]
     K = Rbf("rbf", {}, []).gram(X, X, PARAMS)
     noise = np.triu(rng.uniform(-error, error, K.shape), 1)
-    matrix = DenseMatrix(K * (1 + noise + noise.T), np.empty(K.size // 4))
+    matrix = DenseMatrix(K * (1 + noise + noise.T), empty_working_set(len(K)))
     path = c_path(matrix, y, np.array([2048.0]), Stop(1e-3, 20_000))
     assert path.converged.all()
     assert_optimal(K, y, path.beta[0], path.b[0], 2048, slack=1.1e-3)

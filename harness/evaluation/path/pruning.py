@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from harness.arrays import Features, Ints, Params
-from harness.evaluation.trials import Trial, libsvm_search
+from harness.evaluation.trials import Trial, plain_search
 from harness.learners.learner import Learner, Training
 from harness.learners.tree import Tree, leaves_of, prune
 
@@ -14,7 +14,7 @@ def pruning_search(
     learner: Learner, training: Training, held_out: Features, candidates: list[Params]
 ) -> Iterator[tuple[int, Trial]]:
     if len(training.classes) == 1 or not isinstance(learner, Tree):
-        yield from libsvm_search(learner, training, held_out, candidates)
+        yield from plain_search(learner, training, held_out, candidates)
         return
 
     @cache

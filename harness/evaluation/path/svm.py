@@ -1,29 +1,27 @@
-"""The path Search for SVMs. Every feasible candidate is solved to LIBSVM's tolerance."""
+"""The path Search for SVMs: candidates share their kernel values, and start from one another."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from harness.arrays import Features, Floats, Params
 from harness.data.folds import Split
 from harness.errors import FitFailed, Infeasible
-from harness.evaluation.path.binary import path_order
 from harness.evaluation.path.grid import FittedGrid
-from harness.evaluation.trials import Trial, libsvm_search, plain_trial, ruled_out
+from harness.evaluation.trials import Trial, plain_search, plain_trial, ruled_out
 from harness.kernels.kernel import Kernel, resolve
 from harness.learners.learner import Learner, Training
-from harness.learners.multiclass import STRATEGIES
 from harness.learners.platt import one_vs_all_sigmoids
 from harness.learners.soft_margin import NuSvm, SoftMargin, far_centre
 from harness.results.record import CandidateStatus
 from harness.scoring.decision import Decision
 from harness.scoring.prediction import Need
 
-_COEFFICIENTS_AT_ONCE = 40_000_000
+_COEFFICIENTS_AT_ONCE = 20_000_000
 
-# Candidates with the same kernel values, by their positions, in `path_order`.
-_Path = dict[int, Params]
+_Run = dict[int, Params]  # a `Run`, by the candidates' positions
 
 
 def path_search(
@@ -34,32 +32,49 @@ def path_search(
     *,
     need: Need,
 ) -> Iterator[tuple[int, Trial]]:
-    if len(training.classes) < 2 or not isinstance(learner, SoftMargin):
-        yield from libsvm_search(learner, training, held_out, candidates)
+    if len(training.classes) == 1 or not isinstance(learner, SoftMargin):
+        yield from plain_search(learner, training, held_out, candidates)
         return
     splits = training.resampling.calibration_folds() if learner.strategy.calibrated else []
     trainings = [training, *(training.take(split.train) for split in splits)]
 
-    paths: dict[str, dict[tuple[object, ...], _Path]] = {}
-    for position, given in sorted(enumerate(candidates), key=lambda each: path_order(each[1])):
+    # By kernel, by its parameters, and by the width of a regression's tube.
+    runs: dict[str, dict[str, dict[float | None, _Run]]] = {}
+    obstacles: dict[str | float, Trial | None] = {}  # for a kernel's parameters, and for a bound
+    bounds = [learner.bound(given) for given in candidates]
+    for position in sorted(range(len(candidates)), key=bounds.__getitem__):
+        given, bound = candidates[position], bounds[position]
         params, kernel = resolve(given, training.X), learner.kernel_of(given)
-        try:
-            kernel.require_representable(training.X, params)
-            for each in trainings:
-                learner.require_feasible(each, params)
-        except (Infeasible, FitFailed) as error:
-            yield position, ruled_out(error)
-        else:
-            shared = tuple(repr(params[key]) for key in kernel.grid)
-            paths.setdefault(kernel.name, {}).setdefault(shared, {})[position] = params
+        shared = repr([kernel.name, *map(params.get, kernel.grid)])
+        if shared not in obstacles:
+            obstacles[shared] = _obstacle(kernel.require_representable, [training.X], params)
+        if bound not in obstacles:
+            obstacles[bound] = _obstacle(learner.require_feasible, trainings, params)
+        if obstacle := obstacles[shared] or obstacles[bound]:
+            yield position, obstacle
+        elif kernel.positive_semidefinite:
+            by_width = runs.setdefault(kernel.name, {}).setdefault(shared, {})
+            by_width.setdefault(learner.width(params), {})[position] = params
+        else:  # its several optima are LIBSVM's to choose from
+            yield position, plain_trial(learner, training, held_out, given)
 
     for kernel in learner.options.kernels:
-        own = list(paths.get(kernel.name, {}).values())
-        per_path = training.y.size * len(training.classes) * max(map(len, own), default=1)
-        step = max(1, _COEFFICIENTS_AT_ONCE // per_path)
+        own = [run for by_width in runs.get(kernel.name, {}).values() for run in by_width.values()]
+        per_run = len(training.y) * (len(training.classes) or 2) * max(map(len, own), default=1)
+        step = max(1, _COEFFICIENTS_AT_ONCE // per_run)
         for start in range(0, len(own), step):
-            batch = own[start : start + step]
-            yield from _trials(learner, kernel, training, held_out, batch, need)
+            yield from _trials(learner, kernel, training, held_out, own[start : start + step], need)
+
+
+def _obstacle(
+    require: Callable[[Any, Params], None], subjects: list[Any], params: Params
+) -> Trial | None:
+    try:
+        for subject in subjects:
+            require(subject, params)
+    except (Infeasible, FitFailed) as error:
+        return ruled_out(error)
+    return None
 
 
 def _trials(
@@ -67,44 +82,39 @@ def _trials(
     kernel: Kernel,
     training: Training,
     held_out: Features,
-    paths: list[_Path],
+    by_position: list[_Run],
     need: Need,
 ) -> Iterator[tuple[int, Trial]]:
-    centred, shifted = training, held_out
     if (centre := far_centre(kernel, training.X)) is not None:
-        centred, shifted = replace(training, X=training.X - centre), held_out - centre
-    runs = [list(path.values()) for path in paths]
-    # Balanced weights put a nearly constant f at 0, where its sign too depends on the route.
-    by_votes = learner.strategy is STRATEGIES["ovo"] and not learner.options.class_weight
-    only_signs_count = by_votes and need == "predicted" and training.row_weights is None
-    grid = FittedGrid(learner, kernel, centred, runs, only_signs_count)
-    blocks = grid.values(shifted)
-    if learner.strategy.calibrated:
+        training, held_out = replace(training, X=training.X - centre), held_out - centre
+    strategy, runs = learner.strategy, [list(run.values()) for run in by_position]
+    grid = FittedGrid(learner, kernel, training, runs)
+    is_new = ~grid.repeats | strategy.calibrated  # Platt's folds may tell equal machines apart
+    chosen = np.flatnonzero(is_new)
+    blocks = grid.values(held_out, chosen)
+    if strategy.calibrated:
 
         def held_out_values(split: Split) -> Floats:
-            fold_grid = FittedGrid(
-                learner, kernel, centred.take(split.train), runs, only_signs_count
-            )
+            fold_grid = FittedGrid(learner, kernel, training.take(split.train), runs)
             grid.converged &= fold_grid.converged
-            grid.left_open |= fold_grid.left_open
-            grid.without_margin = fold_grid.without_margin | grid.without_margin
-            return np.concatenate(list(fold_grid.values(centred.X[split.test])), axis=1)
+            grid.constant = fold_grid.constant | grid.constant
+            return np.concatenate(list(fold_grid.values(training.X[split.test], chosen)), axis=1)
 
         blocks = map(one_vs_all_sigmoids(training, held_out_values).log_odds, blocks)
-    strategy, decided = learner.strategy, []
+    decided = []
     keeps_duels = strategy.one_vs_one and need != "predicted"  # with many classes they are large
     for values in blocks:
         kept = values if keeps_duels else np.empty((len(values), 0))
         decided.append((*strategy.combine(values, len(training.classes)), kept))
     predicted, scores, duels = (np.concatenate(x, axis=1) for x in zip(*decided, strict=True))
-    candidates = [each for path in paths for each in path.items()]
-    for k, ((position, params), size) in enumerate(zip(candidates, grid.n_support(), strict=True)):
-        if k in grid.without_margin and isinstance(learner, NuSvm):
-            yield position, ruled_out(learner.without_margin(training, grid.without_margin[k]))
-        elif grid.left_open[k]:
-            yield position, plain_trial(learner, training, held_out, params)
+    said = [
+        Decision(predicted[k], scores[k], duels[k] if keeps_duels else None, strategy.calibrated)
+        for k in range(len(chosen))
+    ]
+    positions = (position for run in by_position for position in run)
+    for k, (position, count) in enumerate(zip(positions, is_new.cumsum().tolist(), strict=True)):
+        if k in grid.constant and isinstance(learner, NuSvm):
+            yield position, ruled_out(learner.without_margin(training, grid.constant[k]))
         else:
             status: CandidateStatus = "ok" if grid.converged[k] else "unconverged"
-            own_duels = duels[k] if keeps_duels else None
-            said = Decision(predicted[k], scores[k], own_duels, strategy.calibrated)
-            yield position, Trial(status, said, size)
+            yield position, Trial(status, said[count - 1], grid.n_support[k])

@@ -1,0 +1,118 @@
+"""The one route to our solver. A search takes it with many candidates, and a refit with one."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from harness.arrays import Bools, Floats, Ints, Params
+from harness.kernels.kernel import Kernel
+from harness.learners.learner import Training
+from harness.learners.matrices import Matrices, most_rows_at_once
+from harness.learners.multiclass import Problem, Strategy
+from harness.solvers.formulations import HIGH, NU_SVM, NU_SVR, Dual, Duals, joined
+from harness.solvers.paths import FROM_NOTHING, Matrix, Points, follow
+from harness.solvers.progress import CONVERGED, IS_CONSTANT, MARGIN, REPEATS, B
+from harness.solvers.stopping import Stop
+
+# Candidates that differ only in C, or in the ν-SVM's ν, with `Formulation.bound` ascending.
+Run = list[Params]
+
+_EASY_BOUND = 2.0  # over K's diagonal. A larger first C is reached sooner by way of smaller ones.
+# In rows. Small duels take their kernel values from one matrix, which saves preparing one for each.
+_SMALL_DUEL, _MOST_SHARED = 200, 2000
+
+
+class Formulation(Protocol):
+    """See `SoftMargin`."""
+
+    @property
+    def strategy(self) -> Strategy: ...
+
+    def bound(self, params: Params) -> float: ...
+
+    def width(self, params: Params) -> float | None: ...
+
+    def rows(self, training: Training, problem: Problem) -> Ints: ...
+
+    def dual(self, training: Training, problem: Problem, rows: Ints, params: Params) -> Dual: ...
+
+
+class Solutions(NamedTuple):
+    """Of one binary problem, for each candidate: f(x) = Σ beta_i k(x_i, x) + b."""
+
+    problem: Problem
+    rows: Ints
+    beta: Floats  # (candidates, rows)
+    b: Floats
+    converged: Bools
+    is_constant: Bools  # w is 0, so f is b. For ν that means no margin, and so no solution.
+    repeats: Bools  # the solution of the candidate before
+
+
+def solve_runs(
+    learner: Formulation, kernel: Kernel, training: Training, runs: list[Run], stop: Stop
+) -> Iterator[Solutions]:
+    """For each of the strategy's problems in turn. Runs that share kernel values are neighbours."""
+    problems = learner.strategy.problems(len(training.classes))
+    rows = {problem: learner.rows(training, problem) for problem in problems}
+    n, sizes = len(training.y), [len(own) for own in rows.values()]
+    most = min(_MOST_SHARED, most_rows_at_once(training.memory) // 2)
+    are_small = max(sizes) < min(_SMALL_DUEL, n) and n <= most
+    if are_small or all(np.array_equal(own, np.arange(n)) for own in rows.values()):
+        yield from _on_one_matrix(learner, kernel, training, runs, stop, rows, np.arange(n))
+    else:
+        for problem, own in rows.items():
+            yield from _on_one_matrix(learner, kernel, training, runs, stop, {problem: own}, own)
+
+
+def _on_one_matrix(
+    learner: Formulation,
+    kernel: Kernel,
+    training: Training,
+    runs: list[Run],
+    stop: Stop,
+    rows: dict[Problem, Ints],
+    among: Ints,
+) -> Iterator[Solutions]:
+    """The matrix is `among` one problem's rows, or all rows in their order."""
+    by_width = {
+        width: joined(
+            [learner.dual(training, problem, own, params) for problem, own in rows.items()],
+            np.concatenate(list(rows.values())),
+        )
+        for width, params in {learner.width(run[0]): run[0] for run in runs}.items()
+    }
+    duals, count = next(iter(by_width.values())), sum(map(len, runs))
+    points, copies = Points.empty(duals, count), 2 if duals.kind == NU_SVR else 1
+    matrices = Matrices(kernel, training.X[among], training.memory, copies, count == 1)
+    first, latest = 0, dict[object, int]()  # the first point of the latest run on each path
+    for run in runs:
+        matrix, width = matrices.at(run[0]), learner.width(run[0])
+        bounds = tuple(map(learner.bound, run))
+        start = latest.get((bounds, width), FROM_NOTHING)
+        Cs = np.array(_led_up_to(bounds, matrix, duals) if start == FROM_NOTHING else bounds)
+        follow(matrix, by_width[width], Cs, stop, points, (first, first + len(run)), start)
+        latest[bounds, width], first = first, first + len(run)
+        del matrix  # before the next is made
+    del matrices
+
+    flags = points.facts.transpose(0, 2, 1) != 0
+    for position, (problem, own) in enumerate(rows.items()):
+        beta, facts, flag = points.beta(duals, position), points.facts[position], flags[position]
+        if duals.kind == NU_SVM:
+            beta /= facts[:, MARGIN, None]
+        elif duals.kind == NU_SVR:
+            beta = beta[:, : len(own)] + beta[:, len(own) :]
+        yield Solutions(
+            problem, own, beta, facts[:, B], flag[CONVERGED], flag[IS_CONSTANT], flag[REPEATS]
+        )
+
+
+def _led_up_to(bounds: tuple[float, ...], matrix: Matrix, duals: Duals) -> tuple[float, ...]:
+    size = duals.states[HIGH].max() * matrix.diagonal.sum() / len(matrix.diagonal)
+    hardness = bounds[0] * size / _EASY_BOUND
+    if duals.kind == NU_SVM or not 1 < hardness < math.inf:
+        return bounds
+    return *(bounds[0] / 4.0**k for k in range(math.ceil(math.log(hardness, 4)), 0, -1)), *bounds
