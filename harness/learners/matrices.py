@@ -5,9 +5,12 @@ from functools import cached_property
 from math import isqrt
 
 import numpy as np
+from scipy import sparse
 
 from harness.arrays import Features, Floats, Ints, Params
 from harness.kernels.kernel import Kernel, row_blocks
+from harness.kernels.pairwise import products
+from harness.kernels.vectors import Mapped
 from harness.solvers.chunked import ChunkedMatrix
 from harness.solvers.paths import DenseMatrix, Matrix
 from harness.solvers.working_set import MAX_ROWS, WorkingSet, empty_working_set
@@ -16,6 +19,7 @@ from harness.solvers.working_set import MAX_ROWS, WorkingSet, empty_working_set
 BYTES_PER_PAIR = 8 + 8 + 4
 _LARGEST_CHUNK = 8192
 _DIAGONAL_BLOCK = 64
+_TALL = 2000  # rows. On more, with few features, a linear kernel is sooner solved in chunks.
 _MOST_REAPPLIED = 9  # in a row, since rounding errors grow
 # Bytes, for about 5,000 rows. One fit of more is sooner solved in chunks, which skip most values.
 WHOLE_MATRIX_FOR_ONE_FIT = 500_000_000
@@ -74,7 +78,9 @@ class Matrices:
     def at(self, params: Params) -> Matrix:
         n = self.X.shape[0]
         room = min(self.memory, WHOLE_MATRIX_FOR_ONE_FIT) if self.is_for_one_fit else self.memory
-        if self.copies * n > (most := most_rows_at_once(room)):
+        most = most_rows_at_once(room)
+        is_tall = isinstance(self.kernel, Mapped) and n > max(_TALL, 10 * self.X.shape[1])
+        if is_tall or self.copies * n > most:
             return self._on_demand(params, min(most, _LARGEST_CHUNK), self.memory - room)
         if self.is_for_one_fit:
             K = self.kernel.gram(self.X, self.X, params)
@@ -99,7 +105,11 @@ class Matrices:
 
     def _on_demand(self, params: Params, most_rows: int, spare: int) -> ChunkedMatrix:
         kernel, X, copies, n = self.kernel, self.X, self.copies, self.X.shape[0]
-        source = _Columns(kernel, X, params, min(spare, _MOST_KEPT))
+        source: _Columns | _ByWeights
+        if isinstance(kernel, Mapped):
+            source = _ByWeights(kernel.features(X))
+        else:
+            source = _Columns(kernel, X, params, min(spare, _MOST_KEPT))
         blocks = (X[start : start + _DIAGONAL_BLOCK] for start in range(0, n, _DIAGONAL_BLOCK))
         diagonal = np.concatenate([kernel.gram(each, each, params).diagonal() for each in blocks])
         return ChunkedMatrix(
@@ -108,6 +118,20 @@ class Matrices:
             np.tile(diagonal, copies),
             most_rows,
         )
+
+
+@dataclass(frozen=True, eq=False)
+class _ByWeights:
+    """For a kernel with an explicit map. By way of w, all rows' sums need no kernel values."""
+
+    features: Features
+
+    def among(self, rows: Ints) -> Floats:
+        chosen = self.features[rows]
+        return products(chosen, chosen)
+
+    def combine(self, rows: Ints, weights: Floats) -> Floats:
+        return np.asarray(self.features @ (self.features[rows].T @ weights))
 
 
 class _Columns:
@@ -122,22 +146,22 @@ class _Columns:
         self._places, self._count = np.full(n, -1), 0
 
     def among(self, rows: Ints) -> Floats:
-        if not self._holds(rows):
-            return self._kernel.gram(self._X[rows], self._X[rows], self._params)
-        return np.asarray(self._columns[self._places[rows, None], rows])
+        chosen = self._X[rows]
+        return self._kernel.gram(chosen, chosen, self._params)
 
     def combine(self, rows: Ints, weights: Floats) -> Floats:
-        if not self._holds(rows):
+        if not (len(rows) and self._holds(rows)):
             return self._kernel.expand(self._X, self._X[rows], weights, self._params)
-        by_place = np.bincount(self._places[rows], weights, self._count)
-        return np.asarray(by_place @ self._columns[: self._count])
+        # A sparse product reads only the columns that moved.
+        by_place = sparse.csr_array((weights, self._places[rows], [0, len(rows)]), (1, self._count))
+        return np.asarray(by_place @ self._columns[: self._count])[0]
 
     def _holds(self, rows: Ints) -> bool:
         """Computes the columns that it lacks, if there is room for them."""
         new = np.unique(rows[self._places[rows] < 0])
         if self._count + len(new) > len(self._columns):
             return False
-        for block in row_blocks(len(new), len(self._places), least=512):
+        for block in row_blocks(len(new), len(self._places), least=64):
             places = self._count + np.arange(len(new[block]))
             self._columns[places] = self._kernel.gram(self._X[new[block]], self._X, self._params)
             self._places[new[block]] = places

@@ -1,6 +1,5 @@
 """The one route to our solver. A search takes it with many candidates, and a refit with one."""
 
-import math
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
@@ -11,15 +10,14 @@ from harness.kernels.kernel import Kernel
 from harness.learners.learner import Training
 from harness.learners.matrices import Matrices, most_rows_at_once
 from harness.learners.multiclass import Problem, Strategy
-from harness.solvers.formulations import HIGH, NU_SVM, NU_SVR, Dual, Duals, joined
-from harness.solvers.paths import FROM_NOTHING, Matrix, Points, follow
+from harness.solvers.formulations import NU_SVM, NU_SVR, Dual, joined
+from harness.solvers.paths import FROM_NOTHING, Points, follow
 from harness.solvers.progress import CONVERGED, IS_CONSTANT, MARGIN, REPEATS, B
 from harness.solvers.stopping import Stop
 
 # Candidates that differ only in C, or in the ν-SVM's ν, with `Formulation.bound` ascending.
 Run = list[Params]
 
-_EASY_BOUND = 2.0  # over K's diagonal. A larger first C is reached sooner by way of smaller ones.
 # In rows. Small duels take their kernel values from one matrix, which saves preparing one for each.
 _SMALL_DUEL, _MOST_SHARED = 200, 2000
 
@@ -92,9 +90,9 @@ def _on_one_matrix(
         matrix, width = matrices.at(run[0]), learner.width(run[0])
         bounds = tuple(map(learner.bound, run))
         start = latest.get((bounds, width), FROM_NOTHING)
-        Cs = np.array(_led_up_to(bounds, matrix, duals) if start == FROM_NOTHING else bounds)
-        follow(matrix, by_width[width], Cs, stop, points, (first, first + len(run)), start)
-        latest[bounds, width], first = first, first + len(run)
+        span = (first, first + len(run))
+        follow(matrix, by_width[width], np.array(bounds), stop, points, span, start)
+        latest[bounds, width], first = span
         del matrix  # before the next is made
     del matrices
 
@@ -108,11 +106,3 @@ def _on_one_matrix(
         yield Solutions(
             problem, own, beta, facts[:, B], flag[CONVERGED], flag[IS_CONSTANT], flag[REPEATS]
         )
-
-
-def _led_up_to(bounds: tuple[float, ...], matrix: Matrix, duals: Duals) -> tuple[float, ...]:
-    size = duals.states[HIGH].max() * matrix.diagonal.sum() / len(matrix.diagonal)
-    hardness = bounds[0] * size / _EASY_BOUND
-    if duals.kind == NU_SVM or not 1 < hardness < math.inf:
-        return bounds
-    return *(bounds[0] / 4.0**k for k in range(math.ceil(math.log(hardness, 4)), 0, -1)), *bounds

@@ -6,6 +6,7 @@ those within the chunk, and those between the rows that moved and all others.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import isqrt
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from harness.solvers.formulations import ASCENT, BETA, FALL, RISE
 from harness.solvers.state import is_finite, update_slopes
 from harness.solvers.working_set import empty_working_set
 
-_FIRST_CHUNK = 256
+_LEAST_CHUNK = 256
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class ChunkedMatrix:
     def solve(self, state: Floats, split: int, tol: float, max_iter: int) -> int:
         """As `solve_dense`."""
         blocks = [(0, split), (split, state.shape[1])][: 1 + (split < state.shape[1])]
-        steps, size, recent = 0, min(_FIRST_CHUNK, self.most_rows), None
+        steps, size, recent = 0, min(_LEAST_CHUNK, self.most_rows), None
         while is_finite(state):
             if max(np.subtract(*update_slopes(state, *block)) for block in blocks) < tol:
                 return min(steps, max_iter - 1)
@@ -54,6 +55,8 @@ class ChunkedMatrix:
             change = part[BETA] - state[BETA, chunk]
             state[BETA, chunk] = part[BETA]
             state[ASCENT] -= self.combine(chunk[change != 0], change[change != 0])
+            # The next chunk's own kernel values may cost a tenth of what this update did.
+            size = max(isqrt(int(np.count_nonzero(change)) * state.shape[1] // 10), _LEAST_CHUNK)
             free = part[RISE] == part[FALL]
             recent = chunk[free][np.argsort(-abs(change[free]), kind="stable")]
         return NOT_FINITE

@@ -70,7 +70,7 @@ def follow(
     span: tuple[int, int],
     start: int = FROM_NOTHING,
 ) -> None:
-    """Fills a span of the points for the last of the ascending `Cs`. Others only lead up to them.
+    """Fills a span of the points, one for each of the ascending `Cs`.
 
     `start` is where another span begins that has the same `Cs` on a similar kernel. The first C
     starts from there. For the ν-SVM, whose solutions along ν differ the most, every C does.

@@ -26,7 +26,7 @@ def go_on(
 ) -> tuple[int, float]:
     """After `steps` towards the tolerance `aim` at Cs[k]: the next k and aim, and their state.
 
-    A finished solution goes into `betas` and `facts`, which have rows for the last of the `Cs`.
+    A finished solution goes into `betas` and `facts`, which have a row for each C.
     """
     converged, loosest = steps < stop.max_iter, stop.tol * stop.leeway
     b, margin, is_constant, needed = judge(state, kind, split, stop, aim)
@@ -41,13 +41,12 @@ def go_on(
         weight += abs(beta[t] * diagonal[t])
     # Where no bound holds, a larger C changes nothing. Nor does a smaller ν regain a margin.
     is_last = (converged and kind != NU_SVR and not n_bounded) or (kind == NU_SVM and is_constant)
-    own = k - (len(Cs) - len(betas))
-    for point in range(max(own, 0), len(betas) if is_last else own + 1):
+    for point in range(k, len(Cs) if is_last else k + 1):
         recorded, known = betas[point], facts[point]
         for t in range(len(beta)):
             recorded[t] = beta[t]
         known[B], known[MARGIN], known[CONVERGED] = b, margin, converged
-        known[IS_CONSTANT], known[REPEATS] = is_constant, point > max(own, 0)
+        known[IS_CONSTANT], known[REPEATS] = is_constant, point > k
     if is_last or k + 1 == len(Cs):
         return len(Cs), loosest
 
