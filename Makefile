@@ -55,5 +55,5 @@ gallery: setup ## Run the gallery's commands, and write their output and picture
 peers: setup ## Compare with R's e1071, kernlab, rpart and pROC on the same folds
 	$(BIN)/python experiments/peers.py
 
-bench: setup ## Time the harness beside GridSearchCV and its other peers (about 20 minutes)
+bench: setup ## Time the harness beside GridSearchCV and its other peers (about 10 minutes)
 	$(BIN)/python experiments/bench.py

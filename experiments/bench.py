@@ -1,7 +1,9 @@
 """Times the harness and its peers side by side. Run it on an otherwise idle machine.
 
-Usage: bench.py [search] [liquid] [command] [answer] [workers] [rows] [large] [key=value ...]
-By default the first five. The keys choose the data of `large`, in place of letter.
+Usage: bench.py [part ...] [key=value ...]
+By default: rbf, others, regression, weights, linear, liquid and command, in about ten minutes.
+On request: peers, answer, workers, rows and large.
+The keys choose the data of `linear` and of `large`.
 """
 
 import json
@@ -15,6 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
+import bench_cells
 import bench_liquid
 import bench_search
 import footprint
@@ -30,6 +33,20 @@ from harness.running.pools.pool import ProcessPool
 GRID_3X3 = "C=[1,16,256] kernel.gamma=[0.03,0.125,0.5]"
 
 
+def given_data() -> str:
+    return shlex.join(each for each in sys.argv[1:] if "=" in each)
+
+
+def linear() -> None:
+    """By default on simulated rows, of which 3% are a class that overlaps the other."""
+    with tempfile.TemporaryDirectory() as folder:
+        rng = np.random.default_rng(0)
+        is_rare = rng.random(5000) < 0.03
+        rows = np.column_stack([rng.normal(is_rare[:, None], size=(len(is_rare), 3)), is_rare])
+        np.savetxt(f"{folder}/rare.csv", rows, "%g", ",", header="a,b,c,label", comments="")
+        bench_cells.linear(given_data() or f"dataset=file dataset.path={folder}/rare.csv")
+
+
 def timed(*arguments: object, folder: str) -> tuple[float, str]:
     started = time.perf_counter()
     command = [sys.executable, *map(str, arguments)]
@@ -43,7 +60,7 @@ def command() -> None:
     print(markdown_row(*["---"] * 5))
     with tempfile.TemporaryDirectory() as folder:
         timed("-m", "harness", "workspace=.", folder=folder)  # fills the caches
-    for line in ("iris", "vehicle", "spambase dataset.max_rows=2000"):
+    for line in ("iris", "spambase dataset.max_rows=2000"):
         data = cell(f"dataset={line}").dataset
         with tempfile.TemporaryDirectory() as folder:
             np.savez(f"{folder}/data.npz", X=data.X, y=data.y)
@@ -119,7 +136,7 @@ def rows() -> None:
 
 def large() -> None:
     """Both Searches on one inner fold of a 3 x 3 grid."""
-    data = shlex.join(each for each in sys.argv[1:] if "=" in each) or "dataset=letter"
+    data = given_data() or "dataset=letter"
     warm, one = cell("C=1"), cell(f"{data} {GRID_3X3}")
     score_inner_fold(warm.tuning, warm.dataset, warm.splits.outer[0])
     with threadpool_limits(1):
@@ -132,16 +149,15 @@ def large() -> None:
     print(f"{one.dataset.name}: {times}, largest score gap {gap:.4f}\n")
 
 
-PARTS = {
-    "search": bench_search.main,
-    "liquid": bench_liquid.main,
-    "command": command,
-    "answer": answer,
-    "workers": workers,
-    "rows": rows,
-    "large": large,
-}
+USUAL = [
+    *(bench_search.rbf, bench_search.others, bench_search.regression),
+    *(bench_cells.weights, linear, bench_liquid.liquid, command),
+]
+PARTS = {part.__name__: part for part in (*USUAL, bench_search.peers, answer, workers, rows, large)}
 
 if __name__ == "__main__":
-    for part in [each for each in sys.argv[1:] if "=" not in each] or list(PARTS)[:5]:
-        PARTS[part]()
+    names = [each for each in sys.argv[1:] if "=" not in each]
+    if not set(names) <= set(PARTS):
+        sys.exit(__doc__)
+    for part in [PARTS[name] for name in names] or USUAL:
+        part()

@@ -1,50 +1,49 @@
-"""The default RBF search and the final fit, on one thread, beside liquidSVM if it is installed.
+"""An RBF search and the final fit, on one thread, beside liquidSVM if it is installed.
 
 liquidSVM has its own folds and a model without an offset, so only the times can be compared.
 """
 
 import importlib.util
-import time
-from collections.abc import Callable
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
-import numpy as np
-from bench_search import RBF_SETS
+from bench_search import CS, GAMMAS, RBF_SETS, median_seconds
 from sklearn.preprocessing import StandardScaler
 from studies import cell, markdown_row
-from threadpoolctl import threadpool_limits
 
 from harness import TunedSVC
 
-CS, GAMMAS = 2.0 ** np.arange(-5, 16, 2), 2.0 ** np.arange(-15, 4, 2)
+# TunedSVC's arguments, and liquidSVM's, whose gamma is a bandwidth.
+GRIDS = {
+    "The same grid": (
+        {"C": CS, "gamma": GAMMAS},
+        {"c_values": CS, "gammas": [gamma**-0.5 for gamma in GAMMAS]},
+    ),
+    "Each one's default": ({}, {}),
+}
 
 
-def median_seconds(work: Callable[[], object]) -> float:
-    seconds = []
-    for _ in range(3):
-        started = time.process_time()
-        work()
-        seconds.append(time.process_time() - started)
-    return median(seconds)
-
-
-def measure(line: str) -> float:
+def seconds(line: str, our_grid: dict, their_grid: dict) -> tuple[float, float]:
     from liquidSVM import mcSVM
 
     data = cell(f"dataset={line}").dataset
     X = StandardScaler().fit_transform(data.X)
-    grid = {"gammas": (GAMMAS**-0.5).tolist(), "c_values": CS.tolist()}
-    with threadpool_limits(1):
-        ours = median_seconds(lambda: TunedSVC(n_jobs=1).fit(data.X, data.y))
-        theirs = median_seconds(lambda: mcSVM(X, data.y + 1.0, threads=1, **grid))
-    print(markdown_row(f"`{line}`", f"{theirs:.2f} s", f"{ours:.2f} s", f"{theirs / ours:.1f}x"))
-    return theirs / ours
+    return (
+        median_seconds(lambda: mcSVM(X, data.y + 1.0, threads=1, **their_grid)),
+        median_seconds(lambda: TunedSVC(n_jobs=1, **our_grid).fit(data.X, data.y)),
+    )
 
 
-def main() -> None:
+def liquid() -> None:
     if not importlib.util.find_spec("liquidSVM"):
         print("liquidSVM is not installed.\n")
         return
-    print(markdown_row("Data", "liquidSVM", "TunedSVC", "ratio"))
-    print(markdown_row(*["---"] * 4))
-    print(f"\nGeometric mean: {geometric_mean([measure(line) for line in RBF_SETS]):.1f}x\n")
+    for name, grids in GRIDS.items():
+        print(markdown_row(name, "liquidSVM", "TunedSVC", "ratio"))
+        print(markdown_row(*["---"] * 4))
+        ratios = []
+        for line in RBF_SETS:
+            theirs, ours = seconds(line, *grids)
+            ratios.append(theirs / ours)
+            times = (f"{theirs:.2f} s", f"{ours:.2f} s", f"{ratios[-1]:.1f}x")
+            print(markdown_row(f"`{line}`", *times), flush=True)
+        print(f"\nGeometric mean: {geometric_mean(ratios):.1f}x\n")

@@ -1,11 +1,17 @@
-"""One search over a default grid with five folds, on one thread, beside its peers."""
+"""One search with five folds, on one thread, beside GridSearchCV on a full grid.
+
+The harness is timed twice. On that very grid, typed, the ratio is its solver's. By default it also
+tries fewer candidates, so the two ratios are kept apart.
+"""
 
 import importlib.util
 import subprocess
 import tempfile
 import time
 import warnings
+from collections.abc import Callable
 from statistics import geometric_mean, median
+from typing import Any, NamedTuple
 
 import numpy as np
 from peers import has_r
@@ -20,21 +26,48 @@ from sklearn.svm import SVC, SVR, NuSVC
 from studies import cell, markdown_row
 from threadpoolctl import threadpool_limits
 
+from harness.arrays import Params
 from harness.data.folds import Split
 from harness.data.resampling import Resampling
 from harness.evaluation.cell import Cell
 from harness.evaluation.tuning import score_inner_fold
 
+
+def odd_powers(least: int, largest: int) -> list[float]:
+    return [2.0**power for power in range(least, largest + 1, 2)]
+
+
+CS, GAMMAS = odd_powers(-5, 15), odd_powers(-15, 3)
+FEWER_CS, NUS = odd_powers(-5, 9), [0.8, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01]
+
+
+class Work(NamedTuple):
+    keys: str
+    grid: dict[str, list[float]]  # the full one
+    datasets: list[str]
+
+    def typed(self) -> str:
+        return " ".join(f"{key}={values}".replace(" ", "") for key, values in self.grid.items())
+
+
 RBF_SETS = [
     *("iris", "sonar", "glass", "wdbc", "vehicle", "digits"),
     *("satimage dataset.max_rows=1200", "spambase dataset.max_rows=2000"),
 ]
-NU_SETS = [f"{name} learner=nu_svm" for name in ("sonar", "wdbc", "vehicle")]
-OTHERS = [
-    *(f"{name} kernel=linear" for name in ("wdbc", "vehicle", "spambase dataset.max_rows=1000")),
-    *(f"vehicle {x}" for x in ("multiclass=ova", "kernel=poly", "kernel=laplace")),
+RBF = Work("metric=error", {"C": CS, "kernel.gamma": GAMMAS}, RBF_SETS)
+POLY_GRID = {"C": FEWER_CS, "kernel.degree": [2, 3, 4], "kernel.coef0": [0, 1]}
+LAPLACE_GRID = {"C": CS, "kernel.gamma": odd_powers(-9, 1)}
+NU_GRID = {"nu": NUS, "kernel.gamma": GAMMAS}
+OTHER_CLASSIFIERS = [
+    Work("metric=error kernel=linear", {"C": FEWER_CS}, ["wdbc", "vehicle"]),
+    Work("metric=error kernel=poly", POLY_GRID, ["vehicle"]),
+    Work("metric=error kernel=laplace", LAPLACE_GRID, ["vehicle"]),
+    Work("metric=error multiclass=ova", RBF.grid, ["vehicle"]),
+    Work("metric=error learner=nu_svm", NU_GRID, ["sonar", "wdbc", "vehicle"]),
 ]
-REGRESSION_SETS = ["concrete", "auto-mpg", "diabetes", "friedman dataset.n_rows=2000"]
+SVR_GRID = {"C": FEWER_CS, "epsilon": [0.4, 0.1, 0.025], "kernel.gamma": GAMMAS}
+REGRESSION = Work("metric=rmse", SVR_GRID, ["concrete", "auto-mpg", "diabetes"])
+
 E1071_MOST_ROWS = 1000  # beyond this it takes many minutes
 E1071 = """
 rows <- read.csv(commandArgs(TRUE)[1], header = FALSE)
@@ -43,15 +76,26 @@ cat(system.time(e1071::tune.svm(rows[-1], factor(rows$V1), cost = 2^seq(-5, 15, 
 """
 
 
-def time_harness(one: Cell, folds: list[Split]) -> tuple[float, np.ndarray]:
-    """The median of three, since each takes so little."""
+def median_seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """Of CPU time, on one thread."""
     seconds = []
-    for _ in range(3):
-        started = time.process_time()
-        found = [score_inner_fold(one.tuning, one.dataset, fold) for fold in folds]
-        seconds.append(time.process_time() - started)
+    with threadpool_limits(1):
+        for _ in range(repeats):
+            started = time.process_time()
+            work()
+            seconds.append(time.process_time() - started)
+    return median(seconds)
+
+
+def five_folds(one: Cell) -> list[Split]:
+    return Resampling.of(one.dataset, 0).folds(5)
+
+
+def search(one: Cell, folds: list[Split]) -> tuple[list[Params], np.ndarray]:
+    """The candidates that the harness tries, and their mean scores."""
+    found = [score_inner_fold(one.tuning, one.dataset, fold) for fold in folds]
     scores = np.array([[score.value for score in fold.scores] for fold in found], dtype=float)
-    return median(seconds), scores.mean(axis=0)
+    return one.info.candidates, scores.mean(axis=0)
 
 
 def scaler(one: Cell) -> object:
@@ -62,10 +106,17 @@ def scaler(one: Cell) -> object:
     return make_column_transformer((OneHotEncoder(), categorical), remainder=StandardScaler())
 
 
-def time_grid_search(one: Cell, folds: list[Split], svc: type = SVC) -> tuple[float, np.ndarray]:
+def laplace(gamma: float) -> Callable[[Any, Any], Any]:
+    return lambda A, B: np.exp(-gamma * euclidean_distances(A, B))
+
+
+def time_grid_search(
+    one: Cell, candidates: list[Params], folds: list[Split], svc: type = SVC
+) -> tuple[float, np.ndarray]:
+    """Its seconds, and each candidate's mean error or RMSE."""
     settings = one.info.settings
-    model = (NuSVC if "nu" in settings else svc)(kernel=settings["kernel"])
-    prefix = "estimator__" * (settings.get("multiclass") == "ova")
+    model = (NuSVC if "nu" in candidates[0] else svc)(kernel=settings["kernel"])
+    prefix = "estimator__" if settings.get("multiclass") == "ova" else ""
     pipeline = make_pipeline(StandardScaler(), OneVsRestClassifier(model) if prefix else model)
     step, scoring = pipeline.steps[-1][0], None
     if one.dataset.is_regression:
@@ -73,31 +124,64 @@ def time_grid_search(one: Cell, folds: list[Split], svc: type = SVC) -> tuple[fl
         pipeline = TransformedTargetRegressor(pipeline, transformer=StandardScaler())
         step, scoring = "regressor__svr", "neg_root_mean_squared_error"
     grid = []
-    for params in one.info.candidates:
+    for params in candidates:
         params = {key: "auto" if value == "1/p" else value for key, value in params.items()}
         if settings["kernel"] == "laplace":
-            params["kernel"] = lambda A, B, g=params["gamma"]: np.exp(
-                -g * euclidean_distances(A, B)
-            )
+            params["kernel"] = laplace(params["gamma"])
         grid.append({f"{step}__{prefix}{k}": [v] for k, v in params.items()})
-    search = GridSearchCV(
+    peer = GridSearchCV(
         pipeline, grid, cv=[(f.train, f.test) for f in folds], refit=False, scoring=scoring
     )
-    started = time.process_time()
     with warnings.catch_warnings():  # part of the grid of ν is infeasible
         warnings.simplefilter("ignore", FitFailedWarning)
         warnings.filterwarnings("ignore", "One or more of the test scores are non-finite")
-        search.fit(one.dataset.X, one.dataset.y)
-    seconds, scores = time.process_time() - started, search.cv_results_["mean_test_score"]
+        seconds = median_seconds(lambda: peer.fit(one.dataset.X, one.dataset.y), repeats=1)
+    scores = peer.cv_results_["mean_test_score"]
     return seconds, -scores if scoring else 1 - scores
 
 
-def time_intelex(one: Cell, folds: list[Split]) -> float | None:
-    if not importlib.util.find_spec("sklearnex"):
-        return None
-    from sklearnex.svm import SVC as IntelSVC
+def measure(work: Work, dataset: str) -> tuple[float, float]:
+    """Prints a row. Returns the ratios of the typed and of the default search."""
+    line = f"dataset={dataset} {work.keys} compute.workers=1"
+    typed, default = cell(f"{line} {work.typed()}"), cell(line)
+    folds = five_folds(typed)
+    (candidates, ours), (tried, by_default) = search(typed, folds), search(default, folds)
+    seconds = [median_seconds(lambda one=one: search(one, folds)) for one in (typed, default)]
+    their_seconds, theirs = time_grid_search(typed, candidates, folds)
+    gaps = abs(ours - theirs) / (theirs if typed.dataset.is_regression else 1)
+    on_grid, on_default = (f"{each:.3f} s, {their_seconds / each:.0f}x" for each in seconds)
+    bests = f"{np.nanmin(theirs):.4f}, {np.nanmin(by_default):.4f}"
+    cells = (f"{their_seconds:.1f} s", on_grid, f"{np.nanmax(gaps):.4f}", on_default, len(tried))
+    print(markdown_row(f"`{dataset} {work.keys}`", *cells, bests), flush=True)
+    return their_seconds / seconds[0], their_seconds / seconds[1]
 
-    return time_grid_search(one, folds, IntelSVC)[0]
+
+def table(*works: Work) -> None:
+    """A gap is the largest difference in a candidate's score. In RMSE it is relative."""
+    headings = ["Work", "GridSearchCV", "Typed", "Gap", "Default", "Its candidates"]
+    headings.append("Best score: theirs, default")
+    print(markdown_row(*headings), markdown_row(*["---"] * len(headings)), sep="\n")
+    for work in works:
+        ratios = [measure(work, dataset) for dataset in work.datasets]
+        if len(ratios) > 1:
+            typed, default = (
+                f"{geometric_mean(each):.0f}x, least {min(each):.0f}x"
+                for each in zip(*ratios, strict=True)
+            )
+            print(markdown_row("Geometric mean", "", typed, "", default, "", ""))
+    print()
+
+
+def rbf() -> None:
+    table(RBF)
+
+
+def others() -> None:
+    table(*OTHER_CLASSIFIERS)
+
+
+def regression() -> None:
+    table(REGRESSION)
 
 
 def time_e1071(one: Cell) -> float | None:
@@ -108,33 +192,20 @@ def time_e1071(one: Cell) -> float | None:
         return float(subprocess.check_output(["Rscript", "-e", E1071, file.name], text=True))
 
 
-def measure(line: str) -> float:
-    """Prints a row of the table, and returns its ratio. A gap in RMSE is relative."""
-    one = cell(f"dataset={line} compute.workers=1")
-    one.tuning.load()
-    folds = Resampling.of(one.dataset, 0).folds(5)
-    with threadpool_limits(1):
-        ours, our_scores = time_harness(one, folds)
-        theirs, their_scores = time_grid_search(one, folds)
-        peers = [time_intelex(one, folds), time_e1071(one)] if line in RBF_SETS else [None] * 2
-    gaps = abs(our_scores - their_scores) / (their_scores if one.dataset.is_regression else 1)
-    numbers = [
-        f"{theirs:.1f} s",
-        f"{ours:.3f} s",
-        f"{theirs / ours:.1f}x",
-        f"{np.nanmax(gaps):.4f}",
-    ]
-    others = [f"{seconds:.1f} s" if seconds else "" for seconds in peers]
-    print(markdown_row(f"`{line}`", *numbers, *others), flush=True)
-    return theirs / ours
+def time_intelex(one: Cell) -> float | None:
+    if not importlib.util.find_spec("sklearnex"):
+        return None
+    from sklearnex.svm import SVC as IntelSVC
+
+    candidates = [{"C": C, "gamma": gamma} for C in CS for gamma in GAMMAS]
+    return time_grid_search(one, candidates, five_folds(one), IntelSVC)[0]
 
 
-def main() -> None:
-    headings = ["Work", "GridSearchCV", "harness", "ratio", "largest score gap", "intelex", "e1071"]
-    print(markdown_row(*headings), markdown_row(*["---"] * len(headings)), sep="\n")
-    ratios = {line: measure(line) for line in (*RBF_SETS, *NU_SETS, *OTHERS, *REGRESSION_SETS)}
-    for name, lines in (("RBF", RBF_SETS), ("ν", NU_SETS), ("regression", REGRESSION_SETS)):
-        print(
-            f"\nGeometric mean of the {name} ratios: {geometric_mean(map(ratios.get, lines)):.0f}x"
-        )
+def peers() -> None:
+    """The full RBF grid by scikit-learn-intelex and by e1071, where they are installed."""
+    print(markdown_row("Data", "intelex", "e1071"), markdown_row(*["---"] * 3), sep="\n")
+    for dataset in RBF_SETS:
+        one = cell(f"dataset={dataset}")
+        times = (f"{each:.1f} s" if each else "" for each in (time_intelex(one), time_e1071(one)))
+        print(markdown_row(f"`{dataset}`", *times), flush=True)
     print()
