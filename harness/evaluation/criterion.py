@@ -1,6 +1,7 @@
 """What a candidate is scored by, and the cut or calibration that is part of the candidate."""
 
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class Criterion:
         """
         task, threshold = self.task, self.threshold
         truth = np.concatenate([fold.truth for fold in predictions[0]])
-        ends = np.cumsum([len(fold) for fold in predictions[0]])[:-1]
+        spans = list(pairwise(accumulate(map(len, predictions[0]), initial=0)))
         cuts: list[float | None] = [None] * len(values)
         if self.needs_calibration:
             sigmoids = fit_pair_sigmoids(values, truth, task.n_classes)
@@ -49,9 +50,10 @@ class Criterion:
             lines = zip(sigmoids.slope.ravel(), sigmoids.offset.ravel(), strict=True)
             cuts = [threshold.cut_at_probability(task, *line) for line in lines]
         elif threshold:
-            cuts = [threshold.tuned_cut(task, self.metric, own[:, 0], truth) for own in values]
+            cuts = [*threshold.tuned_cuts(task, self.metric, values[..., 0], truth)]
         for k, (folds, cut) in enumerate(zip(predictions, cuts, strict=True)):
-            for fold, own in zip(folds, np.split(values[k], ends), strict=True):
+            for fold, (start, stop) in zip(folds, spans, strict=True):
+                own = values[k, start:stop]
                 if cut is not None:
                     fold.predicted = (own[:, 0] >= cut).astype(np.int64)
                 if self.metric.needs == "probabilities":

@@ -89,8 +89,9 @@ def tabulate(folds: list[InnerFold], criterion: Criterion) -> InnerScores:
     cuts = _learn(rows, criterion) if criterion.learns_from_folds else []
     sizes = [[score.size for score in row if score.size is not None] for row in rows]
     reasons = _one_of_each_kind(score.reason for row in rows for score in row if score.reason)
+    known: dict[tuple[int, bytes], float | None] = {}
     return InnerScores(
-        scores=[_values(row, criterion.metric, folds[0].is_pooled) for row in rows],
+        scores=[_values(row, criterion.metric, folds[0].is_pooled, known) for row in rows],
         statuses=[max((score.status for score in row), key=_BEST_TO_WORST.index) for row in rows],
         sizes=[fmean(row) if len(row) == len(folds) else None for row in sizes],
         reasons=reasons[:_MAX_REASONS],
@@ -116,14 +117,23 @@ def _learn(rows: list[tuple[Score, ...]], criterion: Criterion) -> list[float | 
     return [by_position.get(k) for k in range(len(rows))]
 
 
-def _values(row: Sequence[Score], metric: Metric, is_pooled: bool) -> list[float | None]:
-    """Where the folds are pooled, each of them gets the one value."""
+def _values(
+    row: Sequence[Score],
+    metric: Metric,
+    is_pooled: bool,
+    known: dict[tuple[int, bytes], float | None],
+) -> list[float | None]:
+    """Pooled folds each get the one value. `known` keeps values by the fold and its labels."""
     predictions = [score.prediction for score in row if score.prediction is not None]
     if len(predictions) < len(row):
         return [score.value for score in row]
     if is_pooled:
         return [_defined(metric.value(pooled(predictions)))] * len(row)
-    return [_defined(metric.value(each)) for each in predictions]
+    keys = [(fold, each.predicted.tobytes()) for fold, each in enumerate(predictions)]
+    for key, each in zip(keys, predictions, strict=True):
+        if metric.needs != "predicted" or key not in known:
+            known[key] = _defined(metric.value(each))
+    return [known[key] for key in keys]
 
 
 def _defined(value: float) -> float | None:

@@ -154,7 +154,7 @@ class _Columns:
             return self._kernel.expand(self._X, self._X[rows], weights, self._params)
         # A sparse product reads only the columns that moved.
         by_place = sparse.csr_array((weights, self._places[rows], [0, len(rows)]), (1, self._count))
-        return np.asarray(by_place @ self._columns[: self._count])[0]
+        return np.asarray(by_place @ self._columns[: self._count]).ravel()
 
     def _holds(self, rows: Ints) -> bool:
         """Computes the columns that it lacks, if there is room for them."""

@@ -12,6 +12,7 @@ from harness.scoring.of_labels import OfCounts
 from harness.scoring.task import Task
 
 ALWAYS = 1e300  # a cut past every value. JSON has no infinity.
+_VALUES_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -31,27 +32,44 @@ class Threshold:
 
     def tuned_cut(self, task: Task, metric: Metric, values: Floats, truth: Ints) -> float:
         """The best one for out-of-fold `values`. Of equally good ones it is the middle one."""
-        distinct, level = np.unique(values, return_inverse=True)
-        cuts = np.concatenate([[-ALWAYS], (distinct[1:] + distinct[:-1]) / 2, [ALWAYS]])
-        # (cuts, classes): the rows below each cut, which are called the earlier class.
-        below = np.zeros((len(cuts), 2))
-        below[1:] = np.bincount(2 * level + truth, minlength=2 * len(distinct)).reshape(-1, 2)
-        below = below.cumsum(axis=0)
-        actual = np.broadcast_to(below[-1], below.shape)
-        right = np.column_stack([below[:, 0], actual[:, 1] - below[:, 1]])
-        called = np.column_stack([below.sum(axis=1), len(truth) - below.sum(axis=1)])
+        return self.tuned_cuts(task, metric, values[None], truth)[0]
+
+    def tuned_cuts(self, task: Task, metric: Metric, values: Floats, truth: Ints) -> list[float]:
+        """As `tuned_cut`, for each row of `values`, such as a grid's candidates."""
+        parts = np.array_split(values, min(1 + values.size // _VALUES_AT_ONCE, len(values)))
+        return [cut for part in parts for cut in self._best_cuts(task, metric, part, truth)]
+
+    def _best_cuts(self, task: Task, metric: Metric, values: Floats, truth: Ints) -> list[float]:
+        order, n = values.argsort(axis=1), len(truth)
+        ends = np.full((len(values), 1), ALWAYS)
+        ordered = np.hstack([-ends, np.take_along_axis(values, order, axis=1), ends])
+        is_cut = ordered[:, 1:] > ordered[:, :-1]  # none lies between equal values
+        # (classes, candidates, cuts). The rows below a cut are called the earlier class.
+        counts, n_below = np.bincount(truth, minlength=2), np.arange(n + 1.0)
+        later_below = np.hstack([0 * ends, truth[order].cumsum(axis=1)])
+        right, actual, called = (
+            np.moveaxis(each, 0, -1)
+            for each in np.broadcast_arrays(
+                np.array([n_below - later_below, counts[1] - later_below]),
+                1.0 * counts[:, None, None],
+                np.array([n_below, n - n_below])[:, None],
+            )
+        )
         goal = objective(task, metric)
         losses = abs(goal.formula(task, right, actual, called) - goal.best)
         least = {task.positive: self.min_sensitivity, 1 - task.positive: self.min_specificity}
         for label, share in least.items():
             if share:
                 # A cut just past k of a class's n rows keeps k/(n + 1) of its new rows, on average.
-                n_rows = actual[0, label]
-                losses[right[:, label] < min(share * (n_rows + 1) - 1e-9, n_rows)] = np.inf
-        best = np.flatnonzero(losses <= losses.min() + TIE)
-        if best.tolist() == [0, len(cuts) - 1]:  # one label for every row: then the commoner one
-            return ALWAYS if actual[0, 0] >= actual[0, 1] else -ALWAYS
-        return float(cuts[best[len(best) // 2]])
+                n_rows = counts[label]
+                losses[right[..., label] < min(share * (n_rows + 1) - 1e-9, n_rows)] = np.inf
+        losses[~is_cut] = np.inf
+        n_best = (is_cut & (losses <= losses.min(axis=1, keepdims=True) + TIE)).cumsum(axis=1)
+        middles = (n_best > n_best[:, -1:] // 2).argmax(axis=1).tolist()
+        return [
+            -ALWAYS if k == 0 else ALWAYS if k == n else float(own[k] + own[k + 1]) / 2
+            for own, k in zip(ordered, middles, strict=True)
+        ]
 
     def cut_at_probability(self, task: Task, slope: float, offset: float) -> float:
         """`slope` and `offset` give the later class's log-odds."""
