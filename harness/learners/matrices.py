@@ -49,7 +49,8 @@ class KernelValues:
             return self._values
         self._own = own
         if self._base is None or kernel.base_depends_on_params:
-            self._base, self._reuses_left = None, 0
+            self._values = self._base = np.empty(0)  # frees the last ones first
+            self._reuses_left = 0
             self._values = self._base = kernel.base(*self._rows, params)
         if self._reuses_left:
             self._values = kernel.reapply(self._base, params, self._out, earlier)

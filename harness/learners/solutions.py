@@ -5,12 +5,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from harness.arrays import Bools, Floats, Ints, Params
-from harness.kernels.kernel import Kernel
+from harness.arrays import Bools, Features, Floats, Ints, Params
+from harness.kernels.kernel import Kernel, row_blocks
 from harness.learners.learner import Training
 from harness.learners.matrices import Matrices, most_rows_at_once
 from harness.learners.multiclass import Problem, Strategy
-from harness.solvers.formulations import NU_SVM, NU_SVR, Dual, joined
+from harness.solvers.formulations import C_SVM, HIGH, LOW, NU_SVM, NU_SVR, Dual, joined
 from harness.solvers.paths import FROM_NOTHING, Points, follow
 from harness.solvers.progress import CONVERGED, IS_CONSTANT, MARGIN, REPEATS, B
 from harness.solvers.stopping import Stop
@@ -20,6 +20,7 @@ Run = list[Params]
 
 # In rows. Small duels take their kernel values from one matrix, which saves preparing one for each.
 _SMALL_DUEL, _MOST_SHARED = 200, 2000
+_LEAST_B = 1e-45  # a smaller b is 0. It would only tell which two training rows are the nearest.
 
 
 class Formulation(Protocol):
@@ -103,6 +104,31 @@ def _on_one_matrix(
             beta /= facts[:, MARGIN, None]
         elif duals.kind == NU_SVR:
             beta = beta[:, : len(own)] + beta[:, len(own) :]
+        elif duals.kind == C_SVM and not facts[:, B].all():
+            limits = duals.states[[LOW, HIGH], duals.edges[position] : duals.edges[position + 1]]
+            _restore_tiny_b(kernel, training.X[own], runs, np.ptp(limits, axis=0), beta, facts)
         yield Solutions(
             problem, own, beta, facts[:, B], flag[CONVERGED], flag[IS_CONSTANT], flag[REPEATS]
         )
+
+
+def _restore_tiny_b(
+    kernel: Kernel, X: Features, runs: list[Run], weights: Floats, beta: Floats, facts: Floats
+) -> None:
+    """On a nearly diagonal matrix, b between classes of one size is lost in the solver's rounding.
+
+    Yet it outweighs the rest of f on most new rows. If all rows are free, b is the mean of y − Kβ,
+    where the labels and the diagonal cancel and can be left out.
+    """
+    for k, params in enumerate(params for run in runs for params in run):
+        if facts[k, REPEATS]:
+            facts[k, B] = facts[k - 1, B]
+        elif not (facts[k, B] or facts[k, IS_CONSTANT]):
+            shares = abs(beta[k]) / (params["C"] * weights)
+            if shares.min() > 0 and shares.max() < 1 - 1e-9:
+                total = 0.0
+                for rows in row_blocks(len(shares), len(shares)):
+                    values = kernel.gram(X[rows], X, params)
+                    np.fill_diagonal(values[:, rows], 0.0)
+                    total -= values.sum(axis=0) @ beta[k] / len(shares)
+                facts[k, B] = total if _LEAST_B < abs(total) < 1e-13 else 0.0

@@ -8,7 +8,7 @@ These rules make a model the same by any route, so that the refit is what the se
 - A signal that rounding could make is none: ν has no margin, or w is 0. Then f is b, which is ±1
   for the heavier class, or 0 between equal ones.
 - Without a free support vector, b is the middle of its optimal range. See `state.multiplier`.
-- A b that rounding could make is 0, so that the nearest rows decide.
+- A b that rounding could make is 0. `learners/solutions.py` restores it where it can.
 """
 
 import numpy as np

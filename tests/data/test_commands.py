@@ -118,7 +118,9 @@ def test_a_wide_sparse_test_file_gives_scikit_learns_predictions(tmp_path):
     ("keys", "correct", "n_support"),
     [
         ("scale=none C=1 kernel.gamma=0.25", 2677, None),
-        ("scale=minmax C=1 kernel.gamma=0.25", 3846, 630),
+        ("scale=minmax C=1 kernel.gamma=0.25 search=libsvm", 3846, 630),
+        # The optimum, which LIBSVM reaches too once its tolerance is 0.0001 or less.
+        ("scale=minmax C=1 kernel.gamma=0.25 tol=1e-5", 3845, 631),
         ("scale=minmax C=2 kernel.gamma=2", 3875, None),
     ],
 )

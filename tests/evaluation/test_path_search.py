@@ -112,6 +112,16 @@ def test_on_wide_rows_the_refit_scores_the_same(line):
     assert_same_scores(cell(f"C=[0.03,0.5,2,512] {line}", from_arrays(X, y)))
 
 
+def test_on_a_nearly_diagonal_matrix_b_keeps_its_digits():
+    """The two nearest rows are of the earlier class, so to first order b is 2 K₀₁ / n."""
+    X, y = np.array([[0.0], [1], [5], [10], [15], [20]]), np.repeat([0, 1], 3)
+    for gamma, b in ((50, np.exp(-50) / 3), (200, 0)):
+        model, _ = fitted(
+            f"scale=none C=2 kernel.gamma={gamma} cv.outer=3 cv.inner=2", from_arrays(X, y)
+        )
+        assert model.machines[0].b == pytest.approx(b, rel=1e-3, abs=0)
+
+
 @pytest.mark.parametrize("name", ["iris", "sonar"])
 def test_in_tiny_units_the_refit_scores_the_same(name):
     """Most gammas make the kernel matrix nearly constant."""

@@ -156,7 +156,8 @@ def test_a_sparse_model_takes_libsvms_format_and_a_matrix(harness, tmp_path):
     y = np.where(X[:, :700].sum(axis=1).A1 > X[:, 700:1400].sum(axis=1).A1, 1, -1)
     dump_svmlight_file(X[:80], y[:80], str(tmp_path / "train"), zero_based=False)
     dump_svmlight_file(X[80:], y[80:], str(tmp_path / "new"), zero_based=False)
-    model = saved(tmp_path / "m", f"dataset=file dataset.path={tmp_path}/train kernel=linear C=1")
+    keys = f"dataset=file dataset.path={tmp_path}/train kernel=linear C=1 search=libsvm"
+    model = saved(tmp_path / "m", keys)
     svm = make_pipeline(StandardScaler(with_mean=False), SVC(kernel="linear")).fit(X[:80], y[:80])
 
     table = read_csv(harness("predict --scores", model, tmp_path / "new").out)
