@@ -24,6 +24,9 @@ from harness.solvers.formulations import Dual, c_svm, nu_svm
 
 # In tolerances. With a ν-SVM's ρ at least this wide, LIBSVM's absolute tolerance serves.
 _WIDE_MARGIN = 30
+# One fit is cheap beside a search, and this near the optimum its support vectors seldom depend on
+# the solver's route.
+_REFIT_LEEWAY = 0.1
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,8 @@ class SoftMargin(Svm):
         from harness.learners.solutions import solve_runs  # late, so that planning needs no numba
 
         kernel, solved = self.kernel_of(params), Solved()
-        for found in solve_runs(self, kernel, training, [[params]], self.stop(training)):
+        stop = self.stop(training)._replace(leeway=_REFIT_LEEWAY)
+        for found in solve_runs(self, kernel, training, [[params]], stop):
             bounds = self.bounds(training, params, found.problem, found.beta[0])
             solved.add(
                 found.problem,

@@ -21,8 +21,8 @@ from tests.support import fold_scores, result
 GRID = {"C": [0.1, 1, 10], "gamma": [0.01, 0.1, 1]}
 SHUFFLED = StratifiedKFold(5, shuffle=True, random_state=0)
 IRIS = load_iris(return_X_y=True)
-# TunedSVC has no `tol`. It stops at a violation of 0.001, and is held against SVC's optimum.
-EXACT, NEAR = 1e-9, 3e-3
+# TunedSVC has no `tol`. Its refit stops at a violation of 0.0001, and is held to SVC's optimum.
+EXACT, NEAR = 1e-9, 4e-4
 
 
 def first_of_the_best(results):
