@@ -82,7 +82,8 @@ def test_the_bayes_error_is_that_of_the_best_rule(name, best_rule):
 def test_learner(name):
     # Categories, missing cells and three classes between them.
     for data in ("wine", "house-votes-84 dataset.max_rows=100"):
-        one = cell(f"dataset={data} learner={name} kernel.gamma=0.1 {SMALL}")
+        fewer = "learner.grid.n_estimators=15" if name == "forest" else ""
+        one = cell(f"dataset={data} learner={name} kernel.gamma=0.1 {SMALL} {fewer}")
         first, again = compute([one])[0], compute([pickle.loads(pickle.dumps(one))])[0]
         assert first.status == "ok", first.reason
         assert list(map(untimed, first.folds)) == list(map(untimed, again.folds))

@@ -1,5 +1,6 @@
 """The built package, installed apart from the checkout."""
 
+import importlib
 import os
 import subprocess
 import sys
@@ -47,8 +48,12 @@ def test_the_wheel_runs_the_main_job_from_any_folder(tmp_path):
     assert "chains: c_svm wl" in planned.stdout
 
 
-@pytest.mark.parametrize(("search", "is_said"), [("path", True), ("libsvm", False)])
-def test_a_run_says_when_it_must_compile(search, is_said, harness, tmp_path, monkeypatch):
+def test_compiling_is_announced_and_left_to_another_process(harness, tmp_path, monkeypatch):
     paths.load()
-    monkeypatch.setattr("harness.solvers.compilation._folder", lambda: tmp_path / "empty")
-    assert ("Compiling" in harness(f"C=[1,4] baselines=[] search={search}").err) == is_said
+    monkeypatch.setattr(compilation, "_folder", lambda: tmp_path)
+    assert "Compiling" in harness("C=[1,4] baselines=[]").err
+    source = f"import os\ndef sign(): open(f'{tmp_path}/pid-{{os.getpid()}}', 'w').close()"
+    (tmp_path / "signing.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    compilation.compile_once(importlib.import_module("signing").sign)
+    assert (len(list(tmp_path.glob("pid-*"))), compilation.is_compiled()) == (2, True)

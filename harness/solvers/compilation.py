@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from typing import Any, TypeVar, cast
 
 from filelock import FileLock
@@ -22,6 +23,13 @@ COMPILING = "Compiling the solver. That takes about 15 seconds, and happens once
 _FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
 # numba takes the first whose folder it can write to.
 _LOCATORS = "harness.solvers.cache_locator.ByContent,InTreeCacheLocator,UserWideCacheLocator"
+# It ends with its parent, whose end closes the standard input.
+_CHILD = """
+import os, threading
+threading.Thread(target=lambda: os.read(0, 1) or os._exit(1), daemon=True).start()
+from {module} import {function}
+{function}()
+"""
 
 
 @cache
@@ -61,11 +69,20 @@ def is_compiled() -> bool:
 
 
 def compile_once(exercise: Callable[[], None]) -> None:
-    """Runs `exercise`, which calls all compiled code. Other workers wait and load the outcome."""
+    """Runs `exercise`, a module's function that calls all compiled code, from the cache."""
     if not is_compiled():
         with suppress(OSError):  # with nowhere to keep it, each worker compiles for itself
             _folder().mkdir(parents=True, exist_ok=True)
             with FileLock(_folder() / "lock"):
-                exercise()
-                (_folder() / "ready").touch()
+                if not is_compiled() and _succeeds_in_a_child(exercise):
+                    (_folder() / "ready").touch()
     exercise()
+
+
+def _succeeds_in_a_child(exercise: Callable[[], None]) -> bool:
+    """A process that compiles the solver rounds differently from all that load it later."""
+    program = _CHILD.format(module=exercise.__module__, function=exercise.__name__)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-P", "-c", program]
+    with Popen(command, env=environment, stdin=PIPE, stderr=DEVNULL) as child:
+        return child.wait() == 0

@@ -174,19 +174,19 @@ def _copy_part(whole: Floats, columns: Ints, part: Floats) -> None:
             row[t] = source[np.uint64(columns[t])]  # unsigned, so that it cannot wrap
 
 
+def _exercise() -> None:
+    K, duals = np.eye(2), joined([c_svm(np.array([-1.0, 1.0]))])
+    chunked = ChunkedMatrix(
+        lambda rows: K[np.ix_(rows, rows)], lambda rows, by: by @ K[rows], np.ones(2), 2
+    )
+    for matrix in (DenseMatrix(K, empty_working_set(2)), chunked):
+        follow(matrix, duals, np.ones(1), Stop(1e-3, 10), Points.empty(duals, 1), (0, 1))
+
+
 @cache
 def load() -> None:
     """Compiles the solver or reads it from the cache, so that no timing includes that."""
-
-    def exercise() -> None:
-        K, duals = np.eye(2), joined([c_svm(np.array([-1.0, 1.0]))])
-        chunked = ChunkedMatrix(
-            lambda rows: K[np.ix_(rows, rows)], lambda rows, by: by @ K[rows], np.ones(2), 2
-        )
-        for matrix in (DenseMatrix(K, empty_working_set(2)), chunked):
-            follow(matrix, duals, np.ones(1), Stop(1e-3, 10), Points.empty(duals, 1), (0, 1))
-
-    compile_once(exercise)
+    compile_once(_exercise)
     # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise each
     # kernel matrix comes fresh from the system, which takes a sixth of a small search's time.
     np.empty(30 << 20, dtype=np.uint8)

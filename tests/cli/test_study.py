@@ -40,7 +40,7 @@ def page(workspace, study="default"):
 
 @pytest.mark.slow
 def test_corrected_data_takes_over_everywhere(harness, workspace, tmp_path):
-    line = f"dataset=file dataset.path={tmp_path}/plants.csv {SMALL}"
+    line = f"dataset=file dataset.path={tmp_path}/plants.csv dataset.keep=b {SMALL}"
     FRAME.assign(b=FRAME["class"]).to_csv(tmp_path / "plants.csv", index=False)
     assert "has an error of 0.000" in harness(line, "kernel=linear,rbf", "-m").out
     FRAME.to_csv(tmp_path / "plants.csv", index=False)

@@ -167,7 +167,8 @@ def test_a_result_records_the_search_that_ran():
 def test_on_the_default_grid_every_small_set_agrees():
     gaps = []
     for name in SMALL_SETS:
-        ours, plain = compute([cell(f"dataset={name} search={s}") for s in ("path", "libsvm")])
+        line = f"dataset={name} cv.test_share=0.2"
+        ours, plain = compute([cell(f"{line} search={s}") for s in ("path", "libsvm")])
         gaps.append(abs(summary(ours)["error"] - summary(plain)["error"]))
         for a, b in zip(ours.folds, plain.folds, strict=True):
             apart = abs(np.mean(a.inner.scores, axis=1) - np.mean(b.inner.scores, axis=1))

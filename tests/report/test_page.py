@@ -140,12 +140,7 @@ def test_latex_sets_the_table(tmp_path):
     printed = subprocess.check_output(
         [require("pdftotext"), tmp_path / "paper.pdf", "-"], text=True
     )
-    assert all(name in printed for name in (*NAMES[:2], "$x$", "[1cm]", "a--b"))
-
-
-def test_latex_joins_no_characters_of_a_name():
-    table = table_files(groups_of([with_errors("tree", 9, dataset="a---b !`")]))["table.tex"]
-    assert r"a-{}-{}-b !\textasciigrave{} &" in table
+    assert all(name in printed for name in (*NAMES[:2], "$x$", "[1cm]", "a--b ,, !"))
 
 
 def _second_tree():
