@@ -127,15 +127,9 @@ def test_a_pair_works_in_a_run_and_in_fit(pair, table):
 
 @pytest.mark.slow
 def test_every_feature_gives_the_same_under_dask(table):
-    pairs = zip(FEATURES, [*FEATURES][4:] + [*FEATURES][:4], strict=True)
-    svms = {pair: planned(pair, table)[0] for pair in pairs}
-
-    def by_pair(pool):
-        """One at a time, since Cells that differ only in an Inspection have one id."""
-        return {pair: numbers(execute([svm], pool, Observer())) for pair, svm in svms.items()}
-
-    with closing(open_pool(Compute("dask", 1, None))) as dask, closing(ThreadPool(1)) as local:
-        on_dask = by_pair(dask)
-        assert all(on_dask.values())
-        for pair, expected in by_pair(local).items():
-            assert on_dask[pair] == expected, pair
+    pairs = [pair for pair in PAIRS[::3] if pair not in REFUSED]
+    assert set().union(*pairs) == set(FEATURES)
+    with closing(open_pool(Compute("dask", 1, None))) as dask:
+        for pair in pairs:
+            svm = planned(pair, table)[:1]
+            assert numbers(execute(svm, dask, Observer())) == numbers(compute(svm)) != {}, pair

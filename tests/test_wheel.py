@@ -1,51 +1,35 @@
 """The built package, installed apart from the checkout."""
 
 import importlib
-import os
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from harness.solvers import compilation, paths
-from tests.support import ROOT
+from tests.support import ROOT, command
 
 
 @pytest.mark.slow
-def test_the_wheel_runs_the_main_job_from_any_folder(tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
-        cwd=ROOT,
-        check=True,
-    )
+def test_the_wheel_runs_the_main_job_from_any_folder(tmp_path, monkeypatch):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True)
     (wheel,) = tmp_path.glob("*.whl")
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
-    (tmp_path / "elsewhere").mkdir()
-    env = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
-    del env["HARNESS_WORKSPACE"]
+    monkeypatch.delenv("HARNESS_WORKSPACE")
     paths.load()
-    env["NUMBA_CACHE_DIR"] = str(compilation._folder().parent)
     compiled = sorted(compilation._folder().rglob("*"))
+    env = {"PYTHONPATH": str(tmp_path / "site"), "NUMBA_CACHE_DIR": str(compiled[0].parents[1])}
 
-    def python(*arguments):
-        command = [sys.executable, *arguments]
-        done = subprocess.run(
-            command, cwd=tmp_path / "elsewhere", env=env, text=True, capture_output=True
-        )
-        assert done.returncode == 0, done.stderr
-        return done
-
-    conf = python("-c", "from harness.locations import CONF; print(CONF)").stdout.strip()
-    assert Path(conf).is_relative_to(tmp_path / "site")
-    first = python("-m", "harness", "dataset=iris", "kernel=rbf", "-m")
-    assert "0.047 [" in first.stdout
-    assert "Compiling" not in first.stderr  # the same sources, though in another place
+    first = command("dataset=iris kernel=rbf -m", cwd=tmp_path, env=env)
+    assert "0.047 [" in first.out, first.err
+    assert "Compiling" not in first.err  # the same sources, though in another place
     assert sorted(compilation._folder().rglob("*")) == compiled
-    assert (tmp_path / "elsewhere/outputs/reports/default/report.html").exists()
-    planned = python("-m", "harness", "experiment=ci", "search=path", "--dry-run")
-    assert "chains: c_svm wl" in planned.stdout
+    assert (tmp_path / "outputs/reports/default/report.html").exists()
+    shown = command("experiment=ci search=path --cfg job", cwd=tmp_path, env=env).out
+    chains = tmp_path / "site/harness/_data/experiments/data/chains"
+    assert (str(chains) in shown, chains.is_dir()) == (True, True)
 
 
 def test_compiling_is_announced_and_left_to_another_process(harness, tmp_path, monkeypatch):

@@ -31,7 +31,10 @@ class Handler(BaseHTTPRequestHandler):
         body = server.replies.get(self.path)
         faults = server.faults.get(self.path)
         fault = faults.pop(0) if faults else None
-        if fault == "drop":
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if server.only_reply:
+            self.reply(*server.only_reply)
+        elif fault == "drop":
             self.close_connection = True
         elif fault == "stall":
             server.closing.wait(20)
@@ -58,6 +61,8 @@ class Handler(BaseHTTPRequestHandler):
             if fault == "hang":
                 server.closing.wait(20)
 
+    do_POST = do_PUT = do_GET
+
     def reply(self, status, body, sent=None):
         self.send_response(status)
         self.send_header("Content-Length", str(len(as_sent(body))))
@@ -72,7 +77,7 @@ class Repository(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.replies, self.faults, self.requests = {}, {}, []
+        self.replies, self.faults, self.requests, self.only_reply = {}, {}, [], None
         self.heard = ""  # every request with its headers
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

@@ -128,12 +128,13 @@ def test_a_suite_says_what_it_skips(server, size_is_published):
         OpenMLSuite(id=99, skip_above_features=2).load()
 
 
-@pytest.mark.parametrize("fault", [500, "overload", "page"])
+@pytest.mark.parametrize("fault", [500, "overload", "page", "unprocessed"])
 @pytest.mark.parametrize("path", ["/data/2.arff", "/splits/12", f"{API}data/2", f"{API}task/12"])
 def test_a_suite_never_skips_a_task_for_a_busy_server(server, path, fault):
     server.faults[path] = [fault] * 3
     with pytest.raises(InputError, match=r"Cannot get .*2, .*try again later"):
         OpenMLSuite(id=99).load()
+    assert len(OpenMLSuite(id=99).load()) == 2
 
 
 @pytest.mark.parametrize(
@@ -166,13 +167,6 @@ def test_a_task_that_tests_on_its_training_rows_is_refused(server):
     for _ in range(2):
         assert "tests on its training rows" in OpenMLSuite(id=99).load()[0].notes[1]
     assert server.requests.count("/splits/12") == 1
-
-
-def test_a_dataset_that_is_not_processed_yet_joins_its_suite_later(server):
-    server.faults[f"{API}data/2"] = ["unprocessed"] * 3
-    with pytest.raises(InputError, match=r"code 273.*try again later"):
-        OpenMLSuite(id=99).load()
-    assert len(OpenMLSuite(id=99).load()) == 2
 
 
 def test_a_cache_of_the_first_release_works_offline_and_its_refusals_are_asked_again(server):

@@ -25,7 +25,7 @@ from tests.running.checks import (
     survivors,
     until,
 )
-from tests.running.services import HOST, free_port, healthy, missing
+from tests.running.services import HOST, free_port, healthy, require
 from tests.support import ROOT, command, mlflow_runs, words
 
 AWKWARD = "où? 100%20 #1"
@@ -218,12 +218,10 @@ def test_a_full_disk_gets_a_message_and_loses_nothing(swept, harness, workspace)
 @pytest.mark.slow
 def test_a_read_only_workspace_can_be_read_and_says_so(swept, workspace):
     def as_mere_owner(line):
-        bound = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+        bound = [require("setpriv"), "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
         arguments = [*bound * (os.geteuid() == 0), sys.executable, "-m", "harness", *words(line)]
         return subprocess.run(arguments, cwd=ROOT, capture_output=True, text=True, timeout=300)
 
-    if os.geteuid() == 0 and not shutil.which("setpriv"):
-        missing("setpriv")
     before = files(workspace)
     subprocess.run(["chmod", "-R", "a-w", workspace], check=True)
     refused = as_mere_owner(f"dataset=wine {QUICK}")

@@ -19,12 +19,10 @@ from tests.support import ROOT
 HOST = "127.0.0.1"
 
 
-def missing(what):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
-
-
-def require(program):
-    return shutil.which(program) or missing(program)
+def require(program, folders=None):
+    """Its path. CI must have it."""
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+    return shutil.which(program, path=folders) or give_up(f"{program} is not installed")
 
 
 def free_port():
@@ -70,17 +68,18 @@ def running(arguments, folder, env=None, **popen):
 @contextmanager
 def postgres(password):
     """Yields the URI of a new database."""
-    if not (found := sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))):
-        missing("Debian's postgresql")
+    initdb = Path(
+        require("initdb", str(max(Path("/usr/lib/postgresql").glob("*/bin"), default="")))
+    )
     owner = {"user": "postgres", "group": "postgres"} if os.geteuid() == 0 else {}
     with tempfile.TemporaryDirectory() as name:  # pytest's folders are closed to other users
         folder, port = Path(name), free_port()
         (folder / "password").write_text(password)
         if owner:
             shutil.chown(folder, **owner)
-        create = [found[-1], "data", "-U", "lab", "-A", "scram-sha-256", "--pwfile", "password"]
+        create = [initdb, "data", "-U", "lab", "-A", "scram-sha-256", "--pwfile", "password"]
         subprocess.run([*create, "--no-sync"], cwd=folder, check=True, capture_output=True, **owner)
-        serve = [found[-1].with_name("postgres"), "-D", "data", "-F", "-h", HOST, "-p", port]
+        serve = [initdb.with_name("postgres"), "-D", "data", "-F", "-h", HOST, "-p", port]
         with running([*serve, "-k", folder], folder, **owner) as process:
             until(lambda: b"ready to accept" in (folder / "log").read_bytes(), process)
             try:

@@ -1,8 +1,6 @@
 """Servers that refuse for a reason that will last."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -12,6 +10,7 @@ from harness.running.publisher import Publisher
 from harness.tracking.attachments import repository
 from harness.tracking.failures import explained, lasting_fault
 from harness.tracking.store import open_client
+from tests.data.loopback import Repository
 from tests.running.services import HOST, free_port, mlflow_server
 
 RELATIVE = (
@@ -20,32 +19,16 @@ RELATIVE = (
 )
 
 
-class Refusing(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        status, body = self.server.reply
-        self.send_response(status)
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    do_POST = do_PUT = do_GET
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def refusing():
     """Gives the address of a server that has this one reply."""
-    with ThreadingHTTPServer((HOST, 0), Refusing) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with Repository() as server:
 
         def replying(status, body):
-            server.reply = status, body
-            return f"http://{HOST}:{server.server_port}"
+            server.only_reply = status, body
+            return server.url
 
         yield replying
-        server.shutdown()
 
 
 def stated(code, message):
