@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from mlflow import MlflowClient
 
 from harness import Study, benchmark
 from tests.running.checks import files, saved
@@ -28,8 +29,6 @@ def logged(workspace, study="default"):
 
 
 def experiments(workspace):
-    from mlflow import MlflowClient
-
     found = MlflowClient(f"sqlite:///{workspace}/mlflow.db").search_experiments()
     return {each.name: each for each in found if each.name != "Default"}
 

@@ -3,7 +3,6 @@
 import csv
 import html
 import re
-import subprocess
 from contextlib import closing
 from pathlib import Path
 from xml.etree import ElementTree
@@ -28,7 +27,7 @@ from tests.analysis.made import (
     study_of,
     with_errors,
 )
-from tests.running.services import require
+from tests.running.services import output_of
 from tests.support import cells, compute
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "a_b%", "$x$", "$\\frac$ | *y* {z}", "../日本\x01"]
@@ -136,10 +135,8 @@ def test_latex_sets_the_table(tmp_path):
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
     )
-    subprocess.run([require("pdflatex"), "-halt-on-error", "paper"], cwd=tmp_path, check=True)
-    printed = subprocess.check_output(
-        [require("pdftotext"), tmp_path / "paper.pdf", "-"], text=True
-    )
+    output_of("pdflatex", "-halt-on-error", "paper", cwd=tmp_path)
+    printed = output_of("pdftotext", tmp_path / "paper.pdf", "-")
     assert all(name in printed for name in (*NAMES[:2], "$x$", "[1cm]", "a--b ,, !"))
 
 

@@ -2,7 +2,6 @@
 
 import base64
 import re
-import subprocess
 from collections import Counter
 from xml.etree import ElementTree
 
@@ -13,21 +12,17 @@ from harness.report.layout import render_page
 from harness.report.page import write_report
 from tests.analysis.made import study_of
 from tests.running.checks import QUICK
-from tests.running.services import require
+from tests.running.services import output_of
 
 pytestmark = pytest.mark.slow
 
 PAPERS = pytest.mark.parametrize("paper", ["A4", "Letter"])
 
 
-def poppler(program, *arguments):
-    return subprocess.check_output([require(program), *arguments], encoding="utf-8")
-
-
 def printed_words(page, paper, folder):
     """Each word of the PDF with its height in points. All must lie within the side margins."""
     page.pdf(path=folder / "page.pdf", format=paper)
-    boxes = poppler("pdftotext", "-bbox", folder / "page.pdf", "-")
+    boxes = output_of("pdftotext", "-bbox", folder / "page.pdf", "-")
     words = []
     for sheet in ElementTree.fromstring(boxes).findall(".//{*}page"):
         for word in sheet:
@@ -112,10 +107,10 @@ def test_each_figures_pdf_has_the_words_of_its_svg(report):
     for svg in figures:
         texts = ElementTree.parse(svg).findall(".//{*}text")
         words = set(re.findall(r"[a-z_]{3,}", " ".join(text.text or "" for text in texts)))
-        printed = poppler("pdftotext", svg.with_suffix(".pdf"), "-")
+        printed = output_of("pdftotext", svg.with_suffix(".pdf"), "-")
         assert words
         assert {word for word in words if word not in printed} == set()
-        assert "Type 3" not in poppler("pdffonts", svg.with_suffix(".pdf"))
+        assert "Type 3" not in output_of("pdffonts", svg.with_suffix(".pdf"))
 
 
 def test_report_writes_pdfs_and_a_sweep_leaves_no_stale_one(harness, workspace, figures):

@@ -12,6 +12,7 @@ from contextlib import closing
 
 import pytest
 import requests
+from mlflow import MlflowClient
 
 from harness.results.record import StudyRecord
 from harness.results.workspace import Workspace
@@ -176,8 +177,6 @@ def test_the_ui_serves_a_moved_workspace_and_nothing_is_written_outside(
     ui = started(f"ui --port {port} --workspace", moved)
     until(lambda: healthy(port), ui)
     assert "is not free" in harness(f"ui --port {port} --workspace", moved).err
-
-    from mlflow import MlflowClient
 
     url = f"http://{HOST}:{port}"
     experiment = MlflowClient(url).get_experiment_by_name("default")

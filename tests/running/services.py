@@ -25,6 +25,10 @@ def require(program, folders=None):
     return shutil.which(program, path=folders) or give_up(f"{program} is not installed")
 
 
+def output_of(program, *arguments, cwd=None):
+    return subprocess.check_output([require(program), *arguments], cwd=cwd, encoding="utf-8")
+
+
 def free_port():
     with socket.create_server((HOST, 0)) as taken:
         return taken.getsockname()[1]

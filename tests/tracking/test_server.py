@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 import requests
+from mlflow import MlflowClient
 from msgspec.structs import replace
 
 from harness.results.record import Judging
@@ -47,12 +48,6 @@ def server(tmp_path_factory):
         start()
         uri = f"http://{HOST}:{port}"
         yield SimpleNamespace(uri=uri, folder=folder, start=start, stop=stack.close)
-
-
-def client_of(uri):
-    from mlflow import MlflowClient
-
-    return MlflowClient(uri)
 
 
 def copies(count):
@@ -132,7 +127,7 @@ def test_two_workspaces_log_to_one_study_and_a_third_reports_on_both(
     assert all(name in report for name in ("iris", "wine", "glass"))
 
     both = saved(homes / "a") | saved(homes / "b")
-    client = client_of(uri)
+    client = MlflowClient(uri)
     experiment = client.get_experiment_by_name("joint")
     runs = client.search_runs([experiment.experiment_id])
     assert sorted(run.data.tags["cell_id"] for run in runs) == sorted(both)
@@ -163,7 +158,6 @@ def test_workspaces_that_publish_the_same_cells_at_once_make_one_run_each(server
 
     together = threading.Barrier(2)
     with ThreadPoolExecutor(2) as threads:
-        client_of(uri)  # loads MLflow before the threads do
         tracker, _ = threads.map(publish, "ab")
         found = tracker.client.search_runs([tracker.experiment_id])
     ended = sorted((run.data.tags["cell_id"], run.info.status) for run in found)
@@ -186,7 +180,7 @@ def test_a_server_that_dies_midway_gets_the_rest_from_sync(
     assert err.count("Could not publish") == 1
     assert_undisturbed(workspace, line, [own_folder])
     assert harness("sync").code == 0
-    assert_one_run_each(workspace, client_of(server.uri))
+    assert_one_run_each(workspace, MlflowClient(server.uri))
 
 
 @pytest.mark.slow
