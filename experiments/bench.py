@@ -25,7 +25,6 @@ import numpy as np
 from studies import cell, markdown_row
 from threadpoolctl import threadpool_limits
 
-from harness.evaluation.tuning import score_inner_fold
 from harness.running.execution import execute
 from harness.running.observer import Observer
 from harness.running.pools.pool import ProcessPool
@@ -138,13 +137,15 @@ def large() -> None:
     """Both Searches on one inner fold of a 3 x 3 grid."""
     data = given_data() or "dataset=letter"
     warm, one = cell("C=1"), cell(f"{data} {GRID_3X3}")
-    score_inner_fold(warm.tuning, warm.dataset, warm.splits.outer[0])
+    bench_search.search(warm.tuner, warm.dataset, warm.splits.inner[0])
     with threadpool_limits(1):
         path, plain = (
-            score_inner_fold(replace(one.tuning, search=name), one.dataset, one.splits.inner[0][0])
+            bench_search.search(
+                replace(one.tuner, search=name), one.dataset, one.splits.inner[0][:1]
+            )
             for name in ("path", "libsvm")
         )
-    gap = max(abs(a.value - b.value) for a, b in zip(path.scores, plain.scores, strict=True))
+    gap = max(abs(np.subtract(path.table.scores, plain.table.scores)).ravel())
     times = f"path {path.seconds:.1f} s, libsvm {plain.seconds:.1f} s"
     print(f"{one.dataset.name}: {times}, largest score gap {gap:.4f}\n")
 

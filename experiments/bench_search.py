@@ -30,7 +30,7 @@ from harness.arrays import Params
 from harness.data.folds import Split
 from harness.data.resampling import Resampling
 from harness.evaluation.cell import Cell
-from harness.evaluation.tuning import score_inner_fold
+from harness.evaluation.splits import all_rows
 
 
 def odd_powers(least: int, largest: int) -> list[float]:
@@ -93,9 +93,9 @@ def five_folds(one: Cell) -> list[Split]:
 
 def search(one: Cell, folds: list[Split]) -> tuple[list[Params], np.ndarray]:
     """The candidates that the harness tries, and their mean scores."""
-    found = [score_inner_fold(one.tuning, one.dataset, fold) for fold in folds]
-    scores = np.array([[score.value for score in fold.scores] for fold in found], dtype=float)
-    return one.info.candidates, scores.mean(axis=0)
+    stages = one.tuner.stages(one.dataset, all_rows(one.dataset), folds)
+    table = one.tuner.run_here(one.dataset, stages).table
+    return table.candidates, np.array(table.scores, dtype=float).mean(axis=1)
 
 
 def scaler(one: Cell) -> object:

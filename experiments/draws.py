@@ -11,7 +11,7 @@ from populations import Population
 from harness.cli.sweep import compose_sweep
 from harness.data.dataset import Dataset
 from harness.evaluation.cell import Cell
-from harness.evaluation.nested import run_outer_fold
+from harness.evaluation.nested import outer_fold
 from harness.evaluation.splits import CrossValidation, draw_splits
 from harness.planning.plan import plan
 from harness.results.files import decode, encode, file_name, write_atomically
@@ -48,14 +48,14 @@ def _computed(population: Population, number: int) -> list[Result]:
     repeats = 1 if population.one_out or data.time else REPEATS
     cv = CrossValidation("loo" if population.one_out else 5, 3, repeats)
     task: Task = Regression(spread=float(data.y.std()))
-    if data.classes:
+    if not data.is_regression:
         task = Classification(len(data.classes), rarer_class(np.bincount(data.y).tolist()))
     splits, results = draw_splits(data, cv, number), []
     for planned, rows in sides:
-        tuning = replace(planned.tuning, task=task, seed=number)
-        cell = replace(planned, dataset=rows, splits=splits, tuning=tuning)
+        tuner = replace(planned.tuner, spec=replace(planned.spec, task=task, seed=number))
+        cell = replace(planned, dataset=rows, splits=splits, tuner=tuner)
         pairs = zip(splits.outer, splits.inner, strict=True)
-        folds = [run_outer_fold(tuning, rows, outer, inner) for outer, inner in pairs]
+        folds = [tuner.run_here(rows, outer_fold(tuner, rows, *pair)) for pair in pairs]
         results.append(Result(cell=cell.info, status="ok", folds=folds, finished=""))
     return results
 

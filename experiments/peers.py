@@ -56,7 +56,7 @@ def write_folds(name: str, folder: Path) -> None:
     """Imputed and standardised on each training fold, as the harness's own models see them."""
     one = cell(f"dataset={name}")
     for split in one.splits.outer:
-        preprocessor, _, _ = one.tuning.prepare(one.dataset, split, {})
+        preprocessor, _, _ = one.tuner.prepare(one.dataset, split, {})
         table = pd.DataFrame(preprocessor.transform(one.dataset.X)).add_prefix("x")
         table.insert(0, "y" if one.dataset.is_regression else "class", one.dataset.y)
         table["test"] = np.isin(np.arange(len(table)), split.test).astype(int)

@@ -12,6 +12,7 @@ from harness.errors import InputError
 
 Grid: TypeAlias = dict[str, list[Any]]
 
+AUTO = "auto"  # in place of a list: the default Ladder of `axes.py`
 ONE_OVER_P = "1/p"  # a gamma that waits for the width of the encoded training rows
 
 _LARGEST_INT = 2**31 - 1

@@ -20,6 +20,7 @@ from harness.analysis.summary import summarise
 from harness.cli.sweep import compose_sweep
 from harness.data.dataset import from_frame
 from harness.data.folds import Split
+from harness.evaluation.nested import outer_fold
 from harness.evaluation.splits import draw_splits
 from harness.planning.plan import plan
 from harness.results.arrays import packed
@@ -30,6 +31,7 @@ from harness.running.observer import Observer
 from harness.running.pools.pool import ThreadPool
 from harness.scoring.metrics import METRICS
 from harness.scoring.task import rarer_class
+from harness.tuning.space import Space
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -63,9 +65,28 @@ def cell(line, data=None, config_dirs=()):
         return only
     splits = draw_splits(data, only.splits.cv, only.splits.seed)
     positive = rarer_class(np.bincount(data.y))
-    task = replace(only.tuning.task, n_classes=len(data.classes), positive=positive)
-    tuning = replace(only.tuning, task=task)
-    return replace(only, dataset=data, splits=splits, tuning=tuning)
+    task = msgspec.structs.replace(only.spec.task, n_classes=len(data.classes), positive=positive)
+    tuner = replace(only.tuner, spec=replace(only.spec, task=task))
+    return replace(only, dataset=data, splits=splits, tuner=tuner)
+
+
+def candidates(one):
+    """Those that a Cell's search begins with, before any is placed by the data."""
+    return [each.params for each in Space.of(one.spec.learner).candidates()]
+
+
+def first_fold(one, data=None):
+    """The Cell's first outer fold, computed in this process."""
+    data, splits = data or one.dataset, one.splits
+    return one.tuner.run_here(data, outer_fold(one.tuner, data, splits.outer[0], splits.inner[0]))
+
+
+def inner_table(one, search="path", /, **fields):
+    """Of the Cell's first outer fold. `fields` replace the Learner's."""
+    spec = replace(one.spec, learner=replace(one.spec.learner, **fields))
+    tuner, splits = replace(one.tuner, search=search, spec=spec), one.splits
+    stages = tuner.stages(one.dataset, splits.outer[0], splits.inner[0])
+    return tuner.run_here(one.dataset, stages).table
 
 
 def compute(todo):
@@ -90,9 +111,10 @@ def from_arrays(X, y, **fields):
 def fitted(line, data=None):
     """The first candidate of a command line, fitted on all rows, and what it was fitted on."""
     only = cell(line, data)
-    rows, learner = np.arange(len(only.dataset)), only.tuning.learner
-    _, training, _ = only.tuning.prepare(only.dataset, Split(rows, rows), learner.candidates[0])
-    return learner.fit(training, learner.candidates[0]), training
+    rows, learner = np.arange(len(only.dataset)), only.tuner.learner
+    params = candidates(only)[0]
+    _, training, _ = only.tuner.prepare(only.dataset, Split(rows, rows), params)
+    return learner.fit(training, params), training
 
 
 def untimed(fold):

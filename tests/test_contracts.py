@@ -131,7 +131,7 @@ def test_kernel(name, tmp_path):
     # Squaring centred features loses their sign, so that kernel learns least.
     assert summary(result(line))["error"] < (0.45 if name == "squares" else 0.2)
     one = cell(line)
-    for kernel in one.tuning.learner.options.kernels:
+    for kernel in one.tuner.learner.kernels:
         model, training = fitted(f"{data} kernel={kernel.name}")
         gram = kernel.gram(training.X, training.X, model.params)
         np.testing.assert_allclose(gram, gram.T, atol=1e-9)

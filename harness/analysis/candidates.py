@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from harness.arrays import Params
-from harness.results.record import CellInfo, Result
+from harness.results.record import CellInfo, InnerScores, Result
 
 
 @dataclass(frozen=True)
@@ -17,14 +17,24 @@ class Point:
 
 
 def points(result: Result) -> list[Point]:
-    """The candidates that every fold could score, simplest first."""
+    """The candidates that could be scored wherever they were tried, simplest first."""
+    tried: dict[str, list[tuple[InnerScores, int]]] = {}
+    for fold in result.folds:
+        for position, params in enumerate(fold.inner.candidates):
+            tried.setdefault(repr(params), []).append((fold.inner, position))
     found = []
-    for position, params in enumerate(result.cell.candidates):
-        score = _mean_of_all(x for fold in result.folds for x in fold.inner.scores[position])
+    for trials in tried.values():
+        score = _mean_of_all(x for table, k in trials for x in table.scores[k])
         if score is not None:
-            size = _mean_of_all(fold.inner.sizes[position] for fold in result.folds)
-            found.append(Point(params, score, size))
+            size = _mean_of_all(table.sizes[k] for table, k in trials)
+            found.append(Point(trials[0][0].candidates[trials[0][1]], score, size))
     return found
+
+
+def candidates_of(result: Result) -> list[Params]:
+    """All that some outer fold tried."""
+    tables = (fold.inner for fold in result.folds)
+    return list({repr(each): each for table in tables for each in table.candidates}.values())
 
 
 def config_key(cell: CellInfo, column: str) -> str:
@@ -35,9 +45,9 @@ def config_key(cell: CellInfo, column: str) -> str:
     return f"kernel.{column}" if has_own_key else f"kernel.grid.{column}"
 
 
-def off_grid(cell: CellInfo) -> dict[str, Any]:
+def off_grid(result: Result) -> dict[str, Any]:
     """The overrides that are no part of the Cell's grid, such as `scale`."""
-    columns = {column for params in cell.candidates for column in params}
+    cell, columns = result.cell, {column for params in candidates_of(result) for column in params}
     of_grid = {*(config_key(cell, each) for each in columns), "kernel.sigma", "kernel.kernels"}
     return {k: v for k, v in cell.overrides.items() if k not in of_grid and ".grid." not in k}
 

@@ -10,7 +10,6 @@ from harness.analysis.edges import edges
 from harness.analysis.labels import THRESHOLD_KEYS, listed, shown
 from harness.analysis.scorecard import Scorecard
 from harness.errors import WARNING
-from harness.results.predictions import task_of
 from harness.results.record import CellInfo, Result
 from harness.scoring.metrics import METRICS, default_metric
 
@@ -112,12 +111,12 @@ def _of_cell(result: Result, group: Comparison) -> Iterator[Caution]:
     # One label for every row is no rival to a rule that must reach a level in the other class.
     has_level = metric.needs == "predicted" and cell.settings.keys() & THRESHOLD_KEYS[1:]
     if cell.learner != "majority" and not has_level and worst >= metric.loss(trivial):
-        text = f"not clearly better than {task_of(cell).trivial_name}'s {metric.title}"
+        text = f"not clearly better than {cell.task.trivial_name}'s {metric.title}"
         yield Caution(
-            MAJORITY if cell.dataset.classes else MEAN, result, f"{text}, {metric.text(trivial)}"
+            MAJORITY if cell.task.has_classes else MEAN, result, f"{text}, {metric.text(trivial)}"
         )
     constant = [f for f in folds if len(np.unique(f.predictions)) == 1 < len(np.unique(f.truth))]
-    if cell.family == "svm" and cell.dataset.classes and len(constant) > len(folds) / 2:
+    if cell.family == "svm" and cell.task.has_classes and len(constant) > len(folds) / 2:
         label = cell.dataset.classes[constant[0].predictions[0]]
         text = f"it says '{label}' to every test row" + (
             f" in {len(constant)} of {len(folds)} folds" if len(folds) > 1 else ""
@@ -130,7 +129,7 @@ def _of_cell(result: Result, group: Comparison) -> Iterator[Caution]:
     collapsed = sum(
         fold.training_error > fold.inner_score + _COLLAPSE * metric.unit for fold in folds
     )
-    if collapsed and not has_level and metric == default_metric(task_of(cell)):
+    if collapsed and not has_level and metric == default_metric(cell.task):
         yield Caution(UNSTABLE, result, f"{collapsed} of the {len(folds)} refits were unstable")
     yield from _of_candidates(result)
     for edge in edges(result):
@@ -153,8 +152,10 @@ def one_class_remedy(cell: CellInfo) -> str:
 
 def _of_candidates(result: Result) -> Iterator[Caution]:
     """Counts are of the outer fold with the most."""
-    tables, total = [fold.inner for fold in result.folds], len(result.cell.candidates)
-    if count := max(table.statuses.count("unconverged") for table in tables):
+    tables = [fold.inner for fold in result.folds]
+    table = max(tables, key=lambda each: each.statuses.count("unconverged"))
+    if count := table.statuses.count("unconverged"):
+        total = len(table.candidates)
         yield Caution(UNCONVERGED, result, f"{count} of {total} candidates unconverged")
     # A table does not say which reason belongs to which status, so the two are told together.
     skipped, table = max(
@@ -162,5 +163,6 @@ def _of_candidates(result: Result) -> Iterator[Caution]:
         key=lambda pair: len(pair[0]),
     )
     if skipped:
+        total = len(table.candidates)
         text = f"{len(skipped)} of {total} candidates {listed(skipped, 'or')} and skipped"
         yield Caution(SKIPPED, result, f"{text} ({'; '.join(table.reasons[:2])})")

@@ -10,7 +10,7 @@ from harness.analysis.labels import assessment, axes_label, learner_label
 from harness.analysis.scorecard import Scorecard
 from harness.analysis.uncertainty.estimates import Difference, Interval
 from harness.arrays import Params
-from harness.results.predictions import metric_of, positive_name, task_of
+from harness.results.predictions import metric_of, positive_name
 from harness.results.record import CellInfo, FoldResult, Judging, Result
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import default_metric
@@ -40,7 +40,7 @@ class Selection:
     def choices(self) -> list[tuple[CellInfo, Params]]:
         """Each outer fold's Cell and candidate."""
         pairs = zip(self.winners, self.folds, strict=True)
-        return [(winner.cell, winner.cell.candidates[fold.chosen]) for winner, fold in pairs]
+        return [(winner.cell, fold.inner.candidates[fold.chosen]) for winner, fold in pairs]
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +75,7 @@ class Comparison:
     def best_possible(self) -> float | None:
         """The Bayes error or the noise, where it is known and is in the Comparison's metric."""
         return (
-            self.cell.dataset.bayes_error
-            if self.metric == default_metric(task_of(self.cell))
-            else None
+            self.cell.dataset.bayes_error if self.metric == default_metric(self.cell.task) else None
         )
 
     @cached_property
@@ -198,4 +196,4 @@ def poolable(groups: list[Comparison]) -> list[Comparison]:
 def _simplicity(result: Result) -> tuple[int, bool, str, str]:
     cell = result.cell
     unusual_strategy = cell.settings.get("multiclass", "ovo") != "ovo"
-    return len(cell.candidates), unusual_strategy, learner_label(cell), cell.id
+    return cell.n_first_candidates, unusual_strategy, learner_label(cell), cell.id

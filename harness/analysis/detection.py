@@ -13,7 +13,7 @@ def is_detecting(cell: CellInfo) -> bool:
     """Whether the user has shown, by some key, that one of two classes is the one to find."""
     keys = (*THRESHOLD_KEYS, "class_weight")
     named = cell.config.get("dataset", {}).get("positive") is not None
-    asked = named or cell.miss_cost != 1 or any(cell.settings.get(key) for key in keys)
+    asked = named or cell.task.miss_cost != 1 or any(cell.settings.get(key) for key in keys)
     return len(cell.dataset.classes) == 2 and (asked or METRICS[cell.metric].two_class)
 
 

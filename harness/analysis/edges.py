@@ -54,23 +54,23 @@ def _winning_edge(
     cell: CellInfo, fold: FoldResult, column: str
 ) -> tuple[float, tuple[float, ...]] | None:
     """The chosen value and its grid, if it is the first or last and beats all the others."""
-    chosen = cell.candidates[fold.chosen]
+    chosen = fold.inner.candidates[fold.chosen]
     if column not in chosen:
         return None
     rivals = [
         (params[column], scores)
-        for params, scores in zip(cell.candidates, fold.inner.scores, strict=True)
+        for params, scores in zip(fold.inner.candidates, fold.inner.scores, strict=True)
         if params.get("kernel") == chosen.get("kernel") and not isinstance(params[column], str)
     ]
     grid = tuple(dict.fromkeys(each for each, _ in rivals))
-    value = fold.moved.get(column, chosen[column])
+    value = fold.rechecked.get(column, chosen[column])
     if len(grid) < 2 or value not in (min(grid), max(grid)):
         return None
-    if column in fold.moved:  # on more rows it beat the sample's winner
+    if column in fold.rechecked:  # on more rows it beat the sample's winner
         return value, grid
     metric = metric_of(cell)
     # With a numeric target no two scores tie, so a win must be of some size to count.
-    loss, margin = metric.loss, metric.tie if cell.dataset.classes else metric.equivalence / 4
+    loss, margin = metric.loss, metric.tie if cell.task.has_classes else metric.equivalence / 4
     to_beat = loss(fold.inner_score) + margin
     for other, scores in rivals:
         known = [score for score in scores if score is not None]

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from harness.results.record import CellInfo, DatasetInfo
+from harness.results.record import CellInfo
 from harness.scoring.task import Regression, rarer_class
 
 THRESHOLD_KEYS = ("threshold", "min_sensitivity", "min_specificity")
@@ -50,7 +50,7 @@ def p_phrase(p: float) -> str:
 
 def design(cell: CellInfo) -> dict[str, Any]:
     """How a Cell is assessed, by config key."""
-    splits = cell.splits
+    splits, task = cell.splits, cell.task
     values = (cell.metric, splits.outer, splits.inner, splits.repeats, splits.seed)
     keys = dict(zip(_USUAL_DESIGN, values, strict=True))
     if splits.design == "one_out":
@@ -61,16 +61,16 @@ def design(cell: CellInfo) -> dict[str, Any]:
         keys["cv.gap"] = splits.gap
     if splits.tune_rows:
         keys["tune_rows"] = splits.tune_rows
-    if cell.miss_cost != 1:
-        keys["miss_cost"] = cell.miss_cost
-    if cell.positive is not None and cell.positive != rarer_class(cell.dataset.class_counts):
-        keys["dataset.positive"] = cell.dataset.classes[cell.positive]
+    if task.miss_cost != 1:
+        keys["miss_cost"] = task.miss_cost
+    if task.n_classes == 2 and task.positive != rarer_class(cell.dataset.class_counts):
+        keys["dataset.positive"] = cell.dataset.classes[task.positive]
     return keys
 
 
 def assessment(cell: CellInfo) -> tuple[object, ...]:
     """Cells on the same data can be compared if they share this."""
-    return cell.method, cell.splits.hash, cell.metric, cell.positive, cell.miss_cost
+    return cell.method, cell.splits.hash, cell.metric, cell.task
 
 
 def dataset_options(cell: CellInfo) -> dict[str, Any]:
@@ -142,15 +142,16 @@ def distinctions(names: Sequence[Hashable], facts: Sequence[dict[str, Any]]) -> 
     ]
 
 
-def shape_facts(data: DatasetInfo, with_target: bool = False) -> list[str]:
+def shape_facts(cell: CellInfo, with_target: bool = False) -> list[str]:
+    data = cell.dataset
     facts = [counted(data.n_rows, "row"), counted(data.n_features, "feature")]
-    if data.spread is not None:
-        return [*facts, f"'{data.target}' with a deviation of {data.spread:.4g}"]
+    if not cell.task.has_classes:
+        return [*facts, f"'{data.target}' with a deviation of {cell.task.spread:.4g}"]
     return [
         *facts,
         f"{len(data.classes)} classes" + (f" in '{data.target}'" if with_target else ""),
     ]
 
 
-def best_possible_name(data: DatasetInfo) -> str:
-    return "Bayes error" if data.classes else "noise"
+def best_possible_name(cell: CellInfo) -> str:
+    return "Bayes error" if cell.task.has_classes else "noise"

@@ -4,12 +4,12 @@ import shlex
 from dataclasses import dataclass
 from itertools import groupby
 
-from harness.analysis.candidates import Point, config_key, off_grid, points
+from harness.analysis.candidates import Point, candidates_of, config_key, off_grid, points
 from harness.analysis.comparison import Comparison
 from harness.analysis.labels import assignments, counted, listed, shown
 from harness.analysis.uncertainty.calibrated import row_standard_error
 from harness.arrays import Params
-from harness.results.record import CellInfo, Result
+from harness.results.record import Result
 
 
 @dataclass(frozen=True)
@@ -50,17 +50,17 @@ def recommendation(group: Comparison) -> Recommendation | None:
     if not (svm := group.svm):
         return None
     found = [(result, point) for result in svm.members for point in points(result)]
-    n_candidates = sum(len(result.cell.candidates) for result in svm.members)
+    n_candidates = sum(len(candidates_of(result)) for result in svm.members)
     if not found or n_candidates == 1:
         return None
     result, best = found[group.metric.first_best([point.score for _, point in found])]
     width = plateau_width(group)
     plateau = [pair for pair in found if abs(pair[1].score - best.score) <= width]
     extent = _extent(group, plateau, result, best)
-    params = _most_refitted(result) if any(fold.moved for fold in result.folds) else best.params
+    params = _most_refitted(result) if any(fold.rechecked for fold in result.folds) else best.params
     replaced = {key: value for key, value in best.params.items() if params.get(key) != value}
     return Recommendation(
-        _keys(result.cell, params),
+        _keys(result, params),
         len(plateau) - 1,
         n_candidates - 1,
         extent,
@@ -69,7 +69,7 @@ def recommendation(group: Comparison) -> Recommendation | None:
 
 
 def _most_refitted(result: Result) -> Params:
-    refitted = [fold.refitted(result.cell.candidates) for fold in result.folds]
+    refitted = [fold.refitted for fold in result.folds]
     return max(refitted, key=refitted.count)
 
 
@@ -80,7 +80,7 @@ def _extent(
     alike = [point.params for result, point in plateau if result is own]
     ranges = []
     for key, value in best.params.items():
-        line = [each[key] for each in own.cell.candidates if each | {key: value} == best.params]
+        line = [each[key] for each in candidates_of(own) if each | {key: value} == best.params]
         if all(isinstance(each, int | float) for each in line):
             runs = groupby(sorted(line), key=lambda each: best.params | {key: each} in alike)
             run = next(values for _, each in runs if value in (values := list(each)))
@@ -93,14 +93,15 @@ def _extent(
     return f", such as {', and '.join(parts)}" if parts else ""
 
 
-def _keys(cell: CellInfo, params: Params) -> str:
+def _keys(result: Result, params: Params) -> str:
+    cell = result.cell
     keys = {"learner": cell.learner}
     keys |= {
         axis: cell.settings[axis]
         for axis in ("kernel", "multiclass", "region_rows")
         if axis in cell.settings
     }
-    keys |= off_grid(cell) | {config_key(cell, column): value for column, value in params.items()}
+    keys |= off_grid(result) | {config_key(cell, column): value for column, value in params.items()}
     if keys.pop("kernel.matrix", None):  # only the stem of the file that the user named
         keys["kernel.path"] = cell.config["kernel"]["path"]
     return shlex.join(assignments(keys))

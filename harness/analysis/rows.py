@@ -18,7 +18,15 @@ _SIZES = ("n_support", "n_bounded", "n_models", "n_leaves", "depth")
 _SECONDS = ("search_seconds", "fit_seconds", "predict_seconds")
 _NUMBERS = (
     *(name + end for name in METRICS for end in ("", "_low", "_high")),
-    *("p_chance", "training_error", "optimism", *_SIZES, "support_fraction", *_SECONDS),
+    *(
+        "p_chance",
+        "training_error",
+        "optimism",
+        "n_candidates",
+        *_SIZES,
+        "support_fraction",
+        *_SECONDS,
+    ),
 )
 
 
@@ -70,6 +78,7 @@ def _fold_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
 
 def _prediction_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
     classes, positive = result.cell.dataset.classes, group.positive
+    has_classes = result.cell.task.has_classes
     suffixes = (
         {"": classes.index(positive)} if positive else {f"_{x}": k for k, x in enumerate(classes)}
     )
@@ -77,7 +86,7 @@ def _prediction_rows(result: Result, group: Comparison, label: str) -> Iterator[
         columns = {
             "row": fold.rows.tolist(),
             **{
-                key: [classes[code] for code in own.tolist()] if classes else own.tolist()
+                key: [classes[code] for code in own.tolist()] if has_classes else own.tolist()
                 for key, own in (("truth", fold.truth), ("prediction", fold.predictions))
             },
         }

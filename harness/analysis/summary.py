@@ -7,7 +7,6 @@ from harness.analysis.chance import chance_test
 from harness.analysis.comparison import Comparison
 from harness.analysis.intervals import score_interval
 from harness.analysis.scorecard import Scorecard
-from harness.results.predictions import task_of
 from harness.results.record import Result
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import METRICS, default_metric, metrics_of
@@ -24,7 +23,7 @@ def summarise(
         return {}
     card, cell = group.card(result), result.cell
     numbers = means_of(result, card)
-    for metric in dict.fromkeys([default_metric(task_of(cell)), group.metric, *metrics]):
+    for metric in dict.fromkeys([default_metric(cell.task), group.metric, *metrics]):
         if metric.name in numbers:
             score = score_interval(card, metric, group.judging)
             numbers |= {f"{metric.name}_low": score.low, f"{metric.name}_high": score.high}
@@ -37,12 +36,13 @@ def means_of(result: Result, card: Scorecard) -> dict[str, float]:
     """Over the outer folds."""
     cell, folds = result.cell, result.folds
     tuned_for = METRICS[cell.metric]
-    numbers = {m.name: card.mean(m) for m in metrics_of(task_of(cell)) if card.has(m)}
+    numbers = {m.name: card.mean(m) for m in metrics_of(cell.task) if card.has(m)}
     if tuned_for.name in numbers:
         inner = fmean(fold.inner_score for fold in folds)
         numbers["optimism"] = tuned_for.loss(numbers[tuned_for.name]) - tuned_for.loss(inner)
     for key in ("training_error", "search_seconds", "fit_seconds", "predict_seconds"):
         numbers[key] = fmean(getattr(fold, key) for fold in folds)
+    numbers["n_candidates"] = fmean(len(fold.inner.candidates) for fold in folds)
     numbers["unconverged_refits"] = sum(not fold.converged for fold in folds)
     for status in ("unconverged", "infeasible", "failed"):
         counts = (fold.inner.statuses.count(status) for fold in folds)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from harness.analysis.candidates import Point, off_grid, points
+from harness.analysis.candidates import Point, candidates_of, off_grid, points
 from harness.analysis.comparison import Comparison
 from harness.analysis.labels import assignments
 from harness.analysis.recommendation import plateau_width
@@ -42,8 +42,8 @@ def surfaces(group: Comparison) -> list[Surface]:
     alike: dict[tuple[str, str], list[Result]] = {}
     for result in group.svm.members if group.svm else []:
         cell = result.cell
-        for kernel in dict.fromkeys(_kernel(cell, params) for params in cell.candidates):
-            alike.setdefault((_label(cell, kernel), kernel), []).append(result)
+        for kernel in dict.fromkeys(_kernel(cell, params) for params in candidates_of(result)):
+            alike.setdefault((_label(result, kernel), kernel), []).append(result)
     found = [_surface(group, label, kernel, members) for (label, kernel), members in alike.items()]
     tuned = [surface for surface in found if len(surface.values(surface.penalty)) > 1]
     return sorted(tuned, key=lambda surface: group.metric.loss(surface.best.score))
@@ -67,7 +67,8 @@ def _kernel(cell: CellInfo, params: Params) -> str:
     return str(params.get("kernel", cell.settings["kernel"]))
 
 
-def _label(cell: CellInfo, kernel: str) -> str:
+def _label(result: Result, kernel: str) -> str:
+    cell = result.cell
     own = cell.settings["kernel"]
     axes = [
         cell.learner,
@@ -75,4 +76,4 @@ def _label(cell: CellInfo, kernel: str) -> str:
         f"({kernel})" if own != kernel else "",
         cell.settings.get("multiclass"),
     ]
-    return " ".join([*filter(None, axes), *assignments(off_grid(cell))])
+    return " ".join([*filter(None, axes), *assignments(off_grid(result))])

@@ -55,7 +55,7 @@ def _is_like(*keys: str) -> Callable[[str, _Member], Hashable]:
 _LIKENESSES: list[Callable[[str, _Member], Hashable]] = [
     lambda cell_id, _: cell_id,
     lambda _, x: (x.folds, x.cell.metric, axes_label(x.cell)),
-    lambda _, x: (x.folds, x.cell.metric, axes_label(x.cell), shown(x.cell.candidates)),
+    lambda _, x: (x.folds, x.cell.metric, axes_label(x.cell), shown(x.cell.settings)),
     lambda _, x: (x.cell.dataset.name, x.cell.splits.seed, learner_label(x.cell)),
     lambda _, x: (x.folds, axes_label(x.cell)),
     _is_like("learner", "kernel", "multiclass"),

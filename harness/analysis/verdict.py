@@ -26,11 +26,11 @@ def verdict(groups: list[Comparison]) -> list[str]:
     overall = [sentence for panel in panels(groups) for sentence in panel_verdict(panel)]
     # A lone dataset of the other Task or of an older method is in no panel, and needs an answer.
     tasks = {
-        bool(panel.members[0].cell.dataset.classes)
+        bool(panel.members[0].cell.task.has_classes)
         for panel in panels(groups)
         if panel_verdict(panel)
     }
-    answered = [group for group in poolable(groups) if bool(group.cell.dataset.classes) in tasks]
+    answered = [group for group in poolable(groups) if bool(group.cell.task.has_classes) in tasks]
     alone = [group for group in current(groups) if group not in answered]
     for data in (group.cell.dataset for group in answered if group.cell.dataset.tested_on):
         overall.append(f"{data.name}: {data.tested_on}")

@@ -116,7 +116,7 @@ def benchmark(
     for note in planned.notes:
         warnings.warn(note.removeprefix(WARNING), stacklevel=2)
 
-    announce_compiling(cell.tuning for cell in planned.cells)
+    announce_compiling(cell.tuner for cell in planned.cells)
     with watched_progress() as bar:
         if workspace is None:
             found = _in_memory(planned, bar)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
+from msgspec import structs
 from numpy.typing import NDArray
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
@@ -19,13 +20,13 @@ from harness.data.folds import Split
 from harness.data.resampling import Resampling
 from harness.data.tables.design import among_rows
 from harness.errors import InputError, unknown
-from harness.evaluation.tuning import Tuning
 from harness.grids import as_list
-from harness.planning.building import Blueprint
 from harness.planning.jobs import Job
+from harness.planning.specs import CheckedJob
 from harness.running.final_fit import tuning_folds
 from harness.scoring.metrics import METRICS
 from harness.scoring.task import Classification, Regression
+from harness.tuning.tuner import Tuner
 
 _NOT_ON_VECTORS = ("spectrum", "wl", "precomputed")
 
@@ -66,11 +67,11 @@ def with_weight(dataset: Dataset, folds: list[Split]) -> tuple[Dataset, list[Spl
     return replace(dataset, rows=kept, groups=groups, **rows), folds
 
 
-def as_tuning(arguments: dict[str, Any], keys: dict[str, Any], dataset: Dataset) -> Tuning:
+def as_tuner(arguments: dict[str, Any], keys: dict[str, Any], dataset: Dataset) -> Tuner:
     """As in scikit-learn, the positive class is the later one."""
-    blueprint = Blueprint(_job(arguments, keys, dataset))
-    tuning = blueprint.tuning(dataset, blueprint.config.learner)
-    return replace(tuning, task=replace(tuning.task, positive=1))
+    checked = CheckedJob(_job(arguments, keys, dataset))
+    spec = checked.spec(dataset, checked.config.learner)
+    return checked.tuner(replace(spec, task=structs.replace(spec.task, positive=1)))
 
 
 def as_class_weight(given: Any, classes: Any) -> Any:

@@ -13,16 +13,16 @@ from sklearn.utils import assert_all_finite, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from harness.api.search_results import cv_results
-from harness.api.svc_arguments import as_dataset, as_folds, as_row_weights, as_tuning, with_weight
+from harness.api.svc_arguments import as_dataset, as_folds, as_row_weights, as_tuner, with_weight
 from harness.arrays import Features, Floats
 from harness.data.dataset import Dataset, strata
-from harness.evaluation.selection import NoCandidate
 from harness.kernels.kernel import resolve
 from harness.kernels.vectors import Linear
 from harness.learners.machines import SvmModel
 from harness.running.final_fit import tune
 from harness.running.pools.pool import ThreadPool
 from harness.running.progress import announce_compiling
+from harness.tuning.selection import NoCandidate
 
 INPUT = {
     "accept_sparse": "csr",
@@ -68,24 +68,24 @@ class TunedSvm(BaseEstimator):  # type: ignore[misc]
         check_consistent_length(labels, groups)
         weights = as_row_weights(params.get("sample_weight"), len(labels))
         dataset = as_dataset(_without_gaps_if_sparse(X), y, groups, weights)
-        tuning = as_tuning(self.get_params(), keys, dataset)
-        tuning.learner.require_suitable(dataset, len(dataset), tuning.memory)
-        folds = as_folds(self.cv, dataset, labels, groups, tuning.seed)
+        tuner = as_tuner(self.get_params(), keys, dataset)
+        tuner.learner.require_suitable(dataset, len(dataset), tuner.memory)
+        folds = as_folds(self.cv, dataset, labels, groups, tuner.spec.seed)
         if weights is not None and not weights.all():
             dataset, folds = with_weight(dataset, folds)
-        announce_compiling([tuning])
+        announce_compiling([tuner])
         with closing(ThreadPool(effective_n_jobs(self.n_jobs))) as pool:
             try:
-                tuned = tune(tuning, dataset, folds, pool)
+                tuned = tune(tuner, dataset, folds, pool)
             except NoCandidate as error:
                 raise ValueError(str(error)) from None
 
-        candidates = [resolve(params, X) for params in tuning.learner.candidates]
-        self.cv_results_ = cv_results(candidates, tuned.table, tuning.metric)
-        self.best_index_, self.n_splits_ = tuned.chosen, len(folds)
-        self.best_params_ = candidates[tuned.chosen]
-        self.best_score_ = float(self.cv_results_["mean_test_score"][tuned.chosen])
-        self._tuning, self._pipeline = tuning, tuned.pipeline
+        candidates = [resolve(params, X) for params in tuned.table.candidates]
+        self.cv_results_ = cv_results(candidates, tuned.table, tuner.spec.metric)
+        self.best_index_, self.n_splits_ = tuned.winner.chosen, len(folds)
+        self.best_params_ = candidates[self.best_index_]
+        self.best_score_ = float(self.cv_results_["mean_test_score"][self.best_index_])
+        self._tuner, self._pipeline, self._winner = tuner, tuned.pipeline, tuned.winner.params
         self._fitted_sparse = sparse.issparse(X)
         order = np.argsort(strata(dataset.y)[self._svm.support], kind="stable")
         self.support_ = dataset.rows[self._svm.support[order]]  # class by class, as in SVC

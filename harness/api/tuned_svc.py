@@ -96,8 +96,7 @@ class TunedSVC(ClassifierMixin, TunedSvm):  # type: ignore[misc]
         self.classes_, self._calibration = classes, None
         self.n_support_ = np.bincount(codes[self.support_], minlength=len(classes))
         if self.probability:
-            best = self._tuning.learner.candidates[self.best_index_]
-            self._calibration = self._tuning.calibrate(dataset, all_rows(dataset), best)
+            self._calibration = self._tuner.calibrate(dataset, all_rows(dataset), self._winner)
         return self
 
     @property
@@ -131,14 +130,14 @@ class TunedSVC(ClassifierMixin, TunedSvm):  # type: ignore[misc]
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """By `scoring`, as `GridSearchCV` does."""
         check_is_fitted(self)
-        metric = self._tuning.metric
+        metric = self._tuner.spec.metric
         if not metric.two_class and (metric.needs == "predicted" or len(self.classes_) == 2):
             return float(get_scorer(self.scoring)(self, X, y, sample_weight=sample_weight))
         # scikit-learn ranks more classes only by probabilities, and wants a positive label of 1.
         truth, said = pd.Index(self.classes_).get_indexer(y), self._pipeline.decide(self._rows(X))
         if len(truth) != len(said.predicted) or truth.min() < 0:
             raise InputError("y must have a label for each row of X, of the classes seen in fit.")
-        prediction = Prediction.of(self._tuning.task, truth, said, metric.needs)
+        prediction = Prediction.of(self._tuner.spec.task, truth, said, metric.needs)
         prediction.row_weights = as_row_weights(sample_weight, len(truth))
         return metric.value(prediction)
 

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from harness.api.tuned import INPUT, TunedSvm
 from harness.arrays import Floats
 from harness.errors import InputError
-from harness.learners.pipeline import TargetScale
+from harness.scoring.targets import TargetScale
 
 
 class TunedSVR(RegressorMixin, TunedSvm):  # type: ignore[misc]

@@ -12,8 +12,8 @@ from harness.console import err, note, out, print_table, write_any_text
 from harness.data.dataset import Dataset
 from harness.errors import note_on
 from harness.explaining.separability import is_linearly_separable
-from harness.planning.building import load_datasets
 from harness.planning.config import parse_config
+from harness.planning.datasets import load_datasets
 
 _MOST_LINES = 60
 

@@ -9,7 +9,6 @@ from harness.cli.arguments import config_parser, open_workspace
 from harness.cli.planning import plan_command
 from harness.console import complain, err, out, print_table, working
 from harness.errors import Infeasible, InputError
-from harness.evaluation.selection import NoCandidate
 from harness.evaluation.splits import whole_split
 from harness.explaining.fitting import explain
 from harness.explaining.tube import explain_tube
@@ -24,6 +23,7 @@ from harness.report.explanation import (
 from harness.results.explanation import Explanation, Tube
 from harness.results.files import file_name
 from harness.running.pools.opening import open_pool
+from harness.tuning.selection import NoCandidate
 
 _MOST_PRINTED = 6  # binary problems
 
@@ -39,11 +39,11 @@ def main(arguments: list[str]) -> int:
             "explain takes one SVM on one dataset: no sweep, and learner=c_svm, nu_svm or hard_svm."
         )
     svm, tree = plan.cells
-    if threshold := svm.tuning.criterion.threshold:
+    if threshold := svm.spec.threshold:
         raise InputError(
             f"explain shows an SVM's own boundary. Remove {next(iter(threshold.settings))}."
         )
-    if svm.tuning.learner.options.region_rows:
+    if svm.tuner.limits.region_rows:
         raise InputError("explain shows one SVM, and region_rows makes many. Add region_rows=all.")
     try:
         with closing(open_pool(plan.config.compute)) as pool, working("Tuning and fitting"):

@@ -27,7 +27,6 @@ def main(arguments: list[str]) -> int:
 
     with err.status("Starting"):
         from harness.evaluation.probabilities import flip_probability
-        from harness.evaluation.selection import NoCandidate
         from harness.learners.probabilities import PairSigmoids
         from harness.models.doubts import doubts, why_useless
         from harness.models.provenance import Provenance
@@ -35,6 +34,7 @@ def main(arguments: list[str]) -> int:
         from harness.models.training import train
         from harness.running.progress import progress_bar
         from harness.running.runner import run
+        from harness.tuning.selection import NoCandidate
 
     folder = options.model.expanduser().resolve()
     require_replaceable(folder)
@@ -67,7 +67,7 @@ def main(arguments: list[str]) -> int:
         return 1
     flip = None
     if isinstance(model.calibration, PairSigmoids):
-        flip = flip_probability(cell.tuning.task, model.calibration, model.pipeline.cut)
+        flip = flip_probability(cell.spec.task, model.calibration, model.pipeline.cut)
     provenance = Provenance(result, model.pipeline.model.params, plan.judging, flip)
     with working("Saving the model"):
         save(model, cell.dataset, provenance.facts(), folder)

@@ -35,7 +35,7 @@ def write_job(folder: Path, number: int, cells: "list[Cell]", compute: "Compute"
     from harness.evaluation.fingerprint import code_digest
 
     # Pickled twice, since the Cells' classes may be found only through the path.
-    checks = [WithSameCode(cell.tuning) for cell in cells]  # a job may queue for days
+    checks = [WithSameCode(cell.tuner) for cell in cells]  # a job may queue for days
     orders = (sys.path, code_digest(), pickle.dumps((cells, compute, checks)))
     write_atomically(folder / f"{number}.orders", pickle.dumps(orders))
 

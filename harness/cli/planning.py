@@ -17,7 +17,7 @@ def plan_command(
         planned = plan(sweep.jobs, draw)
     for text in planned.notes:
         note(text)
-    needs_solver = any(cell.tuning.needs_solver for cell in planned.cells)
+    needs_solver = any(cell.tuner.needs_solver for cell in planned.cells)
     if needs_solver and not is_compiled() and not getattr(options, "dry_run", False):
         note(COMPILING)
     return planned

@@ -75,7 +75,7 @@ def _print_plan(plan: "Plan", workspace: Workspace) -> None:
 
     fits = {cell: CellWork(cell, workspace).n_fits() for cell in plan.cells}
     rows = [
-        [cell_label(cell.info), str(len(cell.info.candidates)), f"{n:,}" if n else "finished"]
+        [cell_label(cell.info), str(cell.info.n_first_candidates), f"{n:,}" if n else "finished"]
         for cell, n in fits.items()
     ]
     print_table(["Cell", "candidates", "fits"], rows)

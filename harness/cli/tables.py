@@ -33,9 +33,9 @@ def print_results(results: list[Result], study: list[Result], judging: Judging) 
 
 def _print_comparison(group: Comparison, ours: set[str]) -> None:
     dataset = group.cell.dataset
-    facts = shape_facts(dataset)
+    facts = shape_facts(group.cell)
     if dataset.bayes_error is not None:
-        facts.append(f"{best_possible_name(dataset)} {dataset.bayes_error:.3f}")
+        facts.append(f"{best_possible_name(group.cell)} {dataset.bayes_error:.3f}")
     out.print(f"\n{group.title}: {', '.join(facts)}", style="bold")
 
     entries = [e for e in leaderboard(group) if not e.result or e.result.cell.id in ours]

@@ -1,4 +1,4 @@
-"""A Cell: Dataset x Learner x splits x metric, and the two hashes that identify its Result."""
+"""A Cell: a Dataset, its Splits and a Tuner. Two hashes identify its Result."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,16 +11,18 @@ from harness.errors import without_quote
 from harness.evaluation import fingerprint
 from harness.evaluation.inspection import Inspection
 from harness.evaluation.splits import Splits
-from harness.evaluation.tuning import Tuning
 from harness.results.method import METHOD
 from harness.results.record import CellInfo, DatasetInfo
+from harness.tuning.space import Space
+from harness.tuning.spec import Spec
+from harness.tuning.tuner import Tuner
 
 
 @dataclass(frozen=True, eq=False)
 class Cell:
     dataset: Dataset
     splits: Splits
-    tuning: Tuning
+    tuner: Tuner
     overrides: dict[str, Any]
     config: dict[str, Any]
     notes: tuple[str, ...] = ()
@@ -30,21 +32,25 @@ class Cell:
     aim_notes: tuple[str, ...] = ()  # on a metric or a threshold that was chosen for the user
 
     @property
+    def spec(self) -> Spec:
+        return self.tuner.spec
+
+    @property
     def data_notes(self) -> tuple[str, ...]:
         """Those that hold for every Learner on this data."""
         return *self.dataset.notes, *self.splits.notes, *self.aim_notes
 
     def id_with(self, splits_hash: str) -> str:
         """The id that this Cell would have on other Splits. It hashes every key that applies."""
-        tuning, learner = self.tuning, self.tuning.learner
-        task = (tuning.task.name, tuning.task.positive, tuning.task.miss_cost)
-        assessment = (METHOD, self.dataset.hash, splits_hash, task, tuning.metric.name, tuning.seed)
-        return fingerprint.digest(assessment, learner.name, learner.identity, learner.candidates)
+        limits = self.tuner.limits
+        return fingerprint.digest(
+            METHOD, self.dataset.hash, splits_hash, self.spec.identity, limits
+        )
 
     @cached_property
     def info(self) -> CellInfo:
-        dataset, tuning, learner = self.dataset, self.tuning, self.tuning.learner
-        code = (fingerprint.code_digest(), tuning.search, fingerprint.named_code(learner))
+        dataset, tuner, learner = self.dataset, self.tuner, self.spec.learner
+        code = (fingerprint.code_digest(), tuner.search, fingerprint.named_code(learner))
         return CellInfo(
             id=self.id_with(self.splits.info.hash),
             fingerprint=fingerprint.digest(*code),
@@ -58,8 +64,7 @@ class Cell:
                 n_rows=len(dataset),
                 n_features=len(dataset.columns),
                 classes=list(dataset.classes),
-                class_counts=np.bincount(dataset.y).tolist() if dataset.classes else [],
-                spread=tuning.task.spread if dataset.is_regression else None,
+                class_counts=np.bincount(dataset.y).tolist() if self.spec.task.has_classes else [],
                 n_groups=dataset.n_groups,
                 n_copies=dataset.n_copies,
                 tested_on=dataset.tested_on,
@@ -70,16 +75,14 @@ class Cell:
                 notes=[without_quote(note) for note in self.data_notes],
             ),
             splits=self.splits.info,
-            metric=tuning.metric.name,
-            positive=tuning.task.positive if tuning.task.n_classes == 2 else None,
-            miss_cost=tuning.task.miss_cost,
-            pooled_tuning=any(tuning.pools(dataset, inner) for inner in self.splits.inner),
-            search=tuning.search,
+            task=self.spec.task,
+            metric=self.spec.metric.name,
+            search=tuner.search,
             learner=learner.name,
             family=learner.family,
-            settings=learner.settings,
+            settings=tuner.settings,
             overrides=self.overrides,
-            candidates=learner.candidates,
+            n_first_candidates=len(Space.of(learner)),
             notes=list(self.notes),
             versions=fingerprint.library_versions(),
             config=self.config,

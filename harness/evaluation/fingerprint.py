@@ -14,16 +14,20 @@ from typing import Any
 from harness.kernels.custom import Custom
 from harness.learners.baseline import Baseline
 from harness.learners.learner import Learner
+from harness.learners.svm import kernels_of
 from harness.locations import PACKAGE, cache_dir
 from harness.results.files import write_atomically
 
 _COMPUTING_CODE = (
     "evaluation/**/*.py",
-    "learners/*.py",
+    "tuning/**/*.py",
+    "learners/**/*.py",
+    "preprocessing/*.py",
     "kernels/*.py",
     "solvers/*.py",
     "scoring/*.py",
     "data/resampling.py",
+    "axes.py",
     "grids.py",
 )
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
@@ -82,7 +86,7 @@ def named_code(learner: Learner) -> list[object]:
 
 def _users_own(learner: Learner) -> list[str]:
     """A digest of each of the user's matrices and modules that the Learner computes with."""
-    kernels = learner.options.kernels if learner.family == "svm" else ()
+    kernels = kernels_of(learner)
     found = list(filter(None, (kernel.identity() for kernel in kernels)))
     for each in _named(learner):
         # The whole module counts, since a function may call its neighbours.
@@ -100,7 +104,7 @@ def _file_digest(content: bytes) -> str:
 
 
 def _named(learner: Learner) -> list[Any]:
-    kernels = learner.options.kernels if learner.family == "svm" else ()
+    kernels = kernels_of(learner)
     named: list[Any] = [type(learner), *map(type, kernels)]
     named += [kernel.function for kernel in kernels if isinstance(kernel, Custom)]
     return named + ([type(learner.estimator)] if isinstance(learner, Baseline) else [])

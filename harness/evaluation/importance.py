@@ -46,22 +46,22 @@ def shuffles(seed: int, repeat: int, fold: int, n_rows: int, n_columns: int) -> 
 
 
 def _losses(fitted: FittedFold) -> tuple[Floats, Floats]:
-    tuning, dataset, split = fitted.tuning, fitted.dataset, fitted.split
-    metric, truth, width = tuning.metric, dataset.y[split.test], len(dataset.columns)
-    rows, units = tuning.learner.inputs(dataset)[split.test], _units(fitted)
+    tuner, dataset, split = fitted.tuner, fitted.dataset, fitted.split
+    metric, truth, width = tuner.spec.metric, dataset.y[split.test], len(dataset.columns)
+    rows, units = tuner.learner.inputs(dataset)[split.test], _units(fitted)
     calibration = fitted.calibration
     if metric.needs == "probabilities":
-        calibration = calibration or tuning.calibrate(dataset, split, fitted.params)
+        calibration = calibration or tuner.calibrate(dataset, split, fitted.params)
 
     def judged(said: Decision) -> tuple[float, Floats]:
-        prediction = Prediction.of(tuning.task, truth, said, metric.needs)
+        prediction = Prediction.of(tuner.spec.task, truth, said, metric.needs)
         if calibration and metric.needs == "probabilities":
             prediction.probabilities = calibration.probabilities(said)
         return metric.loss(metric.value(prediction)), Repeat([prediction]).deviations(metric)
 
     intact = fitted.pipeline.decide(rows)
     loss, deviations = as_it_was = judged(intact)
-    orders = shuffles(tuning.seed, split.repeat, split.fold, len(truth), width)
+    orders = shuffles(tuner.spec.seed, split.repeat, split.fold, len(truth), width)
     losses, variances = np.zeros((2, width))
     decisions = shuffled_decisions(fitted.pipeline, dataset.columns, rows, orders)
     for position, own in groupby(decisions, key=lambda pair: pair[0]):

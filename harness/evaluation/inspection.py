@@ -14,15 +14,15 @@ from msgspec.structs import replace
 from harness.arrays import Params
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
-from harness.evaluation.tuning import Tuning
 from harness.learners.pipeline import Pipeline
 from harness.learners.probabilities import PairSigmoids
 from harness.results.record import FoldResult
+from harness.tuning.tuner import Tuner
 
 
 @dataclass(frozen=True, eq=False)
 class FittedFold:
-    tuning: Tuning
+    tuner: Tuner
     dataset: Dataset
     split: Split
     pipeline: Pipeline  # fitted on the split's training rows
@@ -31,7 +31,7 @@ class FittedFold:
 
     @property
     def params(self) -> Params:
-        return self.record.refitted(self.tuning.learner.candidates)
+        return self.record.refitted
 
 
 class Inspection(Protocol):
@@ -51,14 +51,14 @@ def inspected(fitted: FittedFold, inspections: Sequence[Inspection]) -> FoldResu
 
 
 def inspect_again(
-    tuning: Tuning,
+    tuner: Tuner,
     dataset: Dataset,
     split: Split,
     fold: FoldResult,
     inspections: Sequence[Inspection],
 ) -> FoldResult:
     """A finished fold, with what it lacked."""
-    tuning.learner.load()
-    pipeline = tuning.fit(dataset, split, fold.refitted(tuning.learner.candidates))
+    tuner.learner.load()
+    pipeline = tuner.fit(dataset, split, fold.refitted)
     pipeline = dataclasses.replace(pipeline, cut=fold.cut)
-    return inspected(FittedFold(tuning, dataset, split, pipeline, fold), lacking(fold, inspections))
+    return inspected(FittedFold(tuner, dataset, split, pipeline, fold), lacking(fold, inspections))

@@ -28,8 +28,8 @@ class LearningCurve:
 
     def _fits(self, fitted: FittedFold) -> Iterator[SmallerFit]:
         """Each sample holds the smaller ones. One that is too small to tune on is left out."""
-        tuning, dataset, outer = fitted.tuning, fitted.dataset, fitted.split
-        resampling = Resampling.of(dataset, tuning.seed)
+        tuner, dataset, outer = fitted.tuner, fitted.dataset, fitted.split
+        resampling = Resampling.of(dataset, tuner.spec.seed)
         order, ends = resampling.within(outer).growing_order()
         for share in SHARES:
             size = ends[np.searchsorted(ends, share * len(order))]
@@ -38,12 +38,10 @@ class LearningCurve:
             if n_inner < 2 or size == len(order):
                 continue
             try:
-                inner = inner_folds(
-                    dataset, resampling, split, n_inner, tuning.learner.options.tune_rows
-                )
+                inner = inner_folds(dataset, resampling, split, n_inner, tuner.limits.tune_rows)
             except InputError:  # a fold would be empty
                 continue
-            if said := tuned_prediction(tuning, dataset, split, inner):
+            if said := tuned_prediction(tuner, dataset, split, inner):
                 assert said.scores is not None
                 yield SmallerFit(
                     share=share,

@@ -8,23 +8,23 @@ from harness.arrays import Ints
 from harness.data.dataset import Dataset
 from harness.evaluation.nested import tuned_prediction
 from harness.evaluation.splits import CrossValidation, draw_splits
-from harness.evaluation.tuning import Tuning
 from harness.scoring.loop import mean_score, repeats_of
+from harness.tuning.tuner import Tuner
 
 
 def shuffled_score(
-    tuning: Tuning, dataset: Dataset, cv: CrossValidation, number: int
+    tuner: Tuner, dataset: Dataset, cv: CrossValidation, number: int
 ) -> float | None:
     """None if no model is feasible. The folds are drawn anew, since they follow the labels."""
-    rng = np.random.default_rng([tuning.seed, number])
+    rng = np.random.default_rng([tuner.spec.seed, number])
     dataset = replace(dataset, y=dataset.y[shuffled_order(dataset, rng)])
-    splits = draw_splits(dataset, cv, tuning.seed, tuning.learner.options.tune_rows)
+    splits = draw_splits(dataset, cv, tuner.spec.seed, tuner.limits.tune_rows)
     predictions = []
     for outer, inner in zip(splits.outer, splits.inner, strict=True):
-        if (prediction := tuned_prediction(tuning, dataset, outer, inner)) is None:
+        if (prediction := tuned_prediction(tuner, dataset, outer, inner)) is None:
             return None
         predictions.append(prediction)
-    return mean_score(repeats_of([s.repeat for s in splits.outer], predictions), tuning.metric)
+    return mean_score(repeats_of([s.repeat for s in splits.outer], predictions), tuner.spec.metric)
 
 
 def shuffled_order(dataset: Dataset, rng: np.random.Generator) -> Ints:

@@ -16,12 +16,12 @@ class Probabilities:
     field: ClassVar[str] = "probabilities"
 
     def __call__(self, fitted: FittedFold) -> dict[str, Any]:
-        tuning, dataset, split = fitted.tuning, fitted.dataset, fitted.split
-        calibration = fitted.calibration or tuning.calibrate(dataset, split, fitted.params)
-        said = fitted.pipeline.decide(tuning.learner.inputs(dataset)[split.test])
+        tuner, dataset, split = fitted.tuner, fitted.dataset, fitted.split
+        calibration = fitted.calibration or tuner.calibrate(dataset, split, fitted.params)
+        said = fitted.pipeline.decide(tuner.learner.inputs(dataset)[split.test])
         return {
             "probabilities": calibration.probabilities(said),
-            "flip": flip_probability(tuning.task, calibration, fitted.pipeline.cut),
+            "flip": flip_probability(tuner.spec.task, calibration, fitted.pipeline.cut),
         }
 
 

@@ -137,7 +137,9 @@ def _draw(
         samples = [_sampled(resampling, split, tune_rows) for split in outer]
         inner = [_by_splitter(cv.inner_splitter, dataset, sample) for sample in samples]
     is_given = bool(dataset.splits) or cv.outer_splitter is not None
-    notes = _tiny_class_notes(dataset, outer) if design == "folds" and dataset.classes else ()
+    notes = (
+        _tiny_class_notes(dataset, outer) if design == "folds" and not dataset.is_regression else ()
+    )
     return Splits(cv, resampling.seed, design, is_given, outer, inner, notes, tune_rows)
 
 

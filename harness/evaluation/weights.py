@@ -9,7 +9,7 @@ from harness.learners.baseline import BaselineModel
 from harness.learners.learner import Model
 from harness.learners.machines import SvmModel
 from harness.learners.multiclass import STRATEGIES, strategy_named
-from harness.learners.pipeline import TargetScale
+from harness.scoring.targets import TargetScale
 
 _MOST = 200  # for each class; half of them are the most negative
 
@@ -28,7 +28,7 @@ def largest_weights(fitted: FittedFold) -> dict[str, dict[str, float]]:
     return {
         dataset.classes[code]: _largest(own, names)
         for code, own in zip(pipeline.class_map.present.tolist(), weights.T, strict=True)
-        if len(dataset.classes) > 2 or code == fitted.tuning.task.positive
+        if len(dataset.classes) > 2 or code == fitted.tuner.spec.task.positive
     }
 
 

@@ -11,12 +11,13 @@ from harness.explaining.geometry import problem_geometries
 from harness.explaining.planes import dense, view
 from harness.kernels.vectors import Linear, Mapped, Paraboloid
 from harness.learners.machines import SvmModel
-from harness.learners.pipeline import Pipeline, TargetScale
-from harness.learners.preprocessing import Encoder
+from harness.learners.pipeline import Pipeline
 from harness.learners.tree import PrunedTree
+from harness.preprocessing.encoder import Encoder
 from harness.results.explanation import Explanation, FeatureSpace
 from harness.running.final_fit import tune
 from harness.running.pools.pool import Pool
+from harness.scoring.targets import TargetScale
 
 
 def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
@@ -24,7 +25,7 @@ def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
     svm, tree = fit_both(svm_cell, tree_cell, pool)
     model = svm.model
     assert isinstance(model, SvmModel)
-    _, training, _ = svm_cell.tuning.prepare(dataset, all_rows(dataset), model.params)
+    _, training, _ = svm_cell.tuner.prepare(dataset, all_rows(dataset), model.params)
     problems, weights = problem_geometries(model, training), model.mapped_weights()
     if weights is not None and type(model.kernel) is Linear:
         features = svm.preprocessor.feature_names(dataset.columns)
@@ -63,7 +64,7 @@ def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
 
 
 def fit_both(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> list[Pipeline]:
-    return [tune(c.tuning, c.dataset, _folds(c), pool).pipeline for c in (svm_cell, tree_cell)]
+    return [tune(c.tuner, c.dataset, _folds(c), pool).pipeline for c in (svm_cell, tree_cell)]
 
 
 def tree_rules(tree: Pipeline, dataset: Dataset) -> list[str]:
@@ -85,4 +86,4 @@ def by_config_key(params: Params, cell: Cell) -> Params:
 
 def _folds(cell: Cell) -> list[Split]:
     """With one candidate there is nothing to tune, so no row is held out."""
-    return cell.splits.inner[0] if len(cell.info.candidates) > 1 else [all_rows(cell.dataset)]
+    return cell.splits.inner[0] if cell.info.n_first_candidates > 1 else [all_rows(cell.dataset)]

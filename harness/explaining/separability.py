@@ -7,7 +7,7 @@ import numpy as np
 
 from harness.data.dataset import Dataset
 from harness.learners.multiclass import Problem
-from harness.learners.preprocessing import Encoder
+from harness.preprocessing.encoder import Encoder
 from harness.solvers.primal import linearly_separable
 
 SECONDS = 5.0
@@ -30,9 +30,9 @@ def is_linearly_separable(dataset: Dataset) -> tuple[bool | None, tuple[str, str
             if monotonic() >= deadline or X.size > _MOST_VALUES:
                 undecided = True
                 break
-            encoder.fit(X, dataset.y[rows[part]])
+            X = encoder.fit_transform(X, dataset.y[rows[part]])
             seconds = max(deadline - monotonic(), 0.01)
-            separable = linearly_separable(encoder.transform(X), labels[part], seconds)
+            separable = linearly_separable(X, labels[part], seconds)
             if separable is False:
                 return False, (dataset.classes[pair[0]], dataset.classes[pair[1]])
             undecided |= separable is None

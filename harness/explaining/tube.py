@@ -6,9 +6,9 @@ from harness.analysis.labels import axes_label
 from harness.evaluation.cell import Cell
 from harness.explaining.fitting import by_config_key, fit_both, tree_rules
 from harness.learners.machines import SvmModel
-from harness.learners.pipeline import TargetScale
 from harness.results.explanation import Tube
 from harness.running.pools.pool import Pool
+from harness.scoring.targets import TargetScale
 
 _MESH = 400
 
@@ -20,7 +20,7 @@ def explain_tube(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Tube:
     assert isinstance(scale, TargetScale)
     (machine,), fitted = (
         model.machines,
-        svm.decide(svm_cell.tuning.learner.inputs(dataset)).predicted,
+        svm.decide(svm_cell.tuner.learner.inputs(dataset)).predicted,
     )
     beta, is_bounded = np.zeros(len(dataset)), np.isin(np.arange(len(dataset)), machine.bounded())
     beta[machine.support] = machine.beta

@@ -5,17 +5,64 @@ other Learners can have the same counts as their features.
 """
 
 import hashlib
+import math
 from abc import abstractmethod
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from harness.arrays import Params
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+
+from harness.arrays import Features, Ints, Params
+from harness.data.dataset import Column
 from harness.kernels.vectors import Linear
+from harness.preprocessing.step import Step, as_csr
+
+_DENSE_COLUMNS = 1100  # up to here, products of dense counts are the faster
 
 
 class Counting(Linear):
+    has_step = True
+
     @abstractmethod
     def count(self, item: Any, params: Params) -> Counter[str]: ...
+
+    def step(self, params: Params) -> Step:
+        return Counts(self, params, normalised=True)
+
+
+@dataclass
+class Counts(Step):
+    """Strings or graphs as counts of the patterns that the training rows hold."""
+
+    kernel: Counting
+    params: Params
+    normalised: bool  # to unit length, which unseen patterns count towards too
+    vectorizer: Any = None
+
+    def __post_init__(self) -> None:
+        self.params = {key: self.params[key] for key in self.kernel.grid}
+
+    def fit_transform(self, X: Features, y: Ints) -> Features:
+        # The empty pattern keeps one column when every string is shorter than k.
+        self.vectorizer = DictVectorizer().fit([{"": 0}, *self._counts(X)])
+        return self.transform(X)
+
+    def transform(self, X: Features) -> Features:
+        counts = self._counts(X)
+        matrix = as_csr(self.vectorizer.transform(counts))
+        if self.normalised:
+            lengths = [math.hypot(*each.values()) or 1.0 for each in counts]
+            matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
+        return matrix.toarray() if matrix.shape[1] <= _DENSE_COLUMNS else matrix
+
+    def outputs(self, inputs: Sequence[Column]) -> list[Column]:
+        return [Column(f"count of {pattern}") for pattern in self.vectorizer.feature_names_]
+
+    def _counts(self, X: Features) -> list[Counter[str]]:
+        return [self.kernel.count(item, self.params) for item in X[:, 0]]
 
 
 class Spectrum(Counting):

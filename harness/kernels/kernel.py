@@ -8,7 +8,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from harness.arrays import Features, Floats, Params
+from harness.axes import Axis, axes_of
 from harness.grids import ONE_OVER_P, Grid
+from harness.preprocessing.step import Step
 
 # Temporaries of this many values stay in the processor's cache.
 _BLOCK_VALUES = 1 << 18
@@ -31,6 +33,7 @@ class Kernel(ABC):
     parameters: ClassVar[tuple[str, ...]] = ()  # what its grid must hold
     base_depends_on_params: ClassVar[bool] = False
     base_is_a_sum: ClassVar[bool] = False  # of each feature's `terms`
+    has_step: ClassVar[bool] = False  # its parameters then belong to that Step
 
     @property
     def takes(self) -> str:
@@ -44,6 +47,13 @@ class Kernel(ABC):
     @abstractmethod
     def base(self, A: Features, B: Features, params: Params) -> Floats:
         """A new (rows of A, rows of B) matrix in C order, such as inner products or distances."""
+
+    def axes(self) -> list[Axis]:
+        return axes_of(self.grid, "preprocessing" if self.has_step else "kernel")
+
+    def step(self, params: Params) -> Step:
+        """Its fitted part, which becomes the last Step of the preprocessing."""
+        raise NotImplementedError
 
     def terms(self, a: Floats, b: Floats) -> Floats:
         """What one feature adds to the base, entry by entry."""

@@ -13,10 +13,10 @@ from sklearn.utils import get_tags
 from harness.arrays import Features, Ints, Params
 from harness.data.dataset import Dataset
 from harness.errors import FitFailed, InputError, foreign_code, unknown
-from harness.grids import as_settings, points
-from harness.learners.learner import Learner, Training
-from harness.learners.preprocessing import Preprocessor
-from harness.learners.raw_columns import (
+from harness.grids import as_settings
+from harness.learners.learner import Learner
+from harness.learners.training import ClassWeight, Training
+from harness.preprocessing.raw_columns import (
     RawColumns,
     holds_pipeline,
     imputes,
@@ -24,6 +24,7 @@ from harness.learners.raw_columns import (
     takes_raw_columns,
     the_text,
 )
+from harness.preprocessing.step import Preprocessor
 from harness.scoring.decision import Decision
 
 
@@ -76,6 +77,7 @@ class BaselineModel:
 
 @dataclass(frozen=True)
 class Baseline(Learner):
+    class_weight: ClassWeight
     estimator: Any  # unfitted
     scaled: bool = True
     capped: bool = False  # reaching `max_iter` means that it did not converge
@@ -83,7 +85,9 @@ class Baseline(Learner):
     family = "baseline"
 
     def __post_init__(self) -> None:
-        for key in _in_current_terms(self.estimator, points(self.grid)[0]):
+        for key in _in_current_terms(
+            self.estimator, {key: values[0] for key, values in self.grid.items()}
+        ):
             if key not in self.estimator.get_params():
                 raise unknown(f"parameter of {self.name}", key, self.estimator.get_params())
 
@@ -122,20 +126,22 @@ class Baseline(Learner):
         settings = {"learner.estimator": estimator_text(self.estimator)}
         settings |= as_settings(self.grid, "learner.grid.")
         if "class_weight" in self.estimator.get_params():
-            return settings | {"class_weight": self.options.class_weight}
+            return settings | {"class_weight": self.class_weight}
         return settings
 
-    def model_candidates(self) -> list[Params]:
-        return points(self.grid)
+    def _as_given(self, key: str, value: Any) -> Any:
+        """A stored fold has a list where the grid has a tuple, which some estimators insist on."""
+        is_tuple = isinstance(value, list) and any(type(each) is tuple for each in self.grid[key])
+        return tuple(value) if is_tuple else value
 
     def fit(self, training: Training, params: Params) -> BaselineModel:
         estimator = clone(self.estimator)
         known = estimator.get_params()
         unseeded = [key for key in known if key.endswith("random_state") and known[key] is None]
         estimator.set_params(**dict.fromkeys(unseeded, training.seed))
-        if self.options.class_weight and "class_weight" in known:
-            estimator.set_params(class_weight=training.class_weight(self.options.class_weight))
-        tuned = {key: clone(params[key], safe=False) for key in self.grid}
+        if self.class_weight and "class_weight" in known:
+            estimator.set_params(class_weight=training.class_weight(self.class_weight))
+        tuned = {key: clone(self._as_given(key, params[key]), safe=False) for key in self.grid}
         estimator.set_params(**_in_current_terms(estimator, tuned))
         if isinstance(count := params.get("n_neighbors"), int) and count > len(training.y):
             raise FitFailed(f"there are fewer training rows than n_neighbors={count}")

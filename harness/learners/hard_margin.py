@@ -11,10 +11,10 @@ from harness.errors import InputError
 from harness.grids import Grid
 from harness.kernels.kernel import Kernel
 from harness.kernels.vectors import Linear
-from harness.learners.learner import Training
 from harness.learners.machines import Solved
 from harness.learners.multiclass import Problem
 from harness.learners.svm import Svm
+from harness.learners.training import Training
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class HardSvm(Svm):
         return self.solver != "primal"
 
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
-        for kernel in self.options.kernels:
+        for kernel in self.kernels:
             if not kernel.positive_semidefinite:
                 raise InputError(
                     f"learner=hard_svm needs a positive semi-definite kernel, and {kernel.name} is "

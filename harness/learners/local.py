@@ -8,9 +8,9 @@ import numpy as np
 from harness.arrays import Features, Ints, Params
 from harness.learners.learner import Model
 from harness.learners.multiclass import strategy_named
-from harness.learners.pipeline import ClassMap
 from harness.learners.regions import Partition
 from harness.scoring.decision import Decision
+from harness.scoring.targets import ClassMap
 
 
 @dataclass(eq=False)

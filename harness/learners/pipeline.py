@@ -1,46 +1,16 @@
 """Preprocessing and a model, fitted together on some of a Dataset's rows."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from harness.arrays import Features, Ints, Params
-from harness.learners.learner import Learner, Model, Training
-from harness.learners.preprocessing import Preprocessor
-from harness.scoring.decision import Decision, pair_places
+from harness.arrays import Features, Params
+from harness.learners.learner import Learner, Model
+from harness.learners.training import Training
+from harness.preprocessing.step import Preprocessor
+from harness.scoring.decision import Decision
+from harness.scoring.targets import ClassMap, TargetScale
 from harness.scoring.threshold import cut_at
-
-
-@dataclass(frozen=True, eq=False)
-class ClassMap:
-    """Leads from the classes of a training fold, which may lack a tiny one, to the Dataset's."""
-
-    present: Ints
-    n_classes: int
-
-    def restore(self, said: Decision) -> Decision:
-        """A class that was never seen is never predicted, and scores the same on every row."""
-        if len(self.present) == self.n_classes:
-            return said
-        scores, duels = np.zeros((len(said.scores), self.n_classes)), None
-        scores[:, self.present] = said.scores
-        if said.duels is not None:
-            earlier, later = self.present[np.stack(np.triu_indices(len(self.present), 1))]
-            duels = np.zeros((len(scores), math.comb(self.n_classes, 2)))
-            duels[:, pair_places(self.n_classes)[earlier, later]] = said.duels
-        return said._replace(predicted=self.present[said.predicted], scores=scores, duels=duels)
-
-
-@dataclass(frozen=True)
-class TargetScale:
-    """In a ClassMap's place: leads from a fold's standardised target back to its own units."""
-
-    mean: float
-    deviation: float
-
-    def restore(self, said: Decision) -> Decision:
-        return Decision.of_numbers(said.predicted * self.deviation + self.mean)
 
 
 @dataclass(frozen=True, eq=False)

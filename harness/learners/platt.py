@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from harness.arrays import Floats, Ints
 from harness.data.folds import Split
-from harness.learners.learner import Training
+from harness.learners.training import Training
 
 
 @dataclass(frozen=True, eq=False)

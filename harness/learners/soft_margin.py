@@ -15,11 +15,11 @@ from harness.errors import Infeasible, InputError, NotFinite
 from harness.grids import Grid
 from harness.kernels.kernel import Kernel
 from harness.kernels.vectors import Linear, Rbf
-from harness.learners.learner import Training
 from harness.learners.libsvm import fitted, libsvm_options, require_room_for_gram, solutions
 from harness.learners.machines import Machine, Solved
 from harness.learners.multiclass import Problem
 from harness.learners.svm import Svm
+from harness.learners.training import ClassWeight, Training
 from harness.solvers.formulations import Dual, c_svm, nu_svm
 
 # In tolerances. With a ν-SVM's ρ at least this wide, LIBSVM's absolute tolerance serves.
@@ -32,6 +32,8 @@ _REFIT_LEEWAY = 0.1
 @dataclass(frozen=True)
 class SoftMargin(Svm):
     """Our solver fits it. LIBSVM does for `search=libsvm`, and for an indefinite kernel."""
+
+    c_per_row: bool
 
     @abstractmethod
     def dual(self, training: Training, problem: Problem, rows: Ints, params: Params) -> Dual:
@@ -59,10 +61,10 @@ class SoftMargin(Svm):
         """Readies an estimator for the labels of one binary problem."""
 
     def needs_solver(self) -> bool:
-        return self.options.search == "path" and self.solver != "primal"
+        return self.search == "path" and self.solver != "primal"
 
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
-        kernels = [each for each in self.options.kernels if self._takes_libsvm(each)]
+        kernels = [each for each in self.kernels if self._takes_libsvm(each)]
         require_room_for_gram(kernels, dataset.name, n_train, memory)
 
     def solve_dual(self, training: Training, params: Params) -> Solved:
@@ -76,10 +78,10 @@ class SoftMargin(Svm):
         return solved
 
     def _divisor(self, training: Training) -> int:
-        return len(training.y) if self.options.c_per_row else 1
+        return len(training.y) if self.c_per_row else 1
 
     def _takes_libsvm(self, kernel: Kernel) -> bool:
-        return self.options.search != "path" or not kernel.positive_semidefinite
+        return self.search != "path" or not kernel.positive_semidefinite
 
     def _by_our_solver(self, training: Training, params: Params) -> Solved:
         from harness.learners.solutions import solve_runs  # late, so that planning needs no numba
@@ -141,16 +143,20 @@ def far_centre(kernel: Kernel, X: Features) -> Floats | None:
 class CSvm(SoftMargin):
     """The soft margin, with 0 ≤ α ≤ C."""
 
+    class_weight: ClassWeight
+
+    optional_parameters = ("C",)
+
     def penalty_grid(self, kernel: Kernel) -> Grid:
-        return {"C": self.options.grids.get("C") or self.grid.get("C") or kernel.C}
+        return {"C": self.grid.get("C") or kernel.C}
 
     def model_settings(self) -> dict[str, Any]:
-        options = {"c_per_row": self.options.c_per_row, "class_weight": self.options.class_weight}
+        options = {"c_per_row": self.c_per_row, "class_weight": self.class_weight}
         return super().model_settings() | options
 
     def estimator(self, training: Training, params: Params, **arguments: Any) -> Any:
         C = params["C"] / self._divisor(training)
-        return SVC(C=C, class_weight=training.class_weight(self.options.class_weight), **arguments)
+        return SVC(C=C, class_weight=training.class_weight(self.class_weight), **arguments)
 
     def dual(self, training: Training, problem: Problem, rows: Ints, params: Params) -> Dual:
         negative, positive = self.weights(training, problem)
@@ -159,7 +165,7 @@ class CSvm(SoftMargin):
         return c_svm(limits if weights is None else limits * weights)
 
     def weigh_sides(self, estimator: Any, training: Training, problem: Problem) -> None:
-        if self.options.class_weight:
+        if self.class_weight:
             estimator.class_weight = dict(enumerate(self.class_weights(training, problem)))
 
     def bounds(
@@ -173,18 +179,14 @@ class CSvm(SoftMargin):
         return negative / self._divisor(training), positive / self._divisor(training)
 
     def class_weights(self, training: Training, problem: Problem) -> tuple[float, float]:
-        if self.options.class_weight is None:
+        if self.class_weight is None:
             return 1.0, 1.0
-        if (
-            self.options.class_weight == "balanced"
-            and training.balanced
-            and problem.negative is None
-        ):
+        if self.class_weight == "balanced" and training.balanced and problem.negative is None:
             # A part of the rows: the class is balanced against the rest as in the whole.
             weight = training.balanced[training.classes[problem.positive]]
             share = 1 / (len(training.balanced) * weight)
             return 1 / (2 * (1 - share)), 1 / (2 * share)
-        if isinstance(given := training.class_weight(self.options.class_weight), dict):
+        if isinstance(given := training.class_weight(self.class_weight), dict):
             if problem.negative is not None:
                 return given[problem.negative], given[problem.positive]
             # The rest has its rows' mean weight, which keeps its total.
@@ -200,10 +202,12 @@ class CSvm(SoftMargin):
 class NuSvm(SoftMargin):
     """ν bounds the share of margin errors from above and that of support vectors from below."""
 
+    class_weight: ClassWeight
+
     parameters = ("nu",)
 
     def __post_init__(self) -> None:
-        if self.options.class_weight:
+        if self.class_weight:
             raise InputError(
                 "learner=nu_svm cannot take class_weight: LIBSVM would ignore the weights. "
                 "Use learner=c_svm, or tune for metric=balanced_error instead."
@@ -214,7 +218,7 @@ class NuSvm(SoftMargin):
         return None
 
     def penalty_grid(self, kernel: Kernel) -> Grid:
-        return {"nu": self.options.grids.get("nu") or self.grid["nu"]}
+        return {"nu": self.grid["nu"]}
 
     def estimator(self, training: Training, params: Params, **arguments: Any) -> Any:
         return NuSVC(nu=params["nu"], **arguments)
@@ -255,7 +259,7 @@ class NuSvm(SoftMargin):
         """LIBSVM's solution has Σα = ν·n/ρ, even if ρ < 0."""
         signs = np.where(training.y[machine.support] == machine.problem.positive, 1, -1)
         most = params["nu"] * len(self.rows(training, machine.problem))
-        return bool(0 < (machine.beta @ signs) * _WIDE_MARGIN * self.options.tol <= most)
+        return bool(0 < (machine.beta @ signs) * _WIDE_MARGIN * self.tol <= most)
 
     def bounds(
         self, training: Training, params: Params, problem: Problem, beta: Floats

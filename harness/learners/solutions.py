@@ -7,9 +7,9 @@ import numpy as np
 
 from harness.arrays import Bools, Features, Floats, Ints, Params
 from harness.kernels.kernel import Kernel, row_blocks
-from harness.learners.learner import Training
 from harness.learners.matrices import Matrices, most_rows_at_once
 from harness.learners.multiclass import Problem, Strategy
+from harness.learners.training import Training
 from harness.solvers.formulations import C_SVM, HIGH, LOW, NU_SVM, NU_SVR, Dual, joined
 from harness.solvers.paths import FROM_NOTHING, Points, follow
 from harness.solvers.progress import CONVERGED, IS_CONSTANT, MARGIN, REPEATS, B

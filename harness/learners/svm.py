@@ -7,24 +7,33 @@ from typing import Any
 import numpy as np
 
 from harness.arrays import Features, Floats, Params
+from harness.axes import Axis, axes_of
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.errors import Infeasible
-from harness.grids import Grid, as_settings, points
-from harness.kernels.counting import Counting
+from harness.grids import Grid, as_settings
 from harness.kernels.kernel import Kernel, resolve
 from harness.kernels.vectors import Linear
-from harness.learners.learner import Learner, Training
+from harness.learners.learner import Learner
 from harness.learners.machines import Solved, SvmModel
 from harness.learners.multiclass import Problem, Strategy, strategy_named
 from harness.learners.platt import one_vs_all_sigmoids
-from harness.learners.preprocessing import Counts
+from harness.learners.training import Training
+from harness.preprocessing.step import Step
 from harness.solvers.primal import solve_primal
 from harness.solvers.stopping import Stop
 
 
 @dataclass(frozen=True)
 class Svm(Learner):
+    kernel: str  # as typed
+    kernels: tuple[Kernel, ...]  # several for kernel=auto
+    multiclass: str | None  # None for two classes
+    wanted_solver: str
+    search: str
+    tol: float
+    max_iter: int | None
+
     family = "svm"
 
     @abstractmethod
@@ -53,63 +62,61 @@ class Svm(Learner):
 
     @property
     def strategy_name(self) -> str:
-        return self.options.multiclass or "ovo"
+        return self.multiclass or "ovo"
 
     def kernel_of(self, params: Params) -> Kernel:
-        kernels = self.options.kernels
+        kernels = self.kernels
         return next((each for each in kernels if each.name == params.get("kernel")), kernels[0])
 
     @property
     def solver(self) -> str | None:
         """None where there is no choice: the primal needs the linear kernel."""
-        return self.options.solver if self.options.kernel == "linear" else None
+        return self.wanted_solver if self.kernel == "linear" else None
 
     def stop(self, training: Training) -> Stop:
-        return Stop(self.options.tol, self.options.max_iter or max(10**7, 100 * len(training.y)))
+        return Stop(self.tol, self.max_iter or max(10**7, 100 * len(training.y)))
 
     def model_settings(self) -> dict[str, Any]:
-        options = self.options
         grids = {
             kernel.name: as_settings(self.penalty_grid(kernel))
             | as_settings(kernel.grid, "kernel.")
-            for kernel in options.kernels
+            for kernel in self.kernels
         }
-        settings: dict[str, Any] = {"kernel": options.kernel}
-        if options.multiclass:
-            settings["multiclass"] = options.multiclass
-        if options.kernel == "auto":
+        settings: dict[str, Any] = {"kernel": self.kernel}
+        if self.multiclass:
+            settings["multiclass"] = self.multiclass
+        if self.kernel == "auto":
             settings["kernel.kernels"] = list(grids)
             for name, grid in grids.items():
                 for key, values in grid.items():
                     settings.setdefault(key, {})[name] = values
         else:
-            settings |= grids[options.kernel]
-        for kernel in options.kernels:
+            settings |= grids[self.kernel]
+        for kernel in self.kernels:
             settings |= kernel.settings()
         if self.solver:
             settings["solver"] = self.solver
         if self.solver != "primal":
-            settings |= {"tol": options.tol, "max_iter": options.max_iter}
-        if options.region_rows:
-            settings["region_rows"] = options.region_rows
+            settings |= {"tol": self.tol, "max_iter": self.max_iter}
         return settings
 
-    def model_candidates(self) -> list[Params]:
-        return [
-            ({"kernel": kernel.name} if self.options.kernel == "auto" else {}) | params
-            for kernel in self.options.kernels
-            for params in points(self.penalty_grid(kernel) | kernel.grid)
-        ]
+    def axes(self) -> list[list[Axis]]:
+        grids = []
+        for kernel in self.kernels:
+            name = {"kernel": [kernel.name]} if self.kernel == "auto" else {}
+            choice = axes_of(name, "preprocessing" if kernel.has_step else "kernel")
+            grids.append([*choice, *axes_of(self.penalty_grid(kernel), "model"), *kernel.axes()])
+        return grids
 
     def inputs(self, dataset: Dataset) -> Features:
-        return dataset.rows[:, None] if self.options.kernels[0].takes == "rows" else dataset.inputs
+        return dataset.rows[:, None] if self.kernels[0].takes == "rows" else dataset.inputs
 
     def takes_vectors(self) -> bool:
-        return self.options.kernels[0].takes == "vectors"
+        return self.kernels[0].takes == "vectors"
 
-    def counter(self, params: Params) -> Counts | None:
+    def last_steps(self, params: Params) -> list[Step]:
         kernel = self.kernel_of(params)
-        return Counts(kernel, params, normalised=True) if isinstance(kernel, Counting) else None
+        return [kernel.step(params)] if kernel.has_step else []
 
     def load(self) -> None:
         from harness.kernels import loops
@@ -156,7 +163,7 @@ class Svm(Learner):
             sigmoids=solved.sigmoids,
             weights=solved.weights,
         )
-        if self.options.ngrams and isinstance(model.kernel, Linear):  # w predicts words far faster
+        if self.recipe.ngrams and isinstance(model.kernel, Linear):  # w predicts words far faster
             model.weights = model.mapped_weights()
         return model
 
@@ -184,3 +191,7 @@ class Svm(Learner):
             f"{problem.describe(training.classes)} has no hard margin, as they overlap or all but "
             "touch. learner=c_svm allows that"
         )
+
+
+def kernels_of(learner: Learner) -> tuple[Kernel, ...]:
+    return learner.kernels if isinstance(learner, Svm) else ()

@@ -9,9 +9,9 @@ from sklearn.svm import SVR, NuSVR
 from harness.arrays import Floats, Ints, Params
 from harness.grids import Grid
 from harness.kernels.kernel import Kernel
-from harness.learners.learner import Training
 from harness.learners.multiclass import REGRESSION, Problem
 from harness.learners.soft_margin import SoftMargin
+from harness.learners.training import Training
 from harness.solvers.formulations import Dual, epsilon_svr, nu_svr
 
 
@@ -28,10 +28,10 @@ class Svr(SoftMargin):
         return None
 
     def penalty_grid(self, kernel: Kernel) -> Grid:
-        return {key: self.options.grids.get(key) or values for key, values in self.grid.items()}
+        return self.grid
 
     def model_settings(self) -> dict[str, Any]:
-        return super().model_settings() | {"c_per_row": self.options.c_per_row}
+        return super().model_settings() | {"c_per_row": self.c_per_row}
 
     def width(self, params: Params) -> float:
         return float(params["nu" if "nu" in params else "epsilon"])

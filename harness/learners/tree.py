@@ -11,8 +11,9 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from harness.arrays import Features, Floats, Ints, Params
-from harness.grids import Grid, as_settings, points
-from harness.learners.learner import Learner, Training
+from harness.grids import as_settings
+from harness.learners.learner import Learner
+from harness.learners.training import ClassWeight, Training
 from harness.scoring.decision import Decision
 
 MAX_DEPTH = 30
@@ -111,6 +112,9 @@ def prune(grown: Any, params: Params) -> PrunedTree:
 
 @dataclass(frozen=True)
 class Tree(Learner):
+    class_weight: ClassWeight
+    is_regression: bool
+
     family = "tree"
     parameters = ("cp", "min_leaf")
 
@@ -119,23 +123,20 @@ class Tree(Learner):
 
     def for_more_rows(self, params: Params, growth: float) -> Params:
         """A leaf must save as many errors as before. At the old cp, more rows would add no leaf."""
-        is_tuned = len(self._grid()["cp"]) > 1
-        return params | {"cp": float(f"{params['cp'] / growth:.3g}")} if is_tuned else params
+        is_tuned = len(self.grid["cp"]) > 1
+        return {"cp": float(f"{params['cp'] / growth:.3g}")} if is_tuned else {}
 
     def model_settings(self) -> dict[str, Any]:
-        weights = {} if self.options.is_regression else {"class_weight": self.options.class_weight}
-        return as_settings(self._grid()) | weights
-
-    def model_candidates(self) -> list[Params]:
-        return points(self._grid())
+        weights = {} if self.is_regression else {"class_weight": self.class_weight}
+        return as_settings(self.grid) | weights
 
     def fit(self, training: Training, params: Params) -> PrunedTree:
         return prune(self.grow(training, params["min_leaf"]), params)
 
     def grow(self, training: Training, min_leaf: int) -> Any:
-        weights = training.class_weight(self.options.class_weight)
+        weights = training.class_weight(self.class_weight)
         kind = partial(DecisionTreeClassifier, class_weight=weights)
-        tree = (DecisionTreeRegressor if self.options.is_regression else kind)(
+        tree = (DecisionTreeRegressor if self.is_regression else kind)(
             max_depth=MAX_DEPTH,
             min_samples_leaf=min_leaf,
             min_samples_split=3 * min_leaf - 1,
@@ -146,6 +147,3 @@ class Tree(Learner):
         columns = _single_precision(training.X, "F")  # a split reads one column at a time
         with config_context(assume_finite=True, skip_parameter_validation=True):
             return tree.fit(columns, training.y, check_input=False)
-
-    def _grid(self) -> Grid:
-        return {key: self.options.grids.get(key) or self.grid[key] for key in self.parameters}

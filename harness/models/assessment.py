@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import structs
 from numpy.typing import NDArray
 
 from harness.analysis.intervals import score_interval
@@ -25,7 +26,6 @@ from harness.data.tables.summaries import describe_summaries, summary_rows
 from harness.data.tables.table import Table, some_of
 from harness.data.tables.values import NOT_AVAILABLE, is_number, spelling_key
 from harness.errors import InputError
-from harness.learners.pipeline import TargetScale
 from harness.models.classifier import Classifier
 from harness.models.row_notes import RowNotes
 from harness.planning.tasks import class_code
@@ -33,6 +33,7 @@ from harness.results.record import Judging
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import metrics_of
 from harness.scoring.prediction import Prediction, pooled
+from harness.scoring.targets import TargetScale
 from harness.scoring.task import Classification, Regression, Task, rarer_class
 
 
@@ -99,9 +100,11 @@ def _task(model: Classifier, truth: NDArray[Any], positive: str | None) -> Task:
         return Regression(spread=model.pipeline.class_map.deviation)
     task = Classification(len(model.classes), miss_cost=model.miss_cost)
     if positive is not None:
-        return replace(task, positive=class_code(positive, model.classes, "dataset.positive"))
+        return structs.replace(
+            task, positive=class_code(positive, model.classes, "dataset.positive")
+        )
     rarer = rarer_class(np.bincount(truth, minlength=2).tolist())
-    return replace(task, positive=rarer if model.positive is None else model.positive)
+    return structs.replace(task, positive=rarer if model.positive is None else model.positive)
 
 
 def _truth(

@@ -18,7 +18,7 @@ _CONSTANT = (DummyClassifier, DummyRegressor)
 
 def why_useless(model: Classifier, cell: Cell) -> str | None:
     """The cause, if it says the same of every row although its learner is meant not to."""
-    learner = cell.tuning.learner
+    learner = cell.tuner.learner
     if isinstance(learner, Baseline) and isinstance(learner.estimator, _CONSTANT):
         return None
     said = set()

@@ -15,20 +15,24 @@ from scipy.special import softmax
 from harness.arrays import Floats
 from harness.data.dataset import Column
 from harness.errors import InputError
+from harness.kernels.counting import Counts
 from harness.learners.baseline import BaselineModel
 from harness.learners.local import LocalModel
 from harness.learners.machines import Machine, SvmModel
 from harness.learners.multiclass import Problem
-from harness.learners.pipeline import ClassMap, OnlyClass, Pipeline, TargetScale
+from harness.learners.pipeline import OnlyClass, Pipeline
 from harness.learners.platt import Sigmoids
-from harness.learners.preprocessing import BestColumns, Components, Counts, Encoder, Preprocessor
 from harness.learners.probabilities import PairSigmoids
 from harness.learners.regions import Partition
 from harness.learners.tree import PrunedTree
-from harness.learners.words import Words
 from harness.locations import CONF
+from harness.preprocessing.encoder import Encoder
+from harness.preprocessing.reduction import BestColumns, Components
+from harness.preprocessing.step import Preprocessor
+from harness.preprocessing.words import Words
 from harness.results.migrate import PART
 from harness.scoring.decision import Decision
+from harness.scoring.targets import ClassMap, TargetScale
 from harness.yaml_files import read_yaml
 
 FORMAT = 2

@@ -9,7 +9,7 @@ from harness.analysis.labels import assignments, axes_label, counted, shown
 from harness.analysis.scorecard import Scorecard
 from harness.analysis.uncertainty.estimates import Interval
 from harness.arrays import Params
-from harness.results.predictions import positive_name, task_of
+from harness.results.predictions import positive_name
 from harness.results.record import Judging, Result
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import METRICS, SENSITIVITY, SPECIFICITY, default_metric, metrics_of
@@ -69,7 +69,7 @@ class Provenance:
         scores, positive = self._scores(), positive_name(cell)
         how = "A held-out test set" if is_one_split else "Nested cross-validation"
         asked = [SENSITIVITY, SPECIFICITY] if is_detecting(cell) else []
-        for metric in dict.fromkeys([default_metric(task_of(cell)), METRICS[cell.metric], *asked]):
+        for metric in dict.fromkeys([default_metric(cell.task), METRICS[cell.metric], *asked]):
             if score := scores.get(metric):
                 title = metric.title + (f" for '{positive}'" if metric.two_class else "")
                 lines.append(f"{how} puts its {title} at {score.phrase()}.")

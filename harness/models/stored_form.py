@@ -10,6 +10,7 @@ from harness.errors import InputError
 from harness.evaluation.cell import Cell
 from harness.kernels.precomputed import Precomputed
 from harness.learners.baseline import Baseline
+from harness.learners.svm import kernels_of
 from harness.models.classifier import Classifier
 from harness.models.parts import FORMAT, is_part
 from harness.results.files import require_readable
@@ -33,13 +34,13 @@ TRUSTED_TYPES = [
 
 def require_storable(cell: Cell) -> None:
     """Refuses, before anything is fitted, a Cell whose model could not be loaded again."""
-    learner = cell.tuning.learner
+    learner = cell.tuner.learner
     if cell.dataset.kind == "graphs":
         raise InputError(
             f"fit saves models that predict the rows of a table, and '{cell.dataset.name}' holds "
             "graphs. Without `fit`, the same keys benchmark it."
         )
-    kernels = learner.options.kernels if learner.family == "svm" else ()
+    kernels = kernels_of(learner)
     if any(isinstance(kernel, Precomputed) for kernel in kernels):
         raise InputError(
             "fit cannot save kernel=precomputed: its matrix has no values for new rows. Choose a "

@@ -40,13 +40,15 @@ def train(
 
     `nested` are the Cell's outer folds, whose residuals give a number's prediction interval.
     """
-    dataset, tuning, keys = training_rows(cell.dataset), cell.tuning, cell.config["dataset"]
-    folds = tuning_folds(dataset, cell.splits.info.inner, tuning.seed, cell.splits.tune_rows)
-    tuned = tune(tuning, dataset, folds, pool)
-    calibration = tuned.calibration if probabilities or tuning.criterion.needs_calibration else None
+    dataset, tuner, keys = training_rows(cell.dataset), cell.tuner, cell.config["dataset"]
+    folds = tuning_folds(dataset, cell.splits.info.inner, tuner.spec.seed, cell.splits.tune_rows)
+    tuned = tune(tuner, dataset, folds, pool)
+    calibration = (
+        tuned.calibration if probabilities or tuner.spec.criterion.needs_calibration else None
+    )
     if probabilities and not calibration:
         calibration = pool.submit(
-            tuning.calibrate, dataset, all_rows(dataset), tuned.params
+            tuner.calibrate, dataset, all_rows(dataset), tuned.winner.params
         ).result()
     return Classifier(
         pipeline=tuned.pipeline,
@@ -56,8 +58,8 @@ def train(
         is_sparse=sparse.issparse(dataset.X),
         missing=tuple(items(keys.get("missing"))),
         calibration=calibration,
-        positive=tuning.task.positive if len(dataset.classes) == 2 else None,
-        miss_cost=tuning.task.miss_cost,
+        positive=tuner.spec.task.positive if len(dataset.classes) == 2 else None,
+        miss_cost=tuner.spec.task.miss_cost,
         relabel=tuple((keys.get("relabel") or {}).items()),
         ranges=_ranges(dataset),
         misses=_misses(nested) if dataset.is_regression and nested else None,

@@ -10,11 +10,12 @@ from joblib import cpu_count
 
 from harness.analysis.gate.verdicts import Tolerance
 from harness.errors import InputError, unknown
-from harness.evaluation.search import SEARCHES
 from harness.evaluation.splits import CrossValidation
 from harness.learners.multiclass import STRATEGIES
 from harness.planning.jobs import Job
+from harness.preprocessing.scaling import SCALES
 from harness.scoring.metrics import METRICS
+from harness.tuning.search import SEARCHES
 from harness.yaml_files import flattened
 
 T = TypeVar("T")
@@ -28,7 +29,7 @@ MEMORY_SHARE = 0.5
 CHOICES = {
     "multiclass": [*STRATEGIES, "ovr"],
     "task": ["classification", "regression", "null"],
-    "scale": ["standard", "minmax", "none"],
+    "scale": SCALES,
     "class_weight": ["balanced", "null"],
     "metric": [*METRICS, "null"],
     "interval": ["calibrated", "corrected_t"],

@@ -7,13 +7,14 @@ import numpy as np
 from harness.errors import WARNING, InputError
 from harness.evaluation.cell import Cell
 from harness.planning.catalog import root_defaults
+from harness.planning.config import Config
 
 _FEW_SAMPLED = 20  # rows of the rarer class
 
 
-def design_notes(cell: Cell, typed: Collection[str]) -> Iterator[str]:
+def design_notes(cell: Cell, typed: Collection[str], config: Config) -> Iterator[str]:
     """Raises InputError for a design that could give no score. `typed` are the user's own keys."""
-    dataset, splits, metric = cell.dataset, cell.splits, cell.tuning.metric
+    dataset, splits, metric = cell.dataset, cell.splits, cell.spec.metric
     asked = {"cv.outer": splits.cv.outer, "cv.repeats": splits.cv.repeats}
     changed = [key for key, value in asked.items() if value != root_defaults()[key]]
     if splits.given:
@@ -32,9 +33,8 @@ def design_notes(cell: Cell, typed: Collection[str]) -> Iterator[str]:
                 f"{WARNING}the search's sample holds fewer than {_FEW_SAMPLED} rows of "
                 f"'{dataset.classes[counts.argmin()]}', so it may choose poorly. Raise tune_rows."
             )
-    options, settings = cell.tuning.learner.options, cell.info.settings
-    is_unweighted = "class_weight" not in settings and not options.threshold
-    if isinstance(options.class_weight, dict) and is_unweighted:
+    is_unweighted = "class_weight" not in cell.info.settings and not cell.spec.threshold
+    if isinstance(config.class_weight, dict) and is_unweighted:
         yield f"{cell.info.learner} takes no class weights."
     if metric.needs == "scores" or metric.two_class:
         tested = np.concatenate([split.test for split in splits.outer if split.repeat == 0])

@@ -8,23 +8,23 @@ from harness.evaluation.kept_columns import KeptColumns
 from harness.evaluation.learning_curve import LearningCurve
 from harness.evaluation.probabilities import Probabilities
 from harness.evaluation.splits import Splits
-from harness.evaluation.tuning import Tuning
 from harness.planning.config import Config
+from harness.tuning.spec import Spec
 
 _MOST_COLUMNS = 20_000
 _MOST_VALUES = 50_000_000  # of a fold's test rows, once they are dense
 
 
 def inspections_for(
-    config: Config, dataset: Dataset, splits: Splits, tuning: Tuning
+    config: Config, dataset: Dataset, splits: Splits, spec: Spec
 ) -> tuple[Inspection, ...]:
     found: list[Inspection] = []
-    if config.probabilities or tuning.criterion.needs_calibration:
+    if config.probabilities or spec.criterion.needs_calibration:
         found.append(Probabilities())
-    if tuning.learner.settings.get("reduce") == "anova":
+    if spec.learner.settings.get("reduce") == "anova":
         found.append(KeptColumns())
     if config.importance:
-        if obstacle := _obstacle_to_importance(dataset, splits, tuning):
+        if obstacle := _obstacle_to_importance(dataset, splits, spec):
             raise InputError(f"importance=true cannot work on '{dataset.name}': {obstacle}")
         found.append(Importances())
     if config.learning_curve:
@@ -32,15 +32,15 @@ def inspections_for(
     return tuple(found)
 
 
-def _obstacle_to_importance(dataset: Dataset, splits: Splits, tuning: Tuning) -> str | None:
+def _obstacle_to_importance(dataset: Dataset, splits: Splits, spec: Spec) -> str | None:
     sizes, width = [len(split.test) for split in splits.outer], len(dataset.columns)
-    if dataset.kind != "vectors" or "kernel.matrix" in tuning.learner.settings:
+    if dataset.kind != "vectors" or "kernel.matrix" in spec.learner.settings:
         return "it shuffles columns, and strings, graphs and precomputed kernels have none."
     if min(sizes) < 2:
         return "a single test row cannot be shuffled. Use folds, such as cv.outer=10."
     if width > _MOST_COLUMNS or width * max(sizes) > _MOST_VALUES:
         return f"the limits are {_MOST_COLUMNS:,} columns, and {_MOST_VALUES:,} values in a fold."
     truths = [dataset.y[split.test] for split in splits.outer]
-    if tuning.metric.class_wise and tuning.task.must_pool(truths):
-        return f"some test folds lack a class. Use fewer folds, or no metric={tuning.metric.name}."
+    if spec.metric.class_wise and spec.task.must_pool(truths):
+        return f"some test folds lack a class. Use fewer folds, or no metric={spec.metric.name}."
     return None

@@ -12,6 +12,7 @@ from harness.kernels.custom import Unproven
 from harness.kernels.kernel import Kernel, resolve
 from harness.kernels.precomputed import Precomputed
 from harness.learners.svm import Svm
+from harness.tuning.space import Space
 
 _SAMPLE_ROWS = 300
 _PRECOMPUTED_ROWS = 2000
@@ -27,7 +28,7 @@ class KernelChecker:
     def checked(self, learner: Svm, dataset: Dataset) -> tuple[Svm, list[str]]:
         """The Learner with what was found of its kernels, and a warning for each indefinite one."""
         kernels, warnings = [], []
-        for kernel in learner.options.kernels:
+        for kernel in learner.kernels:
             if isinstance(kernel, Unproven) or not kernel.positive_semidefinite:
                 smallest, n_rows = self._finding(learner, kernel, dataset)
                 if smallest < 0:
@@ -38,11 +39,10 @@ class KernelChecker:
                 if isinstance(kernel, Unproven):
                     kernel = replace(kernel, found_indefinite=smallest < 0)
             kernels.append(kernel)
-        return replace(learner, options=replace(learner.options, kernels=tuple(kernels))), warnings
+        return replace(learner, kernels=tuple(kernels)), warnings
 
     def _finding(self, learner: Svm, kernel: Kernel, dataset: Dataset) -> tuple[float, int]:
-        options = learner.options
-        key = dataset, repr((kernel, options.scale, options.reduce, options.reduce_k))
+        key = dataset, repr((kernel, learner.recipe))
         if key not in self._found:
             self._found[key] = _smallest_eigenvalue(learner, kernel, dataset)
         return self._found[key]
@@ -55,7 +55,8 @@ def _smallest_eigenvalue(learner: Svm, kernel: Kernel, dataset: Dataset) -> tupl
         _require_matching(kernel, dataset)
         most = _PRECOMPUTED_ROWS
     rows = np.linspace(0, len(dataset) - 1, min(len(dataset), most)).astype(int)
-    preprocessor = learner.preprocessor(dataset, learner.candidates[0], seed=0)
+    space = Space.of(replace(learner, kernels=(kernel,)))
+    preprocessor = learner.preprocessor(dataset, space.first_of_each_grid()[0].params, seed=0)
     X = preprocessor.fit_transform(learner.inputs(dataset)[rows], dataset.y[rows])
     smallest = 0.0
     for params in points(kernel.grid):

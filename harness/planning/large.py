@@ -3,8 +3,6 @@
 The rule reads only the data's size and the Learner, never the machine, so a run is reproducible.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from msgspec import structs
 from scipy import sparse
@@ -13,10 +11,13 @@ from harness.data.dataset import Dataset
 from harness.errors import Mismatch
 from harness.evaluation.splits import CrossValidation, Splits
 from harness.learners.learner import Learner
+from harness.learners.regions import LARGEST_REGION
 from harness.learners.soft_margin import NuSvm
 from harness.learners.svm import Svm
-from harness.planning.building import Blueprint
 from harness.planning.config import Config
+from harness.planning.specs import CheckedJob
+from harness.tuning.grid_tuner import GridTuner
+from harness.tuning.sampled.tuner import SampledTuner
 
 # In variables of the dual: one for a row of a class, and two for a row of a numeric target.
 _LARGE = 10_000
@@ -26,10 +27,8 @@ _REGION = 4_000
 _TEST_SHARE = 0.2
 _TUNE_ROWS_PER_CLASS = 1_000
 _LEAST_TUNE_ROWS, _MOST_TUNE_ROWS = 2_000, 4_000
-_RARE_ROWS, _MOST_ROWS_FOR_RARE = (
-    100,
-    8_000,
-)  # of two classes, the sample should hold so many of each
+_RARE_ROWS = 100  # of two classes, the sample should hold so many of each
+_MOST_ROWS_FOR_RARE = 8_000
 _MOST_SPARSE_COLUMNS = 1_000
 
 
@@ -37,11 +36,11 @@ def is_large(dataset: Dataset) -> bool:
     return len(dataset) * _variables_per_row(dataset) > _LARGE
 
 
-def cross_validation(blueprint: Blueprint, dataset: Dataset) -> CrossValidation:
+def cross_validation(checked: CheckedJob, dataset: Dataset) -> CrossValidation:
     """One held-out split, unless the user or the data names the outer folds."""
-    config, cv = blueprint.config, blueprint.config.cv
-    is_named = cv.test_share or cv.outer_splitter or blueprint.job.is_given("cv.outer")
-    has_lone_row = bool(dataset.classes) and np.bincount(dataset.y).min() < 2  # it cannot be split
+    config, cv = checked.config, checked.config.cv
+    is_named = cv.test_share or cv.outer_splitter or checked.job.is_given("cv.outer")
+    has_lone_row = not dataset.is_regression and np.bincount(dataset.y).min() < 2
     if config.large and is_large(dataset) and not (is_named or dataset.splits or has_lone_row):
         return structs.replace(cv, test_share=_TEST_SHARE)
     return cv
@@ -58,15 +57,17 @@ def tune_rows(config: Config, dataset: Dataset) -> int | None:
     return config.tune_rows if isinstance(config.tune_rows, int) else None
 
 
-def approximated(learner: Learner, config: Config, dataset: Dataset, splits: Splits) -> Learner:
+def tuner_for(exact: GridTuner, config: Config, dataset: Dataset, splits: Splits) -> GridTuner:
     """A size that every training fold is within changes nothing, not even the Cell's id."""
+    learner, n_train = exact.learner, max(len(split.train) for split in splits.outer)
     region_rows = _region_rows(learner, config, dataset) if isinstance(learner, Svm) else None
-    if region_rows and region_rows >= max(len(split.train) for split in splits.outer):
+    if region_rows and region_rows >= n_train:
         region_rows = None
+    in_one_fit = min(n_train, LARGEST_REGION * region_rows) if region_rows else n_train
+    learner.require_suitable(dataset, in_one_fit, exact.memory)
     if not (splits.tune_rows or region_rows):
-        return learner
-    options = replace(learner.options, tune_rows=splits.tune_rows, region_rows=region_rows)
-    return replace(learner, options=options)
+        return exact
+    return SampledTuner(exact.spec, exact.search, exact.memory, splits.tune_rows, region_rows)
 
 
 def require_regions_possible(learner: Learner, config: Config) -> None:
@@ -78,13 +79,13 @@ def _region_rows(learner: Svm, config: Config, dataset: Dataset) -> int | None:
     if config.region_rows is not None or not config.large:
         return config.region_rows if isinstance(config.region_rows, int) else None
     # The primal is quick on any number of rows, and k-means finds no useful regions among words.
-    has_words = learner.options.ngrams or (
+    has_words = learner.recipe.ngrams or (
         sparse.issparse(dataset.X) and len(dataset.columns) > _MOST_SPARSE_COLUMNS
     )
     if _obstacle_to_regions(learner) or learner.solver == "primal" or has_words:
         return None
     rows, per_row = len(dataset), _variables_per_row(dataset)
-    if dataset.classes:
+    if not dataset.is_regression:
         rows = learner.strategy.largest_problem(np.bincount(dataset.y))
     return _REGION // per_row if rows * per_row > _LARGEST_EXACT else None
 
@@ -96,7 +97,7 @@ def _obstacle_to_regions(learner: Learner) -> str | None:
             "Use learner=c_svm."
         )
     if isinstance(learner, Svm) and not learner.takes_vectors():
-        return f"kernel={learner.options.kernel}: regions need rows of numbers."
+        return f"kernel={learner.kernel}: regions need rows of numbers."
     return None
 
 

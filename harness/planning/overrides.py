@@ -1,35 +1,31 @@
 """Which keys of a job the user changed, and which of those reach a Learner."""
 
 from collections.abc import Iterable
-from dataclasses import fields
 from typing import Any
 
 from harness.kernels.vectors import Rbf
-from harness.learners.learner import Learner, Options
+from harness.learners.svm import kernels_of
 from harness.planning.catalog import root_defaults
 from harness.planning.config import ROOT_GRIDS
 from harness.planning.jobs import Job
 from harness.planning.kernels import KERNEL_GRIDS
+from harness.tuning.tuner import Tuner
 from harness.yaml_files import flattened
 
 _AXES = ("kernel", "multiclass")  # always part of a Cell's name, so never an override
 # The keys that apply to some Learners and not to others.
 _LEARNER_KEYS = {
-    *(
-        field.name
-        for field in fields(Options)
-        if field.name not in ("reduce", "threshold", "search", "tune_rows", "region_rows")
-    ),
-    "reduce.k",
+    *("kernel", "multiclass", "c_per_row", "class_weight", "solver", "tol", "max_iter"),
+    *("scale", "ngrams", "reduce.k"),
     *ROOT_GRIDS,
     *(f"kernel.{key}" for key in KERNEL_GRIDS),
 }
 
 
-def used_settings(learner: Learner, job: Job) -> dict[str, Any]:
+def used_settings(tuner: Tuner, job: Job) -> dict[str, Any]:
     """The Learner's settings, and `kernel.sigma` where that gave its gamma."""
-    settings = dict(learner.settings)
-    has_rbf = "kernel" in settings and any(isinstance(k, Rbf) for k in learner.options.kernels)
+    settings = dict(tuner.settings)
+    has_rbf = any(isinstance(kernel, Rbf) for kernel in kernels_of(tuner.learner))
     if has_rbf and job["kernel"].get("sigma") is not None:
         settings["kernel.sigma"] = job["kernel"]["sigma"]
     return settings
@@ -39,13 +35,13 @@ def unused(typed_keys: Iterable[str], used: set[str]) -> list[str]:
     return [key for key in typed_keys if key in _LEARNER_KEYS - used]
 
 
-def overrides(learner: Learner, job: Job, section: dict[str, Any]) -> dict[str, Any]:
+def overrides(tuner: Tuner, job: Job, section: dict[str, Any]) -> dict[str, Any]:
     """The settings that the user changed. They tell a sweep's Cells apart by name.
 
     `section` is the Learner's own part of the config, which for a baseline is not the Job's.
     """
     values = job.values | {"learner": section}
-    given, defaults, settings = flattened(values), root_defaults(), used_settings(learner, job)
+    given, defaults, settings = flattened(values), root_defaults(), used_settings(tuner, job)
     changed = {key: value for key, value in settings.items() if key.startswith("reduce")}
     if isinstance(weights := settings.get("class_weight"), dict):  # one value, and no section
         given["class_weight"] = weights

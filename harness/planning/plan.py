@@ -10,20 +10,21 @@ from harness.data.dataset import Dataset
 from harness.errors import InputError, Mismatch, note_on
 from harness.evaluation.cell import Cell
 from harness.evaluation.splits import CrossValidation, Splits, draw_splits
-from harness.evaluation.tuning import Tuning
-from harness.learners.svm import Svm
+from harness.learners.svm import Svm, kernels_of
 from harness.planning import large
-from harness.planning.building import Blueprint, load_datasets
 from harness.planning.config import Config
+from harness.planning.datasets import load_datasets
 from harness.planning.design_checks import design_notes, require_opponent
 from harness.planning.inspections import inspections_for
 from harness.planning.jobs import Job
 from harness.planning.kernel_checks import KernelChecker
 from harness.planning.kernels import kernels_taking
 from harness.planning.overrides import overrides, unused, used_settings
+from harness.planning.specs import CheckedJob
 from harness.planning.tasks import aim_for
 from harness.results.record import Judging
 from harness.results.secrets import redact
+from harness.tuning.spec import Spec
 
 Draw = Callable[[Dataset, CrossValidation, int, int | None], Splits]
 
@@ -47,15 +48,15 @@ class Plan:
 
 
 def plan(jobs: list[Job], draw: Draw = draw_splits) -> Plan:
-    blueprints = [Blueprint(job) for job in jobs]
-    first = blueprints[0].config
+    checked_jobs = [CheckedJob(job) for job in jobs]
+    first = checked_jobs[0].config
     for key in _WHOLE_COMMAND:
-        if any(getattr(each.config, key) != getattr(first, key) for each in blueprints):
+        if any(getattr(each.config, key) != getattr(first, key) for each in checked_jobs):
             raise InputError(f"{key} holds for the whole command and cannot be swept.")
     planner = _Planner(Plan(first), draw)
-    for blueprint in blueprints:
-        for dataset in planner.datasets(blueprint):
-            planner.add(blueprint, dataset)
+    for checked in checked_jobs:
+        for dataset in planner.datasets(checked):
+            planner.add(checked, dataset)
     planned = planner.plan
     if not planned.cells:
         raise InputError(next(iter(planner.mismatches)))
@@ -79,8 +80,8 @@ class _Planner:
         self._splits: dict[tuple[Dataset, CrossValidation, int, int | None], Splits] = {}
         self._cells: dict[tuple[str, str], Cell] = {}
 
-    def datasets(self, blueprint: Blueprint) -> list[Dataset]:
-        config = blueprint.config
+    def datasets(self, checked: CheckedJob) -> list[Dataset]:
+        config = checked.config
         key = json.dumps(
             [
                 config.dataset,
@@ -92,56 +93,55 @@ class _Planner:
             default=id,
         )
         if key not in self._datasets:
-            self._datasets[key] = load_datasets(config, blueprint.job.catalog)
+            self._datasets[key] = load_datasets(config, checked.job.catalog)
         return self._datasets[key]
 
-    def add(self, blueprint: Blueprint, dataset: Dataset) -> None:
+    def add(self, checked: CheckedJob, dataset: Dataset) -> None:
         """The Cells of the Job's learner and of its baselines."""
-        sections = blueprint.learner_sections(dataset)
+        sections = checked.learner_sections(dataset)
         try:
-            tunings = [blueprint.tuning(dataset, section) for section in sections]
-            for tuning in tunings:
-                large.require_regions_possible(tuning.learner, blueprint.config)
+            specs = [checked.spec(dataset, section) for section in sections]
+            for spec in specs:
+                large.require_regions_possible(spec.learner, checked.config)
         except Mismatch as error:
             self.mismatches[str(error)] = None
             return
-        if mismatch := _mismatch(tunings, dataset):
+        if mismatch := _mismatch(specs, dataset):
             self.mismatches[mismatch] = None
             return
-        members = self.plan.studies.setdefault(blueprint.config.study or "default", [])
-        for section, tuning in zip(sections, tunings, strict=True):
-            cell = self._first_like(self._cell(blueprint, dataset, section, tuning))
+        members = self.plan.studies.setdefault(checked.config.study or "default", [])
+        for section, spec in zip(sections, specs, strict=True):
+            cell = self._first_like(self._cell(checked, dataset, section, spec))
             if cell not in members:
                 members.append(cell)
 
     def _cell(
-        self, blueprint: Blueprint, dataset: Dataset, section: dict[str, Any], tuning: Tuning
+        self, checked: CheckedJob, dataset: Dataset, section: dict[str, Any], spec: Spec
     ) -> Cell:
-        job, config = blueprint.job, blueprint.config
-        cv = large.cross_validation(blueprint, dataset)
+        job, config = checked.job, checked.config
+        cv = large.cross_validation(checked, dataset)
         design = (dataset, cv, config.seed, large.tune_rows(config, dataset))
         if design not in self._splits:
             self._splits[design] = self._draw(*design)
-        splits, learner, warnings = self._splits[design], tuning.learner, list[str]()
+        splits, learner, warnings = self._splits[design], spec.learner, list[str]()
         if isinstance(learner, Svm):
             learner, warnings = self._kernel_checker.checked(learner, dataset)
-        learner = large.approximated(learner, config, dataset, splits)
-        n_train = max(len(split.train) for split in splits.outer)
-        learner.require_suitable(dataset, learner.options.rows_in_one_fit(n_train), tuning.memory)
+        exact = checked.tuner(replace(spec, learner=learner))
+        tuner = large.tuner_for(exact, config, dataset, splits)
         cell = Cell(
             dataset,
             splits,
-            replace(tuning, learner=learner),
-            overrides(learner, job, section),
+            tuner,
+            overrides(tuner, job, section),
             json.loads(redact(json.dumps(job.values | {"learner": section}, default=repr))),
             tuple(warnings),
-            inspections=inspections_for(config, dataset, splits, tuning),
+            inspections=inspections_for(config, dataset, splits, spec),
             permutations=config.permutations,
             aim_notes=aim_for(dataset, config).notes,
         )
-        for note in (*cell.data_notes, *design_notes(cell, job.typed), *warnings):
+        for note in (*cell.data_notes, *design_notes(cell, job.typed, config), *warnings):
             self.plan.notes[note_on(dataset.name, note)] = None
-        self.used |= used_settings(learner, job).keys()
+        self.used |= used_settings(tuner, job).keys()
         return cell
 
     def _first_like(self, cell: Cell) -> Cell:
@@ -159,9 +159,9 @@ class _Planner:
         return first
 
 
-def _mismatch(tunings: list[Tuning], dataset: Dataset) -> str | None:
-    for learner in (each.learner for each in tunings if each.learner.family == "svm"):
-        for kernel in learner.options.kernels:
+def _mismatch(specs: list[Spec], dataset: Dataset) -> str | None:
+    for spec in specs:
+        for kernel in kernels_of(spec.learner):
             if kernel.takes not in (dataset.kind, "rows"):
                 fitting = ", ".join(kernels_taking(dataset.kind))
                 words = f" For its words, add dataset.text='{dataset.columns[0].name}'."

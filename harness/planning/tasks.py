@@ -2,15 +2,16 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from harness.data.dataset import Dataset
 from harness.data.tables.relabelling import in_any_case, spellings_of
 from harness.errors import InputError, Mismatch, unknown
-from harness.learners.learner import ClassWeight
+from harness.learners.training import ClassWeight
 from harness.planning.config import Config
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import BALANCED_ERROR, COST, METRICS, metrics_of
@@ -62,7 +63,7 @@ def aim_for(dataset: Dataset, config: Config) -> Aim:
 
 def _rare_class_phrase(dataset: Dataset) -> str:
     """Empty unless one of two classes is rare."""
-    counts = np.bincount(dataset.y).tolist() if dataset.classes else []
+    counts = np.bincount(dataset.y).tolist() if not dataset.is_regression else []
     if not has_rare_class(counts):
         return ""
     code = rarer_class(counts)

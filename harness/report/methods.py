@@ -6,7 +6,7 @@ from harness.analysis.labels import THRESHOLD_KEYS, counted, listed, shown, the_
 from harness.analysis.ranks import complete_block
 from harness.analysis.uncertainty.calibrated import variance_factor
 from harness.analysis.uncertainty.estimates import ALPHA
-from harness.results.predictions import positive_name, task_of
+from harness.results.predictions import positive_name
 from harness.results.record import CellInfo
 from harness.scoring.metric import EQUIVALENCE
 from harness.scoring.metrics import METRICS
@@ -36,9 +36,9 @@ def _learners(cells: list[CellInfo]) -> list[str]:
     sentences = []
     if svms := [cell for cell in cells if cell.family == "svm"]:
         kernels = {
-            str(params.get("kernel", cell.settings["kernel"]))
+            str(name)
             for cell in svms
-            for params in cell.candidates
+            for name in cell.settings.get("kernel.kernels", [cell.settings["kernel"]])
         }
         sentences.append(
             f"We fitted {listed(map(_formulation, svms))} with "
@@ -46,8 +46,10 @@ def _learners(cells: list[CellInfo]) -> list[str]:
         )
         if strategies := _phrases(svms, "multiclass"):
             sentences.append(f"More than two classes were handled by {listed(strategies)}.")
-    trees = [cell.dataset for cell in cells if cell.family == "tree"]
-    if costs := ["misclassification counts" if x.classes else "the sum of squares" for x in trees]:
+    trees = [cell.task for cell in cells if cell.family == "tree"]
+    if costs := [
+        "misclassification counts" if x.has_classes else "the sum of squares" for x in trees
+    ]:
         sentences.append(f"The tree was CART, pruned on {listed(costs, 'or')} as in rpart.")
     if others := [cell.learner for cell in cells if cell.family == "baseline"]:
         sentences.append(
@@ -57,7 +59,7 @@ def _learners(cells: list[CellInfo]) -> list[str]:
 
 
 def _formulation(cell: CellInfo) -> str:
-    if cell.dataset.classes:
+    if cell.task.has_classes:
         return _PHRASES.get(cell.learner, cell.learner)
     return "ν-SVRs" if "nu" in cell.settings else "ε-SVRs"
 
@@ -66,7 +68,7 @@ def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
     designs = listed((_design(group.cell) for group in groups), "or")
     metrics = listed((group.metric_title for group in groups), "or")
     sentences = [f"Each learner was tested {designs}."]
-    if any(len(cell.candidates) > 1 for cell in cells):
+    if any(cell.n_first_candidates > 1 for cell in cells):
         inner = listed((str(cell.splits.inner) for cell in cells), "or")
         sentences.append(
             f"Its parameters were tuned for {metrics} by {inner}-fold cross-validation on the "
@@ -74,7 +76,7 @@ def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
         )
     sentences += _approximations(cells)
     words = ["TF-IDF of words"] if any(cell.dataset.has_text for cell in cells) else []
-    words += ["standardising the target"] if any(not c.dataset.classes for c in cells) else []
+    words += ["standardising the target"] if any(not c.task.has_classes for c in cells) else []
     steps = [
         "imputation and encoding",
         *words,
@@ -122,7 +124,7 @@ def _threshold(cell: CellInfo) -> str:
     settings = cell.settings
     if isinstance(probability := settings.get("threshold"), float):
         return f"at a probability of {probability:g} for '{positive_name(cell)}'"
-    goal = objective(task_of(cell), METRICS[cell.metric])
+    goal = objective(cell.task, METRICS[cell.metric])
     least = [
         f" with a {k[4:]} of at least {settings[k]:g}" for k in THRESHOLD_KEYS[1:] if k in settings
     ]
@@ -142,11 +144,11 @@ def _design(cell: CellInfo) -> str:
     if splits.design == "one_out":
         if cell.dataset.n_groups:
             return "by leave-one-group-out cross-validation"
-        rebalanced = "rebalanced " if cell.dataset.classes and cell.method > 2 else ""
+        rebalanced = "rebalanced " if cell.task.has_classes and cell.method > 2 else ""
         return f"by {rebalanced}leave-one-out cross-validation{grouped}"
     repeated = f" repeated {splits.repeats} times" if splits.repeats > 1 else ""
     grouped = " that keeps each group whole" if cell.dataset.n_groups else grouped
-    kind = f"{'stratified ' if cell.dataset.classes else ''}{splits.outer}-fold cross-validation"
+    kind = f"{'stratified ' if cell.task.has_classes else ''}{splits.outer}-fold cross-validation"
     if splits.test_share:
         kind = f"a random split with {splits.test_share:.0%} held out"
     return f"by {kind}{repeated}{grouped} (seed {splits.seed})"
@@ -208,7 +210,7 @@ def _intervals(group: Comparison) -> list[str]:
         ]
     if group.metric.has_normal_interval and len(card.folds) == 1 and card.groups is None:
         return ["Intervals (95%) of the AUC on a single test set are DeLong's."]
-    form = "in Wilson's form" if group.cell.dataset.classes else "on a logarithmic scale"
+    form = "in Wilson's form" if group.cell.task.has_classes else "on a logarithmic scale"
     sentences = [
         "Intervals (95%) come from the variance of the test rows' contributions to the score "
         f"(Bayle et al. 2020), {form} for a score."

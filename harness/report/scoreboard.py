@@ -39,8 +39,7 @@ class Scoreboard:
                 float(group.metric.text(score))
             )  # numbers that read alike are bold alike
             for name, score in scores.items()
-            if isinstance(score, float)
-            and name not in (SELECTED, best_possible_name(group.cell.dataset))
+            if isinstance(score, float) and name not in (SELECTED, best_possible_name(group.cell))
         }
         best = min(losses.values(), default=0.0)
         return [
@@ -58,7 +57,7 @@ def scoreboard(groups: list[Comparison]) -> Scoreboard:
     for group, results in learner_columns(groups).items():
         row = scores[group] = {}
         if group.best_possible is not None:
-            floor = best_possible_name(group.cell.dataset)
+            floor = best_possible_name(group.cell)
             row[floor], places[floor] = float(group.best_possible), (0, floor)
         if any_choice and group.svm:
             row[SELECTED] = group.svm.score.mean

@@ -36,16 +36,26 @@ def _result_2(result: Content) -> Content:
     cell = result["cell"]
     counts = cell["dataset"]["class_counts"]
     cell["method"] = 2 if cell.pop("corrections", None) else 1
-    cell.setdefault("miss_cost", 1.0)
-    if cell.get("positive") is None:  # that stood for the rarer of two classes
-        cell["positive"] = int(counts[1] <= counts[0]) if len(counts) == 2 else None
+    cell["task"], candidates = _task_of_format_2(cell), cell.pop("candidates")
+    cell["n_first_candidates"] = len(candidates)
     for fold in result.get("folds", []):
+        fold["inner"]["candidates"], fold["rechecked"] = candidates, fold.pop("moved", {})
         if fold.get("trivial_guess") is None:
             tested = np.bincount(_array(fold["truth"]), minlength=len(counts))
             fold["trivial_guess"] = float((np.array(counts) - tested).argmax())
         if cell["method"] == 1 and len(counts) > 2:
             fold |= _ranking_of_method_1(cell, fold)
     return result
+
+
+def _task_of_format_2(cell: Content) -> Content:
+    counts, positive = cell["dataset"]["class_counts"], cell.get("positive")
+    if not counts:
+        return {"kind": "regression", "spread": cell["dataset"]["spread"]}
+    if positive is None:  # that stood for the rarer of two classes
+        positive = int(len(counts) > 2 or counts[1] <= counts[0])
+    costs = {"positive": positive, "miss_cost": cell.get("miss_cost", 1.0)}
+    return {"kind": "classification", "n_classes": len(counts), **costs}
 
 
 def _ranking_of_method_1(cell: Content, fold: Content) -> Content:

@@ -6,38 +6,29 @@ from harness.results.record import CellInfo, FoldResult
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import METRICS
 from harness.scoring.prediction import Prediction
-from harness.scoring.task import Classification, Regression, Task
-
-
-def task_of(cell: CellInfo) -> Task:
-    data = cell.dataset
-    if data.spread is not None:
-        return Regression(spread=data.spread)
-    if cell.positive is None:
-        return Classification(len(data.classes))
-    return Classification(len(data.classes), cell.positive, cell.miss_cost)
+from harness.scoring.task import Regression
 
 
 def metric_of(cell: CellInfo) -> Metric:
     """The one that it was tuned for, in its target's unit."""
-    return METRICS[cell.metric].on(task_of(cell))
+    return METRICS[cell.metric].on(cell.task)
 
 
 def positive_name(cell: CellInfo) -> str | None:
     """None with more than two classes."""
-    return None if cell.positive is None else cell.dataset.classes[cell.positive]
+    return cell.dataset.classes[cell.task.positive] if cell.task.n_classes == 2 else None
 
 
 def prediction_of(cell: CellInfo, fold: FoldResult) -> Prediction:
     scores = fold.decision_values if fold.can_rank else None
     return Prediction(
-        task_of(cell), fold.truth, fold.predictions, scores, fold.preferences, fold.probabilities
+        cell.task, fold.truth, fold.predictions, scores, fold.preferences, fold.probabilities
     )
 
 
 def trivial_prediction(cell: CellInfo, fold: FoldResult) -> Prediction:
     """What the baseline that ignores the features says of a fold's test rows."""
-    task, guess, counts = task_of(cell), fold.trivial_guess, np.array(cell.dataset.class_counts)
+    task, guess, counts = cell.task, fold.trivial_guess, np.array(cell.dataset.class_counts)
     if isinstance(task, Regression):
         return Prediction(task, fold.truth, np.full(len(fold.rows), guess))
     if len(fold.rows) == 1:  # of balanced classes, the one left out would always be the rarer

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from harness.arrays import Params
 from harness.results.files import Stored
+from harness.scoring.task import Task
 
 if TYPE_CHECKING:
     Array: TypeAlias = NDArray[Any]
@@ -30,7 +31,6 @@ class DatasetInfo(msgspec.Struct, frozen=True, kw_only=True):
     n_features: int  # columns used, before encoding
     classes: list[str]  # none for regression
     class_counts: list[int]
-    spread: float | None = None  # see `Task.spread`
     n_groups: int | None = None  # of subjects
     n_copies: int = 0  # rows that stay with an earlier twin, and count as one with it
     tested_on: str = ""  # says what was chosen for the folds, and which key undoes it
@@ -60,10 +60,8 @@ class CellInfo(msgspec.Struct, frozen=True, kw_only=True):
     method: int  # see `METHOD`
     dataset: DatasetInfo
     splits: SplitsInfo
+    task: Task
     metric: str
-    positive: int | None  # of two classes, the position of the one to detect
-    miss_cost: float
-    pooled_tuning: bool = False  # some inner folds lacked a class, and were scored together
     search: str
     learner: str
     family: Family
@@ -72,15 +70,16 @@ class CellInfo(msgspec.Struct, frozen=True, kw_only=True):
     settings: dict[str, Any]
     # Those of `settings` that differ from the defaults: what a user would type to get this Cell.
     overrides: dict[str, Any]
-    candidates: list[Params]  # simplest first
+    n_first_candidates: int  # that a search begins with
     notes: list[str] = []  # what the user should know about this Learner on this data
     versions: dict[str, str]
     config: dict[str, Any]  # the resolved config, without secrets
 
 
 class InnerScores(msgspec.Struct, frozen=True, kw_only=True):
-    """What the Search found in one outer fold. Rows follow `CellInfo.candidates`."""
+    """What the Search found in one outer fold. Each list has an item for each candidate."""
 
+    candidates: list[Params]  # simplest first
     # Candidates x inner folds, in the Cell's metric. Pooled folds all have the one value.
     scores: list[list[float | None]]
     statuses: list[CandidateStatus]  # the worst over the inner folds
@@ -133,9 +132,9 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     trivial_guess: float  # see `Task.trivial_guess`
     training_error: float  # in the Task's default metric
     inner: InnerScores
-    chosen: int  # position in `CellInfo.candidates`
-    # With `tune_rows`: those of its parameters that the refit changed, with their new values.
-    moved: Params = msgspec.field(default_factory=dict)
+    chosen: int  # position in `inner`
+    # With `tune_rows`: those of its parameters that the recheck changed, with their new values.
+    rechecked: Params = msgspec.field(default_factory=dict)
     params: Params  # of the refit, with a gamma of 1/p worked out
     cut: float | None = None  # see `Pipeline.cut`
     inner_score: float  # its mean over the inner folds
@@ -150,9 +149,10 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     kept: list[str] | None = None  # the user's columns of which reduce=anova kept a feature
     smaller: list[SmallerFit] | None = None  # for the learning curve, smallest first
 
-    def refitted(self, candidates: list[Params]) -> Params:
+    @property
+    def refitted(self) -> Params:
         """As `params`, but with a gamma of 1/p as it was given."""
-        return candidates[self.chosen] | self.moved
+        return self.inner.candidates[self.chosen] | self.rechecked
 
 
 class Result(Stored, frozen=True, kw_only=True):

@@ -9,21 +9,21 @@ from typing import Any
 from harness.arrays import Floats
 from harness.evaluation.cell import Cell
 from harness.evaluation.inspection import inspect_again, lacking
-from harness.evaluation.nested import assess_outer_fold
+from harness.evaluation.nested import outer_fold
 from harness.evaluation.permutation import shuffled_score
-from harness.evaluation.selection import InnerFold
-from harness.evaluation.stages import Stages, stages
 from harness.results.record import FoldResult, Result, Status
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
-from harness.running.effort import UNITS, last_step_work, stages_work, whole_fold_work
+from harness.running.effort import last_step_work, stages_work, whole_fold_work, work_of
 from harness.running.resume import is_complete, saved_folds, saved_shuffles
 from harness.running.saved_steps import SavedSteps
+from harness.tuning.selection import InnerFold
+from harness.tuning.stages import Stages
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    function: Callable[..., Any]  # it takes the Cell's Tuning and Dataset, then `arguments`
+    function: Callable[..., Any]  # it takes the Cell's Tuner and Dataset, then `arguments`
     arguments: tuple[Any, ...]
     work: Floats  # see `effort.py`
     keep: Callable[[Any], list["Step"]]  # takes what it returned, and gives the Steps that follow
@@ -40,7 +40,7 @@ def result_of(
 
 
 class CellWork:
-    """The Steps of each outer fold's `stages`, then its last one, and one for each permutation.
+    """A Step for each Call of each outer fold, and one for each permutation.
 
     Five outer folds alone would not fill the cores evenly. A workspace saves and resumes them.
     """
@@ -63,7 +63,8 @@ class CellWork:
             zip(cell.splits.outer, cell.splits.inner, strict=True)
         ):
             if (fold := self._folds.get(place)) is None:
-                steps += self._next_stage(place, stages(cell.tuning, cell.dataset, outer, inner))
+                stages = outer_fold(cell.tuner, cell.dataset, outer, inner, cell.inspections)
+                steps += self._next_stage(place, stages)
             elif lacking(fold, cell.inspections):
                 arguments, keep = (outer, fold, cell.inspections), partial(self._keep_fold, place)
                 steps.append(Step(inspect_again, arguments, last_step_work(cell), keep))
@@ -83,7 +84,7 @@ class CellWork:
         splits = self.cell.splits
         n_folds = len(splits.outer) * (1 + len(self._shuffles_to_do())) - len(self._folds)
         again = sum(bool(lacking(fold, self.cell.inspections)) for fold in self._folds.values())
-        return n_folds * (len(self.cell.info.candidates) * splits.info.inner + 1) + again
+        return n_folds * (self.cell.info.n_first_candidates * splits.info.inner + 1) + again
 
     def end(self, status: Status, reason: object = "") -> Result:
         folds = [fold for _, fold in sorted(self._folds.items())] if status == "ok" else []
@@ -97,14 +98,14 @@ class CellWork:
     def _shuffles_to_do(self) -> list[int]:
         return [k for k in range(self.cell.permutations) if k not in self._shuffles]
 
-    def _next_stage(self, place: int, work: Stages, values: list[Any] | None = None) -> list[Step]:
+    def _next_stage(
+        self, place: int, work: Stages[FoldResult], values: list[Any] | None = None
+    ) -> list[Step]:
         """`values` are what the stage before returned."""
         try:
             calls = next(work) if values is None else work.send(values)
         except StopIteration as end:
-            arguments = (self.cell.splits.outer[place], end.value, self.cell.inspections)
-            keep = partial(self._keep_fold, place)
-            return [Step(assess_outer_fold, arguments, last_step_work(self.cell), keep)]
+            return self._keep_fold(place, end.value)
         found = [self._saved_steps.load(place, call) for call in calls]
 
         def keep_value(position: int, value: Any) -> list[Step]:
@@ -117,7 +118,7 @@ class CellWork:
 
         steps = []
         for position, call in enumerate(calls):
-            amount = call.share * UNITS[call.part_of]
+            amount = work_of(call, self.cell)
             if found[position] is None:
                 keep = partial(keep_value, position)
                 steps.append(Step(call.function, call.arguments, amount, keep))

@@ -4,8 +4,9 @@ import numpy as np
 
 from harness.arrays import Floats
 from harness.evaluation.cell import Cell
-from harness.evaluation.tuning import ENOUGH_HELD_OUT
 from harness.learners.svm import Svm
+from harness.tuning.sampled.tuner import ENOUGH_HELD_OUT
+from harness.tuning.stages import Call
 
 # An amount of work is a sum of these. A price gives the seconds of each, on one core.
 SEARCH, RECHECK, REFIT = np.eye(3)
@@ -18,7 +19,7 @@ _SHUFFLED_COLUMN_REFITS = 0.1
 def guessed_price(cell: Cell) -> Floats:
     """From sizes alone, so it can be ten times off. It orders the work until a pilot has run."""
     n_tuned, n_train = rows_tuned_on(cell), rows_trained_on(cell)
-    n_candidates = len(cell.tuning.learner.candidates)
+    n_candidates = cell.info.n_first_candidates
     search = n_candidates * _guessed_fit(cell, n_tuned)
     refit = 10 * _guessed_fit(cell, n_train)  # it has no path to share its cost with
     return np.array([search, 2 * search if cell.splits.tune_rows else 0.0, refit])
@@ -40,36 +41,41 @@ def rows_trained_on(cell: Cell) -> float:
 
 def problem_shares(cell: Cell) -> Floats:
     """The variables of each of an SVM's problems, for each training row."""
-    counts, learner = cell.info.dataset.class_counts, cell.tuning.learner
-    if not (counts and isinstance(learner, Svm)):
+    counts, learner = cell.info.dataset.class_counts, cell.tuner.learner
+    if not (cell.spec.task.has_classes and isinstance(learner, Svm)):
         return np.array([2.0])
     return np.asarray(learner.strategy.problem_rows(counts) / sum(counts))
 
 
+def work_of(call: Call, cell: Cell) -> Floats:
+    unit = last_step_work(cell) if call.part_of == "last" else UNITS[call.part_of]
+    return np.asarray(call.share * unit)
+
+
 def stages_work(cell: Cell) -> Floats:
     """Of one outer fold, before its last step."""
-    options = cell.tuning.learner.options
-    work = len(cell.splits.inner[0]) * SEARCH + (RECHECK if options.is_approximate else 0)
-    return np.asarray(work + (REFIT if options.region_rows else 0))
+    limits = cell.tuner.limits
+    work = len(cell.splits.inner[0]) * SEARCH + (RECHECK if any(limits) else 0)
+    return np.asarray(work + (REFIT if limits.region_rows else 0))
 
 
 def whole_fold_work(cell: Cell) -> Floats:
     """Without Inspections, as for a permutation or a final fit."""
-    return np.asarray(stages_work(cell) + (0 if cell.tuning.learner.options.region_rows else REFIT))
+    return np.asarray(stages_work(cell) + (0 if cell.tuner.limits.region_rows else REFIT))
 
 
 def last_step_work(cell: Cell) -> Floats:
     """The refit, unless regions have done that, and the Inspections."""
-    options, fields = cell.tuning.learner.options, [each.field for each in cell.inspections]
-    refits = 0.2 if options.region_rows else 1.0
-    if "probabilities" in fields or (options.threshold and options.tune_rows):
-        share = min(ENOUGH_HELD_OUT / rows_trained_on(cell), 1) if options.is_approximate else 1
+    limits, fields = cell.tuner.limits, [each.field for each in cell.inspections]
+    refits = 0.2 if limits.region_rows else 1.0
+    if "probabilities" in fields or (cell.spec.threshold and limits.tune_rows):
+        share = min(ENOUGH_HELD_OUT / rows_trained_on(cell), 1) if any(limits) else 1
         refits += max(share * _CALIBRATION_REFITS, 1)
     if "importance" in fields:
         refits += _SHUFFLED_COLUMN_REFITS * len(cell.dataset.columns)
     work = refits * REFIT
     if "smaller" in fields:  # a sample for the search does not shrink with the rows
-        work = work + REFIT + (3 if options.tune_rows else 1) * stages_work(cell)
+        work = work + REFIT + (3 if limits.tune_rows else 1) * stages_work(cell)
     return np.asarray(work)
 
 
@@ -82,9 +88,9 @@ def longest_chain(cell: Cell) -> Floats:
 
 
 def _guessed_fit(cell: Cell, n_rows: float) -> float:
-    learner, width = cell.tuning.learner, 1 + len(cell.dataset.columns) / 300
+    learner, width = cell.tuner.learner, 1 + len(cell.dataset.columns) / 300
     if learner.family != "svm":
         return (2e-6 if learner.family == "tree" else 1e-4) * (n_rows + 100) * width
-    at_once = min(n_rows, learner.options.region_rows or n_rows)
+    at_once = min(n_rows, cell.tuner.limits.region_rows or n_rows)
     seconds = 2e-7 * (at_once + 100) ** 1.5 * width * n_rows / at_once
-    return float(seconds * (1 if cell.tuning.search == "path" else 30))
+    return float(seconds * (1 if cell.tuner.search == "path" else 30))

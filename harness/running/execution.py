@@ -14,8 +14,6 @@ from harness.analysis.labels import cell_label
 from harness.arrays import Floats
 from harness.errors import WARNING, Infeasible
 from harness.evaluation.cell import Cell
-from harness.evaluation.selection import NoCandidate
-from harness.evaluation.tuning import Tuning
 from harness.results.record import Result, Status
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
@@ -25,6 +23,8 @@ from harness.running.forecast import Forecast
 from harness.running.observer import Observer
 from harness.running.pools.pool import Pool, PoolBroken
 from harness.running.pools.processes import WorkerDied
+from harness.tuning.selection import NoCandidate
+from harness.tuning.tuner import Tuner
 
 _TICK_SECONDS = 0.1
 
@@ -124,9 +124,9 @@ class _Execution:
 
     def _compile_first(self) -> None:
         """A first compile must not count against a Cell's time limit."""
-        tunings = (run.work.cell.tuning for run in self.runs if run.work.cell.info.family == "svm")
-        for tuning in {(each.search, each.learner.name): each for each in tunings}.values():
-            wait([self.pool.submit(Tuning.load, tuning) for _ in range(self.pool.workers)])
+        tuners = (run.work.cell.tuner for run in self.runs if run.work.cell.info.family == "svm")
+        for tuner in {(each.search, each.learner.name): each for each in tuners}.values():
+            wait([self.pool.submit(Tuner.load, tuner) for _ in range(self.pool.workers)])
 
     def _fill_pool(self) -> bool:
         """Keeps a Step in reserve for each worker. False once nothing is left."""
@@ -137,7 +137,7 @@ class _Execution:
             self.queue.popleft()
             if not queued.run.ended:
                 cell, step = queued.run.work.cell, queued.step
-                future = self.pool.submit(step.function, cell.tuning, cell.dataset, *step.arguments)
+                future = self.pool.submit(step.function, cell.tuner, cell.dataset, *step.arguments)
                 self.running[future] = queued
         return bool(self.running)
 

@@ -6,9 +6,9 @@ from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.data.resampling import Resampling
 from harness.evaluation.splits import all_rows, inner_folds
-from harness.evaluation.stages import Call, run_stages, stages
-from harness.evaluation.tuning import Tuned, Tuning, refit
 from harness.running.pools.pool import Pool
+from harness.tuning.stages import Call, run_stages
+from harness.tuning.tuner import Tuned, Tuner
 
 
 def tuning_folds(
@@ -17,12 +17,12 @@ def tuning_folds(
     return inner_folds(dataset, Resampling.of(dataset, seed), all_rows(dataset), n_inner, tune_rows)
 
 
-def tune(tuning: Tuning, dataset: Dataset, folds: list[Split], pool: Pool) -> Tuned:
+def tune(tuner: Tuner, dataset: Dataset, folds: list[Split], pool: Pool) -> Tuned:
     def on_pool(calls: list[Call]) -> list[Any]:
-        futures = [pool.submit(call.function, tuning, dataset, *call.arguments) for call in calls]
+        futures = [pool.submit(call.function, tuner, dataset, *call.arguments) for call in calls]
         return [future.result() for future in futures]
 
     whole = all_rows(dataset)
-    groundwork = run_stages(stages(tuning, dataset, whole, folds), on_pool)
-    tuned: Tuned = pool.submit(refit, tuning, dataset, whole, groundwork).result()
+    searched = run_stages(tuner.stages(dataset, whole, folds), on_pool)
+    tuned: Tuned = pool.submit(type(tuner).refit, tuner, dataset, whole, searched).result()
     return tuned

@@ -13,8 +13,6 @@ from scipy import sparse
 from harness.analysis.labels import counted
 from harness.arrays import Floats
 from harness.evaluation.cell import Cell
-from harness.evaluation.recheck import most_rows
-from harness.evaluation.tuning import Tuning
 from harness.planning.large import is_large
 from harness.running.effort import (
     guessed_price,
@@ -25,6 +23,8 @@ from harness.running.effort import (
 )
 from harness.running.pools.pool import ProcessPool
 from harness.solvers.compilation import is_compiled
+from harness.tuning.sampled.recheck import most_rows
+from harness.tuning.tuner import Tuner
 
 _WORTH_A_PILOT, _WORTH_SAYING, _TOO_LONG = 15, 25, 1800  # seconds of a run
 _PILOT_SECONDS, _PILOT_LIMIT = 7.0, 13.0  # what it plans to take, and when it is stopped
@@ -106,7 +106,7 @@ def _piloted(work: Work, guessed: dict[Cell, Floats]) -> dict[Cell, Floats]:
     with closing(ProcessPool(1)) as pool:
         asked, must_compile = time.monotonic(), not is_compiled()
         with suppress(Exception):  # the real work reports what fails
-            pool.submit(Tuning.load, chosen[0].tuning).result()
+            pool.submit(Tuner.load, chosen[0].tuner).result()
         started = time.monotonic()
         deadline = (started if must_compile else asked) + _PILOT_LIMIT
         for place, cell in enumerate(chosen):
@@ -153,10 +153,10 @@ def _kernel_bytes(cell: Cell) -> float:
         return 0.0
     from harness.learners.matrices import BYTES_PER_PAIR
 
-    options, rows = cell.tuning.learner.options, rows_tuned_on(cell)
-    if options.tune_rows:
-        rows = min(rows_trained_on(cell), most_rows(cell.tuning.learner))
-    rows = min(rows, options.region_rows or rows)
+    limits, rows = cell.tuner.limits, rows_tuned_on(cell)
+    if limits.tune_rows:
+        rows = min(rows_trained_on(cell), most_rows(limits))
+    rows = min(rows, limits.region_rows or rows)
     wholes = BYTES_PER_PAIR * (rows * problem_shares(cell)) ** 2
-    in_chunks = min(cell.tuning.memory, _CHUNK_BYTES)
-    return float(np.where(wholes <= cell.tuning.memory, wholes, in_chunks).max())
+    in_chunks = min(cell.tuner.memory, _CHUNK_BYTES)
+    return float(np.where(wholes <= cell.tuner.memory, wholes, in_chunks).max())

@@ -11,14 +11,14 @@ import numpy as np
 from harness.arrays import Floats, Params
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
-from harness.evaluation import recheck
 from harness.evaluation.cell import Cell
-from harness.evaluation.selection import best_first, tabulate
-from harness.evaluation.tuning import Tuning, score_inner_fold
 from harness.learners.matrices import BYTES_PER_PAIR, WHOLE_MATRIX_FOR_ONE_FIT, most_rows_at_once
 from harness.learners.svm import Svm
 from harness.running.effort import problem_shares, rows_trained_on, rows_tuned_on
 from harness.running.pools.pool import Pool
+from harness.tuning.grid_tuner import GridTuner
+from harness.tuning.sampled import recheck
+from harness.tuning.tuner import Tuner
 
 _FIRST_ROWS, _MOST_ROWS = 320, 64_000
 _MOST_VALUES = 10_000_000  # copying more would eat into the pilot's time
@@ -66,25 +66,22 @@ def _chunked_search_powers(support_share: float) -> tuple[float, float]:
 class Pilot:
     def __init__(self, cell: Cell, pool: Pool, deadline: float) -> None:
         self._cell, self._pool, self._deadline = cell, pool, deadline
-        learner, options = cell.tuning.learner, cell.tuning.learner.options
-        self._region_rows = options.region_rows or np.inf
-        # One SVM at a time, but still by the solver of an approximate Cell.
-        single = replace(
-            options, region_rows=None, tune_rows=options.tune_rows or options.region_rows
-        )
-        self._tuning = replace(cell.tuning, learner=replace(learner, options=single))
+        self._region_rows = cell.tuner.limits.region_rows or np.inf
+        # It times one SVM at a time, without regions.
+        self._tuner = GridTuner(cell.spec, cell.tuner.search, cell.tuner.memory)
         self._data, self._row_share, self._work_share = _fewer_classes(cell)
 
     def price(self, seconds: float) -> Floats:
         """Spends about `seconds`. Raises TimeoutError if it knows nothing by the deadline."""
-        cell, learner, started = self._cell, self._cell.tuning.learner, time.monotonic()
+        cell, learner, started = self._cell, self._cell.tuner.learner, time.monotonic()
         n_tuned, n_train = rows_tuned_on(cell), rows_trained_on(cell)
         n_rechecked = 0.0
         if cell.splits.tune_rows and learner.moving_parameters():
-            n_rechecked = min(recheck.most_rows(learner), n_train) * (1 - 1 / recheck.N_FOLDS)
+            n_rechecked = min(recheck.most_rows(cell.tuner.limits), n_train)
+            n_rechecked *= 1 - 1 / recheck.N_FOLDS
         until = started + _SEARCH_SHARE * seconds
-        n_searched, memory = max(n_tuned, n_rechecked), cell.tuning.memory
-        has_chunks = cell.tuning.search == "path"  # LIBSVM has none
+        n_searched, memory = max(n_tuned, n_rechecked), cell.tuner.memory
+        has_chunks = cell.tuner.search == "path"  # LIBSVM has none
         chunks_search = has_chunks and self._exceeds(n_searched, memory)
         chunks_refit = has_chunks and self._exceeds(n_train, min(memory, WHOLE_MATRIX_FOR_ONE_FIT))
         search, (winner, support) = self._timings(_time_search, n_searched, chunks_search, until)
@@ -92,7 +89,7 @@ class Pilot:
             search.powers = _chunked_search_powers(support)
         refit, _ = self._timings(_time_refit, n_train, chunks_refit, started + seconds, winner)
         searching = self._seconds(search, n_tuned)
-        share = min(_RECHECKED_CANDIDATES / len(learner.candidates), 1)
+        share = min(_RECHECKED_CANDIDATES / cell.info.n_first_candidates, 1)
         rechecking = share * self._seconds(search, n_rechecked) if n_rechecked else 0.0
         return np.array([searching, rechecking, self._seconds(refit, n_train)])
 
@@ -105,13 +102,13 @@ class Pilot:
         variables = min(n_rows, self._region_rows) * problem_shares(self._cell).max()
         return self._cell.info.family == "svm" and bool(variables > most_rows_at_once(memory))
 
-    def _scaled_down(self, row_share: float) -> Tuning:
+    def _scaled_down(self, row_share: float) -> Tuner:
         """Memory shrinks with the kernel matrix, so that a sample is chunked if all rows are.
 
         Chunks are slower than a whole matrix if most rows are support vectors, and else far faster.
         """
-        memory = max(self._tuning.memory * min(row_share, 1) ** 2, _LEAST_MEMORY)
-        return replace(self._tuning, memory=int(memory))
+        memory = max(self._tuner.memory * min(row_share, 1) ** 2, _LEAST_MEMORY)
+        return replace(self._tuner, memory=int(memory))
 
     def _timings(
         self, task: Callable[..., Any], n_rows: float, in_chunks: bool, until: float, *more: Any
@@ -125,7 +122,7 @@ class Pilot:
             size <= min(0.7 * whole, len(self._data))
             and found.at(_TRAINED_SHARE * size) < max(until - time.monotonic(), _QUICK_SECONDS)
         ):
-            sample = self._data.sample(size, self._tuning.seed)
+            sample = self._data.sample(size, self._tuner.spec.seed)
             future = self._pool.submit(task, self._scaled_down(len(sample) / whole), sample, *more)
             try:
                 seconds, value = future.result(max(self._deadline - time.monotonic(), 0))
@@ -145,9 +142,9 @@ def _fewer_classes(cell: Cell) -> tuple[Dataset, float, float]:
 
     A few duels of their real size tell more than hundreds of tiny ones.
     """
-    data, learner = replace(cell.dataset, splits=None), cell.tuning.learner
+    data, learner = replace(cell.dataset, splits=None), cell.tuner.learner
     n_rows = min(_MOST_ROWS, max(_MOST_VALUES // len(data.columns), 16 * _FIRST_ROWS))
-    data = data.sample(n_rows, cell.tuning.seed)
+    data = data.sample(n_rows, cell.spec.seed)
     has_duels = isinstance(learner, Svm) and learner.strategy.one_vs_one
     if not has_duels or len(data.classes) <= _MOST_CLASSES:
         return data, 1.0, 1.0
@@ -167,20 +164,21 @@ def _split(sample: Dataset) -> Split:
     return Split(np.sort(order[:n_train]), np.sort(order[n_train:]))
 
 
-def _time_search(tuning: Tuning, sample: Dataset) -> tuple[float, tuple[Params, float]]:
+def _time_search(tuner: Tuner, sample: Dataset) -> tuple[float, tuple[Params, float]]:
     """In CPU seconds, since the real work runs beside it.
 
     Also gives the winner, and the candidates' mean share of support vectors.
     """
-    tuning.load()
+    tuner.load()
     started = time.process_time()
-    table = tabulate([score_inner_fold(tuning, sample, _split(sample))], tuning.criterion)
-    chosen, _ = next(best_first(table, tuning.metric), (0, 0.0))
-    support = np.mean([size or 0 for size in table.sizes]) / (_TRAINED_SHARE * len(sample))
-    return time.process_time() - started, (tuning.learner.candidates[chosen], float(support))
+    split = _split(sample)
+    searched = tuner.run_here(sample, tuner.stages(sample, split, [split]))
+    winner = searched.table.candidates[searched.finalists[0].chosen if searched.finalists else 0]
+    support = np.mean([size or 0 for size in searched.table.sizes]) / len(split.train)
+    return time.process_time() - started, (winner, float(support))
 
 
-def _time_refit(tuning: Tuning, sample: Dataset, params: Params) -> tuple[float, None]:
+def _time_refit(tuner: Tuner, sample: Dataset, params: Params) -> tuple[float, None]:
     started = time.process_time()
-    tuning.fit(sample, _split(sample), params).decide(tuning.learner.inputs(sample))
+    tuner.fit(sample, _split(sample), params).decide(tuner.learner.inputs(sample))
     return time.process_time() - started, None

@@ -13,12 +13,12 @@ from rich import progress as columns
 from harness.console import LOG_SECONDS, complain, err, note, working
 from harness.errors import WARNING
 from harness.evaluation.cell import Cell
-from harness.evaluation.tuning import Tuning
 from harness.results.record import Result
 from harness.running.effort import whole_fold_work
 from harness.running.forecast import Forecast, Work, in_background
 from harness.running.observer import Observer
 from harness.solvers.compilation import COMPILING, is_compiled
+from harness.tuning.tuner import Tuner
 
 _NOTEBOOK_SECONDS = 2
 _EARLY_SHARE, _EARLY_SECONDS = 0.25, 45  # until then, start-up and compiling distort the time left
@@ -110,6 +110,6 @@ def watched_progress() -> Iterator[Observer]:
         yield _Bar(displays, in_notebook) if in_notebook or err.is_terminal else Observer()
 
 
-def announce_compiling(tunings: Iterable[Tuning]) -> None:
-    if any(tuning.needs_solver for tuning in tunings) and not is_compiled():
+def announce_compiling(tuners: Iterable[Tuner]) -> None:
+    if any(tuner.needs_solver for tuner in tuners) and not is_compiled():
         print(f"svm-harness: {COMPILING}", file=sys.stderr)

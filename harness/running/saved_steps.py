@@ -3,16 +3,15 @@
 from typing import Any
 
 from harness.evaluation.cell import Cell
-from harness.evaluation.selection import InnerFold
-from harness.evaluation.stages import Call
 from harness.results.workspace import Workspace
+from harness.tuning.stages import Call
 
 _LEAST_ROWS = 3000  # with fewer, an exact fold is over in moments
 
 
 class SavedSteps:
     def __init__(self, cell: Cell, workspace: Workspace | None) -> None:
-        is_large = len(cell.dataset) >= _LEAST_ROWS or cell.tuning.learner.options.is_approximate
+        is_large = len(cell.dataset) >= _LEAST_ROWS or any(cell.tuner.limits)
         self._cell, self._workspace = cell, workspace if is_large else None
 
     def load(self, place: int, call: Call) -> Any:
@@ -20,11 +19,7 @@ class SavedSteps:
         if not (self._workspace and call.saved_as):
             return None
         name, kind = call.saved_as
-        value: Any = self._workspace.load_step(self._cell.info, self._fold(place), name, kind)
-        for score in value.scores if isinstance(value, InnerFold) else ():
-            if score.prediction is not None:  # a file keeps a Task's fields, but not its class
-                score.prediction.task = self._cell.tuning.task
-        return value
+        return self._workspace.load_step(self._cell.info, self._fold(place), name, kind)
 
     def save(self, place: int, call: Call, value: Any) -> None:
         if self._workspace and call.saved_as:

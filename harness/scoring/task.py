@@ -1,17 +1,18 @@
-"""What is to be predicted."""
+"""What is to be predicted. A Result stores its Task."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.scoring.targets import ClassMap, TargetScale
 
-@dataclass(frozen=True)
-class Task(ABC):
+
+class _Task(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
     name: ClassVar[str]
+    has_classes: ClassVar[bool]
     default_metric: ClassVar[str]
     trivial_name: ClassVar[str]  # of the baseline that ignores the features
 
@@ -20,40 +21,48 @@ class Task(ABC):
     miss_cost: float = 1.0  # of a missed positive, in false alarms
     spread: float = 1.0  # of a numeric target: its standard deviation over all rows
 
-    @abstractmethod
-    def trivial_guess(self, y: NDArray[Any]) -> float:
-        """What the trivial baseline predicts for every row, having been trained on `y`."""
 
-    @abstractmethod
-    def must_pool(self, truths: Sequence[NDArray[Any]]) -> bool:
-        """Whether some test fold of a repeat has too little for a `class_wise` Metric."""
-
-
-@dataclass(frozen=True)
-class Classification(Task):
+class Classification(_Task, frozen=True):
     name = "classification"
+    has_classes = True
     default_metric = "error"
     trivial_name = "the majority class"
 
+    def encoded(self, y: NDArray[Any], standardised: bool) -> tuple[NDArray[Any], ClassMap]:
+        """What a model learns of some training rows' `y`, and the way back."""
+        present, codes = np.unique(y, return_inverse=True)
+        return codes, ClassMap(present, self.n_classes)
+
     def trivial_guess(self, y: NDArray[Any]) -> float:
+        """What the trivial baseline predicts for every row, having been trained on `y`."""
         return float(np.bincount(y).argmax())
 
     def must_pool(self, truths: Sequence[NDArray[Any]]) -> bool:
+        """Whether some test fold of a repeat has too little for a `class_wise` Metric."""
         present = [len(np.unique(truth)) for truth in truths]
         return len(truths) > 1 and min(present) < len(np.unique(np.concatenate(truths)))
 
 
-@dataclass(frozen=True)
-class Regression(Task):
+class Regression(_Task, frozen=True):
     name = "regression"
+    has_classes = False
     default_metric = "rmse"
     trivial_name = "the training mean"
+
+    def encoded(self, y: NDArray[Any], standardised: bool) -> tuple[NDArray[Any], TargetScale]:
+        if not standardised:
+            return y, TargetScale(0.0, 1.0)
+        scale = TargetScale(float(y.mean()), float(y.std()) if np.ptp(y) else 1.0)
+        return (y - scale.mean) / scale.deviation, scale
 
     def trivial_guess(self, y: NDArray[Any]) -> float:
         return float(y.mean())
 
     def must_pool(self, truths: Sequence[NDArray[Any]]) -> bool:
         return len(truths) > 1 and not all(np.ptp(truth) for truth in truths)
+
+
+Task: TypeAlias = Classification | Regression
 
 
 def has_rare_class(counts: Sequence[int]) -> bool:

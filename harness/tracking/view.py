@@ -20,7 +20,7 @@ from harness.analysis.learning import learning_curve
 from harness.analysis.summary import summarise
 from harness.analysis.versions import superseded, version_of
 from harness.locations import CONF
-from harness.results.predictions import positive_name, task_of
+from harness.results.predictions import positive_name
 from harness.results.record import CellInfo, Judging, Result
 from harness.scoring.metrics import default_metric
 from harness.tracking.tracker import Run
@@ -136,7 +136,7 @@ def _series(result: Result, group: Comparison) -> dict[str, list[float]]:
     """MLflow shows a series' last step as the run's value, so series have keys of their own."""
     if not (folds := result.folds):
         return {}
-    card, metrics = group.card(result), (group.metric, default_metric(task_of(result.cell)))
+    card, metrics = group.card(result), (group.metric, default_metric(result.cell.task))
     series = {f"fold_{m.name}": card.per_fold(m).tolist() for m in metrics if card.has(m)}
     for key in ("n_support", "n_leaves"):
         if all(key in fold.size for fold in folds):

@@ -24,6 +24,16 @@ from harness.scoring.task import Classification
 OF_CLASSES = {name: each for name, each in METRICS.items() if each.applies(Classification(2, 1))}
 
 
+def table_of_C(values, scores):
+    """With one inner fold."""
+    return InnerScores(
+        candidates=[{"C": C} for C in values],
+        scores=[[score] for score in scores],
+        statuses=["ok"] * len(values),
+        sizes=[10.0] * len(values),
+    )
+
+
 def made_folds(truth, predictions, n_folds=5, groups=None, values=None, inner=0.1, repeat=0):
     """Consecutive rows form a fold. `inner` is the inner score, or one for each fold."""
     truth, predictions = np.asarray(truth), np.asarray(predictions)
@@ -42,7 +52,7 @@ def made_folds(truth, predictions, n_folds=5, groups=None, values=None, inner=0.
             decision_values=values[rows],
             trivial_guess=float(np.bincount(np.delete(truth, rows), minlength=1).argmax()),
             training_error=0.0,
-            inner=InnerScores(scores=[[inner[fold]]], statuses=["ok"], sizes=[10.0]),
+            inner=table_of_C([1.0], [inner[fold]]),
             chosen=0,
             params={"C": 1.0},
             inner_score=inner[fold],
@@ -91,14 +101,13 @@ def made(label, folds, dataset="data", metric="error", classes=("a", "b"), statu
             hash=str(seed), outer=len(folds), inner=5, repeats=1, seed=seed, given=len(folds) == 1
         ),
         metric=metric,
-        positive=1 if len(classes) == 2 else None,
-        miss_cost=1.0,
+        task=Classification(len(classes)),
         search="path",
         learner=learner,
         family=family,
         settings=dict(zip(("kernel", "multiclass"), axes, strict=False)),
         overrides={},
-        candidates=[{"C": 1.0}],
+        n_first_candidates=1,
         versions={"python": "3"},
         config={},
     )

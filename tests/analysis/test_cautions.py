@@ -8,9 +8,8 @@ from harness.analysis.cautions import cautions
 from harness.analysis.edges import edges
 from harness.analysis.scorecard import Scorecard
 from harness.analysis.surface import surfaces
-from harness.results.record import InnerScores
 from harness.scoring.metrics import METRICS
-from tests.analysis.made import erring, made
+from tests.analysis.made import erring, made, table_of_C
 from tests.support import cell, cells, compared, compute, mean_score, result
 
 FAST = "cv.outer=3 cv.inner=2 search=libsvm"
@@ -34,7 +33,7 @@ def found(line):
 def test_an_edge_comes_with_an_override_that_works(line, override):
     narrow = result(f"{FAST} {line}")
     assert [edge.override for edge in edges(narrow)] == [override]
-    assert len(cell(f"{line} {override}").info.candidates) > len(narrow.cell.candidates)
+    assert cell(f"{line} {override}").info.n_first_candidates > narrow.cell.n_first_candidates
 
 
 def test_an_auc_that_had_to_be_pooled_says_so():
@@ -80,10 +79,9 @@ def test_each_kind(line, kind, text):
 
 
 def test_a_failed_candidate_is_not_given_an_infeasible_ones_reason():
-    statuses, reasons = ["infeasible", "failed"], ["ν is too large", "overflow"]
-    table = InnerScores(scores=[[None]] * 2, statuses=statuses, sizes=[None] * 2, reasons=reasons)
-    mixed = made("nu_svm linear", [replace(fold, inner=table) for fold in erring([])])
-    mixed = replace(mixed, cell=replace(mixed.cell, candidates=[{}] * 3))
+    statuses, reasons = ["infeasible", "ok", "failed"], ["ν is too large", "overflow"]
+    table = replace(table_of_C([1, 2, 4], [None, 0.1, None]), statuses=statuses, reasons=reasons)
+    mixed = made("nu_svm linear", [replace(fold, inner=table, chosen=1) for fold in erring([])])
     (only,) = cautions(compared([mixed]))
     assert only.text.startswith("2 of 3 candidates infeasible or failed")
 

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from harness.cli import check as check_command
-from harness.evaluation.tuning import Tuning
 from harness.kernels import vectors
 from harness.kernels.pairwise import l1_distances
 from harness.learners.multiclass import STRATEGIES
@@ -17,6 +16,7 @@ from harness.learners.tree import Tree
 from harness.locations import EXPERIMENTS
 from harness.planning.catalog import Catalog
 from harness.running.pools.pool import ThreadPool
+from harness.tuning.tuner import Tuner
 from tests.support import cells
 
 STUDY = (
@@ -80,12 +80,12 @@ def test_one_vs_one_in_place_of_one_vs_all_is_caught(check, monkeypatch):
 
 
 def test_a_leak_fails_although_it_looks_better(check, monkeypatch):
-    honest = Tuning.prepare
+    honest = Tuner.prepare
 
     def leaky(self, dataset, split, params):
         return honest(self, dataset, replace(split, train=np.r_[split.train, split.test]), params)
 
-    monkeypatch.setattr(Tuning, "prepare", leaky)
+    monkeypatch.setattr(Tuner, "prepare", leaky)
     assert list(check()[1].values()) == ["better"] * 3
 
 

@@ -12,7 +12,7 @@ from harness.errors import InputError
 from harness.locations import CONF
 from harness.planning.catalog import GROUPS, Catalog
 from harness.yaml_files import at, flattened
-from tests.support import cells, command, words
+from tests.support import candidates, cells, command, words
 
 GLOBAL = "# @package _global_\nstudy: s\n"
 FILES = {
@@ -157,7 +157,7 @@ def test_an_interpolation_means_the_same_in_a_learner_and_in_a_baseline(tmp_path
     )
     (alone,) = cells("learner=near baselines=[] seed=3", [tmp_path])
     _, beside = cells("baselines=[near] seed=3", [tmp_path])
-    assert (alone.info.id, beside.info.candidates) == (beside.info.id, [{"n_neighbors": 3}])
+    assert (alone.info.id, candidates(beside)) == (beside.info.id, [{"n_neighbors": 3}])
 
 
 def test_sigma_reaches_a_users_own_rbf(harness, tmp_path):
@@ -165,5 +165,5 @@ def test_sigma_reaches_a_users_own_rbf(harness, tmp_path):
     own = (CONF / "kernel/rbf.yaml").read_text("utf-8").replace("name: rbf", "name: mine")
     (tmp_path / "kernel/mine.yaml").write_text(own, "utf-8")
     line = "kernel=mine kernel.sigma=2 C=1"
-    assert cells(line, [tmp_path])[0].info.candidates == [{"C": 1, "gamma": 0.125}]
+    assert candidates(cells(line, [tmp_path])[0]) == [{"C": 1, "gamma": 0.125}]
     assert "no effect" not in harness(line, "--dry-run", "--config-dir", tmp_path).err

@@ -7,8 +7,8 @@ import pandas as pd
 
 from harness.api.keywords import jobs_for
 from harness.api.sources import dataset_node
-from harness.planning.building import load_datasets
 from harness.planning.config import parse_config
+from harness.planning.datasets import load_datasets
 
 N_PEOPLE, N_TAKES = 40, 5
 N = N_PEOPLE * N_TAKES

@@ -287,7 +287,7 @@ def test_the_sensitivity_that_was_asked_for_holds_on_fresh_rows(metric):
         keys = f"C=[0.03,1,32] kernel.gamma=[0.002,0.03,0.5] min_sensitivity=0.9 metric={metric}"
         one = cell(keys, from_arrays(*rare(300, seed)))
         nested.append(mean_score(compute([one])[0], "sensitivity"))
-        model = tune(one.tuning, one.dataset, tuning_folds(one.dataset, 5, 0), pool).pipeline
+        model = tune(one.tuner, one.dataset, tuning_folds(one.dataset, 5, 0), pool).pipeline
         fresh.append(model.decide(new_X[new_y == 1]).predicted.mean())
     pool.close()
     assert np.mean(fresh) == pytest.approx(0.9, abs=0.02)

@@ -19,7 +19,7 @@ from harness.evaluation.learning_curve import LearningCurve
 from harness.scoring.metrics import METRICS
 from harness.scoring.prediction import Prediction
 from tests.running.checks import saved
-from tests.support import cell, compute, from_arrays, mlflow_runs
+from tests.support import candidates, cell, compute, from_arrays, mlflow_runs
 
 SHUFFLED = StratifiedKFold(5, shuffle=True, random_state=0)
 RNG = np.random.default_rng(0)
@@ -73,12 +73,12 @@ def test_the_shortcuts_for_wide_data_equal_predicting_again(keys):
         compute([replace(one, inspections=(Importances(),))])[0].folds[0],
         one.splits.outer[0],
     )
-    model = one.tuning.fit(data, split, one.info.candidates[fold.chosen])
+    model = one.tuner.fit(data, split, candidates(one)[fold.chosen])
 
     def auc(column, order):
         rows = data.X[split.test]
         rows[:, column] = rows[order, column]
-        said = Prediction.of(one.tuning.task, y[split.test], model.decide(rows), "scores")
+        said = Prediction.of(one.spec.task, y[split.test], model.decide(rows), "scores")
         return METRICS["auc"].value(said)
 
     orders = shuffles(0, 0, 0, 30, 61)

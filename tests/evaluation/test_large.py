@@ -13,14 +13,25 @@ from sklearn.utils.class_weight import compute_class_weight
 from harness.data.dataset import TimeColumn
 from harness.data.folds import Split
 from harness.data.resampling import Resampling
-from harness.evaluation.nested import run_outer_fold
-from harness.evaluation.recheck import expected_loss, neighbours, recheck
-from harness.evaluation.selection import InnerFold, Score
 from harness.evaluation.splits import all_rows, draw_splits
-from harness.evaluation.tuning import score_inner_fold
 from harness.learners.multiclass import Problem
 from harness.learners.regions import partition
-from tests.support import cell, cells, compute, from_arrays, mean_score, result, untimed
+from harness.tuning.grid_tuner import Explored, try_candidates
+from harness.tuning.sampled.recheck import expected_loss, recheck
+from harness.tuning.sampled.tuner import SampledTuner
+from harness.tuning.selection import Outcome
+from harness.tuning.space import Space
+from tests.support import (
+    candidates,
+    cell,
+    cells,
+    compute,
+    first_fold,
+    from_arrays,
+    mean_score,
+    result,
+    untimed,
+)
 
 HELD_OUT = "cv.test_share=0.25 cv.inner=3"
 
@@ -57,8 +68,8 @@ def test_the_gap_of_a_sample_counts_the_time_steps_of_all_rows():
 
 def test_one_vs_all_is_balanced_in_a_region_as_in_the_whole():
     one = cell("dataset=glass multiclass=ova class_weight=balanced")
-    learner, data = one.tuning.learner, one.dataset
-    whole = one.tuning.prepare(data, all_rows(data), learner.candidates[0])[1]
+    learner, data = one.tuner.learner, one.dataset
+    whole = one.tuner.prepare(data, all_rows(data), {})[1]
     part, present = whole.part(np.arange(60, 160))
     for own, code in enumerate(present):
         wanted = compute_class_weight("balanced", classes=np.arange(2), y=1 * (data.y == code))
@@ -70,8 +81,13 @@ def test_a_recheck_without_positives_moves_nothing():
     y = (X[:, 0] > 1) & (np.arange(2000) < 1000)  # the latest rows have none
     data = from_arrays(X, y, times=np.arange(2000.0), time=TimeColumn("t", False))
     one = cell("tune_rows=100 metric=balanced_error C=[0.001,100] kernel.gamma=1", data)
-    table = [InnerFold([Score("ok", 0.5), Score("ok", 0.1)], 0.0)]
-    assert recheck(one.tuning, data, all_rows(data), table).moved == {}
+    space = Space.of(one.spec.learner)
+    scored = {
+        (0, k, 0): Outcome([score], "ok", None, None, []) for k, score in enumerate([0.5, 0.1])
+    }
+    tuner = SampledTuner(one.spec, "path", one.tuner.memory, 100, None)
+    checked = recheck(tuner, data, all_rows(data), Explored(space, scored, 0.0), (0, 1, 0))
+    assert checked.place == (0, 1, 0)
 
 
 def test_every_learner_gets_the_same_sample_and_is_refitted_on_all_rows():
@@ -87,10 +103,10 @@ def test_every_learner_gets_the_same_sample_and_is_refitted_on_all_rows():
 
 def test_test_rows_have_no_say_in_the_sample_the_recheck_or_the_regions():
     one = cell(f"dataset=moons dataset.n_rows=900 tune_rows=100 region_rows=150 {HELD_OUT}")
-    (outer,), (inner,), data = one.splits.outer, one.splits.inner, one.dataset
+    (outer,), data = one.splits.outer, one.dataset
     X, y = data.X.copy(), data.y.copy()
     X[outer.test[1:]], y[outer.test] = 50.0, 1 - y[outer.test]
-    a, b = (run_outer_fold(one.tuning, d, outer, inner) for d in (data, replace(data, X=X, y=y)))
+    a, b = first_fold(one), first_fold(one, replace(data, X=X, y=y))
     assert (a.params, a.size, a.inner.scores) == (b.params, b.size, b.inner.scores)
     np.testing.assert_allclose(a.decision_values[0], b.decision_values[0], atol=1e-9)
 
@@ -102,21 +118,21 @@ def test_gamma_moves_up_where_more_rows_show_a_finer_pattern(tmp_path):
     keys = f"dataset=file dataset.path={tmp_path}/t.csv dataset.target=y {HELD_OUT} tune_rows=600"
     moved = result(f"{keys} C=1 kernel.gamma=[8,16,32,64,128]")
     (fold,) = moved.folds
-    winner = moved.cell.candidates[fold.chosen]["gamma"]
-    assert fold.params["gamma"] == fold.moved["gamma"] > winner
+    winner = fold.inner.candidates[fold.chosen]["gamma"]
+    assert fold.params["gamma"] == fold.rechecked["gamma"] > winner
     assert mean_score(moved) < mean_score(result(f"{keys} C=1 kernel.gamma={winner}"))
 
 
 def test_neighbours_are_one_step_away_and_share_the_other_parameters():
-    learner = cell(
-        "kernel=poly C=[1,2,4,8] kernel.degree=[2,3] kernel.gamma=[1,2,4]"
-    ).tuning.learner
-    centre = learner.candidates[0] | {"C": 4.0, "degree": 3}
-    found = neighbours(learner, centre, learner.candidates)
+    one = cell("kernel=poly C=[1,8,2,4] kernel.degree=[2,3] kernel.gamma=[1,2,4]")
+    space = Space.of(one.spec.learner)
+    wanted = {"C": 4, "degree": 3, "gamma": 1, "coef0": 0}
+    (centre,) = (each for each in space.candidates() if each.params == wanted)
+    found = [space.at(place).params for place in space.around(centre.place, ("C", "gamma"))]
     assert sorted((x["C"], x["gamma"]) for x in found) == [
         (C, g) for C in (2, 4, 8) for g in (1, 2)
     ]
-    assert {(x["degree"], x["coef0"]) for x in found} == {(3, centre["coef0"])}
+    assert {(x["degree"], x["coef0"]) for x in found} == {(3, 0)}
 
 
 def test_of_two_equal_candidates_the_faster_improving_one_is_expected_to_win():
@@ -159,7 +175,7 @@ def test_rows_that_are_all_equal_stay_one_region():
 def test_a_local_svm_is_scikit_learns_svc_in_each_region(weights):
     one = cell(f"dataset=glass region_rows=40 C=4 kernel.gamma=0.1 tol=1e-6 class_weight={weights}")
     data = one.dataset
-    pipeline = one.tuning.fit(data, all_rows(data), one.tuning.learner.candidates[0])
+    pipeline = one.tuner.fit(data, all_rows(data), candidates(one)[0])
     X = StandardScaler().fit_transform(data.X)
     region = pairwise_distances_argmin(X, pipeline.model.partition.centres)
     of_all = compute_class_weight("balanced", classes=np.arange(6), y=data.y)
@@ -176,7 +192,7 @@ def test_a_local_svm_is_scikit_learns_svc_in_each_region(weights):
 def test_a_local_svr_is_scikit_learns_svr_in_each_region():
     one = cell("dataset=friedman region_rows=100 C=4 kernel.gamma=0.1 epsilon=0.1 tol=1e-6")
     data = one.dataset
-    pipeline = one.tuning.fit(data, all_rows(data), one.tuning.learner.candidates[0])
+    pipeline = one.tuner.fit(data, all_rows(data), candidates(one)[0])
     X, y = StandardScaler().fit_transform(data.X), (data.y - data.y.mean()) / data.y.std()
     region = pairwise_distances_argmin(X, pipeline.model.partition.centres)
     for rows in (region == k for k in np.unique(region)):
@@ -188,10 +204,10 @@ def test_a_local_svr_is_scikit_learns_svr_in_each_region():
 @pytest.mark.parametrize("multiclass", ["ovo", "ovo_sum", "ova", "ova_prob"])
 def test_the_local_search_scores_what_a_local_refit_predicts(multiclass):
     one = cell(f"dataset=wine region_rows=30 C=[1,8] kernel.gamma=0.1 multiclass={multiclass}")
-    data, split, tuning = one.dataset, one.splits.inner[0][0], one.tuning
-    scores = score_inner_fold(tuning, data, split).scores
-    for params, score in zip(tuning.learner.candidates, scores, strict=True):
-        said = tuning.fit(data, split, params).decide(data.X[split.test])
+    data, split, tuner = one.dataset, one.splits.inner[0][0], one.tuner
+    scores = try_candidates(tuner, data, split, Space.of(tuner.learner).candidates()).scores
+    for params, score in zip(candidates(one), scores, strict=True):
+        said = tuner.fit(data, split, params).decide(data.X[split.test])
         assert score.value == pytest.approx((said.predicted != data.y[split.test]).mean())
         assert (said.scores.argmax(axis=1) == said.predicted).mean() > 0.9
 
@@ -207,9 +223,9 @@ def test_regions_as_tasks_give_what_one_process_gives():
     one = cell(f"dataset=moons dataset.n_rows=1200 tune_rows=100 region_rows=50 {HELD_OUT}")
     (fold,), data = compute([one])[0].folds, one.dataset
     assert fold.size["n_regions"] > 8  # more than one task
-    alone = one.tuning.fit(data, one.splits.outer[0], fold.params).decide(data.X[fold.rows])
+    alone = one.tuner.fit(data, one.splits.outer[0], fold.params).decide(data.X[fold.rows])
     np.testing.assert_array_equal(fold.decision_values, alone.scores)
-    again = run_outer_fold(one.tuning, data, one.splits.outer[0], one.splits.inner[0])
+    again = first_fold(one)
     assert untimed(again)["decision_values"] == untimed(fold)["decision_values"]
 
 
@@ -221,7 +237,7 @@ def test_an_approximate_refit_in_chunks_agrees_with_libsvm(memory, monkeypatch):
         f"compute.memory={memory}"
     )
     data, rows = one.dataset, np.arange(len(one.dataset))
-    said = one.tuning.fit(data, Split(rows, rows), one.tuning.learner.candidates[0]).decide(data.X)
+    said = one.tuner.fit(data, Split(rows, rows), candidates(one)[0]).decide(data.X)
     X = StandardScaler().fit_transform(data.X)
     oracle = SVC(C=8, gamma=0.05, tol=1e-6, decision_function_shape="ovo").fit(X, data.y)
     np.testing.assert_allclose(said.duels, -oracle.decision_function(X), atol=1e-3)

@@ -20,9 +20,9 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, NuSVC
 
 from harness.data.dataset import Column
-from harness.evaluation.selection import best_first
 from harness.results.record import InnerScores
 from harness.scoring.metrics import METRICS
+from harness.tuning.selection import best_first
 from tests.support import cell, dataset, fitted, fold_scores, from_arrays, result, summary, untimed
 
 
@@ -209,7 +209,9 @@ def test_an_infeasible_nu_is_skipped_with_its_limit():
 
 def test_rounding_breaks_no_tie_and_a_candidate_needs_every_fold():
     scores = [[0.1 + 0.2, 0.3], [0.3, 0.3 - 1e-15], [0.0, None], [0.2, 0.39]]
-    table = InnerScores(scores=scores, statuses=["ok", "ok", "failed", "ok"], sizes=[], reasons=[])
+    table = InnerScores(
+        candidates=[], scores=scores, statuses=["ok", "ok", "failed", "ok"], sizes=[]
+    )
     assert [position for position, _ in best_first(table, METRICS["error"])] == [3, 0, 1]
     assert [position for position, _ in best_first(table, METRICS["auc"])] == [0, 1, 3]
 

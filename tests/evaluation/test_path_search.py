@@ -5,24 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from harness.evaluation.selection import nothing_left, tabulate
-from harness.evaluation.tuning import score_inner_fold
-from tests.support import cell, compute, dataset, fitted, from_arrays, result, summary, untimed
+from harness.tuning.selection import nothing_left
+from tests.support import (
+    cell,
+    compute,
+    dataset,
+    fitted,
+    from_arrays,
+    inner_table,
+    result,
+    summary,
+    untimed,
+)
 
 SMALL_SETS = ["iris", "wine", "sonar", "glass", "zoo", "ionosphere", "house-votes-84"]
 SMALL_SETS += ["wdbc", "breast-w", "vehicle"]
-
-
-def inner_table(one, search, /, **options):
-    """`options` are the Learner's. With search=libsvm among them, LIBSVM makes the fits."""
-    learner = one.tuning.learner
-    learner = replace(learner, options=replace(learner.options, **options))
-    tuning = replace(one.tuning, search=search, learner=learner)
-    inner = one.splits.inner[0]
-    pooled = tuning.pools(one.dataset, inner)
-    return tabulate(
-        [score_inner_fold(tuning, one.dataset, s, pooled) for s in inner], tuning.criterion
-    )
 
 
 BY_LIBSVM = {"search": "libsvm", "tol": 1e-6, "max_iter": 100_000}
@@ -33,7 +30,7 @@ def assert_same_scores(one, **oracle):
     ours, plain = inner_table(one, "path"), inner_table(one, "libsvm", **oracle)
     allowed = max(0.01, 2.1 / len(one.splits.outer[0].train))  # folds differ a little in size
     compared = 0
-    for k, params in enumerate(one.info.candidates):
+    for k, params in enumerate(ours.candidates):
         assert (ours.statuses[k] == "infeasible") == (plain.statuses[k] == "infeasible")
         if plain.statuses[k] == "ok":
             assert ours.statuses[k] == "ok", params

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from sklearn.metrics.pairwise import pairwise_kernels
 
-from tests.support import cell
+from tests.support import candidates, cell
 
 PARAMS = {"gamma": 0.3, "degree": 3, "coef0": 0.7}
 FORMULAS = {
@@ -33,7 +33,7 @@ A, B = np.split(np.random.default_rng(0).standard_normal((12, 5)), [7])
 
 
 def kernel(name):
-    return cell(f"kernel={name}").tuning.learner.options.kernels[0]
+    return cell(f"kernel={name}").tuner.learner.kernels[0]
 
 
 @pytest.mark.parametrize("name", FORMULAS)
@@ -80,5 +80,5 @@ def test_sigma_is_a_bandwidth():
     ],
 )
 def test_default_grids_run_simplest_first(line, count, first, second):
-    candidates = cell(line).info.candidates
-    assert (len(candidates), *candidates[:2]) == (count, first, second)
+    found = candidates(cell(line))
+    assert (len(found), *found[:2]) == (count, first, second)

@@ -10,17 +10,17 @@ from scipy import sparse
 from harness.data.dataset import from_frame
 from harness.data.folds import Split
 from tests.graphs import rings_and_chains, write_rings_and_chains
-from tests.support import ROOT, cell, cells, dataset, result, summary, untimed
+from tests.support import ROOT, candidates, cell, cells, dataset, result, summary, untimed
 
 OUTSIDE = ROOT.parent / "shared/data/outside"
 
 
 def held_out_gram(one, n_train):
     """Between later rows, which hold unseen patterns, and the first `n_train`."""
-    rows, params = np.arange(len(one.dataset)), one.info.candidates[0]
-    preprocessor, training, _ = one.tuning.prepare(one.dataset, Split(rows[:n_train], rows), params)
+    rows, params = np.arange(len(one.dataset)), candidates(one)[0]
+    preprocessor, training, _ = one.tuner.prepare(one.dataset, Split(rows[:n_train], rows), params)
     held_out = preprocessor.transform(one.dataset.X[n_train:])
-    return one.tuning.learner.kernel_of(params).gram(held_out, training.X, params)
+    return one.tuner.learner.kernel_of(params).gram(held_out, training.X, params)
 
 
 def cosines(items, n_train, product):
@@ -66,10 +66,10 @@ def test_wl_counts_matching_subtrees(depth, tmp_path):
 
 def test_the_tree_gets_the_training_rows_counts():
     svm, tree = cells("dataset=promoters kernel=spectrum kernel.k=[2,6]")
-    assert {params["k"] for params in tree.info.candidates} == {2, 6}
-    assert [params["k"] for params in svm.info.candidates[:3]] == [2, 6, 2]  # C varies slowest
+    assert {params["k"] for params in candidates(tree)} == {2, 6}
+    assert [params["k"] for params in candidates(svm)[:3]] == [2, 6, 2]  # C varies slowest
     split = tree.splits.outer[0]
-    _, training, _ = tree.tuning.prepare(tree.dataset, split, {"k": 6})
+    _, training, _ = tree.tuner.prepare(tree.dataset, split, {"k": 6})
     seen = {text[i : i + 6] for text in tree.dataset.X[split.train, 0] for i in range(52)}
     assert sparse.issparse(training.X)
     assert np.count_nonzero(training.X.sum(axis=0)) == len(seen)
@@ -239,4 +239,4 @@ def test_the_class_and_the_keys_that_a_yaml_names_count(tmp_path):
     rbf, laplace = (info(f"harness.kernels.vectors.{name}") for name in ("Rbf", "Laplace"))
     assert rbf.fingerprint != laplace.fingerprint
     general = info("sklearn.metrics.pairwise.pairwise_kernels", "metric: rbf\ngamma: 50")
-    assert general.candidates[0]["gamma"] == 50
+    assert general.settings["kernel.gamma"] == 50

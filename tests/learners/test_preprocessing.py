@@ -9,10 +9,10 @@ from scipy import sparse
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
-from harness.kernels.counting import Spectrum
+from harness.kernels.counting import Counts, Spectrum
 from harness.learners import preprocessing
-from harness.learners.preprocessing import Counts, Encoder
-from harness.learners.scaling import fitted_scaler, scaled
+from harness.preprocessing.encoder import Encoder
+from harness.preprocessing.scaling import fitted_scaler, scaled
 from tests.support import dataset, fitted, from_arrays
 
 

@@ -45,7 +45,7 @@ def assert_survives(line, rows, folder):
         named = set(re.findall(r"harness\.[\w.]+", archive.read("schema.json").decode()))
     assert named == {"harness.models.classifier"}  # so all other modules are free to change
     with closing(ThreadPool(1)) as pool:
-        tuned = tune(cell.tuning, cell.dataset, tuning_folds(cell.dataset, 2, 0), pool)
+        tuned = tune(cell.tuner, cell.dataset, tuning_folds(cell.dataset, 2, 0), pool)
     codes, scores = tuned.pipeline.decide(cell.dataset.X)[:2]
     assert loaded.predict(rows).tolist() == [cell.dataset.classes[code] for code in codes]
     np.testing.assert_allclose(loaded.decision_function(rows), scores, atol=1e-8)

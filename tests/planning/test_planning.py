@@ -6,7 +6,7 @@ import pytest
 
 from harness.analysis.labels import learner_label
 from harness.cli.sweep import compose_sweep
-from tests.support import cell, cells
+from tests.support import candidates, cell, cells
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_whatever_changes_a_result_changes_the_id(change):
 
 def test_the_seed_counts_where_it_changes_no_split():
     forest = cell("learner=forest")
-    reseeded = replace(forest, tuning=replace(forest.tuning, seed=1))
+    reseeded = replace(forest, tuner=replace(forest.tuner, spec=replace(forest.spec, seed=1)))
     assert reseeded.info.id != forest.info.id
 
 
@@ -166,7 +166,7 @@ def test_a_yaml_means_the_same_as_a_learner_and_as_a_baseline(tmp_path):
         "grid: {var_smoothing: [1e-3, 1.5e2, 2E+1, 1.0e-9]}"
     )
     (only,) = cells("learner=bayes baselines=[bayes]", [tmp_path])
-    assert [each["var_smoothing"] for each in only.info.candidates] == [0.001, 150, 20, 1e-9]
+    assert [each["var_smoothing"] for each in candidates(only)] == [0.001, 150, 20, 1e-9]
 
 
 @pytest.mark.parametrize(

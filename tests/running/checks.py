@@ -49,7 +49,7 @@ def assert_one_run_each(workspace, client=None):
         result = results[run.data.tags["cell_id"]]
         assert run.info.status == ("FAILED" if result.status == "failed" else "FINISHED")
         assert "result.json" in {each.path for each in client.list_artifacts(run.info.run_id)}
-        series = "fold_error" if result.cell.dataset.classes else "fold_rmse"
+        series = "fold_error" if result.cell.task.has_classes else "fold_rmse"
         assert len(client.get_metric_history(run.info.run_id, series)) == len(result.folds)
 
 

@@ -124,12 +124,12 @@ class Counting(ThreadPool):
 def test_a_run_resumes_in_the_middle_of_a_fold(keys, tmp_path):
     one, store = cell(f"{LOCAL} {keys}"), Workspace(tmp_path, pytest.fail)
     assert work_left([one], store)[one][:2].tolist() == [5, 1]  # inner folds and rechecks
-    with closing(Counting(most=10)) as pool, pytest.raises(InterruptedError):
+    with closing(Counting(most=11)) as pool, pytest.raises(InterruptedError):
         list(execute([one], pool, Observer(), store))
     assert work_left([one], store)[one][:2].tolist() == [0, 0]
     with closing(Counting()) as again:
         (resumed,) = execute([one], again, Observer(), store)
-    assert not {"score_inner_fold", "recheck"} & set(again.tasks)
+    assert not {"try_candidates", "recheck"} & set(again.tasks)
     assert 0 < again.tasks.count("solve_regions") < 4
     assert as_stored(untimed(resumed.folds[0])) == as_stored(untimed(compute([one])[0].folds[0]))
     assert work_left([one], store) == {}
@@ -140,11 +140,11 @@ def test_a_damaged_step_is_computed_again(tmp_path):
     one, store = cell(LOCAL), Workspace(tmp_path, pytest.fail)
     with closing(Counting(most=5)) as pool, pytest.raises(InterruptedError):
         list(execute([one], pool, Observer(), store))
-    (saved,) = tmp_path.rglob("inner-2.json")
+    (saved,) = tmp_path.rglob("inner-0-2.json")
     saved.write_bytes(saved.read_bytes()[:50])
     with closing(Counting()) as again:
         assert next(execute([one], again, Observer(), store)).status == "ok"
-    assert again.tasks.count("score_inner_fold") == 1
+    assert again.tasks.count("try_candidates") == 1
 
 
 def test_progress_moves_while_a_single_step_runs(own_folder, hold):

@@ -1,6 +1,5 @@
 """The reference file: the numbers of each Cell that must not move unnoticed."""
 
-import hashlib
 import json
 import re
 from collections import Counter
@@ -16,7 +15,7 @@ from harness.analysis.learning import learning_curve
 from harness.analysis.scorecard import Scorecard
 from harness.errors import InputError
 from harness.results.files import Damaged, Stored, decode, encode, write_atomically
-from harness.results.predictions import metric_of, task_of
+from harness.results.predictions import metric_of
 from harness.results.record import CellInfo, Judging, Result, Status
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import METRICS, default_metric
@@ -34,9 +33,8 @@ class Numbers(msgspec.Struct, frozen=True, kw_only=True):
     axes: str  # dataset, learner, kernel and multiclass strategy
     search: str
     metric: str
-    data: str  # three hashes, to say which of them differs
+    data: str  # two hashes, to say which of them differs
     splits: str
-    grid: str
     status: Status
     reason: str = ""
     error: float | None
@@ -95,14 +93,13 @@ def write_reference(path: Path, reference: Reference) -> None:
 
 def _numbers(result: Result) -> Numbers:
     cell, folds, card = result.cell, result.folds, Scorecard.of(result)
-    usual, metric = default_metric(task_of(cell)), metric_of(cell)
+    usual, metric = default_metric(cell.task), metric_of(cell)
     errors = (card.per_fold(usual) / usual.unit).tolist()
 
     def mean(values: list[float | None]) -> float | None:
         known = [value for value in values if value is not None]
         return round(fmean(known), 6) if known else None
 
-    grid = json.dumps([cell.settings, cell.candidates], sort_keys=True)
     return Numbers(
         cell_id=cell.id,
         axes=_axes(cell),
@@ -110,7 +107,6 @@ def _numbers(result: Result) -> Numbers:
         metric=cell.metric,
         data=cell.dataset.hash,
         splits=cell.splits.hash,
-        grid=hashlib.sha256(grid.encode()).hexdigest()[:16],
         status=result.status,
         reason=result.reason,
         error=mean(errors),

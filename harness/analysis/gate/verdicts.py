@@ -84,7 +84,7 @@ def judge(old: Reference, new: Reference, tolerance: Tolerance) -> Judgement:
 _LIKENESSES: list[Callable[[str, Numbers], Hashable]] = [
     lambda name, cell: (cell.cell_id, cell.search),
     lambda name, cell: name,
-    lambda name, cell: (cell.axes, cell.metric, cell.search, cell.grid, cell.splits),
+    lambda name, cell: (cell.axes, cell.metric, cell.search, str(cell.params), cell.splits),
     lambda name, cell: (name.partition(" id=")[0], cell.data, cell.splits),
     lambda name, cell: name.partition(" id=")[0],
     lambda name, cell: (cell.axes, cell.metric, cell.search),
@@ -124,7 +124,6 @@ def _input_moves(old: Numbers, new: Numbers) -> Iterator[Move]:
     for what, verb, is_named in (
         ("data", "differs", False),
         ("splits", "differ", bool(of_splits)),
-        ("grid", "differs", len(keys) > len(of_splits)),
     ):
         if getattr(old, what) != getattr(new, what) and not is_named:
             yield Move(f"{what} {verb}", getattr(old, what)[:8], getattr(new, what)[:8])
@@ -153,7 +152,7 @@ def _moves(old: Numbers, new: Numbers, tolerance: Tolerance) -> Iterator[Move]:
     choices = [
         Move(f"params of fold {fold}", before, after)
         for fold, (before, after) in enumerate(zip(old.params, new.params, strict=False))
-        if before != after
+        if sorted(before.split()) != sorted(after.split())
     ]
     yield from _first_of(errors)
     yield from _first_of(choices if len(choices) > tolerance.params else [])

@@ -94,7 +94,7 @@ def null_distributions(group: Comparison, tests: dict[str, ChanceTest]) -> Figur
 def _reference_lines(group: Comparison, axes: Axes) -> list[Line2D]:
     levels = {
         (f"{group.against}'s level", "--"): group.opponent.score.mean if group.opponent else None,
-        (best_possible_name(group.cell.dataset), ":"): group.best_possible,
+        (best_possible_name(group.cell), ":"): group.best_possible,
     }
     return [
         axes.axhline(level, color=INK, linewidth=0.9, linestyle=dashes, label=name)

@@ -27,7 +27,6 @@ from harness.report.sections.classes import class_blocks
 from harness.report.sections.detection import detection_blocks
 from harness.report.sections.inspections import inspection_blocks
 from harness.results.files import file_name
-from harness.results.predictions import task_of
 from harness.scoring.metrics import default_metric
 
 _MOST_UNFOLDED = 3  # datasets
@@ -56,11 +55,11 @@ def dataset_sections(groups: list[Comparison]) -> list[Section]:
 
 def _facts(group: Comparison) -> str:
     data = group.cell.dataset
-    facts = shape_facts(data, with_target=True)
+    facts = shape_facts(group.cell, with_target=True)
     if data.n_groups:
         facts.append(counted(data.n_groups, "group"))
     if data.bayes_error is not None:
-        facts.append(f"{best_possible_name(data)} {data.bayes_error:.3f}")
+        facts.append(f"{best_possible_name(group.cell)} {data.bayes_error:.3f}")
     return " · ".join(facts)
 
 
@@ -80,7 +79,7 @@ def _details(group: Comparison, with_figures: bool) -> list[Block]:
     if tuning := (_tuning_pictures(group) if with_figures else []) + _optimism(group):
         blocks += [Heading("Tuning"), *tuning]
     blocks += inspection_blocks(group, with_figures)
-    if not group.cell.dataset.classes:
+    if not group.cell.task.has_classes:
         return blocks + (_residuals(group) if with_figures else [])
     return blocks + detection_blocks(group, with_figures) + class_blocks(group)
 
@@ -196,7 +195,7 @@ def _optimism(group: Comparison) -> list[Block]:
     metric, name = group.metric, group.metric.title
     rows: list[list[str | Value]] = []
     for label, selection in (("SVM", group.svm), (group.against or "", group.opponent)):
-        if selection and sum(len(each.cell.candidates) for each in selection.members) > 1:
+        if selection and sum(each.cell.n_first_candidates for each in selection.members) > 1:
             inner, outer = fmean(f.inner_score for f in selection.folds), selection.score.mean
             training = fmean(fold.training_error for fold in selection.folds)
             optimism = metric.loss(outer) - metric.loss(inner)
@@ -211,7 +210,7 @@ def _optimism(group: Comparison) -> list[Block]:
         caption += f" Here all inner scores come from a sample of {tune_rows:,} rows."
     headings = [
         "",
-        f"training {default_metric(task_of(group.cell)).title}",
+        f"training {default_metric(group.cell.task).title}",
         f"best inner {name}",
         f"outer {name}",
         "optimism",

@@ -28,7 +28,7 @@ def _ranking(
     group: Comparison, learners: dict[str, Selection], with_figures: bool, lacks_probabilities: bool
 ) -> list[Block]:
     assert group.positive is not None
-    miss_cost = group.cell.miss_cost
+    miss_cost = group.cell.task.miss_cost
     metrics = [m for m in METRICS.values() if m.two_class and (m != COST or miss_cost != 1)]
     caption = "With 95% intervals. dataset.positive names the other class."
     if miss_cost != 1:

@@ -16,13 +16,13 @@ import dask.config
 from distributed import Client, KilledWorker, LocalCluster
 
 from harness.data.dataset import Dataset
-from harness.evaluation.tuning import Tuning
 from harness.locations import cache_dir
 from harness.planning.config import MEMORY_SHARE, Compute
 from harness.running.pools.dask_worker import offer, relay
 from harness.running.pools.pool import KillableFuture, Pool, PoolBroken
 from harness.running.pools.processes import WorkerDied, keyed
 from harness.running.pools.release import WithSameCode, release
+from harness.tuning.tuner import Tuner
 
 HOST = "127.0.0.1"
 _CONNECT_SECONDS = 10
@@ -93,7 +93,7 @@ class DaskPool(Pool):
             self._undo.close()
 
     def _packed(self, part: Any) -> Any:
-        if isinstance(part, Tuning):
+        if isinstance(part, Tuner):
             part = WithSameCode(replace(part, memory=self.memory or part.memory))
         if not isinstance(part, Dataset):
             return pickle.dumps(part)

@@ -8,7 +8,7 @@ from harness.locations import PACKAGE
 from harness.running.pools.pool import PoolBroken
 
 if TYPE_CHECKING:
-    from harness.evaluation.tuning import Tuning
+    from harness.tuning.tuner import Tuner
 
 
 def release() -> str:
@@ -26,22 +26,22 @@ def release() -> str:
 
 @dataclass(frozen=True)
 class WithSameCode:
-    """Unpickles as its Tuning, but only where the user's own modules are as they are here."""
+    """Unpickles as its Tuner, but only where the user's own modules are as they are here."""
 
-    tuning: "Tuning"
+    tuner: "Tuner"
 
     def __reduce__(self) -> tuple[Any, ...]:
         from harness.evaluation.fingerprint import named_code
 
-        return _checked, (self.tuning, named_code(self.tuning.learner))
+        return _checked, (self.tuner, named_code(self.tuner.learner))
 
 
-def _checked(tuning: "Tuning", expected: list[object]) -> "Tuning":
+def _checked(tuner: "Tuner", expected: list[object]) -> "Tuner":
     from harness.evaluation.fingerprint import named_code
 
-    if named_code(tuning.learner) != expected:
+    if named_code(tuner.learner) != expected:
         raise PoolBroken(
-            f"A worker has another version of your own code for learner={tuning.learner.name} or "
+            f"A worker has another version of your own code for learner={tuner.learner.name} or "
             "its kernel. Copy the module to all workers, and run the same command again."
         )
-    return tuning
+    return tuner

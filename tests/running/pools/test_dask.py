@@ -72,7 +72,7 @@ def test_datasets_are_sent_once_and_both_workers_compute(cluster):
         logs = client.run(lambda dask_worker: [entry[:2] for entry in dask_worker.state.log])
     computed = [{key for key, what in log if what == "compute-task"} for log in logs.values()]
     assert sum(key.startswith("dataset") for key in set.union(*computed)) == 2
-    assert all(any(key.startswith("score_inner") for key in keys) for keys in computed)
+    assert all(any(key.startswith("try_candidates") for key in keys) for keys in computed)
 
 
 def test_a_crash_or_the_time_limit_fails_one_cell_and_no_worker(

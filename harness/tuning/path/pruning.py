@@ -5,9 +5,10 @@ from functools import cache
 from typing import Any
 
 from harness.arrays import Features, Ints, Params
-from harness.evaluation.trials import Trial, plain_search
-from harness.learners.learner import Learner, Training
+from harness.learners.learner import Learner
+from harness.learners.training import Training
 from harness.learners.tree import Tree, leaves_of, prune
+from harness.tuning.trials import Trial, plain_search
 
 
 def pruning_search(

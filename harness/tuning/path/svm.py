@@ -9,15 +9,16 @@ import numpy as np
 from harness.arrays import Features, Floats, Params
 from harness.data.folds import Split
 from harness.errors import FitFailed, Infeasible
-from harness.evaluation.path.grid import FittedGrid
-from harness.evaluation.trials import Trial, plain_search, plain_trial, ruled_out
 from harness.kernels.kernel import Kernel, resolve
-from harness.learners.learner import Learner, Training
+from harness.learners.learner import Learner
 from harness.learners.platt import one_vs_all_sigmoids
 from harness.learners.soft_margin import NuSvm, SoftMargin, far_centre
+from harness.learners.training import Training
 from harness.results.record import CandidateStatus
 from harness.scoring.decision import Decision
 from harness.scoring.prediction import Need
+from harness.tuning.path.grid import FittedGrid
+from harness.tuning.trials import Trial, plain_search, plain_trial, ruled_out
 
 _COEFFICIENTS_AT_ONCE = 20_000_000
 
@@ -58,7 +59,7 @@ def path_search(
         else:  # its several optima are LIBSVM's to choose from
             yield position, plain_trial(learner, training, held_out, given)
 
-    for kernel in learner.options.kernels:
+    for kernel in learner.kernels:
         own = [run for by_width in runs.get(kernel.name, {}).values() for run in by_width.values()]
         per_run = len(training.y) * (len(training.classes) or 2) * max(map(len, own), default=1)
         step = max(1, _COEFFICIENTS_AT_ONCE // per_run)

@@ -11,13 +11,18 @@ from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
 
 from harness.arrays import Features
 
+# Besides what users choose: for trees, which no scaling should change, and for other Learners.
+EXACT, UNSCALED = "exact", "unscaled"
 
-def fitted_scaler(X: Features, by_range: bool) -> Any:
-    """Sparse rows are not shifted, which keeps them sparse."""
+
+def _by_range(X: Features) -> Any:
+    """Here and below, sparse rows are not shifted, which keeps them sparse."""
+    return (MaxAbsScaler() if sparse.issparse(X) else MinMaxScaler((-1, 1))).fit(X)
+
+
+def _standard(X: Features) -> Any:
     if sparse.issparse(X):
-        return (MaxAbsScaler() if by_range else StandardScaler(with_mean=False)).fit(X)
-    if by_range:
-        return MinMaxScaler((-1, 1)).fit(X)
+        return StandardScaler(with_mean=False).fit(X)
     n, scaler = len(X), StandardScaler()
     mean = X.sum(axis=0) / n
     gaps = X - mean
@@ -39,11 +44,18 @@ def scaled(scaler: Any, X: Features) -> Features:
     return shifted
 
 
-def make_exact(scaler: Any) -> None:
-    """Leaves a scaling that rounds nothing, but suits single precision.
+def _exact(X: Features) -> Any:
+    """A scaling that rounds nothing, but suits single precision.
 
     scikit-learn's trees cast to float32 and take gaps under 1e-7 for ties, so they are blind to
     tiny units and to small differences between large values, such as timestamps.
     """
+    scaler = _standard(X)
     scaler.mean_ = np.where(abs(scaler.mean_) > 1024 * scaler.scale_, scaler.mean_, 0.0)
     scaler.scale_ = np.exp2(np.round(np.log2(scaler.scale_)) - 16)
+    return scaler
+
+
+# Each gives a scaler that is fitted on the rows.
+SCALERS = {"standard": _standard, "minmax": _by_range, EXACT: _exact}
+SCALES = [*(name for name in SCALERS if name != EXACT), "none"]  # the values of the key `scale`

@@ -6,23 +6,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from harness.arrays import Features, Ints, Params
-from harness.evaluation.trials import Search, Trial
 from harness.kernels.kernel import resolve
-from harness.learners.learner import Learner, Model, Training
+from harness.learners.learner import Learner, Model
 from harness.learners.local import LocalModel, gathered, over_all_classes
 from harness.learners.machines import Solved
-from harness.learners.pipeline import ClassMap, OnlyClass, Pipeline, TargetScale
-from harness.learners.preprocessing import Preprocessor
+from harness.learners.pipeline import OnlyClass, Pipeline
 from harness.learners.regions import Partition, partition
 from harness.learners.svm import Svm
+from harness.learners.training import Training
+from harness.preprocessing.step import Preprocessor
 from harness.scoring.decision import Decision
 from harness.scoring.prediction import Need
+from harness.scoring.targets import ClassMap, TargetScale
+from harness.tuning.trials import Search, Trial
 
 
-def partitioned(learner: Learner, training: Training) -> tuple[Partition, list[Ints]]:
+def partitioned(training: Training, region_rows: int) -> tuple[Partition, list[Ints]]:
     """The regions, and each one's positions among the training rows."""
-    assert learner.options.region_rows
-    found = partition(training.X, learner.options.region_rows, training.seed)
+    found = partition(training.X, region_rows, training.seed)
     return found, found.members(training.X)
 
 
@@ -34,10 +35,11 @@ def local_search(
     *,
     search: Search,
     need: Need,
+    region_rows: int,
 ) -> Iterator[tuple[int, Trial]]:
     """Runs `search` in each region. A candidate is scored on the held-out rows of all of them."""
     assert isinstance(learner, Svm)
-    regions, members = partitioned(learner, training)
+    regions, members = partitioned(training, region_rows)
     said: list[list[tuple[Ints, Decision]]] = [[] for _ in candidates]
     sizes, unconverged, failed_trials = np.zeros(len(candidates)), set(), {}
     for rows, tested in zip(members, regions.members(held_out), strict=True):
@@ -100,9 +102,9 @@ class RegionLayout:
         return Pipeline(self.preprocessor, local, self.class_map)
 
 
-def regions_of(learner: Learner, training: Training, rows: Ints) -> tuple[Partition, list[Region]]:
+def regions_of(training: Training, rows: Ints, region_rows: int) -> tuple[Partition, list[Region]]:
     """`rows` are the training rows' positions in the Dataset."""
-    found, members = partitioned(learner, training)
+    found, members = partitioned(training, region_rows)
     regions = []
     for own in members:
         part, present = training.part(own)

@@ -9,11 +9,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from harness.arrays import Bools, Features, Ints
 from harness.data.dataset import Column, WithDocuments
-from harness.learners.preprocessing import Encoder, for_libsvm
+from harness.preprocessing.encoder import Encoder
+from harness.preprocessing.step import Step, as_csr
 
 
 @dataclass
-class Words:
+class Words(Step):
     """Each text has unit length and is not rescaled. The words are those of the training rows."""
 
     is_text: Bools  # for each column
@@ -22,9 +23,8 @@ class Words:
     vectorizers: list[Any] = field(default_factory=list)
 
     def fit_transform(self, rows: WithDocuments, y: Ints) -> Features:
-        """In one step, since cutting the texts into words takes most of the time."""
         if not self.is_text.all():
-            self.encoder.fit(rows.X[:, ~self.is_text], y)
+            self.encoder.fit_transform(rows.X[:, ~self.is_text], y)
         texts = self._texts(rows)
         self.vectorizers = [
             TfidfVectorizer(sublinear_tf=True, ngram_range=(1, self.ngrams)) for _ in texts
@@ -49,6 +49,6 @@ class Words:
 
     def _joined(self, rows: WithDocuments, words: list[Any]) -> Features:
         others = [] if self.is_text.all() else [self.encoder.transform(rows.X[:, ~self.is_text])]
-        joined = for_libsvm(sparse.hstack([*map(sparse.csr_matrix, others), *words], format="csr"))
+        joined = as_csr(sparse.hstack([*map(sparse.csr_matrix, others), *words], format="csr"))
         joined.sort_indices()
         return joined

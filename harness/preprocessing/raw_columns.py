@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from harness.arrays import Features, Ints
 from harness.data.dataset import Column, WithDocuments
+from harness.preprocessing.step import Step
 
 
 def first_step(estimator: Any) -> Any:
@@ -44,15 +45,16 @@ def takes_raw_columns(estimator: Any) -> bool:
 
 
 @dataclass
-class RawColumns:
+class RawColumns(Step):
     """The rows as a DataFrame with the user's names, or the texts of the only text column."""
 
     columns: Sequence[Column]
     one_text: bool
-    mixes_columns: ClassVar[bool] = True  # what the pipeline makes of them is not known
 
-    def fit(self, X: Features, y: Ints) -> None:
-        pass
+    mixes_columns = True  # what the pipeline makes of them is not known
+
+    def fit_transform(self, X: Features, y: Ints) -> Any:
+        return self.transform(X)
 
     def transform(self, rows: Features) -> Any:
         X, values = rows.X if isinstance(rows, WithDocuments) else rows, dict[str, Any]()

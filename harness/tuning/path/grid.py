@@ -8,11 +8,11 @@ import numpy as np
 
 from harness.arrays import Features, Floats, Ints, Params
 from harness.kernels.kernel import Kernel, row_blocks
-from harness.learners.learner import Training
 from harness.learners.matrices import KernelValues
 from harness.learners.multiclass import Problem
 from harness.learners.soft_margin import SoftMargin
 from harness.learners.solutions import Run, solve_runs
+from harness.learners.training import Training
 
 _VALUES_AT_ONCE = 1 << 22
 _FEW_COEFFICIENTS = 3000  # of one candidate

@@ -6,8 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 from harness.arrays import Features, Params
 from harness.errors import FitFailed, Infeasible, UnexpectedFailure
-from harness.learners.learner import Learner, Model, Training
+from harness.learners.learner import Learner, Model
 from harness.learners.pipeline import fit_model
+from harness.learners.training import Training
 from harness.results.record import CandidateStatus
 from harness.scoring.decision import Decision
 

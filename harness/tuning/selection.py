@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.arrays import Floats, Ints
+from harness.arrays import Floats, Ints, Params
 from harness.errors import Infeasible
-from harness.evaluation.criterion import Criterion
-from harness.evaluation.trials import Trial
-from harness.learners.pipeline import ClassMap, TargetScale
 from harness.results.record import CandidateStatus, InnerScores
 from harness.scoring.decision import Decision
 from harness.scoring.metric import Metric
 from harness.scoring.prediction import Prediction, pooled
+from harness.scoring.targets import ClassMap, TargetScale
+from harness.tuning.criterion import Criterion
+from harness.tuning.trials import Trial
 
 _BEST_TO_WORST: list[CandidateStatus] = ["ok", "unconverged", "failed", "infeasible"]
 _MAX_REASONS = 5
@@ -84,18 +84,48 @@ class Scorer:
         return self._by_labels[labels]
 
 
-def tabulate(folds: list[InnerFold], criterion: Criterion) -> InnerScores:
+@dataclass(frozen=True)
+class Outcome:
+    """One candidate on all inner folds."""
+
+    scores: list[float | None]  # where the folds are pooled, each has the one value
+    status: CandidateStatus  # the worst
+    size: float | None
+    cut: float | None
+    reasons: list[str]
+
+    @property
+    def mean(self) -> float | None:
+        return None if None in self.scores else fmean(x for x in self.scores if x is not None)
+
+
+def outcomes(folds: list[InnerFold], criterion: Criterion) -> list[Outcome]:
     rows = list(zip(*(fold.scores for fold in folds), strict=True))
-    cuts = _learn(rows, criterion) if criterion.learns_from_folds else []
-    sizes = [[score.size for score in row if score.size is not None] for row in rows]
-    reasons = _one_of_each_kind(score.reason for row in rows for score in row if score.reason)
-    known: dict[tuple[int, bytes], float | None] = {}
+    cuts = _learn(rows, criterion) if criterion.learns_from_folds else [None] * len(rows)
+    found, known = [], dict[tuple[int, bytes], float | None]()
+    for row, cut in zip(rows, cuts, strict=True):
+        sizes = [score.size for score in row if score.size is not None]
+        found.append(
+            Outcome(
+                scores=_values(row, criterion.metric, folds[0].is_pooled, known),
+                status=max((score.status for score in row), key=_BEST_TO_WORST.index),
+                size=fmean(sizes) if len(sizes) == len(row) else None,
+                cut=cut,
+                reasons=[score.reason for score in row if score.reason],
+            )
+        )
+    return found
+
+
+def table_of(candidates: list[Params], found: list[Outcome]) -> InnerScores:
+    cuts = [each.cut for each in found]
     return InnerScores(
-        scores=[_values(row, criterion.metric, folds[0].is_pooled, known) for row in rows],
-        statuses=[max((score.status for score in row), key=_BEST_TO_WORST.index) for row in rows],
-        sizes=[fmean(row) if len(row) == len(folds) else None for row in sizes],
-        reasons=reasons[:_MAX_REASONS],
-        cuts=cuts if criterion.threshold else [],
+        candidates=candidates,
+        scores=[each.scores for each in found],
+        statuses=[each.status for each in found],
+        sizes=[each.size for each in found],
+        reasons=_one_of_each_kind(x for each in found for x in each.reasons)[:_MAX_REASONS],
+        cuts=cuts if any(cut is not None for cut in cuts) else [],
     )
 
 

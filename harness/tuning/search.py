@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from functools import partial
 
-from harness.evaluation.path.pruning import pruning_search
-from harness.evaluation.trials import Search, plain_search
 from harness.learners.learner import Learner
 from harness.learners.soft_margin import SoftMargin
 from harness.learners.tree import Tree
 from harness.scoring.prediction import Need
+from harness.tuning.path.pruning import pruning_search
+from harness.tuning.trials import Search, plain_search
 
 
 def _path(learner: Learner, need: Need) -> Search:
     if isinstance(learner, Tree):
         return pruning_search
-    from harness.evaluation.path.svm import path_search
     from harness.solvers import paths
+    from harness.tuning.path.svm import path_search
 
     paths.load()
     return partial(path_search, need=need)

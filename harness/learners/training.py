@@ -1,0 +1,69 @@
+"""What a Learner is given."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.arrays import Features, Floats, Ints
+from harness.data.resampling import Resampling
+
+# "balanced", or weights by the name of a class. A class that is not named has the weight 1.
+ClassWeight: TypeAlias = str | dict[str, float] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """Preprocessed training rows: all that a model may learn from."""
+
+    X: Features
+    y: NDArray[Any]  # positions in `classes` or a standardised numeric target
+    classes: tuple[str, ...]  # only those that these rows hold
+    resampling: Resampling  # of these rows
+    memory: int  # bytes that one fit may spend on kernel values
+    row_weights: Floats | None = None
+    balanced: dict[str, float] | None = None  # of a `part`: the class weights of the whole
+
+    @property
+    def seed(self) -> int:
+        return self.resampling.seed
+
+    @property
+    def is_regression(self) -> bool:
+        return self.y.dtype.kind == "f"
+
+    def take(self, rows: Ints) -> "Training":
+        return replace(
+            self,
+            X=self.X[rows],
+            y=self.y[rows],
+            resampling=self.resampling.take(rows),
+            row_weights=self.weights_of(rows),
+        )
+
+    def part(self, rows: Ints) -> tuple["Training", Ints]:
+        """As `take`, for rows that may lack classes. Also gives the classes that they hold."""
+        taken = self.take(rows)
+        if self.is_regression:
+            return taken, np.empty(0, dtype=np.int64)
+        present, codes = np.unique(taken.y, return_inverse=True)
+        classes = tuple(self.classes[k] for k in present)
+        return replace(taken, y=codes, classes=classes, balanced=self._balanced), present
+
+    @cached_property
+    def _balanced(self) -> dict[str, float]:
+        weights = len(self.y) / (len(self.classes) * np.bincount(self.y))
+        return self.balanced or dict(zip(self.classes, weights.tolist(), strict=True))
+
+    def weights_of(self, rows: Ints) -> Floats | None:
+        return None if self.row_weights is None else self.row_weights[rows]
+
+    def class_weight(self, given: ClassWeight) -> str | dict[int, float] | None:
+        """As scikit-learn takes it for `y`."""
+        if given == "balanced" and self.balanced:
+            given = self.balanced
+        if not isinstance(given, dict):
+            return given
+        return {code: given.get(name, 1.0) for code, name in enumerate(self.classes)}

@@ -1,0 +1,135 @@
+"""From a Job to the Specs of its learners."""
+
+from contextlib import suppress
+from dataclasses import fields
+from typing import Any
+
+from sklearn.base import BaseEstimator, is_classifier, is_regressor
+
+from harness.data.dataset import Dataset
+from harness.errors import InputError, Mismatch
+from harness.grids import Grid, as_list, checked
+from harness.learners.baseline import Baseline
+from harness.learners.learner import Learner
+from harness.learners.multiclass import STRATEGIES
+from harness.learners.svm import Svm
+from harness.learners.svr import Svr
+from harness.planning.catalog import Catalog
+from harness.planning.config import ROOT_GRIDS, parse_config
+from harness.planning.jobs import Job
+from harness.planning.kernels import build_kernels, counting_kernel
+from harness.planning.nodes import take_grid, take_target
+from harness.planning.tasks import aim_for, class_weight_for, given_threshold
+from harness.preprocessing.recipe import Recipe
+from harness.solvers.primal import primal_is_faster
+from harness.tuning.grid_tuner import GridTuner
+from harness.tuning.search import search_for
+from harness.tuning.spec import Spec
+
+
+class CheckedJob:
+    """A Job with its values checked and its kernels built. With a Dataset it gives a Spec."""
+
+    def __init__(self, job: Job) -> None:
+        self.job, self.config = job, parse_config(job)
+        self.kernels = build_kernels(job)
+        given = {key: getattr(self.config, key) for key in ROOT_GRIDS}
+        # Every value is checked, whether or not a Learner will use it.
+        self._grids = {key: checked(key, each) for key, each in given.items() if each is not None}
+        is_reduced = self.config.reduce.name != "none"
+        self._reduce_k = tuple(checked("reduce.k", self.config.reduce.k)) if is_reduced else ()
+        self._ngrams = tuple(checked("ngrams", self.config.ngrams))
+        given_threshold(self.config)
+        self._memory = self.config.compute.bytes_per_worker()
+
+    def learner_sections(self, dataset: Dataset) -> list[dict[str, Any]]:
+        """The chosen learner's, then each baseline's."""
+        baselines = as_list("baselines", self.config.baselines) if self.config.baselines else []
+        sections = [self.config.learner, *(self.job.section("learner", name) for name in baselines)]
+        return [self._for_task(section, dataset) for section in sections]
+
+    def _for_task(self, section: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
+        """A baseline for the other Task gives way to its counterpart, if it names one."""
+        if other := section.get("counterpart"):
+            estimator = _estimator(section.get("estimator"), self.job.catalog)
+            if is_regressor(estimator) != dataset.is_regression:
+                return self.job.section("learner", other)
+        return section
+
+    def spec(self, dataset: Dataset, section: dict[str, Any]) -> Spec:
+        aim = aim_for(dataset, self.config)
+        learner = _learner(section, self._grids, self._learner_keys(dataset), self.job.catalog)
+        takes_weights = "class_weight" in learner.model_settings()
+        threshold = aim.threshold if takes_weights else aim.threshold_if_unweighted
+        return Spec(learner, aim.task, aim.metric, threshold, self.config.seed)
+
+    def tuner(self, spec: Spec) -> GridTuner:
+        return GridTuner(spec, search_for(spec.learner, self.config.search), self._memory)
+
+    def _learner_keys(self, dataset: Dataset) -> dict[str, Any]:
+        """All that a Learner may have a field for."""
+        config, solver = self.config, self.config.solver
+        if solver == "auto" and not dataset.is_regression:
+            solver = self._faster_solver(dataset)
+        ngrams = self._ngrams if dataset.documents is not None else ()
+        return {
+            "recipe": Recipe(config.scale, ngrams, config.reduce.name, self._reduce_k),
+            "counted": counting_kernel(dataset.kind, self.kernels, self.job),
+            "kernel": "auto" if config.kernel.get("name") == "auto" else self.kernels[0].name,
+            "kernels": self.kernels,
+            "multiclass": config.multiclass if len(dataset.classes) > 2 else None,
+            "class_weight": class_weight_for(dataset, config),
+            "wanted_solver": solver,
+            "is_regression": dataset.is_regression,
+            **{key: getattr(config, key) for key in ("c_per_row", "search", "tol", "max_iter")},
+        }
+
+    def _faster_solver(self, dataset: Dataset) -> str:
+        by_pairs = STRATEGIES[self.config.multiclass].one_vs_one
+        problem_rows = len(dataset) * 2 // (len(dataset.classes) if by_pairs else 2)
+        width = sum(len(column.categories or [0]) for column in dataset.columns)
+        return "primal" if primal_is_faster(problem_rows, width) else "dual"
+
+
+def _learner(
+    section: dict[str, Any], typed_grids: Grid, keys: dict[str, Any], catalog: Catalog
+) -> Learner:
+    section, is_regression = dict(section), keys["is_regression"]
+    section.pop("counterpart", None)
+    regressor, tube = section.pop("regressor", None), section.pop("regression_grid", None)
+    kind = take_target(section, "learner", catalog)
+    if issubclass(kind, Baseline):
+        given = regressor if is_regression and regressor else section.get("estimator")
+        section["estimator"] = _estimator(given, catalog)
+        fits = is_regressor(section["estimator"]) == is_regression
+        # The names in its grid are the estimator's own, so our rules for them do not apply.
+        grid = take_grid(section, "learner", check=as_list)
+    elif is_regression and issubclass(kind, Svm):
+        kind, fits = Svr, bool(tube)
+        grid = take_grid(section | {"grid": tube}, "learner")
+        section.pop("grid", None)
+    else:
+        grid, fits = take_grid(section, "learner", kind.parameters), True
+    if not fits:
+        target = "a number" if is_regression else "classes"
+        raise Mismatch(f"The learner {section['name']} cannot predict {target}.")
+    if not issubclass(kind, Baseline):
+        own = (*grid, *kind.optional_parameters)
+        grid |= {key: typed_grids[key] for key in own if key in typed_grids}
+    if issubclass(kind, Svm):  # its kernel does any counting
+        keys = keys | {"counted": None}
+    taken = {field.name: keys[field.name] for field in fields(kind) if field.name in keys}
+    learner: Learner = kind(**(section | taken), grid=grid)
+    return learner
+
+
+def _estimator(given: Any, catalog: Catalog) -> Any:
+    with suppress(TypeError):  # it cannot be made without arguments
+        given = catalog.locate(given)() if isinstance(given, str) else given
+    if not (isinstance(given, BaseEstimator) and (is_classifier(given) or is_regressor(given))):
+        raise InputError(
+            "learner.estimator must name a scikit-learn classifier or regressor that needs no "
+            f"arguments, such as sklearn.naive_bayes.GaussianNB, not {given}. Its parameters go "
+            "under grid."
+        )
+    return given

@@ -1,0 +1,64 @@
+"""What every Step offers, and the chain of them that comes before a model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy import sparse
+
+from harness.arrays import Features, Ints
+from harness.data.dataset import Column
+
+
+class Step(ABC):
+    """It is fitted on training rows alone, and saved with the model."""
+
+    mixes_columns: ClassVar[bool] = False  # so that no feature comes from one column
+
+    @abstractmethod
+    def fit_transform(self, X: Features, y: Ints) -> Features: ...
+
+    @abstractmethod
+    def transform(self, X: Features) -> Features: ...
+
+    @abstractmethod
+    def outputs(self, inputs: Sequence[Column]) -> list[Column]:
+        """The features that it makes of these."""
+
+
+@dataclass
+class Preprocessor:
+    steps: list[Step]
+
+    def fit_transform(self, X: Features, y: Ints) -> Features:
+        for step in self.steps:
+            X = step.fit_transform(X, y)
+        return X
+
+    def transform(self, X: Features) -> Features:
+        for step in self.steps:
+            X = step.transform(X)
+        return X
+
+    def outputs(self, columns: Sequence[Column]) -> Sequence[Column]:
+        for step in self.steps:
+            columns = step.outputs(columns)
+        return columns
+
+    def feature_names(self, columns: Sequence[Column]) -> list[str]:
+        return [column.name for column in self.outputs(columns)]
+
+    def origins(self, columns: Sequence[Column]) -> list[str] | None:
+        """The column that each feature comes from. None where features mix the columns."""
+        if not self.steps or any(step.mixes_columns for step in self.steps):
+            return None
+        return [column.origin or column.name for column in self.outputs(columns)]
+
+
+def as_csr(matrix: Features) -> Features:
+    """With 32-bit indices, the only sparse form that LIBSVM and the trees take."""
+    rows = sparse.csr_matrix(matrix)
+    rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows, np.int32)
+    return rows

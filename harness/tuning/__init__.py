@@ -1,0 +1,1 @@
+"""From training rows to a tuned model: the candidates, their trials, and the winner's refit."""
