@@ -1,5 +1,5 @@
-# A list is tuned on inner folds and a scalar is fixed. null takes the default grid, which is in
-# the kernel's or the learner's own file.
+# A list is tuned on inner folds and a scalar is fixed. null takes the default from the kernel's or
+# the learner's own file. There, auto is a grid that the data places and that grows at a winning edge.
 defaults:
   - _self_
   - dataset: iris

@@ -1,9 +1,10 @@
 """The values that one parameter takes in a search: a list as it was given, or a default Ladder."""
 
 import math
+from bisect import bisect
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from harness.errors import InputError
 from harness.grids import AUTO, Grid
@@ -29,6 +30,13 @@ def powers_of_two(least: int, first: int, last: int, most: int, relative: bool =
     return Ladder(rungs, 2.0**first, 2.0**last, relative)
 
 
+class Anchor(NamedTuple):
+    """What the training rows say of a relative Ladder."""
+
+    unit: float
+    reach: float = 0.0  # the search begins with all rungs up to this value, if those are more
+
+
 @dataclass(frozen=True)
 class Axis:
     name: str
@@ -37,10 +45,12 @@ class Axis:
     tried: range  # positions among the rungs
     is_relative: bool = False
 
-    def in_unit(self, unit: float) -> "Axis":
-        """Rounded to a power of four, so that folds and datasets share their values."""
-        factor = 4.0 ** max(min(round(math.log(unit, 4)), _FURTHEST), -_FURTHEST)
-        return replace(self, rungs=tuple(rung * factor for rung in self.rungs), is_relative=False)
+    def placed(self, anchor: Anchor) -> "Axis":
+        """The unit is rounded to a power of four, so that folds and datasets share their values."""
+        factor = 4.0 ** max(min(round(math.log(anchor.unit, 4)), _FURTHEST), -_FURTHEST)
+        rungs = tuple(rung * factor for rung in self.rungs)
+        stop = max(self.tried.stop, bisect(rungs, anchor.reach))
+        return Axis(self.name, self.part, rungs, range(self.tried.start, stop))
 
     def extended(self, direction: int) -> "Axis":
         """By one rung, if there is one: the next for +1, and the one before for −1."""

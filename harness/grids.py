@@ -33,6 +33,7 @@ _RULES: dict[str, _Rule] = {
     "ngrams": (int, lambda value: 1 <= value <= 3, "1, 2 or 3"),
     "depth": (int, lambda value: value >= 0, "a whole number, at least 0"),
 }
+_WITH_LADDERS = ("C", "nu", "epsilon", "gamma", "degree", "k", "depth")
 
 
 def as_list(key: str, given: Any) -> list[Any]:
@@ -48,6 +49,8 @@ def checked(key: str, given: Any) -> list[Any]:
     name = key.rpartition(".")[2]
     if name not in _RULES:
         return as_list(key, given)
+    if given in (AUTO, [AUTO]) and name in _WITH_LADDERS and key != "reduce.k":
+        return [AUTO]
     kind, allowed, wording = _RULES[name]
     values: list[Any] = []
     for value in as_list(key, given):

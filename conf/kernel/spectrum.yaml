@@ -1,6 +1,5 @@
 _target_: harness.kernels.counting.Spectrum
 name: spectrum
 grid:
-  # 2⁻⁵ to 2⁹
-  C: [0.03125, 0.125, 0.5, 2, 8, 32, 128, 512]
-  k: [2, 3, 4, 5, 6]
+  C: auto
+  k: auto

@@ -6,7 +6,9 @@ from statistics import fmean
 from typing import Any
 
 from harness.arrays import Params
-from harness.results.record import CellInfo, InnerScores, Result
+from harness.plateaus import most_central
+from harness.results.record import CellInfo, FoldResult, Result
+from harness.scoring.metric import Metric
 
 
 @dataclass(frozen=True)
@@ -14,21 +16,53 @@ class Point:
     params: Params
     score: float
     n_support: float | None
+    is_converged: bool
+    is_widely_tried: bool  # by at least half of the outer folds
 
 
 def points(result: Result) -> list[Point]:
-    """The candidates that could be scored wherever they were tried, simplest first."""
-    tried: dict[str, list[tuple[InnerScores, int]]] = {}
+    """The candidates that could be scored wherever they were tried.
+
+    Grids grow differently in each outer fold, and some folds are easier than others. So a score is
+    the folds' mean winning score, plus the candidate's mean distance from the winner.
+    """
+    tried: dict[str, list[tuple[FoldResult, int]]] = {}
     for fold in result.folds:
         for position, params in enumerate(fold.inner.candidates):
-            tried.setdefault(repr(params), []).append((fold.inner, position))
-    found = []
+            tried.setdefault(repr(params), []).append((fold, position))
+    found, usual_best = [], fmean(fold.inner_score for fold in result.folds)
     for trials in tried.values():
-        score = _mean_of_all(x for table, k in trials for x in table.scores[k])
+        score = _mean_of_all(x for fold, k in trials for x in fold.inner.scores[k])
         if score is not None:
-            size = _mean_of_all(table.sizes[k] for table, k in trials)
-            found.append(Point(trials[0][0].candidates[trials[0][1]], score, size))
+            first_fold, position = trials[0]
+            point = Point(
+                params=first_fold.inner.candidates[position],
+                score=score + (usual_best - fmean(fold.inner_score for fold, _ in trials)),
+                n_support=_mean_of_all(fold.inner.sizes[k] for fold, k in trials),
+                is_converged=all(fold.inner.statuses[k] == "ok" for fold, k in trials),
+                is_widely_tried=2 * len(trials) >= len(result.folds),
+            )
+            found.append(point)
     return found
+
+
+def best_point(found: list[Point], metric: Metric) -> Point:
+    """Among those that converged and were widely tried, if there are any."""
+    sound = _soundest(found)
+    return sound[metric.first_best([point.score for point in sound])]
+
+
+def central_point(found: list[Point], best: Point, width: float, metric: Metric) -> Point:
+    """The middle of the plateau: of the points within `width` of the best."""
+    sound, limit = _soundest(found), metric.loss(best.score) + width
+    losses = [metric.loss(point.score) for point in sound]
+    equals = [sound.index(best), *(k for k, loss in enumerate(losses) if loss <= limit)]
+    return sound[most_central(equals, [point.params for point in sound], losses, limit)]
+
+
+def _soundest(found: list[Point]) -> list[Point]:
+    most = max((point.is_converged, point.is_widely_tried) for point in found)
+    return [point for point in found if (point.is_converged, point.is_widely_tried) == most]
 
 
 def candidates_of(result: Result) -> list[Params]:

@@ -1,5 +1,6 @@
 """Results that can be compared: those with the same data, splits, metric and method."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import is_
@@ -152,12 +153,18 @@ class Comparison:
         """A tie goes to the smaller grid, whatever order the Cells were run in."""
         members = sorted(results, key=_simplicity)
         winners = [
-            members[self.metric.first_best([fold.inner_score for fold in folds])]
+            members[self._best_of(folds)]
             for folds in zip(*(member.folds for member in members), strict=True)
         ]
         chosen = [winner.folds[k] for k, winner in enumerate(winners)]
         card = Scorecard(chosen, [self.card(each).predictions[k] for k, each in enumerate(winners)])
         return Selection(members, winners, chosen, card, self.judging)
+
+    def _best_of(self, folds: Sequence[FoldResult]) -> int:
+        """A winner that did not converge counts only if none did."""
+        converged = [k for k, fold in enumerate(folds) if fold.inner.statuses[fold.chosen] == "ok"]
+        among = converged or range(len(folds))
+        return among[self.metric.first_best([folds[k].inner_score for k in among])]
 
     @cached_property
     def _cards(self) -> dict[str, Scorecard]:

@@ -1,4 +1,4 @@
-"""Grids that end too soon: the best value lies on their edge."""
+"""Given lists that end too soon: the best value lies on their edge."""
 
 import math
 from collections import Counter
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from harness.analysis.candidates import config_key
+from harness.arrays import Params
+from harness.grids import AUTO
 from harness.results.predictions import metric_of
 from harness.results.record import CellInfo, FoldResult, Result
 
@@ -55,7 +57,7 @@ def _winning_edge(
 ) -> tuple[float, tuple[float, ...]] | None:
     """The chosen value and its grid, if it is the first or last and beats all the others."""
     chosen = fold.inner.candidates[fold.chosen]
-    if column not in chosen:
+    if column not in chosen or _grows(cell, column, chosen):
         return None
     rivals = [
         (params[column], scores)
@@ -77,6 +79,12 @@ def _winning_edge(
         if other != value and known == scores and loss(fmean(known)) <= to_beat:
             return None
     return value, grid
+
+
+def _grows(cell: CellInfo, column: str, chosen: Params) -> bool:
+    """Whether it has the default grid, which has gone as far as it gains."""
+    setting = cell.settings.get(config_key(cell, column))
+    return bool((setting[chosen["kernel"]] if isinstance(setting, dict) else setting) == AUTO)
 
 
 def _widened(cell: CellInfo, column: str, edge: float, grid: list[float]) -> str:

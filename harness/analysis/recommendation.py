@@ -4,7 +4,15 @@ import shlex
 from dataclasses import dataclass
 from itertools import groupby
 
-from harness.analysis.candidates import Point, candidates_of, config_key, off_grid, points
+from harness.analysis.candidates import (
+    Point,
+    best_point,
+    candidates_of,
+    central_point,
+    config_key,
+    off_grid,
+    points,
+)
 from harness.analysis.comparison import Comparison
 from harness.analysis.labels import assignments, counted, listed, shown
 from harness.analysis.uncertainty.calibrated import row_standard_error
@@ -46,16 +54,18 @@ def plateau_width(group: Comparison) -> float:
 
 
 def recommendation(group: Comparison) -> Recommendation | None:
-    """The candidate of any SVM Cell with the best mean inner score. None if there was no choice."""
+    """The middle of the plateau around the best mean inner score. None if there was no choice."""
     if not (svm := group.svm):
         return None
     found = [(result, point) for result in svm.members for point in points(result)]
     n_candidates = sum(len(candidates_of(result)) for result in svm.members)
     if not found or n_candidates == 1:
         return None
-    result, best = found[group.metric.first_best([point.score for _, point in found])]
-    width = plateau_width(group)
-    plateau = [pair for pair in found if abs(pair[1].score - best.score) <= width]
+    top, width = best_point([point for _, point in found], group.metric), plateau_width(group)
+    result = next(result for result, point in found if point is top)
+    plateau = [pair for pair in found if abs(pair[1].score - top.score) <= width]
+    own = [point for each, point in found if each is result]
+    best = central_point(own, top, width, group.metric)
     extent = _extent(group, plateau, result, best)
     params = _most_refitted(result) if any(fold.rechecked for fold in result.folds) else best.params
     replaced = {key: value for key, value in best.params.items() if params.get(key) != value}
@@ -78,9 +88,9 @@ def _extent(
 ) -> str:
     """How far each parameter can move alone without leaving the plateau."""
     alike = [point.params for result, point in plateau if result is own]
-    ranges = []
+    ranges, tried = [], candidates_of(own)
     for key, value in best.params.items():
-        line = [each[key] for each in candidates_of(own) if each | {key: value} == best.params]
+        line = [each[key] for each in tried if each | {key: value} == best.params]
         if all(isinstance(each, int | float) for each in line):
             runs = groupby(sorted(line), key=lambda each: best.params | {key: each} in alike)
             run = next(values for _, each in runs if value in (values := list(each)))

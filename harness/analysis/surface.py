@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from harness.analysis.candidates import Point, candidates_of, off_grid, points
+from harness.analysis.candidates import Point, best_point, candidates_of, off_grid, points
 from harness.analysis.comparison import Comparison
 from harness.analysis.labels import assignments
 from harness.analysis.recommendation import plateau_width
@@ -18,13 +18,13 @@ class Surface:
     label: str
     metric: Metric
     penalty: str  # "C" or "nu"
-    points: list[Point]  # those that every fold could score
+    points: list[Point]
     choices: list[Params]  # of the outer folds that chose this kernel
     plateau_width: float
 
     @property
     def best(self) -> Point:
-        return self.points[self.metric.first_best([point.score for point in self.points])]
+        return best_point(self.points, self.metric)
 
     def values(self, key: str) -> list[float]:
         found = {point.params.get(key) for point in self.points}

@@ -29,6 +29,7 @@ _COMPUTING_CODE = (
     "data/resampling.py",
     "axes.py",
     "grids.py",
+    "plateaus.py",
 )
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 COMPUTING_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "clarabel")

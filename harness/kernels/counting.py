@@ -10,12 +10,13 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 
 from harness.arrays import Features, Ints, Params
+from harness.axes import Ladder
 from harness.data.dataset import Column
 from harness.kernels.vectors import Linear
 from harness.preprocessing.step import Step, as_csr
@@ -69,6 +70,7 @@ class Spectrum(Counting):
     """The substrings of length k (Leslie, Eskin and Noble 2002)."""
 
     parameters = ("k",)
+    ladders: ClassVar = {**Linear.ladders, "k": Ladder(tuple(range(1, 11)), 2, 6)}
 
     @property
     def takes(self) -> str:
@@ -83,6 +85,7 @@ class WeisfeilerLehman(Counting):
     """The subtrees of height 0 to `depth` around each node (Shervashidze et al. 2011)."""
 
     parameters = ("depth",)
+    ladders: ClassVar = {**Linear.ladders, "depth": Ladder(tuple(range(9)), 1, 4)}
 
     @property
     def takes(self) -> str:

@@ -1,19 +1,20 @@
 """What every kernel offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
 from harness.arrays import Features, Floats, Params
-from harness.axes import Axis, axes_of
+from harness.axes import Anchor, Axis, Ladder, axes_of, powers_of_two
 from harness.grids import ONE_OVER_P, Grid
 from harness.preprocessing.step import Step
 
 # Temporaries of this many values stay in the processor's cache.
 _BLOCK_VALUES = 1 << 18
+_NEIGHBOURS = 3  # that the narrowest kernel of a first search should still reach
 
 
 def row_blocks(n_rows: int, n_columns: int, least: int = 128) -> Iterator[slice]:
@@ -34,6 +35,8 @@ class Kernel(ABC):
     base_depends_on_params: ClassVar[bool] = False
     base_is_a_sum: ClassVar[bool] = False  # of each feature's `terms`
     has_step: ClassVar[bool] = False  # its parameters then belong to that Step
+    # What `auto` stands for, in its grid and in C.
+    ladders: ClassVar[Mapping[str, Ladder]] = {"C": powers_of_two(-15, -5, 5, 15)}
 
     @property
     def takes(self) -> str:
@@ -49,7 +52,12 @@ class Kernel(ABC):
         """A new (rows of A, rows of B) matrix in C order, such as inner products or distances."""
 
     def axes(self) -> list[Axis]:
-        return axes_of(self.grid, "preprocessing" if self.has_step else "kernel")
+        ladders = self.ladders if self.parameters else None
+        return axes_of(self.grid, "preprocessing" if self.has_step else "kernel", ladders)
+
+    def distances(self, X: Features) -> Floats | None:
+        """Between all rows, if it has a width. The default gammas are relative to their median."""
+        return None
 
     def step(self, params: Params) -> Step:
         """Its fitted part, which becomes the last Step of the preprocessing."""
@@ -95,6 +103,19 @@ class Kernel(ABC):
             for rows in row_blocks(X.shape[0], centres.shape[0], least):
                 sums[rows] = self.gram(X[rows], centres, params) @ weights
         return sums
+
+
+def gamma_anchor(distances: Floats) -> Anchor:
+    """Its unit is one over the median distance. Equal rows do not count.
+
+    With few features a row's neighbours are far nearer than that, and a pattern can be as fine as
+    they are. Coarser kernels then all fail alike, so no edge would lead there.
+    """
+    apart = np.where(distances > 0, distances, np.inf)
+    if not np.isfinite(apart).any():
+        return Anchor(1.0)
+    nearby = np.sort(apart, axis=1)[:, min(_NEIGHBOURS, len(apart)) - 1]
+    return Anchor(1 / float(np.median(apart[np.isfinite(apart)])), 1 / float(np.median(nearby)))
 
 
 def resolve(params: Params, X: Features) -> Params:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from harness.arrays import Features, Floats, Params
+from harness.axes import Ladder, powers_of_two
 from harness.errors import FitFailed
 from harness.kernels.kernel import Kernel
 from harness.kernels.pairwise import l1_distances, products, squared_distances, squared_norms
@@ -26,6 +27,13 @@ class _Decaying(Kernel):
     """exp(−gamma · base)"""
 
     parameters = ("gamma",)
+    ladders: ClassVar = {
+        "C": powers_of_two(-9, -1, 7, 15),
+        "gamma": powers_of_two(-15, -5, 1, 15, relative=True),
+    }
+
+    def distances(self, X: Features) -> Floats:
+        return self.base(X, X, {})
 
     def apply(self, base: Floats, params: Params, out: Floats) -> Floats:
         from harness.kernels.loops import decay
@@ -86,6 +94,10 @@ class Poly(_OfProducts):
     """(gamma · ⟨x, z⟩ + coef0) ^ degree"""
 
     parameters: ClassVar[tuple[str, ...]] = ("degree", "gamma", "coef0")
+    ladders: ClassVar = {
+        "C": powers_of_two(-15, -3, 5, 15),
+        "degree": Ladder((2, 3, 4, 5, 6), 2, 3),
+    }
 
     @property
     def positive_semidefinite(self) -> bool:
@@ -124,6 +136,13 @@ class Sigmoid(_OfProducts):
     """tanh(gamma · ⟨x, z⟩ + coef0)"""
 
     parameters = ("gamma", "coef0")
+    ladders: ClassVar = {
+        "C": powers_of_two(-9, -1, 7, 15),
+        "gamma": powers_of_two(-11, -3, 3, 7, relative=True),
+    }
+
+    def distances(self, X: Features) -> Floats:
+        return squared_distances(X, X)
 
     @property
     def positive_semidefinite(self) -> bool:
@@ -141,6 +160,10 @@ class Sigmoid(_OfProducts):
 class Rbf(_Decaying):
     """exp(−gamma · ‖x − z‖²)"""
 
+    ladders: ClassVar = {
+        "C": powers_of_two(-9, -1, 9, 15),
+        "gamma": powers_of_two(-15, -5, 3, 15, relative=True),
+    }
     base_is_a_sum = True
 
     def terms(self, a: Floats, b: Floats) -> Floats:

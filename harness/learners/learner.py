@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Protocol
 
 from harness.arrays import Features, Params
-from harness.axes import Axis, axes_of
+from harness.axes import Anchor, Axis, axes_of
 from harness.data.dataset import Dataset
 from harness.grids import Grid, as_settings
 from harness.kernels.counting import Counting, Counts
@@ -55,7 +55,7 @@ class Learner(ABC):
         counting = self.counted.axes() if self.counted else []
         return [[*axes_of(self.grid, "model"), *counting]]
 
-    def units(self, X: Features, n_rows: int, params: Params) -> dict[str, float]:
+    def anchors(self, X: Features, n_rows: int, params: Params) -> dict[str, Anchor]:
         """For each of its relative axes. X is a sample of so many preprocessed training rows."""
         return {}
 

@@ -1,15 +1,17 @@
 """The C-SVM and the ν-SVM, and what they share with regression."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 from sklearn.svm import SVC, NuSVC
 
 from harness.arrays import Features, Floats, Ints, Params
+from harness.axes import Ladder
 from harness.data.dataset import Dataset
 from harness.errors import Infeasible, InputError, NotFinite
 from harness.grids import Grid
@@ -27,6 +29,7 @@ _WIDE_MARGIN = 30
 # One fit is cheap beside a search, and this near the optimum its support vectors seldom depend on
 # the solver's route.
 _REFIT_LEEWAY = 0.1
+_NUS = (0.8, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002)
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class SoftMargin(Svm):
     """Our solver fits it. LIBSVM does for `search=libsvm`, and for an indefinite kernel."""
 
     c_per_row: bool
+
+    own_ladders: ClassVar[Mapping[str, Ladder]] = {}  # in place of the kernel's
 
     @abstractmethod
     def dual(self, training: Training, problem: Problem, rows: Ints, params: Params) -> Dual:
@@ -76,6 +81,10 @@ class SoftMargin(Svm):
         if centre is not None and isinstance(kernel, Linear):
             solved.shift_back(training.X, centre)
         return solved
+
+    def ladders(self, kernel: Kernel) -> Mapping[str, Ladder]:
+        own = {**kernel.ladders, **self.own_ladders}
+        return own | {"C": replace(own["C"], is_relative=self.c_per_row)}
 
     def _divisor(self, training: Training) -> int:
         return len(training.y) if self.c_per_row else 1
@@ -205,6 +214,7 @@ class NuSvm(SoftMargin):
     class_weight: ClassWeight
 
     parameters = ("nu",)
+    own_ladders: ClassVar = {"nu": Ladder(_NUS, 0.6, 0.05)}
 
     def __post_init__(self) -> None:
         if self.class_weight:

@@ -1,18 +1,19 @@
 """What the SVM formulations share: kernels, candidates, multiclass strategies and the primal."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from harness.arrays import Features, Floats, Params
-from harness.axes import Axis, axes_of
+from harness.axes import Anchor, Axis, Ladder, axes_of
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.errors import Infeasible
 from harness.grids import Grid, as_settings
-from harness.kernels.kernel import Kernel, resolve
+from harness.kernels.kernel import Kernel, gamma_anchor, resolve
 from harness.kernels.vectors import Linear
 from harness.learners.learner import Learner
 from harness.learners.machines import Solved, SvmModel
@@ -105,8 +106,19 @@ class Svm(Learner):
         for kernel in self.kernels:
             name = {"kernel": [kernel.name]} if self.kernel == "auto" else {}
             choice = axes_of(name, "preprocessing" if kernel.has_step else "kernel")
-            grids.append([*choice, *axes_of(self.penalty_grid(kernel), "model"), *kernel.axes()])
+            penalties = axes_of(self.penalty_grid(kernel), "model", self.ladders(kernel))
+            grids.append([*choice, *penalties, *kernel.axes()])
         return grids
+
+    def ladders(self, kernel: Kernel) -> Mapping[str, Ladder]:
+        """What `auto` stands for in its `penalty_grid`."""
+        return kernel.ladders
+
+    def anchors(self, X: Features, n_rows: int, params: Params) -> dict[str, Anchor]:
+        anchors = {"C": Anchor(n_rows)}  # for `c_per_row`
+        if (distances := self.kernel_of(params).distances(X)) is not None:
+            anchors["gamma"] = gamma_anchor(distances)
+        return anchors
 
     def inputs(self, dataset: Dataset) -> Features:
         return dataset.rows[:, None] if self.kernels[0].takes == "rows" else dataset.inputs

@@ -1,12 +1,13 @@
 """ε-SVR and ν-SVR. The target is standardised, so C and ε mean the same for any data."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.svm import SVR, NuSVR
 
 from harness.arrays import Floats, Ints, Params
+from harness.axes import Ladder, powers_of_two
 from harness.grids import Grid
 from harness.kernels.kernel import Kernel
 from harness.learners.multiclass import REGRESSION, Problem
@@ -18,6 +19,12 @@ from harness.solvers.formulations import Dual, epsilon_svr, nu_svr
 @dataclass(frozen=True)
 class Svr(SoftMargin):
     """Its grid holds C, and either epsilon or nu."""
+
+    own_ladders: ClassVar = {
+        "C": powers_of_two(-9, -1, 5, 13),
+        "epsilon": Ladder((0.4, 0.1, 0.025, 0.00625), 0.1, 0.025),
+        "nu": Ladder((0.1, 0.2, 0.5, 0.8), 0.2, 0.5),
+    }
 
     @property
     def strategy_name(self) -> str:

@@ -7,7 +7,6 @@ import numpy as np
 from harness.arrays import Floats
 from harness.data.dataset import Dataset
 from harness.errors import InputError
-from harness.grids import points
 from harness.kernels.custom import Unproven
 from harness.kernels.kernel import Kernel, resolve
 from harness.kernels.precomputed import Precomputed
@@ -55,11 +54,14 @@ def _smallest_eigenvalue(learner: Svm, kernel: Kernel, dataset: Dataset) -> tupl
         _require_matching(kernel, dataset)
         most = _PRECOMPUTED_ROWS
     rows = np.linspace(0, len(dataset) - 1, min(len(dataset), most)).astype(int)
-    space = Space.of(replace(learner, kernels=(kernel,)))
+    learner = replace(learner, kernels=(kernel,))
+    space = Space.of(learner)
     preprocessor = learner.preprocessor(dataset, space.first_of_each_grid()[0].params, seed=0)
     X = preprocessor.fit_transform(learner.inputs(dataset)[rows], dataset.y[rows])
     smallest = 0.0
-    for params in points(kernel.grid):
+    anchors = [learner.anchors(X, len(rows), each.params) for each in space.first_of_each_grid()]
+    placed = space.placed(anchors).candidates()
+    for params in {repr(each.kernel): each.kernel for each in placed}.values():
         try:
             kernel.gram(X[:2], X[:3], resolve(params, X))  # a square one would hide a wrong shape
             matrix = kernel.gram(X, X, resolve(params, X))

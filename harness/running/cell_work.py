@@ -119,6 +119,8 @@ class CellWork:
         steps = []
         for position, call in enumerate(calls):
             amount = work_of(call, self.cell)
+            if not call.is_foreseen:
+                self.left = self.left + amount
             if found[position] is None:
                 keep = partial(keep_value, position)
                 steps.append(Step(call.function, call.arguments, amount, keep))

@@ -5,8 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import count
 from time import perf_counter
 
+from harness.axes import Anchor
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
+from harness.plateaus import most_central
+from harness.results.record import InnerScores
+from harness.scoring.metric import Metric
 from harness.tuning.selection import InnerFold, Outcome, Scorer, best_first, outcomes, table_of
 from harness.tuning.space import Candidate, Place, Space
 from harness.tuning.stages import Call, Stages
@@ -31,7 +35,7 @@ class _Round:
 
 @dataclass(frozen=True)
 class _Placement:
-    units: list[dict[str, float]]
+    anchors: list[dict[str, Anchor]]
     seconds: float
 
 
@@ -45,15 +49,21 @@ class GridTuner(Tuner):
         n_first, pooled = len(space), must_pool(self, dataset, inner)
         if space.needs_placing:
             (found,) = yield [Call(place, (inner[-1],), "search", 0, ("placement", _Placement))]
-            space, seconds = space.placed(found.units), found.seconds
+            space, seconds = space.placed(found.anchors), found.seconds
         tried: dict[Place, Outcome] = {}
         for number in count():
             if not (new := [each for each in space.candidates() if each.place not in tried]):
                 break
-            share = len(new) / n_first
             folds = yield [
-                Call(try_candidates, (fold, new, pooled), "search", share, (name, InnerFold))
-                for name, fold in ((f"inner-{number}-{k}", each) for k, each in enumerate(inner))
+                Call(
+                    try_candidates,
+                    (fold, new, pooled),
+                    "search",
+                    share=len(new) / n_first,
+                    saved_as=(f"inner-{number}-{k}", InnerFold),
+                    is_foreseen=number == 0,
+                )
+                for k, fold in enumerate(inner)
             ]
             (done,) = yield [Call(join_folds, (folds,), "search", 0, (f"round-{number}", _Round))]
             tried |= zip((each.place for each in new), done.outcomes, strict=True)
@@ -69,9 +79,24 @@ class GridTuner(Tuner):
     def ranked(self, explored: Explored) -> Searched:
         params = [explored.space.at(place).params for place in explored.outcomes]
         table = table_of(params, list(explored.outcomes.values()))
-        ranking = best_first(table, self.spec.metric)
-        finalists = [Finalist(chosen, score, params[chosen]) for chosen, score in ranking]
+        scores = dict(best_first(table, self.spec.metric))
+        order = list(scores)
+        if order and Space.of(self.learner).can_grow:  # in given lists, the first wins a tie
+            winner = _central_winner(table, scores, self.spec.metric)
+            order = [winner, *(each for each in order if each != winner)]
+        finalists = [Finalist(chosen, scores[chosen], params[chosen]) for chosen in order]
         return Searched(table, finalists, explored.seconds)
+
+
+def _central_winner(table: InnerScores, scores: dict[int, float], metric: Metric) -> int:
+    """Of those that tie for the best. `scores` are as from `best_first`."""
+    first = next(iter(scores))
+    losses = [math.inf] * len(table.candidates)
+    for position, score in scores.items():
+        if table.statuses[position] == table.statuses[first]:
+            losses[position] = metric.loss(score)
+    tied = [position for position, loss in enumerate(losses) if loss <= losses[first] + metric.tie]
+    return most_central(tied, table.candidates, losses, losses[first] + 2 * metric.equivalence)
 
 
 def must_pool(tuner: Tuner, dataset: Dataset, inner: list[Split]) -> bool:
@@ -84,12 +109,14 @@ def place(tuner: Tuner, dataset: Dataset, fold: Split) -> _Placement:
     """Measures some of the fold's training rows, under each grid's preprocessing."""
     learner = tuner.learner
     learner.load()
-    started, units = perf_counter(), []
+    started, anchors = perf_counter(), []
     some = replace(fold, train=fold.train[:: math.ceil(len(fold.train) / _PLACING_ROWS)])
     for alike in _by_preprocessing(Space.of(learner).first_of_each_grid()):
         X = tuner.prepare(dataset, some, alike[0].params)[1].X
-        units += [(each.place, learner.units(X, len(fold.train), each.params)) for each in alike]
-    return _Placement([own for _, own in sorted(units)], perf_counter() - started)
+        anchors += [
+            (each.place, learner.anchors(X, len(fold.train), each.params)) for each in alike
+        ]
+    return _Placement([own for _, own in sorted(anchors)], perf_counter() - started)
 
 
 def try_candidates(

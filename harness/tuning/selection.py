@@ -171,15 +171,19 @@ def _defined(value: float) -> float | None:
 
 
 def best_first(table: InnerScores, metric: Metric) -> Iterator[tuple[int, float]]:
-    """Positions and mean scores of the candidates that were scored on every inner fold."""
-    means = {
-        position: fmean(score for score in row if score is not None)
-        for position, row in enumerate(table.scores)
-        if None not in row
-    }
-    while means:
-        first = list(means)[metric.first_best(list(means.values()))]
-        yield first, means.pop(first)
+    """Positions and mean scores of the candidates that were scored on every inner fold.
+
+    One that stopped at the iteration cap is no SVM of its parameters, and comes after all others.
+    """
+    for status in ("ok", "unconverged"):
+        means = {
+            position: fmean(score for score in row if score is not None)
+            for position, row in enumerate(table.scores)
+            if None not in row and table.statuses[position] == status
+        }
+        while means:
+            first = list(means)[metric.first_best(list(means.values()))]
+            yield first, means.pop(first)
 
 
 def nothing_left(table: InnerScores, refit_errors: list[Exception]) -> Exception:

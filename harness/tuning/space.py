@@ -7,7 +7,7 @@ from itertools import product
 from typing import TypeAlias
 
 from harness.arrays import Params
-from harness.axes import Axis, Part, axes_of
+from harness.axes import Anchor, Axis, Part, axes_of
 from harness.grids import points
 from harness.learners.learner import Learner
 
@@ -73,12 +73,12 @@ class Space:
             parts[axis.part][axis.name] = axis.rungs[rung]
         return Candidate(place, parts["preprocessing"], parts["kernel"], parts["model"])
 
-    def placed(self, units: list[dict[str, float]]) -> "Space":
-        """`units` hold what `Learner.units` found for each grid."""
+    def placed(self, anchors: list[dict[str, Anchor]]) -> "Space":
+        """`anchors` hold what `Learner.anchors` found for each grid."""
         return Space(
             tuple(
-                tuple(axis.in_unit(own[axis.name]) if axis.is_relative else axis for axis in axes)
-                for axes, own in zip(self.grids, units, strict=True)
+                tuple(axis.placed(own[axis.name]) if axis.is_relative else axis for axis in axes)
+                for axes, own in zip(self.grids, anchors, strict=True)
             )
         )
 
@@ -121,7 +121,4 @@ def _grown(axis: Axis, by_rung: dict[int, float], tie: float, least_gain: float)
         others = min((loss for rung, loss in by_rung.items() if rung != edge), default=math.inf)
         if by_rung[edge] + tie < others * (1 - least_gain):
             return axis.extended(direction)
-    best, worst = min(by_rung.values()), max(by_rung.values())
-    if axis.name == "gamma" and tie < worst * (1 - least_gain) <= best:
-        return axis.extended(+1)  # all widths are equally poor, and a narrower one may see more
     return axis

@@ -18,6 +18,7 @@ class Call:
     share: float = 1.0  # of one inner fold, recheck or refit
     # If what it returns is plain data: its name within the outer fold, and its type.
     saved_as: tuple[str, Any] | None = None
+    is_foreseen: bool = True  # false where only earlier scores call for it
 
 
 # Yields each stage's Calls, is sent what they returned, and ends with a T.

@@ -53,8 +53,8 @@ def _recommendations(groups: list[Comparison]) -> list[Block]:
         if (best := recommendation(group))
     ]
     caption = (
-        "The candidate with the best mean inner score. Those within one standard error of it do "
-        "as well."
+        "Candidates within one standard error of the best mean inner score do as well as it. This "
+        "one lies in their middle."
     )
     table = TableBlock(["dataset", "keys", "plateau"], rows, caption, n_text=3)
     return [Heading("Which SVM to use"), table] if rows else []
