@@ -35,7 +35,7 @@ scale: standard  # standard, minmax, none
 reduce:
   k: null
 ngrams: 1  # for dataset.text: 1 is single words, and 2 adds pairs
-class_weight: null  # balanced, or a weight for each class, as in {Yes:5,No:1}
+class_weight: null  # none, balanced, or as in {Yes:5,No:1}; null balances a rare class
 solver: dual  # or primal, or auto: for the linear kernel
 tol: 0.001  # the dual's largest violation of the KKT conditions
 max_iter: null  # iterations per binary problem; null is LIBSVM's max(10⁷, 100n)

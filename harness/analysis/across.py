@@ -113,7 +113,7 @@ def by_metric(groups: list[Comparison]) -> dict[Metric, list[Comparison]]:
 
 def _replaces_error(group: Comparison) -> bool:
     cell = group.cell
-    if cell.config.get("class_weight") and not cell.config["metric"]:
+    if cell.config.get("class_weight") not in (None, "none") and not cell.config["metric"]:
         return True
     return group.metric == BALANCED_ERROR and has_rare_class(cell.dataset.class_counts)
 

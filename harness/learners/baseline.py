@@ -1,7 +1,7 @@
 """Any scikit-learn classifier or regressor with a grid."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -90,6 +90,10 @@ class Baseline(Learner):
         ):
             if key not in self.estimator.get_params():
                 raise unknown(f"parameter of {self.name}", key, self.estimator.get_params())
+
+    def balanced(self) -> Self:
+        has_own = self.estimator.get_params()["class_weight"] or "class_weight" in self.grid
+        return self if has_own else super().balanced()
 
     def needs_scaling(self) -> bool:
         return self.scaled and not holds_pipeline(self.estimator)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, Self
 
 from harness.arrays import Features, Params
 from harness.axes import Anchor, Axis, axes_of
@@ -66,6 +66,11 @@ class Learner(ABC):
     def for_more_rows(self, params: Params, growth: float) -> Params:
         """The parameters that change on `growth` times the rows that they were tuned on."""
         return {}
+
+    def balanced(self) -> Self:
+        """With `class_weight=balanced`. Only for those that take the key."""
+        weights: dict[str, Any] = {"class_weight": "balanced"}
+        return replace(self, **weights)
 
     def needs_scaling(self) -> bool:
         return True

@@ -30,7 +30,7 @@ CHOICES = {
     "multiclass": [*STRATEGIES, "ovr"],
     "task": ["classification", "regression", "null"],
     "scale": SCALES,
-    "class_weight": ["balanced", "null"],
+    "class_weight": ["balanced", "none", "null"],
     "metric": [*METRICS, "null"],
     "interval": ["calibrated", "corrected_t"],
     "solver": ["dual", "primal", "auto"],

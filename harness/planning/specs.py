@@ -60,6 +60,8 @@ class CheckedJob:
         aim = aim_for(dataset, self.config)
         learner = _learner(section, self._grids, self._learner_keys(dataset), self.job.catalog)
         takes_weights = "class_weight" in learner.model_settings()
+        if aim.implies_weights and takes_weights:
+            learner = learner.balanced()
         threshold = aim.threshold if takes_weights else aim.threshold_if_unweighted
         return Spec(learner, aim.task, aim.metric, threshold, self.config.seed)
 

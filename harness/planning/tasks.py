@@ -27,6 +27,7 @@ class Aim:
     metric: Metric
     threshold: Threshold | None
     threshold_if_unweighted: Threshold | None  # for a Learner that takes no class weights
+    implies_weights: bool  # balanced ones, for the Learners that take them
     notes: tuple[str, ...]  # on what was chosen for the user
 
 
@@ -54,11 +55,16 @@ def aim_for(dataset: Dataset, config: Config) -> Aim:
     if is_open and (why := _why_tune_threshold(metric, task, rare, is_weighted=bool(weights))):
         threshold, reason = Threshold(), reason or why
         chosen.append("the threshold is tuned")
-    note = f"{reason}, so {' and '.join(chosen)}. {undo} undoes that."
+    notes = [f"{reason}, so {' and '.join(chosen)}. {undo} undoes that."] if chosen else []
+    # Unweighted, an SVM on a rare class is nearly constant, and no cut of its values finds much.
+    is_tuned = threshold is not None and threshold.probability is None
+    implies_weights = bool(rare) and is_tuned and config.class_weight is None
+    if implies_weights:
+        weighted = "The rare class is weighted, which class_weight=none undoes."
+        notes = [" ".join([*notes, weighted])]
     stands_in = is_open and weights and metric.name != task.default_metric
-    return Aim(
-        task, metric, threshold, Threshold() if stands_in else threshold, (note,) if chosen else ()
-    )
+    if_unweighted = Threshold() if stands_in else threshold
+    return Aim(task, metric, threshold, if_unweighted, implies_weights, tuple(notes))
 
 
 def _rare_class_phrase(dataset: Dataset) -> str:
@@ -124,7 +130,10 @@ def _task(dataset: Dataset, config: Config) -> Task:
         f"metric={config.metric}": config.metric and METRICS[config.metric].two_class,
     }
     if dataset.is_regression:
-        asked |= {"class_weight": config.class_weight, "probabilities": config.probabilities}
+        asked |= {
+            "class_weight": config.class_weight not in (None, "none"),
+            "probabilities": config.probabilities,
+        }
         if key := next((key for key, is_set in asked.items() if is_set), None):
             raise Mismatch(f"{key} is for classes, and the target of '{dataset.name}' is a number.")
         return Regression(spread=float(dataset.y.std()))
@@ -148,7 +157,7 @@ def _applied(metric: Metric, task: Task, name: str) -> Metric:
 def class_weight_for(dataset: Dataset, config: Config) -> ClassWeight:
     """In one spelling, so that the same weights give the same Cell."""
     if not isinstance(config.class_weight, dict):
-        return config.class_weight
+        return None if config.class_weight == "none" else config.class_weight
     weights = [1.0] * len(dataset.classes)
     for label, given in config.class_weight.items():
         weight = math.nan

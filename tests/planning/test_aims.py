@@ -50,7 +50,23 @@ def test_every_learner_gets_the_same_aim(line, metric, threshold, undo):
 
 @pytest.mark.parametrize(("weights", "miss_cost"), [("{ill:4}", 4), ("{ill:1,well:2}", 0.5)])
 def test_weights_state_the_cost_of_a_miss(weights, miss_cost):
-    assert {c.info.miss_cost for c in cells(f"{RARE} class_weight={weights}")} == {miss_cost}
+    assert {c.info.task.miss_cost for c in cells(f"{RARE} class_weight={weights}")} == {miss_cost}
+
+
+@pytest.mark.parametrize(
+    ("line", "weights"),
+    [
+        (RARE, "balanced"),
+        (f"{RARE} min_sensitivity=0.8", "balanced"),
+        (f"{RARE} class_weight=none", None),
+        (f"{RARE} metric=error", None),
+        (f"{MOONS} metric=auc", None),
+    ],
+)
+def test_a_tuned_threshold_weighs_a_rare_class(line, weights):
+    planned = cells(f"{line} learner=c_svm,nu_svm baselines=[tree,logistic]")
+    found = {cell.info.learner: cell.info.settings.get("class_weight") for cell in planned}
+    assert found == {"c_svm": weights, "tree": weights, "logistic": weights, "nu_svm": None}
 
 
 def test_a_threshold_stands_in_for_weights_that_a_learner_does_not_take():
