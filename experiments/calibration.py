@@ -19,10 +19,10 @@ from joblib import Parallel, delayed
 from msgspec.structs import replace
 from populations import FOR_REPORTING, FOR_SETTING, Population
 
-from harness.analysis.intervals import difference, score_interval
-from harness.analysis.scorecard import Scorecard
-from harness.analysis.uncertainty.estimates import ALPHA, Z
-from harness.results.record import FoldResult, Judging
+from harness.analysis.statistics.estimates import ALPHA, Z
+from harness.analysis.statistics.intervals import difference, score_interval
+from harness.analysis.statistics.scorecard import Scorecard
+from harness.results.record import FoldResult, ReadingOptions
 from harness.scoring.metrics import METRICS
 
 # The folds of five repeats hold those of the smaller designs.
@@ -45,9 +45,9 @@ def estimates(population: Population, number: int, folder: Path) -> list[dict[st
         )
         for metric in (m for m in METRICS.values() if ours.has(m) and theirs.has(m)):
             for method in ("calibrated", "corrected_t"):
-                judging = Judging(interval=method)
-                gap = difference(ours, theirs, metric, judging)
-                pair = {"score": score_interval(ours, metric, judging), "difference": gap}
+                reading_options = ReadingOptions(interval=method)
+                gap = difference(ours, theirs, metric, reading_options)
+                pair = {"score": score_interval(ours, metric, reading_options), "difference": gap}
                 found += [
                     {"method": method, "design": design, "of": of, "metric": metric.name}
                     | {"population": population.name, "null": bool(population.null)}

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from populations import Population
 
-from harness.cli.sweep import compose_sweep
+from harness.cli.composition.sweep import compose_sweep
 from harness.data.dataset import Dataset
 from harness.evaluation.cell import Cell
 from harness.evaluation.nested import outer_fold

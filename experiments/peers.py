@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 from studies import cell, compute, markdown_row
 
-from harness.analysis.intervals import score_interval
-from harness.analysis.scorecard import Scorecard
-from harness.analysis.summary import means_of
-from harness.results.record import Judging
+from harness.analysis.findings.summary import means_of
+from harness.analysis.statistics.intervals import score_interval
+from harness.analysis.statistics.scorecard import Scorecard
+from harness.results.record import ReadingOptions
 from harness.scoring.metrics import METRICS
 
 DATASETS = ("iris", "wine", "sonar", "ionosphere", "glass", "wdbc", "breast-w", "vehicle")
@@ -105,7 +105,10 @@ def rmse_gaps(theirs: pd.Series) -> pd.Series:
 def delong_gap(name: str) -> float:
     """Between the ends of the AUC's interval on one split, ours and pROC's."""
     result = compute(cell(f"dataset={name} kernel=linear C=1 cv.test_share=0.4"))
-    ours, (fold,) = score_interval(Scorecard.of(result), METRICS["auc"], Judging()), result.folds
+    ours, (fold,) = (
+        score_interval(Scorecard.of(result), METRICS["auc"], ReadingOptions()),
+        result.folds,
+    )
     rows = pd.DataFrame({"y": fold.truth, "score": fold.decision_values[:, 1]}).to_csv()
     code = "d <- read.csv('stdin'); cat(format(pROC::ci.auc(d$y, d$score)[c(1, 3)], digits = 12))"
     script = ["Rscript", "-e", code]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from harness.cli.sweep import compose_sweep
+from harness.cli.composition.sweep import compose_sweep
 from harness.data.dataset import Dataset, TimeColumn, from_frame
 from harness.planning.plan import plan
 

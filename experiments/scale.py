@@ -19,7 +19,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness.results.record import Judging
+from harness.results.record import ReadingOptions
 from harness.results.workspace import Workspace
 
 HARNESS = [sys.executable, "-m", "harness"]
@@ -66,7 +66,7 @@ def fill(workspace: Path, n_cells: int) -> None:
         settings = result.cell.settings | {"C": C}
         cell = replace(result.cell, id=ids[-1], settings=settings, overrides={"C": C})
         home.save_result(replace(result, cell=cell))
-    home.extend_study("default", ids, Judging())
+    home.studies.extend("default", ids, ReadingOptions())
 
 
 def costs(n_cells: int, folder: Path) -> dict[str, tuple[float, float]]:

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from joblib import cpu_count
 
-from harness.cli.sweep import compose_sweep
+from harness.cli.composition.sweep import compose_sweep
 from harness.evaluation.cell import Cell
 from harness.planning.plan import plan
 from harness.results.record import Result

@@ -15,9 +15,9 @@ import numpy as np
 import pandas as pd
 
 from harness.analysis.comparison import comparisons
-from harness.analysis.scorecard import Scorecard
-from harness.analysis.summary import summarise
-from harness.cli.sweep import compose_sweep
+from harness.analysis.findings.summary import summarise
+from harness.analysis.statistics.scorecard import Scorecard
+from harness.cli.composition.sweep import compose_sweep
 from harness.data.dataset import from_frame
 from harness.data.folds import Split
 from harness.evaluation.nested import outer_fold
@@ -25,7 +25,7 @@ from harness.evaluation.splits import draw_splits
 from harness.planning.plan import plan
 from harness.results.arrays import packed
 from harness.results.files import decode
-from harness.results.record import Judging, Result
+from harness.results.record import ReadingOptions, Result
 from harness.running.execution import execute
 from harness.running.observer import Observer
 from harness.running.pools.pool import ThreadPool
@@ -136,9 +136,9 @@ def decoded(content):
     return decode(content, Result, "the test's Result")
 
 
-def compared(results, **judging):
+def compared(results, **reading_options):
     """The one Comparison of these Results."""
-    (only,) = comparisons(results, Judging(**judging))
+    (only,) = comparisons(results, ReadingOptions(**reading_options))
     return only
 
 

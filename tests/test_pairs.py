@@ -9,20 +9,20 @@ import pytest
 
 from harness.analysis.comparison import comparisons
 from harness.analysis.rows import LEVELS, rows
-from harness.analysis.verdict import verdict
 from harness.errors import InputError
-from harness.models.parts import plain, restored
+from harness.models.plain_data import plain, restored
 from harness.models.training import train
 from harness.planning import large
 from harness.planning.config import Compute
 from harness.report.page import render_report
 from harness.results.files import encode
-from harness.results.record import Judging, StudyRecord
+from harness.results.record import ReadingOptions, StudyRecord
 from harness.running.execution import execute
 from harness.running.observer import Observer
 from harness.running.pools.opening import open_pool
 from harness.running.pools.pool import ThreadPool
 from harness.tracking.view import as_runs
+from harness.wording.verdict import verdict
 from tests.running.checks import numbers
 from tests.support import cells, compute, decoded
 
@@ -106,11 +106,11 @@ def test_a_pair_works_in_a_run_and_in_fit(pair, table):
     svm, _ = both = planned(pair, table)
     results = [decoded(encode(result)) for result in compute(both)]
     assert [(result.status, result.reason) for result in results] == [("ok", "")] * 2
-    said = " ".join(verdict(comparisons(results, Judging())))
+    said = " ".join(verdict(comparisons(results, ReadingOptions())))
     assert "the SVM minus the tree" in said
     assert ("approximation" in said) == bool({"tune_rows", "region_rows", "large"} & {*pair})
-    assert len(as_runs(results, Judging())) == 2
-    found = {level: rows(results, level, Judging()) for level in LEVELS}
+    assert len(as_runs(results, ReadingOptions())) == 2
+    found = {level: rows(results, level, ReadingOptions()) for level in LEVELS}
     assert bool(found["feature"]) == ("importance" in pair)
     assert bool(found["size"]) == ("learning_curve" in pair)
     if pair in USUAL:

@@ -1,4 +1,4 @@
-_target_: harness.learners.soft_margin.CSvm
+_target_: harness.learners.svm.c_svm.CSvm
 name: c_svm
 grid: {}  # the kernel supplies the grid of C
 regression_grid:

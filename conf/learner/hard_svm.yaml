@@ -1,3 +1,3 @@
-_target_: harness.learners.hard_margin.HardSvm
+_target_: harness.learners.svm.hard_margin.HardSvm
 name: hard_svm
 grid: {}  # only the kernel has parameters

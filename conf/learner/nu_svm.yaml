@@ -1,4 +1,4 @@
-_target_: harness.learners.soft_margin.NuSvm
+_target_: harness.learners.svm.nu_svm.NuSvm
 name: nu_svm
 grid:
   nu: auto

@@ -6,13 +6,14 @@ from functools import cached_property
 from operator import is_
 
 from harness.analysis import naming, versions
-from harness.analysis.intervals import difference, score_interval
-from harness.analysis.labels import assessment, axes_label, learner_label
-from harness.analysis.scorecard import Scorecard
-from harness.analysis.uncertainty.estimates import Difference, Interval
+from harness.analysis.statistics.estimates import Difference, Interval
+from harness.analysis.statistics.intervals import difference, score_interval
+from harness.analysis.statistics.scorecard import Scorecard
 from harness.arrays import Params
+from harness.results.cell_keys import assessment
+from harness.results.cell_names import axes_label, learner_label
 from harness.results.predictions import metric_of, positive_name
-from harness.results.record import CellInfo, FoldResult, Judging, Result
+from harness.results.record import CellInfo, FoldResult, ReadingOptions, Result
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import default_metric
 
@@ -27,15 +28,19 @@ class Selection:
     winners: list[Result]  # per outer fold
     folds: list[FoldResult]  # each winner's
     card: Scorecard
-    judging: Judging
+    reading_options: ReadingOptions
 
     @cached_property
     def score(self) -> Interval:
-        return score_interval(self.card, metric_of(self.members[0].cell), self.judging)
+        return score_interval(self.card, metric_of(self.members[0].cell), self.reading_options)
 
     def interval(self, metric: Metric) -> Interval | None:
         """Of any Metric that its Predictions allow."""
-        return score_interval(self.card, metric, self.judging) if self.card.has(metric) else None
+        return (
+            score_interval(self.card, metric, self.reading_options)
+            if self.card.has(metric)
+            else None
+        )
 
     @property
     def choices(self) -> list[tuple[CellInfo, Params]]:
@@ -49,7 +54,7 @@ class Comparison:
     results: list[Result]
     title: str  # the dataset's name, and what tells it from others of that name
     suffixes: dict[str, str]  # by Cell id: the settings that tell it from the Study's others
-    judging: Judging
+    reading_options: ReadingOptions
     recency: int  # of its data within the Study; larger is later
     is_superseded: bool  # the Study has its dataset in a later version, or by a later method
 
@@ -105,7 +110,7 @@ class Comparison:
     @property
     def against(self) -> str | None:
         """The baseline that the verdict compares with."""
-        wanted = (self.judging.against, "tree", *self.baselines)
+        wanted = (self.reading_options.against, "tree", *self.baselines)
         return next((name for name in wanted if name in self.baselines), None)
 
     @property
@@ -118,7 +123,7 @@ class Comparison:
         if not (svm := self.svm):
             return {}
         return {
-            name: difference(svm.card, baseline.card, self.metric, self.judging)
+            name: difference(svm.card, baseline.card, self.metric, self.reading_options)
             for name, baseline in self.baselines.items()
         }
 
@@ -141,13 +146,13 @@ class Comparison:
         return "no score" if result.folds else result.status
 
     def score(self, result: Result) -> Interval:
-        return score_interval(self.card(result), self.metric, self.judging)
+        return score_interval(self.card(result), self.metric, self.reading_options)
 
     def minus(self, result: Result, other: Selection | None) -> Difference | None:
         """None without another, and where that is the Result itself."""
         if not other or all(map(is_, result.folds, other.folds)):
             return None
-        return difference(self.card(result), other.card, self.metric, self.judging)
+        return difference(self.card(result), other.card, self.metric, self.reading_options)
 
     def select(self, results: list[Result]) -> Selection:
         """A tie goes to the smaller grid, whatever order the Cells were run in."""
@@ -158,7 +163,7 @@ class Comparison:
         ]
         chosen = [winner.folds[k] for k, winner in enumerate(winners)]
         card = Scorecard(chosen, [self.card(each).predictions[k] for k, each in enumerate(winners)])
-        return Selection(members, winners, chosen, card, self.judging)
+        return Selection(members, winners, chosen, card, self.reading_options)
 
     def _best_of(self, folds: Sequence[FoldResult]) -> int:
         """A winner that did not converge counts only if none did."""
@@ -171,12 +176,15 @@ class Comparison:
         return {result.cell.id: Scorecard.of(result) for result in self.results}
 
 
-def comparisons(results: list[Result], judging: Judging) -> list[Comparison]:
+def comparisons(results: list[Result], reading_options: ReadingOptions) -> list[Comparison]:
     groups: dict[tuple[str, tuple[object, ...]], list[Result]] = {}
     for result in results:
         cell = result.cell
         groups.setdefault((cell.dataset.hash, assessment(cell)), []).append(result)
-    recency, superseded = versions.recency(results, judging), versions.superseded(results, judging)
+    recency, superseded = (
+        versions.recency(results, reading_options),
+        versions.superseded(results, reading_options),
+    )
     titles = naming.titles([members[0].cell for members in groups.values()], superseded)
     suffixes = naming.suffixes([result.cell for result in results])
     found = []
@@ -184,7 +192,9 @@ def comparisons(results: list[Result], judging: Judging) -> list[Comparison]:
         cell = members[0].cell
         is_superseded = versions.version_of(cell) in superseded
         found.append(
-            Comparison(members, title, suffixes, judging, recency[cell.dataset.hash], is_superseded)
+            Comparison(
+                members, title, suffixes, reading_options, recency[cell.dataset.hash], is_superseded
+            )
         )
     return found
 

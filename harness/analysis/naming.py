@@ -3,17 +3,10 @@
 from operator import add
 from typing import Any
 
-from harness.analysis.labels import (
-    assessment,
-    axes_label,
-    dataset_options,
-    design,
-    distinctions,
-    own_strategy,
-    shared_overrides,
-    shown,
-)
 from harness.analysis.versions import Version, version_of
+from harness.phrases import shown
+from harness.results.cell_keys import assessment, dataset_options, design
+from harness.results.cell_names import axes_label, distinctions, own_strategy, shared_overrides
 from harness.results.record import CellInfo
 
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from harness.analysis.comparison import Comparison, comparisons, current
-from harness.analysis.features import Kept, importances, weights
-from harness.analysis.labels import dataset_options, design, distinctions, learner_label
-from harness.analysis.learning import learning_curve
-from harness.analysis.summary import summarise
+from harness.analysis.findings.features import Kept, importances, weights
+from harness.analysis.findings.learning import learning_curve
+from harness.analysis.findings.summary import summarise
 from harness.analysis.versions import Version, superseded, version_of
-from harness.results.record import CellInfo, Judging, Result
+from harness.results.cell_keys import dataset_options, design
+from harness.results.cell_names import distinctions, learner_label
+from harness.results.record import CellInfo, ReadingOptions, Result
 from harness.scoring.metrics import METRICS
 
 Row = dict[str, Any]
@@ -122,7 +123,9 @@ def _feature_rows(result: Result, group: Comparison, label: str) -> Iterator[Row
 
 
 def _size_rows(result: Result, group: Comparison, label: str) -> Iterator[Row]:
-    for size in learning_curve(result.folds, group.card(result), group.metric, group.judging):
+    for size in learning_curve(
+        result.folds, group.card(result), group.metric, group.reading_options
+    ):
         yield {
             "cell_id": result.cell.id,
             "label": label,
@@ -165,12 +168,12 @@ _OF_A_RESULT: dict[str, Callable[[Result, Comparison, str], Iterator[Row]]] = {
 LEVELS = (*_OF_A_RESULT, "comparison")
 
 
-def rows(results: list[Result], level: str, judging: Judging) -> list[Row]:
-    groups = comparisons(results, judging)
+def rows(results: list[Result], level: str, reading_options: ReadingOptions) -> list[Row]:
+    groups = comparisons(results, reading_options)
     if level == "comparison":
         return [row for group in current(groups) for row in _comparison_rows(group)]
     group_of = {result.cell.id: group for group in groups for result in group.results}
-    labels = _labels([result.cell for result in results], superseded(results, judging))
+    labels = _labels([result.cell for result in results], superseded(results, reading_options))
     found = [
         row
         for result, label in zip(results, labels, strict=True)

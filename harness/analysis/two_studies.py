@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness.analysis.comparison import Comparison, current
-from harness.analysis.intervals import difference, score_interval
-from harness.analysis.labels import axes_label, dataset_options, design, learner_label, shown
 from harness.analysis.pairing import paired
 from harness.analysis.rows import Row
-from harness.analysis.uncertainty.estimates import Interval
+from harness.analysis.statistics.estimates import Interval
+from harness.analysis.statistics.intervals import difference, score_interval
+from harness.phrases import shown
+from harness.results.cell_keys import dataset_options, design
+from harness.results.cell_names import axes_label, learner_label
 from harness.results.record import CellInfo, Result
 from harness.scoring.metric import Metric
 
@@ -44,7 +46,7 @@ class _Member:
     def score(self, metric: Metric) -> Interval | None:
         card = self.group.card(self.result)
         is_known = card.folds and card.has(metric)
-        return score_interval(card, metric, self.group.judging) if is_known else None
+        return score_interval(card, metric, self.group.reading_options) if is_known else None
 
 
 def _is_like(*keys: str) -> Callable[[str, _Member], Hashable]:
@@ -105,7 +107,9 @@ def _numbers(a: _Member, b: _Member, before: Interval, after: Interval) -> tuple
     if a.cell.id == b.cell.id:
         return 0.0, 0.0, 0.0, 1.0, "tie"
     if a.folds == b.folds:
-        gap = difference(b.group.card(b.result), a.group.card(a.result), metric, a.group.judging)
+        gap = difference(
+            b.group.card(b.result), a.group.card(a.result), metric, a.group.reading_options
+        )
         return gap.mean, gap.low, gap.high, gap.p, gap.outcome()
     # Newcombe's interval for independent scores. Where they share rows it is on the safe side.
     mean = after.mean - before.mean

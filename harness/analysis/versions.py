@@ -1,7 +1,8 @@
 """Which Results of a dataset are its latest: its data may have changed since, or the method."""
 
-from harness.analysis.labels import dataset_options, shown
-from harness.results.record import CellInfo, Judging, Result
+from harness.phrases import shown
+from harness.results.cell_keys import dataset_options
+from harness.results.record import CellInfo, ReadingOptions, Result
 
 Version = tuple[int, str]  # the method, and the data's hash
 
@@ -10,15 +11,15 @@ def version_of(cell: CellInfo) -> Version:
     return cell.method, cell.dataset.hash
 
 
-def recency(results: list[Result], judging: Judging) -> dict[str, int]:
+def recency(results: list[Result], reading_options: ReadingOptions) -> dict[str, int]:
     """By the data's hash. Larger is later: run later or, where that is not known, ended later."""
     ended = [r.cell.dataset.hash for r in sorted(results, key=lambda result: result.finished)]
-    return {data: place for place, data in enumerate([*ended, *judging.data_order])}
+    return {data: place for place, data in enumerate([*ended, *reading_options.data_order])}
 
 
-def superseded(results: list[Result], judging: Judging) -> dict[Version, str]:
+def superseded(results: list[Result], reading_options: ReadingOptions) -> dict[Version, str]:
     """What to add to the name of each version of a dataset that is not its latest."""
-    places = recency(results, judging)
+    places = recency(results, reading_options)
     cells = sorted((r.cell for r in results), key=lambda c: (c.method, places[c.dataset.hash]))
     latest = {_identity(cell): version_of(cell) for cell in cells}
     latest_method = {cell.dataset.hash: cell.method for cell in cells}

@@ -133,7 +133,7 @@ def _in_memory(planned: Plan, observer: Observer) -> Study:
     computed = _on_threads(planned.cells, planned.config.compute, None, observer)
     ended = {result.cell.id: result for result in computed}
     ids, name = [cell.info.id for cell in planned.cells], planned.config.study or "benchmark"
-    record = StudyRecord(name=name, cell_ids=ids, judging=planned.judging)
+    record = StudyRecord(name=name, cell_ids=ids, reading_options=planned.reading_options)
     return Study(record, [ended[cell_id] for cell_id in ids])
 
 

@@ -9,11 +9,11 @@ import pandas as pd
 
 from harness.analysis.comparison import comparisons
 from harness.analysis.rows import LEVELS, rows
-from harness.analysis.verdict import verdict
 from harness.errors import InputError, unknown
 from harness.results import record
 from harness.results.files import write_atomically
 from harness.results.workspace import Workspace, workspace_path
+from harness.wording.verdict import verdict
 
 _GLANCE = (
     "dataset",
@@ -38,7 +38,7 @@ class Study:
     def load(workspace: str | PathLike[str] | None = None, study: str | None = None) -> "Study":
         """A saved Study, with the command's defaults: `outputs`, and the Study last run."""
         home = Workspace(workspace_path(fspath(workspace or "")), warnings.warn)
-        found = home.study(study)
+        found = home.studies.find(study)
         if not (results := home.results(found)):
             raise InputError(f"No Cell of the study '{found.name}' has ended yet.")
         return Study(found, results)
@@ -48,11 +48,11 @@ class Study:
         feature or size."""
         if level not in LEVELS:
             raise unknown("level", level, LEVELS)
-        return pd.DataFrame(rows(self._results, level, self._record.judging))
+        return pd.DataFrame(rows(self._results, level, self._record.reading_options))
 
     def verdict(self) -> str:
         """Which SVM to use and whether it beats the tree, in a few sentences."""
-        return " ".join(verdict(comparisons(self._results, self._record.judging)))
+        return " ".join(verdict(comparisons(self._results, self._record.reading_options)))
 
     def report(self, path: str | PathLike[str]) -> Path:
         """Writes the report, one self-contained HTML file, and returns its path."""

@@ -18,7 +18,7 @@ FIRST_NAME, IN_MEMORY = "data", "in memory"
 def name_and_source(table: Table, workspace: Workspace, study: str) -> tuple[str, str]:
     """The name that this table has in the study, else the first free one of data, data-2, ..."""
     source = f"{IN_MEMORY}, table {_digest(table)}"
-    known = [result.cell.dataset for result in workspace.results(workspace.record(study))]
+    known = [result.cell.dataset for result in workspace.results(workspace.studies.record(study))]
     own = (each.name for each in known if each.source == source)
     names = chain([FIRST_NAME], (f"{FIRST_NAME}-{number}" for number in count(2)))
     free = (name for name in names if all(each.name != name for each in known))

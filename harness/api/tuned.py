@@ -18,7 +18,7 @@ from harness.arrays import Features, Floats
 from harness.data.dataset import Dataset, strata
 from harness.kernels.kernel import resolve
 from harness.kernels.vectors import Linear
-from harness.learners.machines import SvmModel
+from harness.learners.svm.machines import SvmModel
 from harness.running.final_fit import tune
 from harness.running.pools.pool import ThreadPool
 from harness.running.progress import announce_compiling

@@ -21,8 +21,8 @@ from harness.api.tuned import INPUT, TunedSvm
 from harness.arrays import Features, Floats
 from harness.errors import InputError
 from harness.evaluation.splits import all_rows
-from harness.learners.machines import SvmModel
-from harness.learners.multiclass import STRATEGIES
+from harness.learners.svm.machines import SvmModel
+from harness.learners.svm.multiclass import STRATEGIES
 from harness.scoring.prediction import Prediction
 
 
@@ -134,10 +134,13 @@ class TunedSVC(ClassifierMixin, TunedSvm):  # type: ignore[misc]
         if not metric.two_class and (metric.needs == "predicted" or len(self.classes_) == 2):
             return float(get_scorer(self.scoring)(self, X, y, sample_weight=sample_weight))
         # scikit-learn ranks more classes only by probabilities, and wants a positive label of 1.
-        truth, said = pd.Index(self.classes_).get_indexer(y), self._pipeline.decide(self._rows(X))
-        if len(truth) != len(said.predicted) or truth.min() < 0:
+        truth, decision = (
+            pd.Index(self.classes_).get_indexer(y),
+            self._pipeline.decide(self._rows(X)),
+        )
+        if len(truth) != len(decision.predicted) or truth.min() < 0:
             raise InputError("y must have a label for each row of X, of the classes seen in fit.")
-        prediction = Prediction.of(self._tuner.spec.task, truth, said, metric.needs)
+        prediction = Prediction.of(self._tuner.spec.task, truth, decision, metric.needs)
         prediction.row_weights = as_row_weights(sample_weight, len(truth))
         return metric.value(prediction)
 

@@ -6,7 +6,7 @@ from argparse import SUPPRESS
 from pathlib import Path
 from typing import Any, NoReturn
 
-from harness.cli.hydra_options import REFUSED_FLAGS
+from harness.cli.composition.hydra_options import REFUSED_FLAGS
 from harness.cli.usage import COMMANDS
 from harness.console import note
 from harness.errors import InputError
@@ -82,11 +82,11 @@ def workspace_parser(command: str, *, study: bool = False) -> Parser:
 
 
 def open_workspace(given: str | None) -> Workspace:
-    said: set[str] = set()
+    message: set[str] = set()
 
     def once(text: str) -> None:
-        if text not in said:
-            said.add(text)
+        if text not in message:
+            message.add(text)
             note(text)
 
     return Workspace(workspace_path(given), once)

@@ -59,7 +59,7 @@ def _run_command(arguments: list[str]) -> int:
         name = "run"
     # Imported by name, so that a command loads only its own libraries.
     with err.status("Starting"):
-        module = importlib.import_module(f"harness.cli.{name}")
+        module = importlib.import_module(f"harness.cli.commands.{name}")
     return int(module.main(arguments))
 
 

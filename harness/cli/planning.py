@@ -2,7 +2,7 @@
 
 import argparse
 
-from harness.cli.sweep import Sweep, compose_sweep
+from harness.cli.composition.sweep import Sweep, compose_sweep
 from harness.console import note, working
 from harness.evaluation.splits import draw_splits
 from harness.planning.plan import Draw, Plan, plan

@@ -1,18 +1,21 @@
 """What a finished run prints: a table and a verdict per dataset, and one across datasets."""
 
-from harness.analysis.across import panels
-from harness.analysis.cautions import INDEFINITE, cautions
 from harness.analysis.comparison import Comparison, comparisons
-from harness.analysis.labels import best_possible_name, counted, listed, shape_facts
-from harness.analysis.leaderboard import Entry, leaderboard
-from harness.analysis.verdict import dataset_verdict, panel_verdict
+from harness.analysis.findings.across import panels
+from harness.analysis.findings.leaderboard import Entry, leaderboard
 from harness.console import note, out, print_table
-from harness.results.record import Judging, Result
+from harness.phrases import counted, listed
+from harness.results.record import ReadingOptions, Result
+from harness.wording.cautions import INDEFINITE, cautions
+from harness.wording.data_facts import best_possible_name, shape_facts
+from harness.wording.verdict import dataset_verdict, panel_verdict
 
 
-def print_results(results: list[Result], study: list[Result], judging: Judging) -> None:
+def print_results(
+    results: list[Result], study: list[Result], reading_options: ReadingOptions
+) -> None:
     """Shows those of `results` that are in `study`. Verdicts draw on all of it, like the report."""
-    ours, groups = {result.cell.id for result in results}, comparisons(study, judging)
+    ours, groups = {result.cell.id for result in results}, comparisons(study, reading_options)
     touched = [group for group in groups if any(r.cell.id in ours for r in group.results)]
     for group in touched:
         _print_comparison(group, ours)

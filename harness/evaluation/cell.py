@@ -29,7 +29,7 @@ class Cell:
     # These add to a Result and change none of its scores, so they are in neither hash.
     inspections: tuple[Inspection, ...] = ()
     permutations: int = 0
-    aim_notes: tuple[str, ...] = ()  # on a metric or a threshold that was chosen for the user
+    goal_notes: tuple[str, ...] = ()  # on a metric or a threshold that was chosen for the user
 
     @property
     def spec(self) -> Spec:
@@ -38,7 +38,7 @@ class Cell:
     @property
     def data_notes(self) -> tuple[str, ...]:
         """Those that hold for every Learner on this data."""
-        return *self.dataset.notes, *self.splits.notes, *self.aim_notes
+        return *self.dataset.notes, *self.splits.notes, *self.goal_notes
 
     def id_with(self, splits_hash: str) -> str:
         """The id that this Cell would have on other Splits. It hashes every key that applies."""

@@ -14,7 +14,7 @@ from typing import Any
 from harness.kernels.custom import Custom
 from harness.learners.baseline import Baseline
 from harness.learners.learner import Learner
-from harness.learners.svm import kernels_of
+from harness.learners.svm.base import kernels_of
 from harness.locations import PACKAGE, cache_dir
 from harness.results.files import write_atomically
 

@@ -2,7 +2,7 @@
 
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
-from harness.learners.machines import SvmModel
+from harness.learners.svm.machines import SvmModel
 from harness.results.record import FoldResult
 from harness.scoring.decision import Decision
 from harness.scoring.metrics import default_metric

@@ -1,7 +1,6 @@
 """Tunes an SVM and the tree on all rows, and gathers what shows how each decides."""
 
-from harness.analysis.candidates import config_key
-from harness.analysis.labels import assignments, axes_label
+from harness.analysis.findings.candidates import config_key
 from harness.arrays import Floats, Params
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
@@ -10,10 +9,12 @@ from harness.evaluation.splits import all_rows
 from harness.explaining.geometry import problem_geometries
 from harness.explaining.planes import dense, view
 from harness.kernels.vectors import Linear, Mapped, Paraboloid
-from harness.learners.machines import SvmModel
 from harness.learners.pipeline import Pipeline
+from harness.learners.svm.machines import SvmModel
 from harness.learners.tree import PrunedTree
+from harness.phrases import assignments
 from harness.preprocessing.encoder import Encoder
+from harness.results.cell_names import axes_label
 from harness.results.explanation import Explanation, FeatureSpace
 from harness.running.final_fit import tune
 from harness.running.pools.pool import Pool

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from harness.arrays import Floats
-from harness.learners.machines import SvmModel
+from harness.learners.svm.machines import SvmModel
 from harness.learners.training import Training
 from harness.results.explanation import ROLES, ProblemGeometry
 

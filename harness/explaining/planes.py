@@ -8,8 +8,8 @@ from sklearn.decomposition import PCA
 
 from harness.arrays import Features, Floats
 from harness.data.dataset import Dataset
-from harness.learners.machines import SvmModel
 from harness.learners.pipeline import Pipeline
+from harness.learners.svm.machines import SvmModel
 from harness.results.explanation import Plane
 
 _MESH = 160

@@ -6,7 +6,7 @@ from time import monotonic
 import numpy as np
 
 from harness.data.dataset import Dataset
-from harness.learners.multiclass import Problem
+from harness.learners.svm.multiclass import Problem
 from harness.preprocessing.encoder import Encoder
 from harness.solvers.primal import linearly_separable
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from harness.analysis.labels import axes_label
 from harness.evaluation.cell import Cell
 from harness.explaining.fitting import by_config_key, fit_both, tree_rules
-from harness.learners.machines import SvmModel
+from harness.learners.svm.machines import SvmModel
+from harness.results.cell_names import axes_label
 from harness.results.explanation import Tube
 from harness.running.pools.pool import Pool
 from harness.scoring.targets import TargetScale

@@ -24,10 +24,10 @@ class Pipeline:
         """For raw rows, over the Dataset's classes."""
         return self.finished(self.model.decide(self.preprocessor.transform(X)))
 
-    def finished(self, said: Decision) -> Decision:
+    def finished(self, decision: Decision) -> Decision:
         """From the model's own Decision."""
-        said = self.class_map.restore(said)
-        return said if self.cut is None else cut_at(said, self.cut)
+        decision = self.class_map.restore(decision)
+        return decision if self.cut is None else cut_at(decision, self.cut)
 
 
 @dataclass

@@ -22,9 +22,9 @@ _LEAST = 1e-7  # no pair is ever certain, so every probability has a logarithm
 class PairSigmoids:
     sigmoids: Sigmoids  # one for each pair, giving the later class's log-odds
 
-    def probabilities(self, said: Decision) -> Floats:
+    def probabilities(self, decision: Decision) -> Floats:
         """(rows, classes)"""
-        return from_log_odds(self.sigmoids.log_odds(said.pairwise()), said.scores.shape[1])
+        return from_log_odds(self.sigmoids.log_odds(decision.pairwise()), decision.scores.shape[1])
 
 
 def from_log_odds(log_odds: Floats, n_classes: int) -> Floats:

@@ -9,15 +9,14 @@ import pyarrow.compute as pc
 from msgspec import structs
 from numpy.typing import NDArray
 
-from harness.analysis.intervals import score_interval
-from harness.analysis.labels import counted
-from harness.analysis.scorecard import Scorecard
-from harness.analysis.uncertainty.estimates import Interval
+from harness.analysis.statistics.estimates import Interval
+from harness.analysis.statistics.intervals import score_interval
+from harness.analysis.statistics.scorecard import Scorecard
 from harness.arrays import Floats, Ints
 from harness.data.files.new_rows import new_rows
+from harness.data.tables.class_labels import read_labels
 from harness.data.tables.dependence.choice import choose_dependence
 from harness.data.tables.dependence.likeness import Rows
-from harness.data.tables.labels import read_labels
 from harness.data.tables.no_data_marks import UNDO, as_words, is_mark, repeated_marks
 from harness.data.tables.numeric_target import numeric_target
 from harness.data.tables.relabelling import in_any_case, relabel_advice, spellings_of
@@ -26,10 +25,11 @@ from harness.data.tables.summaries import describe_summaries, summary_rows
 from harness.data.tables.table import Table, some_of
 from harness.data.tables.values import NOT_AVAILABLE, is_number, spelling_key
 from harness.errors import InputError
-from harness.models.classifier import Classifier
 from harness.models.row_notes import RowNotes
+from harness.models.saved_model import SavedModel
+from harness.phrases import counted
 from harness.planning.tasks import class_code
-from harness.results.record import Judging
+from harness.results.record import ReadingOptions
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import metrics_of
 from harness.scoring.prediction import Prediction, pooled
@@ -55,7 +55,7 @@ class Assessment:
 
 
 def assess(
-    model: Classifier, table: Table, roles: Roles, target: str, positive: str | None
+    model: SavedModel, table: Table, roles: Roles, target: str, positive: str | None
 ) -> Assessment:
     """`target` names the label column unless `roles` does."""
     model = model.without_marks() if roles.marks == "none" else model
@@ -74,10 +74,10 @@ def assess(
     row_notes.look_at(table, rows, {})
 
     task, parts = _task(model, truth, positive), []
-    for block, said in model.decisions(model.encode(rows)):
-        parts.append(Prediction.of(task, truth[block], said, "scores"))
+    for block, decision in model.decisions(model.encode(rows)):
+        parts.append(Prediction.of(task, truth[block], decision, "scores"))
         parts[-1].probabilities = (
-            model.calibration.probabilities(said) if model.calibration else None
+            model.calibration.probabilities(decision) if model.calibration else None
         )
     features = [name for column in model.columns if (name := match_name(table, column.name))]
     label = match_name(table, str(roles.target or target))
@@ -89,12 +89,12 @@ def assess(
     return Assessment(
         len(truth),
         model.classes[task.positive] if task.n_classes == 2 else None,
-        {m: score_interval(card, m, Judging()) for m in metrics_of(task) if card.has(m)},
+        {m: score_interval(card, m, ReadingOptions()) for m in metrics_of(task) if card.has(m)},
         [*row_notes.notes(), *notes],
     )
 
 
-def _task(model: Classifier, truth: NDArray[Any], positive: str | None) -> Task:
+def _task(model: SavedModel, truth: NDArray[Any], positive: str | None) -> Task:
     if not model.classes:
         assert isinstance(model.pipeline.class_map, TargetScale)
         return Regression(spread=model.pipeline.class_map.deviation)
@@ -108,7 +108,7 @@ def _task(model: Classifier, truth: NDArray[Any], positive: str | None) -> Task:
 
 
 def _truth(
-    model: Classifier, table: Table, roles: Roles, target: str, notes: list[str]
+    model: SavedModel, table: Table, roles: Roles, target: str, notes: list[str]
 ) -> NDArray[Any]:
     """Positions among the model's classes, or numbers. A row without one has −1, or NaN."""
     if roles.target is not None:
@@ -155,7 +155,7 @@ def _truth(
     return np.asarray(found.fill_null(-1))
 
 
-def _code(label: str, model: Classifier) -> int | None:
+def _code(label: str, model: SavedModel) -> int | None:
     """Formats spell numbers and truth values in their own ways: `+1` is `1`, `TRUE` is `True`."""
     if spelling_key(label) in (model.target_marks or ()):
         return -1

@@ -11,13 +11,13 @@ from harness.data.tables.roles import Marks, match_names
 from harness.data.tables.summaries import summary_rows
 from harness.data.tables.table import Table
 from harness.errors import InputError, unknown
-from harness.models.classifier import Classifier
 from harness.models.row_notes import RowNotes
+from harness.models.saved_model import SavedModel
 from harness.report.spreadsheet import inert
 
 
 def write_predictions(
-    model: Classifier,
+    model: SavedModel,
     pieces: Iterable[Table],
     file: IO[str],
     *,

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from harness.analysis.detection import is_detecting
-from harness.analysis.intervals import score_interval
-from harness.analysis.labels import assignments, axes_label, counted, shown
-from harness.analysis.scorecard import Scorecard
-from harness.analysis.uncertainty.estimates import Interval
+from harness.analysis.statistics.estimates import Interval
+from harness.analysis.statistics.intervals import score_interval
+from harness.analysis.statistics.scorecard import Scorecard
 from harness.arrays import Params
+from harness.phrases import assignments, counted, shown
+from harness.results.cell_keys import is_detecting
+from harness.results.cell_names import axes_label
 from harness.results.predictions import positive_name
-from harness.results.record import Judging, Result
+from harness.results.record import ReadingOptions, Result
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import METRICS, SENSITIVITY, SPECIFICITY, default_metric, metrics_of
 
@@ -19,7 +20,7 @@ from harness.scoring.metrics import METRICS, SENSITIVITY, SPECIFICITY, default_m
 class Provenance:
     result: Result  # of the Cell whose tuning made the model
     chosen: Params  # by the last tuning, which made the model
-    judging: Judging
+    reading_options: ReadingOptions
     flip: float | None = None  # see `flip_probability`
 
     def estimate(self) -> dict[str, float]:
@@ -82,7 +83,9 @@ class Provenance:
     def _scores(self) -> dict[Metric, Interval]:
         card = Scorecard.of(self.result)
         return {
-            m: score_interval(card, m, self.judging) for m in metrics_of(card.task) if card.has(m)
+            m: score_interval(card, m, self.reading_options)
+            for m in metrics_of(card.task)
+            if card.has(m)
         }
 
     def _names(self) -> dict[str, Any]:

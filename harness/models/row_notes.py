@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from harness.analysis.labels import counted
 from harness.data.tables.summaries import describe_summaries
 from harness.data.tables.table import Table, some_of
-from harness.models.classifier import Classifier
+from harness.models.saved_model import SavedModel
+from harness.phrases import counted
 
 _MOST_UNSEEN = 5  # categories named for one column
 _MOST_FAR = 3  # columns
@@ -15,7 +15,7 @@ _MOST_FAR = 3  # columns
 class RowNotes:
     """Gathers them over a file's pieces, in bounded memory."""
 
-    def __init__(self, model: Classifier) -> None:
+    def __init__(self, model: SavedModel) -> None:
         columns = model.columns
         self._ranges = {
             column.name: (low, high)

@@ -14,8 +14,8 @@ from scipy import sparse
 from harness.data.dataset import Dataset
 from harness.errors import InputError
 from harness.locations import CONF, EXPERIMENTS, PACKAGE
-from harness.models.classifier import Classifier
-from harness.models.parts import FORMAT
+from harness.models.plain_data import FORMAT
+from harness.models.saved_model import SavedModel
 from harness.models.stored_form import FORMAT_KEY, TRUSTED_TYPES, read_description, require_trusted
 from harness.tracking import unpacking
 from harness.tracking.models import write_model
@@ -40,7 +40,7 @@ def require_replaceable(folder: Path) -> None:
         )
 
 
-def save(model: Classifier, dataset: Dataset, facts: dict[str, Any], folder: Path) -> None:
+def save(model: SavedModel, dataset: Dataset, facts: dict[str, Any], folder: Path) -> None:
     """`facts` go into MLmodel's metadata."""
     require_trusted(model)
     folder.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""A model's stored form: a skops archive of a Classifier, in an MLflow model's folder."""
+"""A model's stored form: a skops archive of a SavedModel, in an MLflow model's folder."""
 
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,9 @@ from harness.errors import InputError
 from harness.evaluation.cell import Cell
 from harness.kernels.precomputed import Precomputed
 from harness.learners.baseline import Baseline
-from harness.learners.svm import kernels_of
-from harness.models.classifier import Classifier
-from harness.models.parts import FORMAT, is_part
+from harness.learners.svm.base import kernels_of
+from harness.models.plain_data import FORMAT, is_part
+from harness.models.saved_model import SavedModel
 from harness.results.files import require_readable
 from harness.yaml_files import read_yaml
 
@@ -20,7 +20,8 @@ FORMAT_KEY = "svm_harness_format"  # in MLmodel's metadata
 
 # Beside what skops trusts by itself: scikit-learn's estimators, dense arrays and containers.
 TRUSTED_TYPES = [
-    "harness.models.classifier.Classifier",
+    "harness.models.saved_model.SavedModel",
+    "harness.models.classifier.Classifier",  # its name in format 1
     "numpy.dtype",
     "scipy.sparse._csr.csr_array",
     "scipy.sparse._csr.csr_matrix",
@@ -57,11 +58,11 @@ def require_storable(cell: Cell) -> None:
         )
 
 
-def require_trusted(model: Classifier) -> None:
+def require_trusted(model: SavedModel) -> None:
     _require_known(skops.io.get_untrusted_types(data=skops.io.dumps(model)), "The model")
 
 
-def load(folder: Path, origin: str) -> Classifier:
+def load(folder: Path, origin: str) -> SavedModel:
     """Nothing is unpickled, and neither the folder's code nor its list of types is used."""
     description = read_description(folder)
     if description is None:
@@ -78,7 +79,7 @@ def load(folder: Path, origin: str) -> Classifier:
             f"{origin} is damaged, or scikit-learn {sklearn_version} cannot read it ({error}). "
             "Copy it again, install the versions in its requirements.txt, or fit it again."
         ) from error
-    if not isinstance(model, Classifier):
+    if not isinstance(model, SavedModel):
         raise InputError(f"{origin} holds no model of svm-harness. Copy it or fit it again.")
     return model
 

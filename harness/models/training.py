@@ -11,7 +11,7 @@ from harness.data.dataset import Dataset
 from harness.data.tables.roles import items
 from harness.evaluation.cell import Cell
 from harness.evaluation.splits import all_rows
-from harness.models.classifier import Classifier
+from harness.models.saved_model import SavedModel
 from harness.results.record import FoldResult
 from harness.running.final_fit import tune, tuning_folds
 from harness.running.pools.pool import Pool
@@ -35,7 +35,7 @@ def training_rows(dataset: Dataset) -> Dataset:
 
 def train(
     cell: Cell, pool: Pool, probabilities: bool, nested: Sequence[FoldResult] = ()
-) -> Classifier:
+) -> SavedModel:
     """Raises Infeasible or NoCandidate when no candidate can be fitted.
 
     `nested` are the Cell's outer folds, whose residuals give a number's prediction interval.
@@ -50,7 +50,7 @@ def train(
         calibration = pool.submit(
             tuner.calibrate, dataset, all_rows(dataset), tuned.winner.params
         ).result()
-    return Classifier(
+    return SavedModel(
         pipeline=tuned.pipeline,
         columns=dataset.columns,
         classes=dataset.classes,

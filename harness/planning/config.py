@@ -8,12 +8,12 @@ import msgspec
 import psutil
 from joblib import cpu_count
 
-from harness.analysis.gate.verdicts import Tolerance
 from harness.errors import InputError, unknown
 from harness.evaluation.splits import CrossValidation
-from harness.learners.multiclass import STRATEGIES
+from harness.learners.svm.multiclass import STRATEGIES
 from harness.planning.jobs import Job
 from harness.preprocessing.scaling import SCALES
+from harness.results.tolerance import Tolerance
 from harness.scoring.metrics import METRICS
 from harness.tuning.search import SEARCHES
 from harness.yaml_files import flattened

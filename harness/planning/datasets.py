@@ -9,7 +9,7 @@ from harness.data.tables.roles import Roles
 from harness.errors import InputError, unknown
 from harness.planning.catalog import Catalog
 from harness.planning.config import Config, typed
-from harness.planning.nodes import take_target
+from harness.planning.sections import take_target
 
 
 def load_datasets(config: Config, catalog: Catalog) -> list[Dataset]:

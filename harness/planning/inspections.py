@@ -2,11 +2,11 @@
 
 from harness.data.dataset import Dataset
 from harness.errors import InputError
-from harness.evaluation.importance import Importances
 from harness.evaluation.inspection import Inspection
-from harness.evaluation.kept_columns import KeptColumns
-from harness.evaluation.learning_curve import LearningCurve
-from harness.evaluation.probabilities import Probabilities
+from harness.evaluation.inspections.importance import Importances
+from harness.evaluation.inspections.kept_columns import KeptColumns
+from harness.evaluation.inspections.learning_curve import LearningCurve
+from harness.evaluation.inspections.probabilities import Probabilities
 from harness.evaluation.splits import Splits
 from harness.planning.config import Config
 from harness.tuning.spec import Spec

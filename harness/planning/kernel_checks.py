@@ -10,7 +10,7 @@ from harness.errors import InputError
 from harness.kernels.custom import Unproven
 from harness.kernels.kernel import Kernel, resolve
 from harness.kernels.precomputed import Precomputed
-from harness.learners.svm import Svm
+from harness.learners.svm.base import Svm
 from harness.tuning.space import Space
 
 _SAMPLE_ROWS = 300

@@ -11,7 +11,7 @@ from harness.kernels.kernel import Kernel
 from harness.kernels.vectors import Rbf
 from harness.planning.catalog import Catalog, root_defaults
 from harness.planning.jobs import Job
-from harness.planning.nodes import take_grid, take_target
+from harness.planning.sections import take_grid, take_target
 
 # The parameters that have a key of their own, whichever kernel is chosen.
 KERNEL_GRIDS = tuple(

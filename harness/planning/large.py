@@ -11,9 +11,9 @@ from harness.data.dataset import Dataset
 from harness.errors import Mismatch
 from harness.evaluation.splits import CrossValidation, Splits
 from harness.learners.learner import Learner
-from harness.learners.regions import LARGEST_REGION
-from harness.learners.soft_margin import NuSvm
-from harness.learners.svm import Svm
+from harness.learners.svm.base import Svm
+from harness.learners.svm.nu_svm import NuSvm
+from harness.learners.svm.regions import LARGEST_REGION
 from harness.planning.config import Config
 from harness.planning.specs import CheckedJob
 from harness.tuning.grid_tuner import GridTuner

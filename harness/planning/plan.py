@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from harness.analysis.labels import learner_label
 from harness.data.dataset import Dataset
 from harness.errors import InputError, Mismatch, note_on
 from harness.evaluation.cell import Cell
 from harness.evaluation.splits import CrossValidation, Splits, draw_splits
-from harness.learners.svm import Svm, kernels_of
+from harness.learners.svm.base import Svm, kernels_of
 from harness.planning import large
+from harness.planning.changed_keys import overrides, unused, used_settings
 from harness.planning.config import Config
 from harness.planning.datasets import load_datasets
 from harness.planning.design_checks import design_notes, require_opponent
@@ -19,10 +19,10 @@ from harness.planning.inspections import inspections_for
 from harness.planning.jobs import Job
 from harness.planning.kernel_checks import KernelChecker
 from harness.planning.kernels import kernels_taking
-from harness.planning.overrides import overrides, unused, used_settings
 from harness.planning.specs import CheckedJob
-from harness.planning.tasks import aim_for
-from harness.results.record import Judging
+from harness.planning.tasks import goal_for
+from harness.results.cell_names import learner_label
+from harness.results.record import ReadingOptions
 from harness.results.secrets import redact
 from harness.tuning.spec import Spec
 
@@ -42,9 +42,9 @@ class Plan:
         return list(dict.fromkeys(cell for cells in self.studies.values() for cell in cells))
 
     @property
-    def judging(self) -> Judging:
+    def reading_options(self) -> ReadingOptions:
         data = tuple(dict.fromkeys(cell.dataset.hash for cell in self.cells))
-        return Judging(self.config.against, self.config.interval, data)
+        return ReadingOptions(self.config.against, self.config.interval, data)
 
 
 def plan(jobs: list[Job], draw: Draw = draw_splits) -> Plan:
@@ -137,7 +137,7 @@ class _Planner:
             tuple(warnings),
             inspections=inspections_for(config, dataset, splits, spec),
             permutations=config.permutations,
-            aim_notes=aim_for(dataset, config).notes,
+            goal_notes=goal_for(dataset, config).notes,
         )
         for note in (*cell.data_notes, *design_notes(cell, job.typed, config), *warnings):
             self.plan.notes[note_on(dataset.name, note)] = None

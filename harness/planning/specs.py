@@ -11,15 +11,15 @@ from harness.errors import InputError, Mismatch
 from harness.grids import Grid, as_list, checked
 from harness.learners.baseline import Baseline
 from harness.learners.learner import Learner
-from harness.learners.multiclass import STRATEGIES
-from harness.learners.svm import Svm
-from harness.learners.svr import Svr
+from harness.learners.svm.base import Svm
+from harness.learners.svm.multiclass import STRATEGIES
+from harness.learners.svm.svr import Svr
 from harness.planning.catalog import Catalog
 from harness.planning.config import ROOT_GRIDS, parse_config
 from harness.planning.jobs import Job
 from harness.planning.kernels import build_kernels, counting_kernel
-from harness.planning.nodes import take_grid, take_target
-from harness.planning.tasks import aim_for, class_weight_for, given_threshold
+from harness.planning.sections import take_grid, take_target
+from harness.planning.tasks import class_weight_for, given_threshold, goal_for
 from harness.preprocessing.recipe import Recipe
 from harness.solvers.primal import primal_is_faster
 from harness.tuning.grid_tuner import GridTuner
@@ -57,13 +57,13 @@ class CheckedJob:
         return section
 
     def spec(self, dataset: Dataset, section: dict[str, Any]) -> Spec:
-        aim = aim_for(dataset, self.config)
+        goal = goal_for(dataset, self.config)
         learner = _learner(section, self._grids, self._learner_keys(dataset), self.job.catalog)
         takes_weights = "class_weight" in learner.model_settings()
-        if aim.implies_weights and takes_weights:
+        if goal.implies_weights and takes_weights:
             learner = learner.balanced()
-        threshold = aim.threshold if takes_weights else aim.threshold_if_unweighted
-        return Spec(learner, aim.task, aim.metric, threshold, self.config.seed)
+        threshold = goal.threshold if takes_weights else goal.threshold_if_unweighted
+        return Spec(learner, goal.task, goal.metric, threshold, self.config.seed)
 
     def tuner(self, spec: Spec) -> GridTuner:
         return GridTuner(spec, search_for(spec.learner, self.config.search), self._memory)

@@ -20,7 +20,7 @@ from harness.scoring.threshold import Threshold
 
 
 @dataclass(frozen=True)
-class Aim:
+class Goal:
     """What every Learner on one Dataset is tuned for."""
 
     task: Task
@@ -31,7 +31,7 @@ class Aim:
     notes: tuple[str, ...]  # on what was chosen for the user
 
 
-def aim_for(dataset: Dataset, config: Config) -> Aim:
+def goal_for(dataset: Dataset, config: Config) -> Goal:
     """What the user typed holds. The rest follows from the classes' shares and weights."""
     task, weights = _task(dataset, config), class_weight_for(dataset, config)
     rare = _rare_class_phrase(dataset)
@@ -64,7 +64,7 @@ def aim_for(dataset: Dataset, config: Config) -> Aim:
         notes = [" ".join([*notes, weighted])]
     stands_in = is_open and weights and metric.name != task.default_metric
     if_unweighted = Threshold() if stands_in else threshold
-    return Aim(task, metric, threshold, if_unweighted, implies_weights, tuple(notes))
+    return Goal(task, metric, threshold, if_unweighted, implies_weights, tuple(notes))
 
 
 def _rare_class_phrase(dataset: Dataset) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from harness.analysis.comparison import Comparison, current
-from harness.analysis.labels import listed, p_text
-from harness.analysis.uncertainty.estimates import Outcome
-from harness.analysis.uncertainty.holm import holm
+from harness.analysis.statistics.estimates import Outcome
+from harness.analysis.statistics.holm import holm
+from harness.phrases import listed, p_text
 from harness.report.blocks import TableBlock, Value, number
 
 

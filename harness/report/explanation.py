@@ -4,8 +4,8 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.analysis.labels import assignments
 from harness.arrays import Floats, Params
+from harness.phrases import assignments
 from harness.report.blocks import Block, Code, Group, Heading, Picture, Section, TableBlock, Text
 from harness.report.figures import geometry
 from harness.report.layout import render_page
@@ -147,8 +147,8 @@ def tree_section(rules: list[str], chosen: Params) -> Section:
     lines = rules[:_MOST_RULES]
     if more > 0:
         lines.append(f"... and {more:,} more lines")
-    said = Text(f"The tree, tuned on the same folds{with_keys(chosen)}.")
-    return Section("The tree's rules", [said, Code("\n".join(lines))])
+    sentence = Text(f"The tree, tuned on the same folds{with_keys(chosen)}.")
+    return Section("The tree's rules", [sentence, Code("\n".join(lines))])
 
 
 def _caption(text: str, points: Floats | None, problems: list[ProblemGeometry]) -> str:

@@ -1,11 +1,12 @@
 """A methods paragraph that says what this Study did, and nothing that it did not."""
 
-from harness.analysis.across import panels
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import THRESHOLD_KEYS, counted, listed, shown, the_baseline
-from harness.analysis.ranks import complete_block
-from harness.analysis.uncertainty.calibrated import variance_factor
-from harness.analysis.uncertainty.estimates import ALPHA
+from harness.analysis.findings.across import panels
+from harness.analysis.statistics.calibrated import variance_factor
+from harness.analysis.statistics.estimates import ALPHA
+from harness.analysis.statistics.ranks import complete_block
+from harness.phrases import counted, listed, shown, the_baseline
+from harness.results.cell_keys import THRESHOLD_KEYS
 from harness.results.predictions import positive_name
 from harness.results.record import CellInfo
 from harness.scoring.metric import EQUIVALENCE
@@ -201,7 +202,7 @@ def _statistics(groups: list[Comparison]) -> list[str]:
 
 def _intervals(group: Comparison) -> list[str]:
     card = group.card(group.scored[0])
-    if group.judging.interval == "corrected_t":
+    if group.reading_options.interval == "corrected_t":
         return [
             "Intervals over folds use Nadeau and Bengio's corrected variance, and are never "
             "narrower than Wilson's."

@@ -20,7 +20,7 @@ from harness.results.record import Result, StudyRecord
 
 def render_report(study: StudyRecord, results: list[Result]) -> str:
     """The page. Nothing is written."""
-    return _page(study, _sections(study, comparisons(results, study.judging)))
+    return _page(study, _sections(study, comparisons(results, study.reading_options)))
 
 
 def write_report(
@@ -30,7 +30,7 @@ def write_report(
 
     PDF copies of the figures double the drawing, so a sweep goes without them.
     """
-    groups = comparisons(results, study.judging)
+    groups = comparisons(results, study.reading_options)
     sections = _sections(study, groups)
     texts = table_files(current(groups)) | {"report.html": _page(study, sections)}
     files = {

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from harness.analysis.across import learner_columns
 from harness.analysis.comparison import SELECTED, Comparison
-from harness.analysis.labels import best_possible_name
+from harness.analysis.findings.across import learner_columns
 from harness.report.blocks import TableBlock, Value
 from harness.report.comparison_table import positives_text
+from harness.wording.data_facts import best_possible_name
 
 Score = float | str  # or the status of a Cell that has none
 

@@ -76,7 +76,9 @@ def _array(stored: Any) -> Any:
 def _study_1(study: Content) -> Content:
     """Method 1 did not record which command gave which Cell."""
     everything = dict.fromkeys(study.get("commands", []), study.get("cell_ids", []))
-    return study | {"cells_by_command": everything | study.get("cells_by_command", {})}
+    study["cells_by_command"] = everything | study.get("cells_by_command", {})
+    study["reading_options"] = study.pop("judging", {})
+    return study
 
 
 def _reference_1(reference: Content) -> Content:

@@ -173,7 +173,7 @@ class Result(Stored, frozen=True, kw_only=True):
         return self.status != "failed" and self.cell.fingerprint == cell.fingerprint
 
 
-class Judging(msgspec.Struct, frozen=True):
+class ReadingOptions(msgspec.Struct, frozen=True):
     """What changes how a Study's Results are read, and nothing that is computed."""
 
     against: str | None = None
@@ -191,4 +191,4 @@ class StudyRecord(Stored, frozen=True, kw_only=True):
     cells_by_command: dict[str, list[str]] = msgspec.field(default_factory=dict)
     # Cells that the user took out. They are remembered so that MLflow can follow at any time.
     removed: list[str] = msgspec.field(default_factory=list)
-    judging: Judging = Judging()
+    reading_options: ReadingOptions = ReadingOptions()

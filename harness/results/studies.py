@@ -9,15 +9,15 @@ from harness.results.record import StudyRecord
 
 def merged(old: StudyRecord, new: StudyRecord) -> StudyRecord:
     """Where they disagree, as on whether a Cell was removed, `new` holds."""
-    latest, present = new.judging.data_order, set(new.cell_ids)
-    data_order = (*(each for each in old.judging.data_order if each not in latest), *latest)
+    latest, present = new.reading_options.data_order, set(new.cell_ids)
+    data_order = (*(each for each in old.reading_options.data_order if each not in latest), *latest)
     both = StudyRecord(
         name=new.name,
         cell_ids=list(dict.fromkeys([*old.cell_ids, *new.cell_ids])),
         commands=list(dict.fromkeys([*old.commands, *new.commands])),
         cells_by_command=old.cells_by_command | new.cells_by_command,
         removed=[each for each in old.removed if each not in present],
-        judging=replace(new.judging, data_order=data_order),
+        reading_options=replace(new.reading_options, data_order=data_order),
     )
     return without(both, new.removed) if new.removed else both
 

@@ -14,7 +14,7 @@ from harness.evaluation.permutation import shuffled_score
 from harness.results.record import FoldResult, Result, Status
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
-from harness.running.effort import last_step_work, stages_work, whole_fold_work, work_of
+from harness.running.forecast.work import last_step_work, stages_work, whole_fold_work, work_of
 from harness.running.resume import is_complete, saved_folds, saved_shuffles
 from harness.running.saved_steps import SavedSteps
 from harness.tuning.selection import InnerFold
@@ -22,11 +22,13 @@ from harness.tuning.stages import Stages
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class WorkItem:
     function: Callable[..., Any]  # it takes the Cell's Tuner and Dataset, then `arguments`
     arguments: tuple[Any, ...]
-    work: Floats  # see `effort.py`
-    keep: Callable[[Any], list["Step"]]  # takes what it returned, and gives the Steps that follow
+    work: Floats  # see `forecast/work.py`
+    keep: Callable[
+        [Any], list["WorkItem"]
+    ]  # takes what it returned, and gives the WorkItems that follow
 
 
 def result_of(
@@ -40,7 +42,7 @@ def result_of(
 
 
 class CellWork:
-    """A Step for each Call of each outer fold, and one for each permutation.
+    """A WorkItem for each Call of each outer fold, and one for each permutation.
 
     Five outer folds alone would not fill the cores evenly. A workspace saves and resumes them.
     """
@@ -56,7 +58,7 @@ class CellWork:
         self.left = (len(places) - len(self._folds)) * (stages_work(cell) + last_step_work(cell))
         self.tracebacks: dict[str, str] = {}  # by reason, of candidates that failed unexpectedly
 
-    def first_steps(self) -> list[Step]:
+    def first_steps(self) -> list[WorkItem]:
         """Call it once."""
         cell, steps = self.cell, []
         for place, (outer, inner) in enumerate(
@@ -67,16 +69,18 @@ class CellWork:
                 steps += self._next_stage(place, stages)
             elif lacking(fold, cell.inspections):
                 arguments, keep = (outer, fold, cell.inspections), partial(self._keep_fold, place)
-                steps.append(Step(inspect_again, arguments, last_step_work(cell), keep))
+                steps.append(WorkItem(inspect_again, arguments, last_step_work(cell), keep))
                 self.left = self.left + last_step_work(cell)
         whole_loop = len(cell.splits.outer) * whole_fold_work(cell)
         self.left = self.left + len(self._shuffles_to_do()) * whole_loop
         return steps + [
-            Step(shuffled_score, (cell.splits.cv, k), whole_loop, partial(self._keep_shuffle, k))
+            WorkItem(
+                shuffled_score, (cell.splits.cv, k), whole_loop, partial(self._keep_shuffle, k)
+            )
             for k in self._shuffles_to_do()
         ]
 
-    def count_as_done(self, step: Step) -> None:
+    def count_as_done(self, step: WorkItem) -> None:
         self.left = self.left - step.work
 
     def n_fits(self) -> int:
@@ -100,7 +104,7 @@ class CellWork:
 
     def _next_stage(
         self, place: int, work: Stages[FoldResult], values: list[Any] | None = None
-    ) -> list[Step]:
+    ) -> list[WorkItem]:
         """`values` are what the stage before returned."""
         try:
             calls = next(work) if values is None else work.send(values)
@@ -108,7 +112,7 @@ class CellWork:
             return self._keep_fold(place, end.value)
         found = [self._saved_steps.load(place, call) for call in calls]
 
-        def keep_value(position: int, value: Any) -> list[Step]:
+        def keep_value(position: int, value: Any) -> list[WorkItem]:
             found[position] = value
             self._saved_steps.save(place, calls[position], value)
             if isinstance(value, InnerFold):
@@ -123,21 +127,21 @@ class CellWork:
                 self.left = self.left + amount
             if found[position] is None:
                 keep = partial(keep_value, position)
-                steps.append(Step(call.function, call.arguments, amount, keep))
+                steps.append(WorkItem(call.function, call.arguments, amount, keep))
             else:
                 self.left = self.left - amount
         return steps or self._next_stage(place, work, found)
 
-    def _keep_fold(self, place: int, fold: FoldResult) -> list[Step]:
+    def _keep_fold(self, place: int, fold: FoldResult) -> list[WorkItem]:
         self._folds[place] = fold
         if self._workspace:
-            self._workspace.save_fold(self.cell.info, fold)
+            self._workspace.unfinished.save_fold(self.cell.info, fold)
         return []
 
-    def _keep_shuffle(self, number: int, score: float | None) -> list[Step]:
+    def _keep_shuffle(self, number: int, score: float | None) -> list[WorkItem]:
         self._shuffles[number] = score
         if self._workspace:
-            self._workspace.save_shuffle(self.cell.info, number, score)
+            self._workspace.unfinished.save_shuffle(self.cell.info, number, score)
         return []
 
 

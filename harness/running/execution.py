@@ -1,4 +1,4 @@
-"""Runs the Steps of many Cells on one pool, and deals with those that crash or overrun."""
+"""Runs the WorkItems of many Cells on one pool, and deals with those that crash or overrun."""
 
 import time
 import traceback
@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from harness.analysis.labels import cell_label
 from harness.arrays import Floats
 from harness.errors import WARNING, Infeasible
 from harness.evaluation.cell import Cell
+from harness.results.cell_names import cell_label
 from harness.results.record import Result, Status
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
-from harness.running.cell_work import CellWork, Step
-from harness.running.effort import UNITS, guessed_price, guessed_seconds
-from harness.running.forecast import Forecast
+from harness.running.cell_work import CellWork, WorkItem
+from harness.running.forecast.estimate import Forecast
+from harness.running.forecast.work import UNITS, guessed_price, guessed_seconds
 from harness.running.observer import Observer
 from harness.running.pools.pool import Pool, PoolBroken
 from harness.running.pools.processes import WorkerDied
@@ -34,10 +34,10 @@ class _Run:
     """How far one Cell has come."""
 
     work: CellWork
-    price: Floats  # see `effort.py`
+    price: Floats  # see `forecast/work.py`
     done: Floats = field(default_factory=lambda: np.zeros(len(UNITS)))  # in this command
-    n_open: int = 0  # Steps that wait or run
-    seconds: float = 0.0  # wall time during which a worker had one of its Steps
+    n_open: int = 0  # WorkItems that wait or run
+    seconds: float = 0.0  # wall time during which a worker had some of its work
     ended: bool = False
 
     def seconds_left(self) -> float:
@@ -47,7 +47,7 @@ class _Run:
 @dataclass(frozen=True, eq=False)
 class _Queued:
     run: _Run
-    step: Step
+    step: WorkItem
     alone: bool = False  # its worker died, and it gets a second try with the pool to itself
 
 
@@ -59,7 +59,7 @@ def execute(
 
 
 def _share_done(elapsed: float) -> float:
-    """Of a Step that has run for this share of its expected time. It never reaches 1."""
+    """Of a WorkItem that has run for this share of its expected time. It never reaches 1."""
     return elapsed if elapsed < 0.7 else 1 - 0.3 * 0.7 / elapsed
 
 
@@ -103,7 +103,7 @@ class _Execution:
             self._show_progress()
 
     def _show_progress(self) -> None:
-        """Running Steps count in part, so that it moves even while one Step takes an hour."""
+        """Running work counts in part, so that it moves even while one item takes an hour."""
         if self.forecast and self.forecast.done():
             self._reprice(self.forecast.result())
             self.forecast = None
@@ -129,7 +129,7 @@ class _Execution:
             wait([self.pool.submit(Tuner.load, tuner) for _ in range(self.pool.workers)])
 
     def _fill_pool(self) -> bool:
-        """Keeps a Step in reserve for each worker. False once nothing is left."""
+        """Keeps a WorkItem in reserve for each worker. False once nothing is left."""
         while self.queue and len(self.running) < 2 * self.pool.workers:
             queued = self.queue[0]
             if self.running and (queued.alone or next(iter(self.running.values())).alone):
@@ -176,7 +176,9 @@ class _Execution:
         if isinstance(error, PoolBroken):
             raise error
         if isinstance(error, WorkerDied):
-            if not queued.alone:  # another Step may have been the cause, or have taken the memory
+            if (
+                not queued.alone
+            ):  # another WorkItem may have been the cause, or have taken the memory
                 self.queue.appendleft(replace(queued, alone=True))
                 return None
             reason = f"Its worker died twice ({error}): it crashed, or ran out of memory."

@@ -2,9 +2,9 @@
 
 from concurrent.futures import Future
 
-from harness.analysis.labels import cell_label
+from harness.results.cell_names import cell_label
 from harness.results.record import Result
-from harness.running.forecast import Forecast, Work
+from harness.running.forecast.estimate import Forecast, Work
 
 
 class Observer:

@@ -14,8 +14,8 @@ from harness.console import LOG_SECONDS, complain, err, note, working
 from harness.errors import WARNING
 from harness.evaluation.cell import Cell
 from harness.results.record import Result
-from harness.running.effort import whole_fold_work
-from harness.running.forecast import Forecast, Work, in_background
+from harness.running.forecast.estimate import Forecast, Work, in_background
+from harness.running.forecast.work import whole_fold_work
 from harness.running.observer import Observer
 from harness.solvers.compilation import COMPILING, is_compiled
 from harness.tuning.tuner import Tuner

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from harness.results.record import Judging, Result, StudyRecord
+from harness.results.record import ReadingOptions, Result, StudyRecord
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
 from harness.tracking.failures import explained, lasting_fault
@@ -29,14 +29,14 @@ class Publisher:
         for study in studies:  # opening a store takes seconds, which the computing can hide
             self._queue.put((study, lambda tracker: None))
 
-    def publish(self, study: str, results: list[Result], judging: Judging) -> None:
-        self._queue.put((study, lambda tracker: tracker.publish(as_runs(results, judging))))
+    def publish(self, study: str, results: list[Result], reading_options: ReadingOptions) -> None:
+        self._queue.put((study, lambda tracker: tracker.publish(as_runs(results, reading_options))))
 
     def mirror(self, study: StudyRecord, results: list[Result]) -> None:
         """Gives each of its Results a run, and deletes the runs of the Cells that it lost."""
         self._is_wanted.set()
         if study.cell_ids:
-            self.publish(study.name, results, study.judging)
+            self.publish(study.name, results, study.reading_options)
         if study.removed:
             self._queue.put((study.name, lambda tracker: tracker.withdraw(study)))
 

@@ -5,20 +5,20 @@ from time import perf_counter
 from sklearn.datasets import load_digits
 from sklearn.svm import SVC
 
-from harness.analysis.gate.reference import Reference, measure
 from harness.evaluation.cell import Cell
+from harness.results.record import Result
 from harness.running.execution import execute
 from harness.running.observer import Observer
 from harness.running.pools.pool import Pool
 
 
-def recompute(cells: list[Cell], pool: Pool, observer: Observer) -> Reference:
-    """Reads no saved Result and saves none."""
+def recompute(cells: list[Cell], pool: Pool, observer: Observer) -> tuple[list[Result], float]:
+    """Reads no saved Result and saves none. Also gives the calibration job's seconds."""
     results = {(r.cell.id, r.cell.search): r for r in execute(cells, pool, observer)}
     # One on each worker, since the Cells too were timed with all workers busy.
     timings = [pool.submit(calibration_seconds) for _ in range(pool.workers)]
     seconds = sum(timing.result() for timing in timings) / len(timings)
-    return measure([results[cell.info.id, cell.info.search] for cell in cells], seconds)
+    return [results[cell.info.id, cell.info.search] for cell in cells], seconds
 
 
 def calibration_seconds() -> float:

@@ -35,12 +35,14 @@ def saved_folds(cell: Cell, workspace: Workspace) -> list[FoldResult]:
     if not folds and cell.splits.info.repeats > 1:
         earlier = map(cell.id_with, cell.splits.hashes_with_fewer_repeats)
         folds = next(filter(None, (_folds_under(id_, cell, workspace) for id_ in earlier)), [])
-    return folds + workspace.load_folds(cell.info)
+    return folds + workspace.unfinished.load_folds(cell.info)
 
 
 def saved_shuffles(cell: Cell, workspace: Workspace) -> dict[int, float | None]:
     result = workspace.reusable_result(cell.info)
-    return (result.shuffled_scores if result else {}) | workspace.load_shuffles(cell.info)
+    return (result.shuffled_scores if result else {}) | workspace.unfinished.load_shuffles(
+        cell.info
+    )
 
 
 def _folds_under(cell_id: str, cell: Cell, workspace: Workspace) -> list[FoldResult]:

@@ -51,15 +51,15 @@ def run(
     if len({cell.info.id for cell in cells}) < len(cells):
         raise InputError("search cannot be swept: every Search computes the same Cell.")
     results = {c.info.id: found for c in cells if (found := finished_result(c, workspace))}
-    n_resumed, judging = len(results), plan.judging
+    n_resumed, reading_options = len(results), plan.reading_options
     members = {name: dict.fromkeys(c.info.id for c in each) for name, each in plan.studies.items()}
     unrecorded = dict(members)  # Studies in which this command has finished nothing yet
     for name, ids in members.items():
-        is_news = bool(results.keys() & (ids.keys() - workspace.record(name).cell_ids))
-        workspace.extend_study(name, list(ids), judging)
-        workspace.remember_server(name, plan.config.tracking.uri)
+        is_news = bool(results.keys() & (ids.keys() - workspace.studies.record(name).cell_ids))
+        workspace.studies.extend(name, list(ids), reading_options)
+        workspace.studies.remember_server(name, plan.config.tracking.uri)
         if is_news or results.keys() >= ids.keys():
-            workspace.record_command(name, command, list(unrecorded.pop(name)))
+            workspace.studies.record_command(name, command, list(unrecorded.pop(name)))
 
     publisher = Publisher(workspace, uri, list(members))
     if todo := [cell for cell in cells if cell.info.id not in results]:
@@ -67,8 +67,8 @@ def run(
             results[result.cell.id] = result
             for name in (name for name, ids in members.items() if result.cell.id in ids):
                 if result.status != "failed" and name in unrecorded:
-                    workspace.record_command(name, command, list(unrecorded.pop(name)))
-                publisher.publish(name, [result], judging)
+                    workspace.studies.record_command(name, command, list(unrecorded.pop(name)))
+                publisher.publish(name, [result], reading_options)
     in_order = [results[cell.info.id] for cell in cells]
     observer.concluding(in_order, n_resumed)
     reports = [conclude(name, workspace, publisher, reports_on_worker) for name in members]
@@ -85,7 +85,7 @@ def conclude(
     """
     folder = workspace.report_folder(name)
     with workspace.lock("reports"):
-        study = workspace.record(name)
+        study = workspace.studies.record(name)
         results = workspace.results(study)
         publisher.mirror(study, results)
         if not study.cell_ids:

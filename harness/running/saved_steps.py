@@ -19,11 +19,13 @@ class SavedSteps:
         if not (self._workspace and call.saved_as):
             return None
         name, kind = call.saved_as
-        return self._workspace.load_step(self._cell.info, self._fold(place), name, kind)
+        return self._workspace.unfinished.load_step(self._cell.info, self._fold(place), name, kind)
 
     def save(self, place: int, call: Call, value: Any) -> None:
         if self._workspace and call.saved_as:
-            self._workspace.save_step(self._cell.info, self._fold(place), call.saved_as[0], value)
+            self._workspace.unfinished.save_step(
+                self._cell.info, self._fold(place), call.saved_as[0], value
+            )
 
     def _fold(self, place: int) -> tuple[int, int]:
         split = self._cell.splits.outer[place]

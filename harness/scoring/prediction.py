@@ -28,10 +28,10 @@ class Prediction:
     row_weights: Floats | None = None  # `TunedSVC`'s sample weights. They have no intervals.
 
     @classmethod
-    def of(cls, task: Task, truth: NDArray[Any], said: Decision, need: Need) -> "Prediction":
+    def of(cls, task: Task, truth: NDArray[Any], decision: Decision, need: Need) -> "Prediction":
         if need == "predicted":
-            return cls(task, truth, said.predicted)
-        return cls(task, truth, said.predicted, said.scores, said.preferences(truth))
+            return cls(task, truth, decision.predicted)
+        return cls(task, truth, decision.predicted, decision.scores, decision.preferences(truth))
 
     def __len__(self) -> int:
         return len(self.truth)

@@ -20,17 +20,19 @@ class ClassMap:
         """Those of the Dataset's classes that the model learns."""
         return tuple(classes[code] for code in self.present)
 
-    def restore(self, said: Decision) -> Decision:
+    def restore(self, decision: Decision) -> Decision:
         """A class that was never seen is never predicted, and scores the same on every row."""
         if len(self.present) == self.n_classes:
-            return said
-        scores, duels = np.zeros((len(said.scores), self.n_classes)), None
-        scores[:, self.present] = said.scores
-        if said.duels is not None:
+            return decision
+        scores, duels = np.zeros((len(decision.scores), self.n_classes)), None
+        scores[:, self.present] = decision.scores
+        if decision.duels is not None:
             earlier, later = self.present[np.stack(np.triu_indices(len(self.present), 1))]
             duels = np.zeros((len(scores), math.comb(self.n_classes, 2)))
-            duels[:, pair_places(self.n_classes)[earlier, later]] = said.duels
-        return said._replace(predicted=self.present[said.predicted], scores=scores, duels=duels)
+            duels[:, pair_places(self.n_classes)[earlier, later]] = decision.duels
+        return decision._replace(
+            predicted=self.present[decision.predicted], scores=scores, duels=duels
+        )
 
 
 @dataclass(frozen=True)
@@ -43,5 +45,5 @@ class TargetScale:
     def names(self, classes: tuple[str, ...]) -> tuple[str, ...]:
         return ()
 
-    def restore(self, said: Decision) -> Decision:
-        return Decision.of_numbers(said.predicted * self.deviation + self.mean)
+    def restore(self, decision: Decision) -> Decision:
+        return Decision.of_numbers(decision.predicted * self.deviation + self.mean)

@@ -88,6 +88,6 @@ def objective(task: Task, metric: Metric) -> OfCounts:
     return metric
 
 
-def cut_at(said: Decision, cut: float) -> Decision:
+def cut_at(decision: Decision, cut: float) -> Decision:
     """A value at or above the cut is the later class."""
-    return said._replace(predicted=(said.pairwise()[:, 0] >= cut).astype(np.int64))
+    return decision._replace(predicted=(decision.pairwise()[:, 0] >= cut).astype(np.int64))

@@ -56,7 +56,7 @@ def explained(error: Exception, uri: str | None) -> str:
 def lasting_fault(error: Exception) -> str | None:
     """The cause and its remedy, if trying again as things are cannot help."""
     status, text = _status(error), str(error)
-    found = (said for statuses, sign, said in _LASTING if status in statuses and sign in text)
+    found = (message for statuses, sign, message in _LASTING if status in statuses and sign in text)
     return next(found, None)
 
 

@@ -29,7 +29,7 @@ def fetch_study(
     """Without a name: the Study last run in the workspace, else the one last published."""
     try:
         client = open_client(workspace, uri)
-        experiment = _experiment(client, name, workspace.last_study())
+        experiment = _experiment(client, name, workspace.studies.last_name())
         runs = {  # of two current runs of a Cell, the later one
             run.data.tags["cell_id"]: run
             for run in search_runs(client, experiment.experiment_id)
@@ -38,7 +38,9 @@ def fetch_study(
             if "cell_id" in run.data.tags and run.info.status in ("FINISHED", "FAILED")
         }
         recorded = Attachments(client, experiment, workspace).study()
-        found = StudyRecord(name=experiment.name, cell_ids=list(runs), judging=recorded.judging)
+        found = StudyRecord(
+            name=experiment.name, cell_ids=list(runs), reading_options=recorded.reading_options
+        )
         study = merged(recorded, found)
         ordered = [runs[cell_id] for cell_id in study.cell_ids if cell_id in runs]
         with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as threads:

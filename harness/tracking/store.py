@@ -28,7 +28,7 @@ def server_uri(given: str | None) -> str | None:
 
 def study_uri(workspace: Workspace, study: str, given: str | None) -> str | None:
     """Like `server_uri`, but before the workspace's own store comes the study's last server."""
-    return server_uri(given) or workspace.remembered_server(study)
+    return server_uri(given) or workspace.studies.remembered_server(study)
 
 
 def open_client(workspace: Workspace, uri: str | None) -> Any:

@@ -5,23 +5,18 @@ from functools import cache
 from statistics import median_low
 from typing import Any
 
-from harness.analysis.chance import chance_test
 from harness.analysis.comparison import Comparison, comparisons
-from harness.analysis.features import importances
-from harness.analysis.labels import (
-    assignments,
-    cell_label,
-    dataset_options,
-    design,
-    distinctions,
-    shown,
-)
-from harness.analysis.learning import learning_curve
-from harness.analysis.summary import summarise
+from harness.analysis.findings.chance import chance_test
+from harness.analysis.findings.features import importances
+from harness.analysis.findings.learning import learning_curve
+from harness.analysis.findings.summary import summarise
 from harness.analysis.versions import superseded, version_of
 from harness.locations import CONF
+from harness.phrases import assignments, shown
+from harness.results.cell_keys import dataset_options, design
+from harness.results.cell_names import cell_label, distinctions
 from harness.results.predictions import positive_name
-from harness.results.record import CellInfo, Judging, Result
+from harness.results.record import CellInfo, ReadingOptions, Result
 from harness.scoring.metrics import default_metric
 from harness.tracking.tracker import Run
 from harness.yaml_files import flattened, read_yaml
@@ -37,9 +32,13 @@ _MOST_FEATURES = 20
 _GEOMETRIC = ("C", "gamma")  # their grids are even on a logarithmic scale
 
 
-def as_runs(results: list[Result], judging: Judging) -> list[Run]:
-    pairs = [(result, group) for group in comparisons(results, judging) for result in group.results]
-    earlier = superseded(results, judging)
+def as_runs(results: list[Result], reading_options: ReadingOptions) -> list[Run]:
+    pairs = [
+        (result, group)
+        for group in comparisons(results, reading_options)
+        for result in group.results
+    ]
+    earlier = superseded(results, reading_options)
     names = [_name(r.cell) + earlier.get(version_of(r.cell), "") for r, _ in pairs]
     for facts in (
         [dataset_options(result.cell) | result.cell.settings for result, _ in pairs],
@@ -144,7 +143,7 @@ def _series(result: Result, group: Comparison) -> dict[str, list[float]]:
     series["fold_search_seconds"] = [fold.search_seconds for fold in folds]
     if test := chance_test(result, group):
         series[f"shuffled_{group.metric.name}"] = test.shuffled
-    if curve := learning_curve(folds, card, group.metric, group.judging):
+    if curve := learning_curve(folds, card, group.metric, group.reading_options):
         series["curve_n_train"] = [float(size.n_train) for size in curve]
         series[f"curve_{group.metric.name}"] = [size.score.mean for size in curve]
     return series

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from harness.learners.learner import Learner
-from harness.learners.soft_margin import SoftMargin
+from harness.learners.svm.soft_margin import SoftMargin
 from harness.learners.tree import Tree
 from harness.scoring.prediction import Need
 from harness.tuning.path.pruning import pruning_search

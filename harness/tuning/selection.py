@@ -59,28 +59,30 @@ class Scorer:
     _by_labels: dict[bytes, float | None] = field(default_factory=dict)
 
     def score(self, trial: Trial, class_map: ClassMap | TargetScale) -> Score:
-        if trial.said is None:
+        if trial.decision is None:
             return Score(trial.status, reason=trial.reason, traceback=trial.traceback)
-        if not np.isfinite(trial.said.scores).all():
+        if not np.isfinite(trial.decision.scores).all():
             return Score("failed", reason="the decision values are not finite")
-        said = class_map.restore(trial.said)
+        decision = class_map.restore(trial.decision)
         if self.criterion.learns_from_folds:
-            pairwise = said.pairwise()
-            return Score(trial.status, None, self._prediction(said), trial.size, pairwise=pairwise)
+            pairwise = decision.pairwise()
+            return Score(
+                trial.status, None, self._prediction(decision), trial.size, pairwise=pairwise
+            )
         if self.is_pooled:
-            return Score(trial.status, None, self._prediction(said), trial.size)
-        return Score(trial.status, self._value(said), None, trial.size)
+            return Score(trial.status, None, self._prediction(decision), trial.size)
+        return Score(trial.status, self._value(decision), None, trial.size)
 
-    def _prediction(self, said: Decision) -> Prediction:
+    def _prediction(self, decision: Decision) -> Prediction:
         criterion = self.criterion
-        prediction = Prediction.of(criterion.task, self.truth, said, criterion.metric.needs)
+        prediction = Prediction.of(criterion.task, self.truth, decision, criterion.metric.needs)
         prediction.row_weights = self.weights
         return prediction
 
-    def _value(self, said: Decision) -> float | None:
-        metric, labels = self.criterion.metric, said.predicted.tobytes()
+    def _value(self, decision: Decision) -> float | None:
+        metric, labels = self.criterion.metric, decision.predicted.tobytes()
         if metric.needs != "predicted" or labels not in self._by_labels:
-            self._by_labels[labels] = _defined(metric.value(self._prediction(said)))
+            self._by_labels[labels] = _defined(metric.value(self._prediction(decision)))
         return self._by_labels[labels]
 
 

@@ -17,7 +17,7 @@ class Trial(NamedTuple):
     """How one candidate did on the held-out rows of one inner fold."""
 
     status: CandidateStatus
-    said: Decision | None = None
+    decision: Decision | None = None
     size: float | None = None  # support vectors or leaves
     reason: str = ""
     traceback: str = ""  # of an unexpected failure

@@ -5,21 +5,21 @@ from msgspec.structs import replace
 from scipy.special import softmax
 
 from harness.analysis.comparison import comparisons
-from harness.analysis.scorecard import Scorecard
-from harness.analysis.verdict import verdict
+from harness.analysis.statistics.scorecard import Scorecard
 from harness.results.method import METHOD
 from harness.results.record import (
     CellInfo,
     DatasetInfo,
     FoldResult,
     InnerScores,
-    Judging,
+    ReadingOptions,
     Result,
     SplitsInfo,
     StudyRecord,
 )
 from harness.scoring.metrics import METRICS
 from harness.scoring.task import Classification
+from harness.wording.verdict import verdict
 
 OF_CLASSES = {name: each for name, each in METRICS.items() if each.applies(Classification(2, 1))}
 
@@ -128,12 +128,12 @@ def card(folds):
     return Scorecard.of(made("tree", folds, classes="abcdefgh"[:n_classes]))
 
 
-def groups_of(results, **judging):
-    return comparisons(results, Judging(**judging))
+def groups_of(results, **reading_options):
+    return comparisons(results, ReadingOptions(**reading_options))
 
 
-def said(results, **judging):
-    return verdict(groups_of(results, **judging))
+def said(results, **reading_options):
+    return verdict(groups_of(results, **reading_options))
 
 
 def mean_error(folds):

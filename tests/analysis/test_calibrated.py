@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from harness.analysis.uncertainty.calibrated import (
+from harness.analysis.statistics.calibrated import (
     difference,
     interval,
     row_standard_error,

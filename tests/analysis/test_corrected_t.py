@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 from sklearn.datasets import make_moons
 
-from harness.analysis.uncertainty import corrected_t, estimates
-from harness.analysis.uncertainty.holm import holm
+from harness.analysis.statistics import corrected_t, estimates
+from harness.analysis.statistics.holm import holm
 from harness.scoring.metrics import METRICS
 from tests.analysis.made import OF_CLASSES, card, erring, made_folds, spread
 from tests.support import from_arrays, result

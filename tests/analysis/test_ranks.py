@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from harness.analysis.across import panels
-from harness.analysis.axes import effects
-from harness.analysis.ranks import complete_block, critical_difference, friedman, record
+from harness.analysis.findings.across import panels
+from harness.analysis.findings.axes import effects
+from harness.analysis.statistics.ranks import complete_block, critical_difference, friedman, record
 from tests.analysis.made import groups_of, made, with_errors
 
 # His Table 6: the AUC of C4.5, +m, +cf and +m+cf on 14 datasets, in thousandths.

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from harness.analysis.recommendation import recommendation
-from harness.analysis.surface import surfaces
+from harness.analysis.findings.recommendation import recommendation
+from harness.analysis.findings.surface import surfaces
 from tests.analysis.made import erring, made, said, spread, table_of_C, with_errors
 from tests.support import cells, compared, compute, dataset, result
 

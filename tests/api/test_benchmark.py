@@ -18,7 +18,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 import harness
 from harness import benchmark
 from harness.analysis.rows import rows
-from harness.results.record import Judging
+from harness.results.record import ReadingOptions
 from tests.support import ROOT, cells, compute
 
 X, y = load_iris(return_X_y=True)
@@ -33,7 +33,7 @@ def untimed(table):
 def test_every_form_of_data_gives_the_commands_numbers(tmp_path, monkeypatch, workspace):
     monkeypatch.chdir(tmp_path)
     line = "dataset=iris kernel=linear,rbf multiclass=ovo,ova C=[1,10] kernel.gamma=0.1 cv.inner=2"
-    expected = untimed(pd.DataFrame(rows(compute(cells(line)), "cell", Judging()))).drop(
+    expected = untimed(pd.DataFrame(rows(compute(cells(line)), "cell", ReadingOptions()))).drop(
         columns="dataset"
     )
     keys = {"kernel": ["linear", "rbf"], "multiclass": ("ovo", "ova"), "cv__inner": 2}

@@ -11,7 +11,7 @@ import pytest
 from harness.cli import check as check_command
 from harness.kernels import vectors
 from harness.kernels.pairwise import l1_distances
-from harness.learners.multiclass import STRATEGIES
+from harness.learners.svm.multiclass import STRATEGIES
 from harness.learners.tree import Tree
 from harness.locations import EXPERIMENTS
 from harness.planning.catalog import Catalog

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from harness.cli.sweep import compose_sweep
+from harness.cli.composition.sweep import compose_sweep
 from harness.cli.usage import KEYS
 from harness.planning.catalog import GROUPS
 from harness.yaml_files import flattened

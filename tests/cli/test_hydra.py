@@ -7,7 +7,7 @@ from hydra._internal.utils import get_args_parser
 from omegaconf import OmegaConf
 
 from harness.api.keywords import jobs_for
-from harness.cli.sweep import compose_sweep
+from harness.cli.composition.sweep import compose_sweep
 from harness.errors import InputError
 from harness.locations import CONF
 from harness.planning.catalog import GROUPS, Catalog

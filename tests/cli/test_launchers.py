@@ -7,8 +7,8 @@ import time
 import psutil
 import pytest
 
-from harness.cli.launchers import chosen_launcher
-from harness.cli.sweep import compose_sweep
+from harness.cli.composition.sweep import compose_sweep
+from harness.cli.launching.launch import chosen_launcher
 from harness.planning.config import Compute
 from harness.results.workspace import Workspace
 from harness.running.observer import Observer

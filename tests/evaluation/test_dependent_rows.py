@@ -6,12 +6,12 @@ import pytest
 from sklearn.model_selection import KFold
 
 from harness import benchmark
-from harness.analysis.verdict import verdict
 from harness.evaluation.permutation import shuffled_order
 from harness.models.provenance import Provenance
 from harness.report.methods import _design
-from harness.results.record import Judging
+from harness.results.record import ReadingOptions
 from harness.tracking.view import as_runs
+from harness.wording.verdict import verdict
 from tests.data.dependent import DAYS, WHO, independent, of_people, walks
 from tests.support import ROOT, cell, compared, result, summary
 
@@ -41,8 +41,8 @@ def test_features_that_say_nothing_score_as_chance(name, undo, whom):
     assert line.startswith(f"Tested on {whom}:")
     assert line.endswith(f"{undo} undoes that.")
     assert line in verdict([compared([honest])])
-    assert as_runs([honest], Judging())[0].params["tested_on"] == line
-    assert Provenance(honest, {}, Judging()).facts()["tested_on"] == line
+    assert as_runs([honest], ReadingOptions())[0].params["tested_on"] == line
+    assert Provenance(honest, {}, ReadingOptions()).facts()["tested_on"] == line
     assert "Tested on" not in " ".join(verdict([compared([flattered])]))
 
 

@@ -15,14 +15,14 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from harness import benchmark
-from harness.analysis.cautions import MAJORITY, cautions
-from harness.evaluation.probabilities import Probabilities
+from harness.evaluation.inspections.probabilities import Probabilities
 from harness.running.final_fit import tune, tuning_folds
 from harness.running.pools.pool import ThreadPool
 from harness.scoring.metrics import METRICS
 from harness.scoring.prediction import Prediction
 from harness.scoring.task import Classification
 from harness.scoring.threshold import Threshold
+from harness.wording.cautions import MAJORITY, cautions
 from tests.running.checks import saved
 from tests.support import (
     cell,

@@ -14,8 +14,8 @@ from sklearn.svm import SVC
 
 from harness import benchmark
 from harness.data.resampling import Resampling
-from harness.evaluation.importance import Importances, shuffles
-from harness.evaluation.learning_curve import LearningCurve
+from harness.evaluation.inspections.importance import Importances, shuffles
+from harness.evaluation.inspections.learning_curve import LearningCurve
 from harness.scoring.metrics import METRICS
 from harness.scoring.prediction import Prediction
 from tests.running.checks import saved

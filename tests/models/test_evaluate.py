@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from harness.models.doubts import why_useless
+from harness.models.fit_warnings import why_useless
 from tests.models.made import trained
 from tests.support import command
 

@@ -13,10 +13,10 @@ import skops.io
 import yaml
 
 from harness.errors import InputError
-from harness.learners.multiclass import STRATEGIES
+from harness.learners.svm.multiclass import STRATEGIES
 from harness.locations import PACKAGE
-from harness.models import classifier
-from harness.models.parts import FORMAT
+from harness.models import saved_model as classifier
+from harness.models.plain_data import FORMAT
 from harness.models.saving import save
 from harness.models.stored_form import FORMAT_KEY, load, require_storable
 from harness.planning.catalog import Catalog
@@ -43,7 +43,7 @@ def assert_survives(line, rows, folder):
     loaded = load(folder, "it")
     with ZipFile(folder / "model.skops") as archive:
         named = set(re.findall(r"harness\.[\w.]+", archive.read("schema.json").decode()))
-    assert named == {"harness.models.classifier"}  # so all other modules are free to change
+    assert named == {"harness.models.saved_model"}  # so all other modules are free to change
     with closing(ThreadPool(1)) as pool:
         tuned = tune(cell.tuner, cell.dataset, tuning_folds(cell.dataset, 2, 0), pool)
     codes, scores = tuned.pipeline.decide(cell.dataset.X)[:2]

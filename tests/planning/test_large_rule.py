@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from harness.analysis.across import learner_columns
 from harness.analysis.comparison import comparisons
-from harness.analysis.recommendation import plateau_width
+from harness.analysis.findings.across import learner_columns
+from harness.analysis.findings.recommendation import plateau_width
 from harness.errors import InputError
 from harness.planning.design_checks import design_notes
-from harness.results.record import Judging
+from harness.results.record import ReadingOptions
 from tests.support import cell, cells, compared, compute, mean_score, mlflow_runs, result
 
 MANY = "dataset=moons dataset.n_rows=21000"
@@ -83,7 +83,7 @@ def test_the_plateau_is_as_wide_as_the_samples_noise():
 def test_a_learner_keeps_one_name_across_small_and_large_data():
     keys = "large=true C=[1,2] kernel.gamma=[1,2] cv.inner=2"
     results = compute(cells(f"dataset=circles {keys}") + cells(f"{MANY} {keys}"))
-    small, large = groups = comparisons(results, Judging())
+    small, large = groups = comparisons(results, ReadingOptions())
     assert [list(row) for row in learner_columns(groups).values()] == [["c_svm rbf", "tree"]] * 2
     assert small.label(results[0]) == "c_svm rbf"
     assert large.label(results[2]) == "c_svm rbf region_rows=4000"

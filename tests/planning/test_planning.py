@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from harness.analysis.labels import learner_label
-from harness.cli.sweep import compose_sweep
+from harness.cli.composition.sweep import compose_sweep
+from harness.results.cell_names import learner_label
 from tests.support import candidates, cell, cells
 
 

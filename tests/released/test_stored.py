@@ -116,9 +116,9 @@ def test_a_new_run_supersedes_old_results_and_is_never_pooled_with_them(
 def test_an_old_study_keeps_each_command_until_its_cells_are_gone(release, unpack, workspace):
     unpack(release)
     opened = Workspace(workspace, pytest.fail)
-    study = opened.study(None)
-    assert opened.remove_from_study(study.name, study.cell_ids[:1]).commands == study.commands
-    assert opened.remove_from_study(study.name, study.cell_ids[1:]).commands == []
+    study = opened.studies.find(None)
+    assert opened.studies.remove_cells(study.name, study.cell_ids[:1]).commands == study.commands
+    assert opened.studies.remove_cells(study.name, study.cell_ids[1:]).commands == []
 
 
 @pytest.mark.parametrize(("release", "name", "flags"), MODELS)

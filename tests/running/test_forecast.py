@@ -8,14 +8,14 @@ import pandas as pd
 import pytest
 
 from harness import console
-from harness.learners.matrices import Matrices
+from harness.learners.svm.matrices import Matrices
 from harness.results.workspace import Workspace
-from harness.running import forecast as forecasting
-from harness.running import pilot
 from harness.running.cell_work import work_left
 from harness.running.execution import execute
+from harness.running.forecast import estimate as forecasting
+from harness.running.forecast import pilot
+from harness.running.forecast.pilot import Pilot, Timings
 from harness.running.observer import Observer
-from harness.running.pilot import Pilot, Timings
 from harness.running.pools.pool import ThreadPool
 from harness.running.progress import progress_text
 from tests.support import as_stored, cell, cells, compute, untimed

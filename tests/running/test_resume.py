@@ -23,9 +23,9 @@ def tree():
 def test_other_code_gets_neither_the_folds_nor_the_result(tree, tmp_path):
     store, result = Workspace(tmp_path, pytest.fail), tree[1]
     other = replace(result.cell, fingerprint="other")
-    store.save_fold(result.cell, result.folds[0])
-    assert as_stored(store.load_folds(result.cell)) == as_stored(result.folds[:1])
-    assert store.load_folds(other) == []
+    store.unfinished.save_fold(result.cell, result.folds[0])
+    assert as_stored(store.unfinished.load_folds(result.cell)) == as_stored(result.folds[:1])
+    assert store.unfinished.load_folds(other) == []
     store.finish(result)
     assert as_stored(store.reusable_result(result.cell)) == as_stored(result)
     assert store.reusable_result(other) is None
@@ -36,13 +36,13 @@ def test_a_fold_is_saved_as_it_ends_and_not_computed_again(tree, tmp_path):
 
     class Stopper(Observer):
         def progress(self, done, total):
-            if store.load_folds(only.info):
+            if store.unfinished.load_folds(only.info):
                 raise InterruptedError
 
     with closing(ThreadPool(1)) as pool:
         with pytest.raises(InterruptedError):
             list(execute([only], pool, Stopper(), store))
-        kept = store.load_folds(only.info)
+        kept = store.unfinished.load_folds(only.info)
         (result,) = execute([only], pool, Observer(), store)
     assert all(fold in as_stored(result.folds) for fold in as_stored(kept))  # timings and all
 
@@ -50,7 +50,7 @@ def test_a_fold_is_saved_as_it_ends_and_not_computed_again(tree, tmp_path):
 def test_a_save_that_fails_halfway_leaves_what_was_there(tree, tmp_path):
     store, result = Workspace(tmp_path, pytest.fail), tree[1]
     saves = (
-        lambda: store.save_fold(result.cell, result.folds[0]),
+        lambda: store.unfinished.save_fold(result.cell, result.folds[0]),
         lambda: store.save_result(result),
     )
     for save in saves:

@@ -9,7 +9,7 @@ from scipy.optimize import linprog
 from sklearn.svm import SVC, SVR, NuSVC, NuSVR
 
 from harness.kernels.vectors import Laplace, Linear, Poly, Rbf
-from harness.learners.matrices import Matrices
+from harness.learners.svm.matrices import Matrices
 from harness.solvers.chunked import ChunkedMatrix
 from harness.solvers.formulations import c_svm, epsilon_svr, joined, nu_svm, nu_svr
 from harness.solvers.paths import DenseMatrix, Points, follow

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness.results.record import Judging
+from harness.results.record import ReadingOptions
 from harness.results.workspace import Workspace
 from harness.running.publisher import Publisher
 from harness.tracking.attachments import repository
@@ -38,7 +38,7 @@ def stated(code, message):
 def warning_from(uri, folder):
     said = []
     publisher = Publisher(Workspace(folder, said.append), uri, ["default"])
-    publisher.publish("default", [], Judging())
+    publisher.publish("default", [], ReadingOptions())
     assert not publisher.finish()
     (warning,) = said
     return warning

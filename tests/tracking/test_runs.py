@@ -10,7 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from harness.results.record import Judging
+from harness.results.record import ReadingOptions
 from harness.results.workspace import Workspace
 from harness.tracking.attachments import DESCRIPTION, download, repository
 from harness.tracking.models import ModelLog
@@ -42,9 +42,9 @@ def published(folder, results, study="default"):
     home = Workspace(folder, pytest.fail)
     for each in results:
         home.save_result(each)
-    home.extend_study(study, [each.cell.id for each in results], Judging())
+    home.studies.extend(study, [each.cell.id for each in results], ReadingOptions())
     tracker = Tracker(home, study, None)
-    tracker.publish(as_runs(results, Judging()))
+    tracker.publish(as_runs(results, ReadingOptions()))
     return tracker
 
 
@@ -63,7 +63,7 @@ def test_a_reason_stays_text_and_a_users_own_description_stays(infeasible, works
     (block,) = MarkdownIt().parse(written)
     assert (block.type, block.content.split()) == ("code_block", MARKUP.split())
     client.set_tag(run_id, DESCRIPTION, "My **note**")
-    tracker.publish(as_runs([infeasible], Judging()))
+    tracker.publish(as_runs([infeasible], ReadingOptions()))
     assert client.get_run(run_id).data.tags[DESCRIPTION] == "My **note**"
 
 
@@ -76,7 +76,7 @@ def test_report_neither_restores_nor_creates_an_experiment(finished, harness, wo
         (shared.client.tracking_uri, True),
         (local_store(Workspace(empty, pytest.fail)), False),
     ):
-        home.remember_server("default", uri)
+        home.studies.remember_server("default", uri)
         with closing(sqlite3.connect(uri.removeprefix("sqlite:///"))) as store:
             before = list(store.iterdump())
             done = harness("report")

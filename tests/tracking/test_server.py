@@ -14,7 +14,7 @@ import requests
 from mlflow import MlflowClient
 from msgspec.structs import replace
 
-from harness.results.record import Judging
+from harness.results.record import ReadingOptions
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
 from harness.tracking.fetching import fetch_study
@@ -147,7 +147,7 @@ def test_two_workspaces_log_to_one_study_and_a_third_reports_on_both(
 
 @pytest.mark.slow
 def test_workspaces_that_publish_the_same_cells_at_once_make_one_run_each(server, tmp_path):
-    uri, runs = server.uri, as_runs(copies(15), Judging())
+    uri, runs = server.uri, as_runs(copies(15), ReadingOptions())
 
     def publish(name):
         tracker = Tracker(Workspace(tmp_path / name, pytest.fail), "race", uri)
@@ -202,12 +202,12 @@ def test_many_pages_of_cells_all_come_back_from_mlflow(harness, workspace, tmp_p
     home = Workspace(workspace, pytest.fail)
     for each in many:
         home.save_result(each)
-    home.extend_study("default", [each.cell.id for each in many], Judging())
+    home.studies.extend("default", [each.cell.id for each in many], ReadingOptions())
     assert len(harness("results --format json").json()) == 50
     heading, *lines = harness("results").out.splitlines()
     assert [len(line) for line in lines] == [len(heading)] * 50
     assert harness("sync").code == 0
     empty = Workspace(tmp_path / "empty", pytest.fail)
     study, fetched = fetch_study(empty, None, f"sqlite:///{workspace}/mlflow.db")
-    assert study == home.study(None)
+    assert study == home.studies.find(None)
     assert as_stored(fetched) == as_stored(home.results(study))

@@ -4,14 +4,14 @@ import math
 
 import pytest
 
-from harness.results.record import Judging
+from harness.results.record import ReadingOptions
 from harness.tracking.view import as_runs
 from tests.analysis.made import mean_error
 from tests.support import cells, compute
 
 
 def test_all_learners_share_their_keys(sweep):
-    runs = [run for run in as_runs(sweep, Judging()) if run.params["dataset"] == "iris"]
+    runs = [run for run in as_runs(sweep, ReadingOptions()) if run.params["dataset"] == "iris"]
     assert {run.params["learner"] for run in runs} == {"c_svm", "nu_svm", "tree"}
     assert len({tuple(run.params) for run in runs}) == 1
     (tree,) = (run for run in runs if run.params["learner"] == "tree")
@@ -22,7 +22,9 @@ def test_all_learners_share_their_keys(sweep):
 
 
 def test_chosen_values_are_numbers(sweep):
-    (run,) = (r for r in as_runs(sweep, Judging()) if r.name.startswith("iris: c_svm rbf ovo"))
+    (run,) = (
+        r for r in as_runs(sweep, ReadingOptions()) if r.name.startswith("iris: c_svm rbf ovo")
+    )
     for key in ("C", "gamma"):
         median = sorted(fold.params[key] for fold in run.result.folds)[1]
         assert run.metrics[f"chosen_{key}"] == median
@@ -32,6 +34,6 @@ def test_chosen_values_are_numbers(sweep):
 def test_names_tell_cells_apart_one_by_one():
     line = "dataset=moons learner=majority baselines=[] dataset.noise=0.1,0.25 seed=0,1"
     results = compute(cells(f"{line} dataset.max_rows=null,50 metric=error,auc"))
-    names = {as_runs([result], Judging())[0].name for result in results}
+    names = {as_runs([result], ReadingOptions())[0].name for result in results}
     assert len(names) == 16
     assert {"moons: majority", "moons: majority seed=1 dataset.noise=0.1"} < names

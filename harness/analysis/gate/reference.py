@@ -8,15 +8,15 @@ from statistics import fmean
 
 import msgspec
 
-from harness.analysis.detection import is_detecting
-from harness.analysis.features import importances
-from harness.analysis.labels import design, shown
-from harness.analysis.learning import learning_curve
-from harness.analysis.scorecard import Scorecard
+from harness.analysis.findings.features import importances
+from harness.analysis.findings.learning import learning_curve
+from harness.analysis.statistics.scorecard import Scorecard
 from harness.errors import InputError
+from harness.phrases import shown
+from harness.results.cell_keys import design, is_detecting
 from harness.results.files import Damaged, Stored, decode, encode, write_atomically
 from harness.results.predictions import metric_of
-from harness.results.record import CellInfo, Judging, Result, Status
+from harness.results.record import CellInfo, ReadingOptions, Result, Status
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import METRICS, default_metric
 
@@ -130,7 +130,7 @@ def _asked_for(cell: CellInfo) -> list[Metric]:
 def _inspected(result: Result, card: Scorecard) -> dict[str, float]:
     metric = metric_of(result.cell)
     found = list(importances(result.folds, card, metric).items())[:_MOST_FEATURES]
-    curve = learning_curve(result.folds, card, metric, Judging())[:-1]
+    curve = learning_curve(result.folds, card, metric, ReadingOptions())[:-1]
     numbers = {f"importance of {name}": each.mean for name, each in found}
     numbers |= {f"{metric.name} on {size.n_train} rows": size.score.mean for size in curve}
     return {name: round(value / metric.unit, 6) for name, value in numbers.items()}

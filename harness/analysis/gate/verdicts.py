@@ -2,27 +2,15 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, Literal
-
-import msgspec
+from typing import Literal
 
 from harness.analysis.gate.reference import Numbers, Reference
 from harness.analysis.pairing import paired
+from harness.results.tolerance import Tolerance
 from harness.scoring.metrics import METRICS
 
 Verdict = Literal["unchanged", "better", "worse", "changed", "failed", "missing", "new"]
-_NotNegative = Annotated[float, msgspec.Meta(ge=0)]
 _ROUNDING = 1e-9
-
-
-class Tolerance(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """conf/config.yaml explains each and holds the defaults."""
-
-    error: _NotNegative
-    fold_error: _NotNegative
-    size: _NotNegative
-    params: Annotated[int, msgspec.Meta(ge=0)]
-    time: Annotated[float, msgspec.Meta(gt=0)] | None
 
 
 @dataclass(frozen=True)
@@ -105,8 +93,8 @@ def _finding(name: str, old: Numbers | None, new: Numbers, tolerance: Tolerance)
     moves = (*_input_moves(old, new), *_moves(old, new, tolerance))
     # On other rows or folds the scores are not comparable, so neither is better.
     is_comparable = (old.data, old.splits, old.metric) == (new.data, new.splits, new.metric)
-    aims = ("miss_cost", "dataset.positive")
-    is_comparable &= all(old.settings.get(key) == new.settings.get(key) for key in aims)
+    task_keys = ("miss_cost", "dataset.positive")
+    is_comparable &= all(old.settings.get(key) == new.settings.get(key) for key in task_keys)
     if is_comparable and old.score is not None and new.score is not None:
         metric = METRICS[new.metric]
         worsening = metric.loss(new.score) - metric.loss(old.score)

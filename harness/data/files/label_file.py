@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from harness.data.files.dialect import Dialect
 from harness.data.files.reading import read_table
-from harness.data.files.transposing import ADVICE
-from harness.data.tables.labels import choose_target
+from harness.data.files.text.transposing import ADVICE
+from harness.data.tables.class_labels import choose_target
 from harness.data.tables.roles import Roles, items, match_name
 from harness.data.tables.table import Table, Values, distinct_names
 from harness.errors import InputError

@@ -12,9 +12,9 @@ from itertools import islice
 from pathlib import Path
 
 from harness.data.files.archives import archive_format, unpack
-from harness.data.files.delimited import read_delimited
 from harness.data.files.dialect import Dialect
-from harness.data.files.libsvm import read_libsvm
+from harness.data.files.formats.libsvm import read_libsvm
+from harness.data.files.formats.variables import variables_table
 from harness.data.files.opening import (
     check_shape,
     check_size,
@@ -22,8 +22,8 @@ from harness.data.files.opening import (
     open_bytes,
     text_lines,
 )
-from harness.data.files.transposing import transposed
-from harness.data.files.variables import variables_table
+from harness.data.files.text.delimited import read_delimited
+from harness.data.files.text.transposing import transposed
 from harness.data.tables.table import Table, stack
 from harness.errors import InputError
 
@@ -149,24 +149,24 @@ def _read_binary(
     # Readers whose libraries are slow to load are imported when they are needed.
     with _library_errors(origin, str(kind)):
         if kind == "parquet":
-            from harness.data.files.parquet import read_parquet
+            from harness.data.files.formats.parquet import read_parquet
 
             yield from read_parquet(origin, path)
         elif kind == "excel":
-            from harness.data.files.excel import read_excel
+            from harness.data.files.formats.excel import read_excel
 
             yield from read_excel(origin, path, dialect, expected)
         elif kind == "r":
-            from harness.data.files.r_objects import read_r
+            from harness.data.files.formats.r_objects import read_r
 
             yield variables_table(origin, read_r(origin, path, dialect.encoding), dialect)
         elif kind in _ARRAY_FORMATS:
-            from harness.data.files.matrices import read_matlab, read_numpy
+            from harness.data.files.formats.matrices import read_matlab, read_numpy
 
             read_arrays = read_matlab if kind == "matlab" else read_numpy
             yield variables_table(origin, read_arrays(origin, path), dialect)
         else:
-            from harness.data.files.statistical import read_statistical
+            from harness.data.files.formats.statistical import read_statistical
 
             yield read_statistical(origin, path, str(kind), dialect.encoding)
 
@@ -178,7 +178,7 @@ def _read_text(
     kind = kind or _text_format(origin, text_lines(path, encoding))
     lines = text_lines(path, encoding)
     if kind == "arff":
-        from harness.data.files.weka import read_arff
+        from harness.data.files.formats.weka import read_arff
 
         tables = read_arff(origin, lines)
     elif kind == "libsvm":

@@ -9,12 +9,12 @@ import numpy as np
 
 from harness.data.dataset import Dataset
 from harness.data.files.dialect import Dialect
-from harness.data.files.graphs import is_tu_folder, read_tu_folder
+from harness.data.files.formats.graphs import is_tu_folder, read_tu_folder
+from harness.data.files.formats.libsvm import uses_index_zero, without_index_zero
 from harness.data.files.label_file import with_labels
-from harness.data.files.libsvm import uses_index_zero, without_index_zero
 from harness.data.files.opening import find_file
 from harness.data.files.reading import read_table
-from harness.data.files.transposing import ADVICE, looks_transposed
+from harness.data.files.text.transposing import ADVICE, looks_transposed
 from harness.data.tables.interpret import interpret
 from harness.data.tables.roles import Roles, items, match_names
 from harness.data.tables.summaries import describe_summaries, summary_rows

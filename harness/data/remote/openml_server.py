@@ -23,7 +23,7 @@ class Description:
     ignored: list[str]
     row_ids: list[str]
     credit: str
-    doubts: tuple[str, ...] = ()
+    flaws: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ class Server(Cache):
             about = openml.datasets.functions._get_dataset_description(folder, number)
             source = f"{subject}, licence: {_text(about, 'licence') or 'not stated'}"
             authors, status = _text(about, "creator"), _text(about, "status") or "active"
-            doubts = [] if status == "active" else [f"is {status.replace('_', ' ')}"]
-            doubts += [f"has the {k} '{v}'" for k in ("error", "warning") if (v := _text(about, k))]
+            flaws = [] if status == "active" else [f"is {status.replace('_', ' ')}"]
+            flaws += [f"has the {k} '{v}'" for k in ("error", "warning") if (v := _text(about, k))]
             return Description(
                 about["oml:name"],
                 about["oml:url"],
@@ -72,7 +72,7 @@ class Server(Cache):
                 _names(about, "ignore_attribute"),
                 _names(about, "row_id_attribute"),
                 f"{authors} ({source})" if authors else source,
-                tuple(doubts),
+                tuple(flaws),
             )
 
         return self._ask(f"dataset-{number}", subject, Description, ask)

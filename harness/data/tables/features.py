@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from harness.arrays import Bools, Floats, Ints
 from harness.data.dataset import Column
 from harness.data.tables.amounts import DURATION, SHORT_DURATION, Amounts, find_amounts
-from harness.data.tables.labels import MANY
+from harness.data.tables.class_labels import MANY
 from harness.data.tables.letter_case import Case, case_merges
 from harness.data.tables.relabelling import renamed
 from harness.data.tables.table import Table, Values

@@ -22,6 +22,7 @@ from harness.data.dataset import (
 )
 from harness.data.folds import Split
 from harness.data.limits import check_limit
+from harness.data.tables.class_labels import check_classes, choose_target, label_notes, read_labels
 from harness.data.tables.dependence.choice import Dependence, choose_dependence
 from harness.data.tables.dependence.likeness import Rows
 from harness.data.tables.design import (
@@ -31,7 +32,6 @@ from harness.data.tables.design import (
     part_warnings,
 )
 from harness.data.tables.features import FREE_TEXT, FeatureSorter
-from harness.data.tables.labels import check_classes, choose_target, label_notes, read_labels
 from harness.data.tables.leaks import leak_warnings
 from harness.data.tables.letter_case import case_note
 from harness.data.tables.no_data_marks import with_stand_ins, without_marks

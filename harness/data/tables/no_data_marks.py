@@ -54,17 +54,17 @@ def without_marks(dataset: Dataset, table: Table, roles: Roles) -> tuple[Dataset
             found.update(np.unique(X[cells, k]).tolist())
             names.append(dataset.columns[k].name)
             X[cells, k] = np.nan
-    said = [f"in {some_of(names)}"] if names else []
+    places = [f"in {some_of(names)}"] if names else []
     marked = tuple(replace(c, marks=own.get(k, ())) for k, c in enumerate(dataset.columns))
     dataset = replace(dataset, X=X, columns=marked)
     if target:
         dataset = replace(dataset, target_marks=target.marks_among(marks))
         if (cells := is_mark(target.values, dataset.target_marks)).any():
             found.update(np.unique(target.values[cells]).tolist())
-            said.append(f"in the target, which leaves out {cells.sum():,} of {len(cells):,} rows")
+            places.append(f"in the target, which leaves out {cells.sum():,} of {len(cells):,} rows")
             kept = np.flatnonzero(~cells)
             dataset, table = _without_empty_classes(dataset.take(kept)), table.take(kept)
-    note = f"Read {as_words(found)} as missing {', and '.join(said)}. {UNDO}"
+    note = f"Read {as_words(found)} as missing {', and '.join(places)}. {UNDO}"
     return dataset, table, [note, *warnings]
 
 

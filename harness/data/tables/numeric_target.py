@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from harness.arrays import Floats
 from harness.data.dataset import Dataset
 from harness.data.tables.amounts import find_amounts
-from harness.data.tables.labels import MANY, is_measurement
+from harness.data.tables.class_labels import MANY, is_measurement
 from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.roles import Roles, items
 from harness.data.tables.table import Table

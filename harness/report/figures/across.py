@@ -6,11 +6,11 @@ import scikit_posthocs
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from harness.analysis.across import Panel
-from harness.analysis.axes import Effect
 from harness.analysis.comparison import SELECTED
-from harness.analysis.labels import the_baseline
+from harness.analysis.findings.across import Panel
+from harness.analysis.findings.axes import Effect
 from harness.arrays import Floats
+from harness.phrases import the_baseline
 from harness.report.figures.canvas import BLUE, GREY, INK, ORANGE, WIDTH, drawn, shortened
 
 _MOST_NAMED = 30  # datasets in the scatter plot

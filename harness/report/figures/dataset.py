@@ -6,10 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from harness.analysis.chance import ChanceTest
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import best_possible_name, p_phrase, the_baseline
-from harness.analysis.leaderboard import Entry
+from harness.analysis.findings.chance import ChanceTest
+from harness.analysis.findings.leaderboard import Entry
+from harness.phrases import p_phrase, the_baseline
 from harness.report.figures.canvas import (
     BLUE,
     GREEN,
@@ -22,6 +22,7 @@ from harness.report.figures.canvas import (
     plain_log_ticks,
     shortened,
 )
+from harness.wording.data_facts import best_possible_name
 
 _OUTCOME_COLOURS = {"better": BLUE, "worse": RED, "tie": GREEN, "undecided": GREY, None: GREY}
 

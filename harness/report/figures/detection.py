@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from harness.analysis.curves import GRID, net_benefit, precision_recall, reliability, roc
-from harness.analysis.scorecard import Scorecard
+from harness.analysis.findings.curves import GRID, net_benefit, precision_recall, reliability, roc
+from harness.analysis.statistics.scorecard import Scorecard
 from harness.report.figures.canvas import GREY, INK, PALETTE, WIDTH, drawn, shortened
 from harness.scoring.metrics import PRECISION, SENSITIVITY, SPECIFICITY
 
@@ -44,9 +44,9 @@ def probability_curves(cards: dict[str, Scorecard], positive: str | None) -> Fig
     figure = Figure((WIDTH if positive else WIDTH * 0.58, 3.6))
     left, *right = figure.subplots(1, 2 if positive else 1, squeeze=False)[0]
     for name, card, colour in zip(shortened(list(cards), 20), cards.values(), cycle(PALETTE)):
-        said, share, low, high = reliability(card)
-        left.vlines(said, low, high, colour, alpha=0.45)
-        left.plot(said, share, "o-", color=colour, ms=4, label=name)
+        prediction, share, low, high = reliability(card)
+        left.vlines(prediction, low, high, colour, alpha=0.45)
+        left.plot(prediction, share, "o-", color=colour, ms=4, label=name)
     left.plot([0, 1], [0, 1], **_GUIDE)
     of = f" of '{shortened([positive], 24)[0]}'" if positive else ""
     left.set(title="Calibration", xlabel=f"probability{of}", ylabel="share that came true")

@@ -8,8 +8,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from harness.analysis.labels import counted
 from harness.arrays import Floats, Ints
+from harness.phrases import counted
 from harness.report.figures.canvas import GREY, INK, PALETTE, WIDTH, drawn, shortened
 from harness.results.explanation import Explanation, FeatureSpace, Plane, ProblemGeometry
 
@@ -99,15 +99,17 @@ def omissions(points: Floats | None, problems: list[ProblemGeometry]) -> str:
     shown, n_blank = _drawn_rows(points, places), int(np.isnan(points[places]).any(axis=1).sum())
     if len(shown) == len(places):
         return ""
-    said = [
+    captions = [
         f"The picture has {len(shown):,} of the {len(places):,} rows, and "
         f"{np.isin(support, shown).sum():,} of the {len(support):,} support vectors."
     ]
     if n_blank:
-        said.append(f"It leaves out {counted(n_blank, 'row')} with a blank, which the fit used.")
+        captions.append(
+            f"It leaves out {counted(n_blank, 'row')} with a blank, which the fit used."
+        )
     if len(shown) + n_blank < len(places):
-        said.append("The rows in it are a random sample.")
-    return " ".join(said)
+        captions.append("The rows in it are a random sample.")
+    return " ".join(captions)
 
 
 def _drawn_rows(points: Floats, places: Ints) -> Ints:

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from harness.analysis.comparison import Comparison, Selection
-from harness.analysis.learning import Size
-from harness.analysis.uncertainty.estimates import Interval
+from harness.analysis.findings.learning import Size
+from harness.analysis.statistics.estimates import Interval
 from harness.report.figures.canvas import GREY, INK, PALETTE, WIDTH, drawn, shortened
 
 

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from harness.analysis.labels import assignments
-from harness.analysis.surface import Surface
+from harness.analysis.findings.surface import Surface
+from harness.phrases import assignments
 from harness.report.figures.canvas import BLUE, INK, ORANGE, WIDTH, drawn, shortened
 
 _SYMBOLS = {"C": "C", "nu": "ν"}

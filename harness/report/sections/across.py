@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from harness.analysis.across import Panel, learner_columns, panels
 from harness.analysis.comparison import SELECTED, Comparison, current
-from harness.analysis.labels import counted, listed, p_phrase, p_text, the_baseline
-from harness.analysis.ranks import Record, complete_block, critical_difference, friedman
-from harness.analysis.uncertainty.estimates import ALPHA
-from harness.analysis.uncertainty.holm import holm
+from harness.analysis.findings.across import Panel, learner_columns, panels
+from harness.analysis.statistics.estimates import ALPHA
+from harness.analysis.statistics.holm import holm
+from harness.analysis.statistics.ranks import Record, complete_block, critical_difference, friedman
+from harness.phrases import counted, listed, p_phrase, p_text, the_baseline
 from harness.report.blocks import Block, Heading, Picture, Section, TableBlock, Text, Value, number
 from harness.report.comparison_table import badge
 from harness.report.figures.across import rank_diagram, svm_against_baseline

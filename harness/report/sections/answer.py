@@ -1,13 +1,13 @@
 """The answer, before anything else."""
 
 from harness.analysis.comparison import Comparison, current
-from harness.analysis.labels import counted, listed
-from harness.analysis.recommendation import recommendation
-from harness.analysis.verdict import verdict
+from harness.analysis.findings.recommendation import recommendation
+from harness.phrases import counted, listed
 from harness.report.blocks import Block, Heading, Section, TableBlock, Text, Value
 from harness.report.comparison_table import comparison_table
 from harness.results.method import METHOD
 from harness.results.record import StudyRecord
+from harness.wording.verdict import verdict
 
 
 def answer_section(study: StudyRecord, groups: list[Comparison]) -> Section:

@@ -1,8 +1,8 @@
 """What the kernel, the formulation and the multiclass strategy each do."""
 
-from harness.analysis.axes import Effect, effects
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import counted
+from harness.analysis.findings.axes import Effect, effects
+from harness.phrases import counted
 from harness.report.blocks import (
     Block,
     Heading,

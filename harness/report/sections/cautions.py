@@ -1,8 +1,8 @@
 """Warnings to act on."""
 
-from harness.analysis.cautions import KINDS, cautions
 from harness.analysis.comparison import Comparison
 from harness.report.blocks import Block, Group, Heading, Section, TableBlock, Text, Value
+from harness.wording.cautions import KINDS, cautions
 
 _MOST_UNFOLDED = 6  # rows
 

@@ -1,7 +1,7 @@
 """How the selected SVM and the baselines do on each class."""
 
 from harness.analysis.comparison import Comparison
-from harness.analysis.confusion import Confusion, confusion
+from harness.analysis.findings.confusion import Confusion, confusion
 from harness.report.blocks import Block, Group, Heading, TableBlock, Value, number
 
 _MOST_IN_MATRIX = 30  # classes

@@ -2,12 +2,11 @@
 
 from statistics import fmean
 
-from harness.analysis.chance import chance_tests
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import best_possible_name, counted, p_text, shape_facts, the_baseline
-from harness.analysis.leaderboard import Entry, leaderboard
-from harness.analysis.surface import surfaces
-from harness.analysis.verdict import dataset_verdict
+from harness.analysis.findings.chance import chance_tests
+from harness.analysis.findings.leaderboard import Entry, leaderboard
+from harness.analysis.findings.surface import surfaces
+from harness.phrases import counted, p_text, the_baseline
 from harness.report.blocks import (
     Block,
     Group,
@@ -28,6 +27,8 @@ from harness.report.sections.detection import detection_blocks
 from harness.report.sections.inspections import inspection_blocks
 from harness.results.files import file_name
 from harness.scoring.metrics import default_metric
+from harness.wording.data_facts import best_possible_name, shape_facts
+from harness.wording.verdict import dataset_verdict
 
 _MOST_UNFOLDED = 3  # datasets
 _MOST_DRAWN = 24  # datasets: past this, figures would take minutes and tens of megabytes

@@ -1,12 +1,12 @@
 """How the selected SVM and the baselines find the positive class, and their probabilities."""
 
 from harness.analysis.comparison import Comparison, Selection
-from harness.analysis.detection import flip_sentence
 from harness.report.blocks import Block, Heading, Picture, TableBlock, Text, Value
 from harness.report.figures.detection import probability_curves, ranking_curves
 from harness.results.files import file_name
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import COST, METRICS, SENSITIVITY
+from harness.wording.detection import flip_sentence
 
 _AUC = METRICS["auc"]
 _OF_PROBABILITIES = [each for each in METRICS.values() if each.needs == "probabilities"]
@@ -52,8 +52,8 @@ def _probabilities(
     caption = "Each model is calibrated on its training rows alone. Lower is better."
     blocks: list[Block] = [Heading("Probabilities"), _table(learners, _OF_PROBABILITIES, caption)]
     flips = {name: flip_sentence(each, group.positive) for name, each in learners.items()}
-    if said := [f"{name}: i{text[1:]}" for name, text in flips.items() if text]:
-        blocks.append(Text(" ".join(said)))
+    if prediction := [f"{name}: i{text[1:]}" for name, text in flips.items() if text]:
+        blocks.append(Text(" ".join(prediction)))
     if with_figures:
         caption = "Calibrated probabilities lie on the diagonal. The bars are 95% intervals."
         if group.positive:

@@ -1,10 +1,10 @@
 """Folds in time, what the models rely on, and whether more rows would help."""
 
 from harness.analysis.comparison import Comparison, Selection
-from harness.analysis.features import Kept, importances, twins, weights
-from harness.analysis.labels import listed
-from harness.analysis.learning import curve_sentence, learning_curve
-from harness.analysis.scorecard import Scorecard
+from harness.analysis.findings.features import Kept, importances, twins, weights
+from harness.analysis.findings.learning import curve_sentence, learning_curve
+from harness.analysis.statistics.scorecard import Scorecard
+from harness.phrases import listed
 from harness.report.blocks import Block, Group, Heading, Picture, TableBlock, Text, Value
 from harness.report.figures.inspections import importance_bars, learning_curves, over_time
 from harness.results.files import file_name
@@ -101,14 +101,16 @@ def _kept(learners: dict[str, Selection]) -> list[Block]:
 
 
 def _curves(group: Comparison, learners: dict[str, Selection], with_figures: bool) -> list[Block]:
-    metric, judging = group.metric, group.judging
+    metric, reading_options = group.metric, group.reading_options
     curves = {
-        k: c for k, v in learners.items() if (c := learning_curve(v.folds, v.card, metric, judging))
+        k: c
+        for k, v in learners.items()
+        if (c := learning_curve(v.folds, v.card, metric, reading_options))
     }
     if not curves:
         return []
     sentences = [
-        curve_sentence(own, metric, judging, f"the {name}") for name, own in curves.items()
+        curve_sentence(own, metric, reading_options, f"the {name}") for name, own in curves.items()
     ]
     blocks: list[Block] = [Heading("Would more rows help?"), Text(" ".join(sentences))]
     if with_figures:

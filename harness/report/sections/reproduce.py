@@ -1,7 +1,7 @@
 """What it takes to get the same numbers again."""
 
 from harness.analysis.comparison import Comparison
-from harness.analysis.labels import counted, listed, shown
+from harness.phrases import counted, listed, shown
 from harness.report.blocks import Block, Code, Group, Heading, Section, TableBlock, Text, Value
 from harness.report.methods import methods
 from harness.results.record import CellInfo, StudyRecord

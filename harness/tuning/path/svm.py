@@ -12,12 +12,13 @@ from harness.errors import FitFailed, Infeasible
 from harness.kernels.kernel import Kernel, resolve
 from harness.learners.learner import Learner
 from harness.learners.platt import one_vs_all_sigmoids
-from harness.learners.soft_margin import NuSvm, SoftMargin, far_centre
+from harness.learners.svm.nu_svm import NuSvm
+from harness.learners.svm.soft_margin import SoftMargin, far_centre
 from harness.learners.training import Training
 from harness.results.record import CandidateStatus
 from harness.scoring.decision import Decision
 from harness.scoring.prediction import Need
-from harness.tuning.path.grid import FittedGrid
+from harness.tuning.path.fitted_grid import FittedGrid
 from harness.tuning.trials import Trial, plain_search, plain_trial, ruled_out
 
 _COEFFICIENTS_AT_ONCE = 20_000_000
@@ -108,7 +109,7 @@ def _trials(
         kept = values if keeps_duels else np.empty((len(values), 0))
         decided.append((*strategy.combine(values, len(training.classes)), kept))
     predicted, scores, duels = (np.concatenate(x, axis=1) for x in zip(*decided, strict=True))
-    said = [
+    decisions = [
         Decision(predicted[k], scores[k], duels[k] if keeps_duels else None, strategy.calibrated)
         for k in range(len(chosen))
     ]
@@ -118,4 +119,4 @@ def _trials(
             yield position, ruled_out(learner.without_margin(training, grid.constant[k]))
         else:
             status: CandidateStatus = "ok" if grid.converged[k] else "unconverged"
-            yield position, Trial(status, said[count - 1], grid.n_support[k])
+            yield position, Trial(status, decisions[count - 1], grid.n_support[k])

@@ -8,11 +8,11 @@ import numpy as np
 from harness.arrays import Features, Ints, Params
 from harness.kernels.kernel import resolve
 from harness.learners.learner import Learner, Model
-from harness.learners.local import LocalModel, gathered, over_all_classes
-from harness.learners.machines import Solved
 from harness.learners.pipeline import OnlyClass, Pipeline
-from harness.learners.regions import Partition, partition
-from harness.learners.svm import Svm
+from harness.learners.svm.base import Svm
+from harness.learners.svm.local import LocalModel, gathered, over_all_classes
+from harness.learners.svm.machines import Solved
+from harness.learners.svm.regions import Partition, partition
 from harness.learners.training import Training
 from harness.preprocessing.step import Preprocessor
 from harness.scoring.decision import Decision
@@ -40,7 +40,7 @@ def local_search(
     """Runs `search` in each region. A candidate is scored on the held-out rows of all of them."""
     assert isinstance(learner, Svm)
     regions, members = partitioned(training, region_rows)
-    said: list[list[tuple[Ints, Decision]]] = [[] for _ in candidates]
+    decisions: list[list[tuple[Ints, Decision]]] = [[] for _ in candidates]
     sizes, unconverged, failed_trials = np.zeros(len(candidates)), set(), {}
     for rows, tested in zip(members, regions.members(held_out), strict=True):
         if not len(tested):
@@ -48,18 +48,23 @@ def local_search(
         region, present = training.part(rows)
         class_map = ClassMap(present, len(training.classes))
         for k, trial in search(learner, region, held_out[tested], candidates):
-            if trial.said is None:
+            if trial.decision is None:
                 failed_trials[k] = trial
                 continue
-            whole = over_all_classes(trial.said, class_map, learner.strategy_name)
+            whole = over_all_classes(trial.decision, class_map, learner.strategy_name)
             # With many classes the duels are large.
-            said[k].append((tested, whole._replace(duels=None) if need == "predicted" else whole))
+            decisions[k].append(
+                (tested, whole._replace(duels=None) if need == "predicted" else whole)
+            )
             sizes[k] += trial.size or 0
             if trial.status == "unconverged":
                 unconverged.add(k)
     yield from failed_trials.items()
     for k in sorted(set(range(len(candidates))) - failed_trials.keys()):
-        yield k, Trial("unconverged" if k in unconverged else "ok", gathered(said[k]), sizes[k])
+        yield (
+            k,
+            Trial("unconverged" if k in unconverged else "ok", gathered(decisions[k]), sizes[k]),
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,9 +14,9 @@ from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.data.resampling import Resampling
 from harness.errors import FitFailed, Infeasible
-from harness.learners.machines import Solved
 from harness.learners.pipeline import Pipeline
 from harness.learners.probabilities import PairSigmoids, fit_pair_sigmoids
+from harness.learners.svm.machines import Solved
 from harness.preprocessing.step import Preprocessor
 from harness.results.record import InnerScores
 from harness.tuning.grid_tuner import GridTuner
@@ -77,8 +77,8 @@ class SampledTuner(GridTuner):
         arguments = (split, explored, list(explored.outcomes)[best.chosen])
         (checked,) = yield [Call(recheck, arguments, "recheck", saved_as=("recheck", Recheck))]
         params = explored.space.at(tuple(checked.place)).params | checked.rescaled
-        moved = [replace(best, params=params)] if params != best.params else []
-        table, finalists = searched.table, moved + searched.finalists
+        rechecked = [replace(best, params=params)] if params != best.params else []
+        table, finalists = searched.table, rechecked + searched.finalists
         searched = Searched(table, finalists, searched.seconds + checked.seconds)
         if not self.region_rows:
             return searched

@@ -49,8 +49,8 @@ def with_copies(dataset: Dataset, asked: Copies | None) -> Dataset:
     if asked:
         return dataset
     subject = "Tuned" if dataset.splits else "Tested"
-    said = f"{subject} on rows unseen in training: {_stay(n_copies)}"
-    return replace(dataset, tested_on=f"{said} dataset.copies=apart undoes that.")
+    sentence = f"{subject} on rows unseen in training: {_stay(n_copies)}"
+    return replace(dataset, tested_on=f"{sentence} dataset.copies=apart undoes that.")
 
 
 def _stay(n_copies: int) -> str:
@@ -71,10 +71,10 @@ def _with_merged_groups(dataset: Dataset, patterns: Ints, n_copies: int, asked: 
     if dataset.splits or np.bincount(merged).max() > _LARGEST_MERGED * len(merged):
         warning = f"{WARNING}rows are copied across so many groups that no folds can part them."
         return dataset if dataset.splits else replace(dataset, notes=(*dataset.notes, warning))
-    said = (
+    sentence = (
         f"Groups that share a row count as one: {_stay(n_copies)} dataset.copies=apart undoes that."
     )
-    tested_on = f"{dataset.tested_on} {said}".lstrip()
+    tested_on = f"{dataset.tested_on} {sentence}".lstrip()
     return replace(dataset, groups=merged, n_copies=n_copies, tested_on=tested_on)
 
 

@@ -1,0 +1,1 @@
+"""What the Comparisons of a Study show."""

@@ -1,0 +1,108 @@
+"""What the models of some outer folds rely on: importances, weights and kept columns."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from harness.analysis.statistics.calibrated import variance_factor
+from harness.analysis.statistics.estimates import Interval, Z
+from harness.analysis.statistics.scorecard import Scorecard
+from harness.phrases import counted, listed
+from harness.results.record import FoldResult
+from harness.scoring.metric import Metric
+
+_MOST_NAMED = 3
+
+
+def importances(folds: list[FoldResult], card: Scorecard, metric: Metric) -> dict[str, Interval]:
+    """By column, the most important first. Empty unless every fold has them."""
+    found = [fold.importance for fold in folds if fold.importance]
+    if len(found) < len(folds) or not found:
+        return {}
+    losses, n_repeats = np.array([each.losses for each in found]), len(card.repeats)
+    of_rows = np.sum([each.variances for each in found], axis=0) * n_repeats / len(folds) ** 2
+    variances = of_rows * variance_factor(card, metric)
+    if len(folds) > 1:  # the folds' models may rely on different columns
+        variances = np.maximum(variances, losses.var(axis=0, ddof=1) * n_repeats / len(folds))
+    # A column that moved no test row may still move the next one.
+    halves = Z * np.maximum(np.sqrt(variances), metric.unit * n_repeats / len(card.rows))
+    means = losses.mean(axis=0)
+    return {
+        found[0].columns[k]: Interval(
+            *map(float, means[k] + halves[k] * np.array([0, -1, 1])), pattern=metric.pattern
+        )
+        for k in np.argsort(-means, kind="stable")
+    }
+
+
+def twins(folds: list[FoldResult], among: list[str]) -> dict[str, str]:
+    """Those of these columns that are strongly correlated with another, each pair once."""
+    known = {a: b for fold in folds if fold.importance for a, b in fold.importance.twins.items()}
+    found: dict[str, str] = {}
+    for name in among:
+        if name in known and found.get(known[name]) != name:
+            found[name] = known[name]
+    return found
+
+
+def weights(folds: list[FoldResult]) -> dict[str, dict[str, Interval]]:
+    """By class and feature: the mean and the range over the folds, largest first.
+
+    Only of features that every fold's model has among its largest.
+    """
+    found = [fold.importance.weights if fold.importance else {} for fold in folds]
+    by_class = {}
+    for label in (label for label in found[0] if all(label in each for each in found)):
+        shared = [name for name in found[0][label] if all(name in each[label] for each in found)]
+        values = {name: [each[label][name] for each in found] for name in shared}
+        spans = {
+            name: Interval(fmean(own), min(own), max(own), pattern=".3g")
+            for name, own in values.items()
+        }
+        by_class[label] = dict(sorted(spans.items(), key=lambda pair: -pair[1].mean))
+    return by_class
+
+
+@dataclass(frozen=True)
+class Kept:
+    """The columns that `reduce=anova` kept in each fold."""
+
+    lists: list[list[str]]
+
+    @classmethod
+    def of(cls, folds: list[FoldResult]) -> "Kept | None":
+        lists = [fold.kept for fold in folds if fold.kept is not None]
+        return cls(lists) if lists and len(lists) == len(folds) else None
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """The most often kept first."""
+        counts = Counter(name for names in self.lists for name in names)
+        return {name: count / len(self.lists) for name, count in counts.most_common()}
+
+    def sentence(self) -> str:
+        sizes = sorted(map(len, self.lists))
+        size, shares = listed(map(str, (sizes[0], sizes[-1])), "to"), self.shares
+        always = sum(share == 1 for share in shares.values())
+        if always == len(shares):
+            return f"Every outer fold kept the same {counted(always, 'column')}."
+        return (
+            f"The {len(self.lists)} outer folds kept {size} columns each, but {len(shares):,} "
+            f"different ones in all; {always or 'none'} of them in every fold."
+        )
+
+
+def importance_sentence(found: dict[str, Interval], folds: list[FoldResult], who: str) -> str:
+    clear = [name for name, each in found.items() if each.low > 0]
+    top = [f"'{name}' ({found[name].mean:+{found[name].pattern}})" for name in clear[:_MOST_NAMED]]
+    are_correlated = bool(twins(folds, list(found)[: max(len(clear), _MOST_NAMED)]))
+    if not top:
+        hidden = " Correlated columns can stand in for each other." if are_correlated else ""
+        return f"No single column is shown to matter to {who}.{hidden}"
+    more = f", of {len(clear):,} that clearly matter" if len(clear) > len(top) else ""
+    doubt = (
+        " Some are correlated with others, so the order is unreliable." if are_correlated else ""
+    )
+    return f"Shuffling a column hurts {who} most for {listed(top)}{more}.{doubt}"

@@ -1,1 +1,0 @@
-"""How far a score, or a difference of two, may lie from the truth. There are two methods."""

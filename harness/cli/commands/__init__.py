@@ -1,0 +1,1 @@
+"""One module for each command. `run` is the one without a name."""

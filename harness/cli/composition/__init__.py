@@ -1,0 +1,1 @@
+"""From `key=value` to the Jobs of a sweep, by Hydra."""

@@ -1,0 +1,1 @@
+"""Finds the table in the rows of a text file or a sheet."""

@@ -1,0 +1,1 @@
+"""The SVM formulations, and the models that they fit."""

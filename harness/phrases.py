@@ -1,0 +1,42 @@
+"""Values and lists as they stand in a sentence or a command."""
+
+from collections.abc import Iterable
+from typing import Any
+
+
+def shown(value: Any) -> str:
+    """A setting as a user would type it."""
+    if isinstance(value, list):
+        return f"[{','.join(map(shown, value))}]"
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{key}:{shown(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, bool) or value is None:
+        return {True: "true", False: "false", None: "null"}[value]
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def assignments(settings: dict[str, Any]) -> list[str]:
+    return [f"{key}={shown(value)}" for key, value in settings.items()]
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[str], conjunction: str = "and") -> str:
+    """As in "a, b and c", without repeats."""
+    *others, last = dict.fromkeys(items)
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def the_baseline(name: str) -> str:
+    """As in a sentence."""
+    return "the tree" if name == "tree" else f"the {name} baseline"
+
+
+def p_text(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def p_phrase(p: float) -> str:
+    return f"p {'' if p < 0.001 else '= '}{p_text(p)}"

@@ -1,0 +1,1 @@
+"""Findings as sentences: the verdict, and what to beware of."""
