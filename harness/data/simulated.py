@@ -28,6 +28,10 @@ class Simulated(ABC):
         if self.n_rows < 1:
             raise InputError(f"dataset.n_rows must be at least 1, not {self.n_rows}.")
         check_limit("rows", self.n_rows, f"dataset.n_rows={self.n_rows}", "Lower it.")
+        n_features = vars(self).get("n_features", 2)
+        subject = f"dataset.n_features={n_features} with {self.n_rows:,} rows"
+        check_limit("columns", n_features, subject, "Lower it.")
+        check_limit("cells", self.n_rows * n_features, subject, "Lower it.")
         for key, value in vars(self).items():
             if key != "name" and not 0 <= value < np.inf:
                 raise InputError(f"dataset.{key} must be finite and not negative, but is {value}.")
@@ -73,8 +77,6 @@ class Gaussians(Simulated):
     def draw(self, y: Ints, rng: np.random.Generator) -> tuple[Floats, Ints]:
         if self.n_features < 1:
             raise InputError("dataset.n_features must be at least 1.")
-        subject = f"dataset.n_features={self.n_features} with {len(y):,} rows"
-        check_limit("cells", len(y) * self.n_features, subject, "Lower it.")
         shift = (y[:, None] - 0.5) * self.distance / np.sqrt(self.n_features)
         return rng.standard_normal((len(y), self.n_features)) + shift, y
 
@@ -141,8 +143,6 @@ class Friedman(Simulated):
     def draw(self, y: Ints, rng: np.random.Generator) -> tuple[Floats, Floats]:
         if self.n_features < 5:
             raise InputError("dataset.n_features must be at least 5.")
-        subject = f"dataset.n_features={self.n_features} with {len(y):,} rows"
-        check_limit("cells", len(y) * self.n_features, subject, "Lower it.")
         X, values = make_friedman1(
             len(y), self.n_features, noise=self.noise, random_state=self.seed
         )

@@ -27,6 +27,8 @@ from harness.preprocessing.raw_columns import (
 from harness.preprocessing.step import Preprocessor
 from harness.scoring.decision import Decision
 
+_MOST_ESTIMATORS = 100_000  # of an ensemble, all of which are made before the first is fitted
+
 
 def _as_accepted(estimator: Any, X: Features) -> Features:
     return X.toarray() if sparse.issparse(X) and not get_tags(estimator).input_tags.sparse else X
@@ -90,6 +92,13 @@ class Baseline(Learner):
         ):
             if key not in self.estimator.get_params():
                 raise unknown(f"parameter of {self.name}", key, self.estimator.get_params())
+        fixed = {key: [value] for key, value in self.estimator.get_params().items()}
+        for key, values in (fixed | self.grid).items():
+            sizes = [each for each in values if isinstance(each, int | float)]
+            if key.endswith("n_estimators") and max(sizes, default=0) > _MOST_ESTIMATORS:
+                raise InputError(
+                    f"{key}={max(sizes):.0f} is past the limit of {_MOST_ESTIMATORS:,}. Lower it."
+                )
 
     def balanced(self) -> Self:
         has_own = self.estimator.get_params()["class_weight"] or "class_weight" in self.grid

@@ -24,7 +24,10 @@ from harness.preprocessing.recipe import Recipe
 from harness.solvers.primal import primal_is_faster
 from harness.tuning.grid_tuner import GridTuner
 from harness.tuning.search import search_for
+from harness.tuning.space import Space
 from harness.tuning.spec import Spec
+
+_MOST_CANDIDATES = 100_000
 
 
 class CheckedJob:
@@ -122,6 +125,11 @@ def _learner(
         keys = keys | {"counted": None}
     taken = {field.name: keys[field.name] for field in fields(kind) if field.name in keys}
     learner: Learner = kind(**(section | taken), grid=grid)
+    if (count := len(Space.of(learner))) > _MOST_CANDIDATES:
+        raise InputError(
+            f"The grid of {learner.name} has {count:,} candidates, past the limit of "
+            f"{_MOST_CANDIDATES:,}. Give shorter lists."
+        )
     return learner
 
 

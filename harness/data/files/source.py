@@ -10,7 +10,7 @@ import numpy as np
 from harness.data.dataset import Dataset
 from harness.data.files.dialect import Dialect
 from harness.data.files.formats.graphs import is_tu_folder, read_tu_folder
-from harness.data.files.formats.libsvm import uses_index_zero, without_index_zero
+from harness.data.files.formats.libsvm import uses_index_zero, without_unused_indices
 from harness.data.files.label_file import with_labels
 from harness.data.files.opening import find_file
 from harness.data.files.reading import read_table
@@ -50,7 +50,7 @@ class File(Roles, Dialect):
                 raise InputError("dataset.test_path is the training file. Name another file.")
             table = _with_test_rows(table, self._rows(test_path, table.names))
         if table.numbered:
-            table = without_index_zero(table)
+            table = without_unused_indices(table)
         stem = Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", path.name)).stem
         try:
             return [interpret(table, roles, self.name or stem, source=f"file {path.name}")]

@@ -14,6 +14,8 @@ from harness.data.limits import check_limit
 from harness.data.tables.table import Table
 from harness.errors import InputError
 
+_MANY_INDICES = 100_000
+
 
 def read_libsvm(origin: str, lines: Iterator[str]) -> Iterator[Table]:
     """The columns are `label`, then the features by their index, from 0."""
@@ -48,11 +50,15 @@ def uses_index_zero(table: Table) -> bool:
     return bool((table.matrix.indices == 1).any())
 
 
-def without_index_zero(table: Table) -> Table:
-    """Most files count their features from 1."""
-    if uses_index_zero(table):
+def without_unused_indices(table: Table) -> Table:
+    """Most files count their features from 1, and some use only a few of very many indices."""
+    used = np.unique(table.matrix.indices)
+    if len(table.names) > max(_MANY_INDICES, 10 * len(used)):  # hashed words, say
+        kept = [0, *used.tolist()]
+    elif uses_index_zero(table):
         return _as_gram_matrix(table)
-    kept = [0, *range(2, len(table.names))]
+    else:
+        kept = [0, *range(2, len(table.names))]
     return replace(table, names=[table.names[i] for i in kept], matrix=table.matrix[:, kept])
 
 
