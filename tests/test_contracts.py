@@ -101,7 +101,7 @@ def test_learner(name):
 @pytest.mark.parametrize("name", ["c_svm", "nu_svm", "tree", "knn"])
 def test_a_key_that_leaves_the_id_alone_leaves_the_model_alone(name):
     data = "wine" if name == "nu_svm" else "glass"  # where a line leaves a small ν a margin
-    base = f"dataset={data} learner={name} C=1 nu=0.07 kernel.gamma=0.1 cp=0.01"
+    base = f"dataset={data} learner={name} C=1 nu=0.07 kernel.gamma=0.1 cp=0.01 metric=error"
     changes = "C=9 nu=0.05 cp=0.2 min_leaf=1 c_per_row=true multiclass=ova scale=none max_iter=2"
     changes += " tol=0.1 kernel.degree=2 kernel=linear" + " class_weight=balanced" * (
         name != "nu_svm"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from harness.analysis.findings.recommendation import recommendation
+from harness.analysis.findings.recommendation import plateau_width, recommendation
 from harness.analysis.findings.surface import surfaces
 from tests.analysis.made import erring, made, said, spread, table_of_C, with_errors
 from tests.support import cells, compared, compute, dataset, result
@@ -24,11 +24,13 @@ def inner_scores(result):
         "learner=nu_svm kernel=poly multiclass=ova nu=[0.9,0.5,0.1] scale=minmax",
     ],
 )
-def test_the_keys_give_the_candidate_with_the_best_mean_inner_score(line):
+def test_the_keys_give_a_candidate_on_the_best_cells_plateau(line):
     results = compute(cells(f"{FAST} baselines=[] {line}"))
     again = result(f"{FAST} {recommendation(compared(results)).keys}")
-    best = min(np.nanmin(inner_scores(each)) for each in results)
-    assert inner_scores(again) == pytest.approx([best])
+    best = min((inner_scores(each) for each in results), key=np.nanmin)
+    (score,) = inner_scores(again)
+    assert np.nanmin(abs(best - score)) < 1e-9
+    assert score <= np.nanmin(best) + plateau_width(compared(results))
 
 
 @pytest.mark.parametrize("keys", ["grid: {length_scale: [4, 1]}", "length_scale: [4, 1]"])

@@ -80,7 +80,6 @@ def test_cross_validating_it_gives_the_commands_folds():
     accuracies = cross_val_score(TunedSVC(), *IRIS, cv=SHUFFLED)
     errors = fold_scores(result("dataset=iris"))
     np.testing.assert_allclose(1 - accuracies, errors, atol=1e-12)
-    assert 1 - accuracies.mean() == pytest.approx(0.04667, abs=1e-5)  # scikit-learn's own
 
 
 def test_a_list_of_kernels_is_tuned_within_a_pipeline():

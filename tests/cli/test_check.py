@@ -15,6 +15,7 @@ from harness.learners.svm.multiclass import STRATEGIES
 from harness.learners.tree import Tree
 from harness.locations import EXPERIMENTS
 from harness.planning.catalog import Catalog
+from harness.results.method import METHOD
 from harness.running.pools.pool import ThreadPool
 from harness.tuning.tuner import Tuner
 from tests.support import cells
@@ -59,7 +60,7 @@ def test_unchanged_code_passes_and_writes_nothing(check, reference, workspace):
     assert reference.read_bytes() == before
     assert not workspace.exists()
     stored = json.loads(before)
-    assert (stored["format"], "numpy" in stored["versions"]) == (1, True)
+    assert (stored["method"], "numpy" in stored["versions"]) == (METHOD, True)
     assert list(stored["cells"]) == sorted(stored["cells"])
 
 

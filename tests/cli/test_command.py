@@ -12,7 +12,16 @@ from harness.cli.composition.sweep import compose_sweep
 from harness.cli.usage import KEYS
 from harness.planning.catalog import GROUPS
 from harness.yaml_files import flattened
-from tests.support import ROOT, command, decoded, mlflow_runs, result, start, untimed
+from tests.support import (
+    ROOT,
+    command,
+    decoded,
+    mean_score,
+    mlflow_runs,
+    result,
+    start,
+    untimed,
+)
 
 SMALL = "C=[1,10] kernel.gamma=0.1 cp=0.01"
 
@@ -25,11 +34,13 @@ def test_the_main_job_logs_reports_and_resumes(tmp_path, workspace, harness):
     (tmp_path / "elsewhere").mkdir()
     first = command("dataset=iris kernel=rbf -m", cwd=tmp_path / "elsewhere")
     assert first.code == 0, first.err
-    assert "0.047 [" in first.out
+    expected = result("dataset=iris")
+    error, sizes = mean_score(expected), [fold.size["n_support"] for fold in expected.folds]
+    assert f"{error:.3f} [" in first.out
     assert "python -m harness ui" in first.out
     assert "Warning" not in first.err
     report = Path(first.out.split("Report: ")[1].splitlines()[0])
-    assert "0.047" in report.read_text()
+    assert f"{error:.3f}" in report.read_text()
     assert not list((tmp_path / "elsewhere").iterdir())
 
     client, runs = mlflow_runs(workspace)
@@ -37,13 +48,13 @@ def test_the_main_job_logs_reports_and_resumes(tmp_path, workspace, harness):
     svm, tree = by_learner["c_svm"], by_learner["tree"]
     assert [run.info.status for run in runs] == ["FINISHED"] * 2
     assert svm.info.run_name == "iris: c_svm rbf ovo"
-    assert svm.data.metrics["error"] == pytest.approx(7 / 150)
-    assert svm.data.metrics["n_support"] == 31
-    assert svm.data.metrics["support_fraction"] == pytest.approx(31 / 120)
-    assert svm.data.metrics["minus_tree"] == pytest.approx(7 / 150 - tree.data.metrics["error"])
+    assert svm.data.metrics["error"] == pytest.approx(error)
+    assert svm.data.metrics["n_support"] == pytest.approx(sum(sizes) / 5)
+    assert svm.data.metrics["support_fraction"] == pytest.approx(sum(sizes) / 5 / 120)
+    assert svm.data.metrics["minus_tree"] == pytest.approx(error - tree.data.metrics["error"])
     assert {"n_leaves", "depth", "auc", "optimism", "fit_seconds"} < set(tree.data.metrics)
     history = client.get_metric_history(svm.info.run_id, "fold_n_support")
-    assert [m.value for m in sorted(history, key=lambda m: m.step)] == [59, 14, 28, 15, 39]
+    assert [m.value for m in sorted(history, key=lambda m: m.step)] == sizes
     artifacts = Path(client.download_artifacts(svm.info.run_id, "", tmp_path))
     record = decoded((artifacts / "result.json").read_bytes())
     assert svm.inputs.dataset_inputs[0].dataset.digest == record.cell.dataset.hash

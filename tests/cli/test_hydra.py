@@ -54,7 +54,7 @@ def jobs(line, *folders):
         "learner=logistic +learner.grid.tol=0.1 ++learner.capped=false ~learner.grid.C",
         "experiment=child",
         "experiment=folds study=s",
-        "experiment=a/b dataset=lab/mine +cv=fast kernel.grid.C.0=7 kernel={gamma:2}",
+        "experiment=a/b dataset=lab/mine +cv=fast baselines.0=knn kernel={gamma:2}",
     ],
 )
 def test_a_job_is_what_hydra_composes(line, folder):

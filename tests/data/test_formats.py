@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 from harness.data.dataset import Column
+from harness.data.files.source import File
 from harness.data.limits import LIMITS
 from harness.errors import InputError
 
@@ -194,3 +195,11 @@ def test_limits(load, monkeypatch, unit, limit):
     monkeypatch.setitem(LIMITS, unit, limit)
     with pytest.raises(InputError, match=f"past the limit of {limit} {unit}"):
         load(content)
+
+
+def test_of_very_many_libsvm_indices_only_those_in_use_are_features(tmp_path):
+    lines = (f"{k % 2} 3:{k % 7} 1999999:{k % 5 + 1}\n" for k in range(40))
+    (tmp_path / "hashed").write_text("".join(lines))
+    (data,) = File(path=str(tmp_path / "hashed")).load()
+    assert [column.name for column in data.columns] == ["3", "1999999"]
+    assert data.X[:, 1].tolist() == [k % 5 + 1 for k in range(40)]

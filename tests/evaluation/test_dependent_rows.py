@@ -48,7 +48,7 @@ def test_features_that_say_nothing_score_as_chance(name, undo, whom):
 
 def test_a_number_of_new_subjects_is_no_better_known_than_by_its_mean():
     found = result(f"{trap('subjects-twice')} {GRID} epsilon=0.1")
-    assert summary(found)["rmse"] > 0.95 * found.cell.dataset.spread
+    assert summary(found)["rmse"] > 0.95 * found.cell.task.spread
 
 
 def test_leave_one_out_on_noise_is_chance():

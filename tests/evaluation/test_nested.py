@@ -109,8 +109,9 @@ def test_missing_cells_and_categories_are_handled_inside_the_folds():
     ("name", "error", "n_support"),
     [("iris", 0.04667, [59, 14, 28, 15, 39]), ("wdbc", 0.01759, [45, 60, 57, 51, 85])],
 )
-def test_the_default_cell_gives_scikit_learns_published_numbers(name, error, n_support):
-    ours = result(f"dataset={name}")
+def test_libsvms_usual_grid_gives_scikit_learns_published_numbers(name, error, n_support):
+    C, gamma = ([2.0**k for k in range(*ends, 2)] for ends in ((-5, 16), (-15, 4)))
+    ours = result(f"dataset={name} 'C={C}' 'kernel.gamma={gamma}'")
     assert summary(ours)["error"] == pytest.approx(error, abs=5e-6)
     assert [fold.size["n_support"] for fold in ours.folds] == n_support
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from sklearn.metrics.pairwise import pairwise_kernels
 
-from tests.support import candidates, cell
+from tests.support import cell
 
 PARAMS = {"gamma": 0.3, "degree": 3, "coef0": 0.7}
 FORMULAS = {
@@ -66,19 +66,3 @@ def test_the_compiled_exp_is_as_exact_as_numpys():
 
 def test_sigma_is_a_bandwidth():
     assert cell("kernel.sigma=0.5").info.id == cell("kernel.gamma=2").info.id
-
-
-@pytest.mark.parametrize(
-    ("line", "count", "first", "second"),
-    [
-        ("kernel=rbf", 110, {"C": 2**-5, "gamma": 2**-15}, {"C": 2**-5, "gamma": 2**-13}),
-        ("kernel=laplace", 66, {"C": 2**-5, "gamma": 2**-9}, {"C": 2**-5, "gamma": 2**-7}),
-        ("kernel=quadratic", 16, {"C": 2**-5, "coef0": 0}, {"C": 2**-5, "coef0": 1}),
-        ("learner=nu_svm kernel=linear", 10, {"nu": 0.8}, {"nu": 0.6}),
-        ("learner=tree", 24, {"cp": 0.1, "min_leaf": 7}, {"cp": 0.1, "min_leaf": 3}),
-        ("kernel=auto", 232, {"kernel": "linear", "C": 2**-5}, {"kernel": "linear", "C": 2**-3}),
-    ],
-)
-def test_default_grids_run_simplest_first(line, count, first, second):
-    found = candidates(cell(line))
-    assert (len(found), *found[:2]) == (count, first, second)

@@ -7,10 +7,11 @@ import pytest
 from harness.analysis.comparison import comparisons
 from harness.analysis.findings.across import learner_columns
 from harness.analysis.findings.recommendation import plateau_width
+from harness.cli.composition.sweep import compose_sweep
 from harness.errors import InputError
-from harness.planning.design_checks import design_notes
+from harness.planning.plan import plan
 from harness.results.record import ReadingOptions
-from tests.support import cell, cells, compared, compute, mean_score, mlflow_runs, result
+from tests.support import cell, cells, compared, compute, mean_score, mlflow_runs, result, words
 
 MANY = "dataset=moons dataset.n_rows=21000"
 
@@ -70,7 +71,9 @@ def test_a_rare_class_gets_a_larger_sample(n_rare, tune_rows, tmp_path):
     )
     line = f"dataset=file dataset.path={tmp_path}/t.csv"
     assert sizes(line)[0] == tune_rows
-    assert "Raise tune_rows" in " ".join(design_notes(cell(f"{line} tune_rows=500"), ()))
+    assert "Raise tune_rows" in " ".join(
+        plan(compose_sweep(words(f"{line} tune_rows=500"), False, []).jobs).notes
+    )
 
 
 def test_the_plateau_is_as_wide_as_the_samples_noise():

@@ -43,7 +43,7 @@ from tests.support import candidates, cell, cells
         ("dataset=glob(q*) -m", "matches nothing"),
         ("learner=nu_svm class_weight=balanced", "would ignore"),
         ("baselines=[forrest]", "Did you mean 'forest'"),
-        ("dataset=letter kernel=laplace compute.memory=1GB", "2.05 GB"),
+        ("dataset=letter kernel=laplace search=libsvm compute.memory=1GB", "2.05 GB"),
         ("compute.workers=1,2 -m", "cannot be swept"),
         ("dataset=iris sonar", "key=value"),
         ("reslts", "Did you mean 'results'"),
@@ -126,7 +126,7 @@ def test_a_repeated_key_gets_a_note(harness):
 
 def test_a_dry_run_counts_fits_and_notes_unused_keys(harness, workspace):
     finished = harness("dataset=sonar --dry-run nu=0.1 multiclass=ova -m kernel=rbf cp=0.1")
-    assert "2 Cells, 2,835 fits" in finished.out  # 5 x (110 x 5 + 1) + 5 x (3 x 5 + 1)
+    assert "2 Cells, 835 fits" in finished.out  # 5 x (30 x 5 + 1) + 5 x (3 x 5 + 1)
     noted = [line.split()[1] for line in finished.err.splitlines() if "no effect" in line]
     assert noted == ["nu", "multiclass"]
     assert not workspace.exists()

@@ -10,9 +10,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 from harness.kernels.counting import Counts, Spectrum
-from harness.learners import preprocessing
 from harness.preprocessing.encoder import Encoder
-from harness.preprocessing.scaling import fitted_scaler, scaled
+from harness.preprocessing.scaling import SCALERS, scaled
 from tests.support import dataset, fitted, from_arrays
 
 
@@ -53,8 +52,8 @@ def test_models_decide_alike_on_sparse_and_dense_columns(line, monkeypatch):
     frame = pd.DataFrame({"size": X[:, 0], "place": X[:, 1].astype(str)})
     data = from_arrays(frame, X[:, 0] + X[:, 1] % 2 > 5.5)
     model, training = fitted(line, data)
-    monkeypatch.setattr(preprocessing, "_DENSE_ONE_HOT_COLUMNS", 1)
-    monkeypatch.setattr(preprocessing, "_DENSE_ONE_HOT_VALUES", 1)
+    monkeypatch.setattr("harness.preprocessing.encoder._DENSE_ONE_HOT_COLUMNS", 1)
+    monkeypatch.setattr("harness.preprocessing.encoder._DENSE_ONE_HOT_VALUES", 1)
     sparse_model, sparse_training = fitted(line, data)
     assert sparse.issparse(sparse_training.X)
     np.testing.assert_allclose(
@@ -75,4 +74,4 @@ def test_standardising_equals_scikit_learns_to_the_last_digit():
     units, origins = [1, 1e-9, 1e9, 0, 1], [0, 0, 5, 0.1, 1e8]
     X = np.random.default_rng(0).standard_normal((50, 5)) * units + origins
     theirs = StandardScaler().fit(X).transform(X)
-    np.testing.assert_array_equal(scaled(fitted_scaler(X, by_range=False), X), theirs)
+    np.testing.assert_array_equal(scaled(SCALERS["standard"](X), X), theirs)

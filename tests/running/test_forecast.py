@@ -21,6 +21,7 @@ from harness.running.progress import progress_text
 from tests.support import as_stored, cell, cells, compute, untimed
 
 LOCAL = "dataset=moons dataset.n_rows=1500 tune_rows=100 region_rows=40 cv.test_share=0.2 C=[1,4]"
+LOCAL += " kernel.gamma=[0.5,2]"
 
 
 @pytest.mark.parametrize(("seen", "taken"), [(0.2, 1.5), (1.7, 2.0), (3.0, 2.4)])
