@@ -56,5 +56,6 @@ def suffixes(cells: list[CellInfo]) -> dict[str, str]:
 
 
 def _as_asked(cell: CellInfo) -> dict[str, Any]:
-    """The settings, but for a threshold that is tuned by default, as it is on some data only."""
-    return {k: v for k, v in cell.settings.items() if k != "threshold" or k in cell.overrides}
+    """The settings, but for those that a rare class implies, as it does on some data only."""
+    implied = {"threshold", "class_weight"} - cell.overrides.keys()
+    return {key: value for key, value in cell.settings.items() if key not in implied}

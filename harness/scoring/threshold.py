@@ -65,10 +65,13 @@ class Threshold:
                 losses[right[..., label] < min(share * (n_rows + 1) - 1e-9, n_rows)] = np.inf
         losses[~is_cut] = np.inf
         n_best = (is_cut & (losses <= losses.min(axis=1, keepdims=True) + TIE)).cumsum(axis=1)
-        middles = (n_best > n_best[:, -1:] // 2).argmax(axis=1).tolist()
+        middles = (n_best > n_best[:, -1:] // 2).argmax(axis=1)
+        # Where only the two ends are best, every row gets one label: the commoner one.
+        at_ends = (n_best[:, -1] == 2) & (n_best[:, 0] == 1) & (n_best[:, -2] == 1)
+        middles[at_ends] = n if counts[0] >= counts[1] else 0
         return [
             -ALWAYS if k == 0 else ALWAYS if k == n else float(own[k] + own[k + 1]) / 2
-            for own, k in zip(ordered, middles, strict=True)
+            for own, k in zip(ordered, middles.tolist(), strict=True)
         ]
 
     def cut_at_probability(self, task: Task, slope: float, offset: float) -> float:

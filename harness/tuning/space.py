@@ -91,6 +91,9 @@ class Space:
         grids = []
         for grid, axes in enumerate(self.grids):
             own = {place[1:]: loss for place, loss in losses.items() if place[0] == grid}
+            if own and tie < min(own.values()) and max(own.values()) <= min(own.values()) + tie:
+                grids.append(tuple(map(_widened, axes)))
+                continue
             grown = []
             for position, axis in enumerate(axes):
                 by_rung = dict.fromkeys(axis.tried, math.inf)
@@ -111,6 +114,13 @@ class Space:
 
     def _places(self, grid: int) -> Iterator[Place]:
         return product([grid], *(axis.tried for axis in self.grids[grid]))
+
+
+def _widened(axis: Axis) -> Axis:
+    """Candidates that all err alike have learnt nothing, and none of them shows the way."""
+    if axis.name == "gamma":
+        return axis.extended(-1).extended(+1)
+    return axis.extended(+1) if axis.name == "C" else axis
 
 
 def _grown(axis: Axis, by_rung: dict[int, float], tie: float, least_gain: float) -> Axis:

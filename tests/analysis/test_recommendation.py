@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from harness.analysis.findings.candidates import points
 from harness.analysis.findings.recommendation import plateau_width, recommendation
 from harness.analysis.findings.surface import surfaces
 from tests.analysis.made import erring, made, said, spread, table_of_C, with_errors
@@ -27,7 +28,7 @@ def inner_scores(result):
 def test_the_keys_give_a_candidate_on_the_best_cells_plateau(line):
     results = compute(cells(f"{FAST} baselines=[] {line}"))
     again = result(f"{FAST} {recommendation(compared(results)).keys}")
-    best = min((inner_scores(each) for each in results), key=np.nanmin)
+    best = min((np.array([point.score for point in points(x)]) for x in results), key=min)
     (score,) = inner_scores(again)
     assert np.nanmin(abs(best - score)) < 1e-9
     assert score <= np.nanmin(best) + plateau_width(compared(results))

@@ -22,7 +22,7 @@ def coded(n_rows, n_levels):
 
 def encoded(X):
     encoder = Encoder(np.array([False, True]), "standard")
-    encoder.fit(X, np.arange(len(X)) % 2)
+    encoder.fit_transform(X, np.arange(len(X)) % 2)
     return encoder.transform(X)
 
 
@@ -64,7 +64,7 @@ def test_models_decide_alike_on_sparse_and_dense_columns(line, monkeypatch):
 def test_libsvm_takes_wide_counts():
     promoters = dataset("promoters")
     counts = Counts(Spectrum("spectrum", {"k": [6]}, []), {"k": 6}, normalised=True)
-    counts.fit(promoters.X, promoters.y)
+    counts.fit_transform(promoters.X, promoters.y)
     rows = counts.transform(promoters.X)
     assert sparse.issparse(rows)
     assert SVC(kernel="linear").fit(rows, promoters.y).score(rows, promoters.y) == 1

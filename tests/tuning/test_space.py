@@ -96,11 +96,18 @@ def test_it_stops_at_its_limit_and_never_changes_a_list():
     assert (found["C"][-1], found["gamma"]) == (2**15, [1, 2])
 
 
-@pytest.mark.parametrize("loss", [lambda C: 0.3, lambda C: 0.0, lambda C: 0.3 - 1e-4 * math.log(C)])
+@pytest.mark.parametrize(
+    "loss", [lambda C: max(0.3, 0.01 / C), lambda C: 0.0, lambda C: 0.3 - 1e-4 * math.log(C)]
+)
 def test_a_tie_or_a_slight_gain_is_no_winning_edge(loss):
     assert grown("kernel=linear", loss)["C"] == [
         each["C"] for each in candidates(cell("kernel=linear"))
     ]
+
+
+def test_a_window_of_equally_poor_candidates_is_widened_until_one_differs():
+    found = grown("", lambda C, gamma: 0.1 if gamma < 2**-8 and C > 1000 else 0.33)
+    assert found["gamma"][0] < 2**-8 < 1000 < found["C"][-1]
 
 
 def test_nu_goes_on_until_one_is_feasible():
@@ -111,7 +118,7 @@ def test_nu_goes_on_until_one_is_feasible():
 def test_very_wide_rows_do_not_all_get_one_label():
     X, y = np.random.default_rng(0).normal(size=(60, 20_000)), np.arange(60) % 3 == 0
     X[y, :2000] += 0.6
-    assert mean_score(result("cv.inner=3", from_arrays(X, 1 * y))) < 0.15  # one label gives 0.333
+    assert mean_score(result("", from_arrays(X, 1 * y))) < 0.15  # one label gives 0.333
 
 
 def test_one_feature_gets_a_kernel_as_narrow_as_its_waves():
