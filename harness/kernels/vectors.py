@@ -28,7 +28,7 @@ class _Decaying(Kernel):
 
     parameters = ("gamma",)
     ladders: ClassVar = {
-        "C": powers_of_two(-9, -1, 7, 15),
+        "C": powers_of_two(-9, -1, 9, 15),
         "gamma": powers_of_two(-15, -5, 1, 15, relative=True),
     }
 

@@ -13,7 +13,7 @@ from harness.evaluation.splits import CrossValidation, Splits
 from harness.learners.learner import Learner
 from harness.learners.svm.base import Svm
 from harness.learners.svm.nu_svm import NuSvm
-from harness.learners.svm.regions import LARGEST_REGION
+from harness.learners.svm.regions import LARGEST_REGION, WITH_BORDER
 from harness.planning.config import Config
 from harness.planning.specs import CheckedJob
 from harness.tuning.grid_tuner import GridTuner
@@ -22,7 +22,8 @@ from harness.tuning.sampled.tuner import SampledTuner
 # In variables of the dual: one for a row of a class, and two for a row of a numeric target.
 _LARGE = 10_000
 _LARGEST_EXACT = 20_000  # of one binary problem
-_REGION = 4_000
+_REGION = 8_000
+_SMALL_REGION, _VERY_LARGE = 4_000, 250_000  # past this, time counts for more than the last gain
 
 _TEST_SHARE = 0.2
 _TUNE_ROWS_PER_CLASS = 1_000
@@ -63,7 +64,9 @@ def tuner_for(exact: GridTuner, config: Config, dataset: Dataset, splits: Splits
     region_rows = _region_rows(learner, config, dataset) if isinstance(learner, Svm) else None
     if region_rows and region_rows >= n_train:
         region_rows = None
-    in_one_fit = min(n_train, LARGEST_REGION * region_rows) if region_rows else n_train
+    in_one_fit = (
+        min(n_train, WITH_BORDER * LARGEST_REGION * region_rows) if region_rows else n_train
+    )
     learner.require_suitable(dataset, in_one_fit, exact.memory)
     if not (splits.tune_rows or region_rows):
         return exact
@@ -87,7 +90,8 @@ def _region_rows(learner: Svm, config: Config, dataset: Dataset) -> int | None:
     rows, per_row = len(dataset), _variables_per_row(dataset)
     if not dataset.is_regression:
         rows = learner.strategy.largest_problem(np.bincount(dataset.y))
-    return _REGION // per_row if rows * per_row > _LARGEST_EXACT else None
+    region = _REGION if rows * per_row <= _VERY_LARGE else _SMALL_REGION
+    return region // per_row if rows * per_row > _LARGEST_EXACT else None
 
 
 def _obstacle_to_regions(learner: Learner) -> str | None:

@@ -33,16 +33,17 @@ def test_on_small_data_no_id_changes(keys):
     [
         ("dataset=moons dataset.n_rows=10000", (None, None, None)),
         ("dataset=moons dataset.n_rows=10001", (2000, None, 0.2)),
-        (MANY, (2000, 4000, 0.2)),
+        (MANY, (2000, 8000, 0.2)),
+        ("dataset=moons dataset.n_rows=250001", (2000, 4000, 0.2)),
         ("dataset=letter", (4000, None, 0.2)),
         ("dataset=friedman dataset.n_rows=5001", (2000, None, 0.2)),
-        ("dataset=friedman dataset.n_rows=10001", (2000, 2000, 0.2)),
-        (f"{MANY} cv.outer=5", (2000, 4000, None)),
+        ("dataset=friedman dataset.n_rows=10001", (2000, 4000, 0.2)),
+        (f"{MANY} cv.outer=5", (2000, 8000, None)),
         (f"{MANY} cv.test_share=0.5 tune_rows=all region_rows=500", (None, 500, 0.5)),
         (f"{MANY} region_rows=all", (2000, None, 0.2)),
         (f"{MANY} learner=nu_svm", (2000, None, 0.2)),
         (f"{MANY} kernel=linear solver=primal", (2000, None, 0.2)),
-        (f"{MANY} compute.memory=10MB compute.workers=1", (2000, 4000, 0.2)),
+        (f"{MANY} compute.memory=10MB compute.workers=1", (2000, 8000, 0.2)),
     ],
 )
 def test_the_rule(line, wanted):

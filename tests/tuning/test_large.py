@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_distances_argmin, recall_score, roc_auc_score
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
@@ -171,19 +172,26 @@ def test_rows_that_are_all_equal_stay_one_region():
     assert len(partition(np.ones((500, 2)), 20, 0).centres) == 1
 
 
+def regions_and_borders(X, centres):
+    """Each region's own rows, and twice as many: those for which it is least far behind."""
+    distances = cdist(X, centres, "sqeuclidean")
+    for gaps in (distances - distances.min(axis=1, keepdims=True)).T:
+        yield gaps == 0, np.sort(np.argsort(gaps)[: 2 * (gaps == 0).sum()])
+
+
 @pytest.mark.parametrize("weights", ["null", "balanced"])
 def test_a_local_svm_is_scikit_learns_svc_in_each_region(weights):
     one = cell(f"dataset=glass region_rows=40 C=4 kernel.gamma=0.1 tol=1e-6 class_weight={weights}")
     data = one.dataset
     pipeline = one.tuner.fit(data, all_rows(data), candidates(one)[0])
     X = StandardScaler().fit_transform(data.X)
-    region = pairwise_distances_argmin(X, pipeline.model.partition.centres)
     of_all = compute_class_weight("balanced", classes=np.arange(6), y=data.y)
     wanted, n_support = data.y.copy(), 0
-    for rows in (region == k for k in np.unique(region)):
-        if len(present := np.unique(data.y[rows])) > 1:
+    for rows, trained in regions_and_borders(X, pipeline.model.partition.centres):
+        if len(present := np.unique(data.y[trained])) > 1:
             own = {c: of_all[c] for c in present} if weights == "balanced" else None
-            oracle = SVC(C=4, gamma=0.1, tol=1e-6, class_weight=own).fit(X[rows], data.y[rows])
+            oracle = SVC(C=4, gamma=0.1, tol=1e-6, class_weight=own)
+            oracle.fit(X[trained], data.y[trained])
             wanted[rows], n_support = oracle.predict(X[rows]), n_support + len(oracle.support_)
     np.testing.assert_array_equal(pipeline.decide(data.X).predicted, wanted)
     assert pipeline.model.size()["n_support"] == n_support
@@ -194,9 +202,8 @@ def test_a_local_svr_is_scikit_learns_svr_in_each_region():
     data = one.dataset
     pipeline = one.tuner.fit(data, all_rows(data), candidates(one)[0])
     X, y = StandardScaler().fit_transform(data.X), (data.y - data.y.mean()) / data.y.std()
-    region = pairwise_distances_argmin(X, pipeline.model.partition.centres)
-    for rows in (region == k for k in np.unique(region)):
-        wanted = SVR(C=4, gamma=0.1, tol=1e-6).fit(X[rows], y[rows]).predict(X[rows])
+    for rows, trained in regions_and_borders(X, pipeline.model.partition.centres):
+        wanted = SVR(C=4, gamma=0.1, tol=1e-6).fit(X[trained], y[trained]).predict(X[rows])
         found = pipeline.decide(data.X[rows]).predicted
         np.testing.assert_allclose(found, wanted * data.y.std() + data.y.mean(), atol=1e-3)
 

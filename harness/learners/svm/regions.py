@@ -8,6 +8,7 @@ import numpy as np
 from harness.arrays import Features, Floats, Ints
 from harness.kernels.kernel import row_blocks
 
+WITH_BORDER = 2  # times a region's own rows: those that its SVM is trained on
 LARGEST_REGION = 2  # times `region_rows`. A larger one is divided again.
 _SMALLEST_REGION = 0.05  # times `region_rows`. A smaller one joins its neighbours.
 _MOST_DIVISIONS = 8  # rows that are all equal can never be divided
@@ -22,15 +23,37 @@ class Partition:
 
     def members(self, X: Features) -> list[Ints]:
         """Each region's positions in X, ascending."""
-        # Measured from the centres' mean, since rows far from the origin would lose their digits.
-        middle = self.centres.mean(axis=0)
-        offsets = self.centres - middle
-        costs = np.square(offsets).sum(axis=1) / 2 + offsets @ middle
+        offsets, costs = self._planes()
         nearest = np.empty(X.shape[0], dtype=np.int64)
         for rows in row_blocks(X.shape[0], len(offsets)):
             nearest[rows] = np.argmin(costs - X[rows] @ offsets.T, axis=1)
         counts = np.bincount(nearest, minlength=len(offsets))
         return np.split(np.argsort(nearest, kind="stable"), np.cumsum(counts)[:-1])
+
+    def with_borders(self, X: Features) -> list[Ints]:
+        """As `members`, with the rows of other regions that come nearest to belonging to each.
+
+        Without them, a region's SVM sees only one side of a row at its border.
+        """
+        members, (offsets, costs) = self.members(X), self._planes()
+        least = np.empty(X.shape[0])
+        for rows, offset, cost in zip(members, offsets, costs, strict=True):
+            least[rows] = cost - X[rows] @ offset
+        widened = []
+        for rows, offset, cost in zip(members, offsets, costs, strict=True):
+            gaps, count = cost - X @ offset - least, min(WITH_BORDER * len(rows), len(least))
+            gaps[rows] = -np.inf
+            widened.append(np.sort(np.argpartition(gaps, count - 1)[:count]))
+        return widened
+
+    def _planes(self) -> tuple[Floats, Floats]:
+        """The nearest centre to x has the least cost − x · offset.
+
+        Measured from the centres' mean, since rows far from the origin would lose their digits.
+        """
+        middle = self.centres.mean(axis=0)
+        offsets = self.centres - middle
+        return offsets, np.square(offsets).sum(axis=1) / 2 + offsets @ middle
 
 
 def partition(X: Features, region_rows: int, seed: int) -> Partition:

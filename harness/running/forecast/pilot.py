@@ -18,6 +18,7 @@ from harness.learners.svm.matrices import (
     WHOLE_MATRIX_FOR_ONE_FIT,
     most_rows_at_once,
 )
+from harness.learners.svm.regions import WITH_BORDER
 from harness.running.forecast.work import problem_shares, rows_trained_on, rows_tuned_on
 from harness.running.pools.pool import Pool
 from harness.tuning.grid_tuner import GridTuner
@@ -92,14 +93,18 @@ class Pilot:
         if chunks_search:
             search.powers = _chunked_search_powers(support)
         refit, _ = self._timings(_time_refit, n_train, chunks_refit, started + seconds, winner)
-        searching = self._seconds(search, n_tuned)
+        searching = self._seconds(search, n_tuned, WITH_BORDER)
         share = min(_RECHECKED_CANDIDATES / cell.info.n_first_candidates, 1)
         rechecking = share * self._seconds(search, n_rechecked) if n_rechecked else 0.0
-        return np.array([searching, rechecking, self._seconds(refit, n_train)])
+        refitting = self._seconds(refit, n_train, WITH_BORDER)
+        return np.array([searching, rechecking, refitting])
 
-    def _seconds(self, timings: Timings, n_rows: float) -> float:
-        at_once = min(n_rows, self._region_rows)
-        return timings.at(at_once * self._row_share) / self._work_share * n_rows / at_once
+    def _seconds(self, timings: Timings, n_rows: float, border: int = 1) -> float:
+        at_once, n_fits = (
+            min(n_rows, border * self._region_rows),
+            max(n_rows / self._region_rows, 1),
+        )
+        return timings.at(at_once * self._row_share) / self._work_share * n_fits
 
     def _exceeds(self, n_rows: float, memory: int) -> bool:
         """Whether it is an SVM whose largest kernel matrix does not fit."""

@@ -21,12 +21,6 @@ from harness.scoring.targets import ClassMap, TargetScale
 from harness.tuning.trials import Search, Trial
 
 
-def partitioned(training: Training, region_rows: int) -> tuple[Partition, list[Ints]]:
-    """The regions, and each one's positions among the training rows."""
-    found = partition(training.X, region_rows, training.seed)
-    return found, found.members(training.X)
-
-
 def local_search(
     learner: Learner,
     training: Training,
@@ -36,10 +30,12 @@ def local_search(
     search: Search,
     need: Need,
     region_rows: int,
+    with_borders: bool = True,
 ) -> Iterator[tuple[int, Trial]]:
     """Runs `search` in each region. A candidate is scored on the held-out rows of all of them."""
     assert isinstance(learner, Svm)
-    regions, members = partitioned(training, region_rows)
+    regions = partition(training.X, region_rows, training.seed)
+    members = regions.with_borders(training.X) if with_borders else regions.members(training.X)
     decisions: list[list[tuple[Ints, Decision]]] = [[] for _ in candidates]
     sizes, unconverged, failed_trials = np.zeros(len(candidates)), set(), {}
     for rows, tested in zip(members, regions.members(held_out), strict=True):
@@ -109,9 +105,8 @@ class RegionLayout:
 
 def regions_of(training: Training, rows: Ints, region_rows: int) -> tuple[Partition, list[Region]]:
     """`rows` are the training rows' positions in the Dataset."""
-    found, members = partitioned(training, region_rows)
-    regions = []
-    for own in members:
+    found, regions = partition(training.X, region_rows, training.seed), []
+    for own in found.with_borders(training.X):
         part, present = training.part(own)
         class_map = ClassMap(present, len(training.classes))
         regions.append(Region(rows[own], replace(part, X=None), class_map))

@@ -5,7 +5,9 @@ A local SVM is tried on some whole regions, which are as dense as the refit's.
 """
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from time import perf_counter
 
 import numpy as np
@@ -13,16 +15,18 @@ import numpy as np
 from harness.arrays import Ints, Params
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
+from harness.learners.svm.regions import partition
 from harness.learners.training import Training
 from harness.scoring.targets import ClassMap
 from harness.tuning.grid_tuner import Explored
-from harness.tuning.sampled.local import partitioned
 from harness.tuning.selection import InnerFold, Scorer, outcomes
 from harness.tuning.space import Place
+from harness.tuning.trials import Trial
 from harness.tuning.tuner import RowLimits, Tuner
 
 _GROWTH = 5  # times `tune_rows`: the rows of an exact model's recheck
-_N_REGIONS = 10  # of a local SVM's
+# A local SVM's takes ten regions, or as few as three if they hold this many rows.
+_MOST_REGIONS, _LEAST_REGIONS, _ENOUGH_ROWS = 10, 3, 40_000
 N_FOLDS = 5  # of which it holds out one
 _STEEPEST_FALL = 2 / 3  # a candidate that was useless on the sample shows no trend
 _LEAST_GROWTH = 1.5  # with fewer rows than this, one split says less than the search's folds did
@@ -87,12 +91,15 @@ def _climb(tuner: Tuner, dataset: Dataset, split: Split, explored: Explored, bes
     n_refit = len(rows if tuner.limits.region_rows else split.train)
     sizes = (tuner.limits.tune_rows or 1, len(rows), n_refit)
 
+    search: Callable[..., Iterator[tuple[int, Trial]]] = tuner.searcher()
+    if tuner.limits.region_rows:  # borders would take several times as long
+        search = partial(search, with_borders=False)
     winner, losses = best, dict[Place, float]()
     for _ in range(_MOST_MOVES):
         if not (new := [place for place in neighbours(best) if place not in losses]):
             break
         params = [space.at(place).params for place in new]
-        trials = dict(tuner.searcher()(learner, training, held_out, params))
+        trials = dict(search(learner, training, held_out, params))
         tried = InnerFold([scorer.score(trials[k], target) for k in range(len(new))], 0.0)
         for place, outcome in zip(new, outcomes([tried], criterion), strict=True):
             # A candidate beyond the sample's grid is given its neighbour's loss there.
@@ -123,13 +130,15 @@ def runner_up_count(y: Ints) -> int:
 
 def most_rows(limits: RowLimits) -> int:
     """That a recheck takes, with those that it holds out."""
-    return max(_GROWTH * (limits.tune_rows or 0), _N_REGIONS * (limits.region_rows or 0))
+    region = limits.region_rows or 0
+    in_regions = min(_MOST_REGIONS * region, max(_LEAST_REGIONS * region, _ENOUGH_ROWS))
+    return max(_GROWTH * (limits.tune_rows or 0), in_regions)
 
 
 def _rows(limits: RowLimits, training: Training) -> Ints:
     if not limits.region_rows:
         return training.resampling.sample(most_rows(limits))
-    members = partitioned(training, limits.region_rows)[1]
+    members = partition(training.X, limits.region_rows, training.seed).members(training.X)
     order = np.random.default_rng(training.seed).permutation(len(members))
     count = most_rows(limits) // limits.region_rows
     return np.sort(np.concatenate([members[k] for k in order[:count]]))

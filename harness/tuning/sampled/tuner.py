@@ -35,7 +35,7 @@ from harness.tuning.tuner import Finalist, RowLimits, Searched, Tuned
 # A cut and a calibration are learnt from this many held-out rows.
 ENOUGH_HELD_OUT, _ENOUGH_OF_A_CLASS = 10_000, 500
 _MOST_COUNTED_ROWS = 5000
-_REGIONS_IN_A_CALL = 8
+_REGIONS_IN_A_CALL, _ROWS_IN_A_CALL = 8, 32_000  # at most
 
 
 @dataclass(frozen=True)
@@ -154,8 +154,10 @@ def lay_out_regions(
 
 def _region_calls(layout: RegionLayout, params: Params) -> list[Call]:
     calls, n_regions = [], len(layout.regions)
-    for start in range(0, n_regions, _REGIONS_IN_A_CALL):
-        batch = layout.regions[start : start + _REGIONS_IN_A_CALL]
+    mean_rows = sum(len(region.rows) for region in layout.regions) // n_regions
+    size = min(max(_ROWS_IN_A_CALL // mean_rows, 1), _REGIONS_IN_A_CALL)
+    for start in range(0, n_regions, size):
+        batch = layout.regions[start : start + size]
         # Named by their rows, since on another processor k-means may draw other borders.
         contents = [repr(params).encode(), *(region.rows.tobytes() for region in batch)]
         name = f"regions-{hashlib.sha256(b'|'.join(contents)).hexdigest()[:16]}"
