@@ -31,6 +31,7 @@ N_FOLDS = 5  # of which it holds out one
 _STEEPEST_FALL = 2 / 3  # a candidate that was useless on the sample shows no trend
 _LEAST_GROWTH = 1.5  # with fewer rows than this, one split says less than the search's folds did
 _MOST_MOVES = 3
+_ROWS_OF_LUCK = 2.5  # a neighbour must gain more than this many held-out rows are worth
 _LEAST_OF_A_CLASS = 10  # held-out rows
 
 
@@ -94,7 +95,8 @@ def _climb(tuner: Tuner, dataset: Dataset, split: Split, explored: Explored, bes
     search: Callable[..., Iterator[tuple[int, Trial]]] = tuner.searcher()
     if tuner.limits.region_rows:  # borders would take several times as long
         search = partial(search, with_borders=False)
-    winner, losses = best, dict[Place, float]()
+    losses: dict[Place, float] = {}
+    least_gain = _ROWS_OF_LUCK / len(tested) * criterion.metric.unit
     for _ in range(_MOST_MOVES):
         if not (new := [place for place in neighbours(best) if place not in losses]):
             break
@@ -107,7 +109,9 @@ def _climb(tuner: Tuner, dataset: Dataset, split: Split, explored: Explored, bes
             is_sound = outcome.status == "ok"
             after = loss(outcome.mean) if is_sound and outcome.mean is not None else None
             losses[place] = math.inf if after is None else expected_loss(before, after, sizes)
-        best = min(losses, key=lambda at: (losses[at], on_sample[at], at != winner, at))
+        rival = min(losses, key=lambda at: (losses[at], on_sample[at], at))
+        if losses[rival] < losses[best] - least_gain:
+            best = rival
     return best
 
 
