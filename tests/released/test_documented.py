@@ -34,7 +34,7 @@ def write_the_users_files():
         "my": rows.assign(label=noisy),
         "data/penguins": rows.assign(species=noisy, year=2007),
         "weeks": weeks.assign(rises=np.random.default_rng(0).random(len(weeks)) < 0.5),
-        "reviews": pd.DataFrame({"title": "a cough", "body": noisy + " again", "stars": is_last}),
+        "reviews": pd.DataFrame({"title": "a cough", "body": noisy + " again", "label": is_last}),
         "patients": rows.assign(state=noisy),
         "next-year": rows.assign(state=noisy)[::3],
         "flowers": rows.assign(id=rows.index)[::30],
