@@ -64,6 +64,10 @@ def test_a_file_with_marks_is_read_as_if_they_were_declared(name, target, mark):
         (AGES, [-9]),
         (AGES, [-888, -999]),
         (AGES % 5 + 1, [99]),
+        (AGES % 5 + 1, [77, 88, 99]),
+        (AGES % 5 + 1, [-9, -8, -7]),
+        (AGES, [-999, -666]),
+        (NORMAL, [-999.25]),
         (AGES * 1000, [-999]),
         (AGES * 20, [-200]),
         (AGES * 1000, [9_999_999]),
@@ -84,7 +88,9 @@ def test_marks_are_missing(load, values, marks):
         ("price", AGES, 999),
         ("v", RNG.choice([199, 249, 299], N), 999),
         ("v", RNG.choice([4.99, 9.99, 19.99], N), 99.99),
+        ("MonthlyCharges", AGES, 999),
         ("v", AGES, 99),
+        ("v", AGES % 5, -8),
         ("v", AGES % 3, 9),
         ("v", AGES * 5, -1),
         ("v", AGES + 500, 0),
@@ -100,6 +106,11 @@ def test_marks_are_missing(load, values, marks):
 def test_real_values_stay_and_get_no_note(load, name, values, real):
     dataset = load(text(**{name: with_cells(values, real)}), target="y")
     assert (dataset.X[0, 0], np.isnan(dataset.X).any(), dataset.notes) == (real, False, ())
+
+
+@pytest.mark.parametrize("name", ["coffee", "Discharge", "FEET"])
+def test_a_word_for_money_within_another_word_says_nothing(load, name):
+    assert np.isnan(load(text(**{name: with_cells(AGES, 999)}), target="y").X).sum() == 6
 
 
 def test_one_cell_is_a_mark_only_where_the_table_has_more(load):

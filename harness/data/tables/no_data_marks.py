@@ -21,14 +21,20 @@ from harness.errors import WARNING
 
 UNDO = "dataset.marks=none keeps such numbers."
 
-_NINES = r"9+(\.9+)?"
+_NINES = r"9+(\.9+)?|999\.25"  # the last is that of well logs
 # Codes for "refused" and the like, and the ends of 16-bit and 32-bit numbers.
-_OTHER_CODES = r"9+[678]|7{3,}|8{3,}|3276[678]|6553[45]|214748364[78]|4294967295"
+_OTHER_CODES = r"9+[678]|6{2,}|7{2,}|8{2,}|3276[678]|6553[45]|214748364[78]|4294967295"
 _CODE = re.compile(rf"-?({_NINES}|{_OTHER_CODES})|-[1-9]00+")
 _NEGATIVE_CODE = re.compile(rf"-({_NINES}|{_OTHER_CODES})")
+_BESIDE_A_CODE = (-8, -7, -6)  # surveys count their reasons up from -9
 _HUGE = 1e20  # from here on any number may be a fill value, as NetCDF's 9.97e36 is
 # Prices end in nines, and amounts are capped at them.
-_MONEY = re.compile(r"(?i)price|cost|fee|fare|amount|charge|gain|loss|profit|balance|[$€£]|usd")
+_MONEY = re.compile(
+    r"(?i:price|cost|amount|profit|balance|[$€£]|usd)"
+    # Only as whole words, and not within `coffee` or `discharge`.
+    r"|((?<![A-Za-z])|(?=[A-Z][a-z]))"
+    r"(?i:(fee|fare|charge|gain|loss)(e?s)?)((?![A-Za-z])|(?=[A-Z][a-z]))"
+)
 _FEW = 10  # distinct values, too few to show where a column's range ends
 
 
@@ -165,7 +171,7 @@ class _Numbers:
             return self._is_far_above(code, others, gap, width, is_money)
         if high == -code and len(np.unique(others)) <= _FEW:
             return False  # a scale such as -9, 0, 9
-        if _NEGATIVE_CODE.fullmatch(_written(code)) or is_known:
+        if _NEGATIVE_CODE.fullmatch(_written(code)) or code in _BESIDE_A_CODE or is_known:
             return bool(low >= 0 or gap > width * (1 if _is_long(code) else 3))
         # A round number may be a stake that was lost, or the lowest of a few settings.
         if len(np.unique(others)) <= _FEW:
@@ -192,8 +198,9 @@ class _Numbers:
 
 def _runs(values: Floats) -> range:
     """How many of the first values could be codes: none, one, and so on."""
-    first = values[:4].tolist()
-    return range(next((k for k, each in enumerate(first) if not _is_code(each)), len(first)) + 1)
+    first = enumerate(values[:5].tolist())
+    are_codes = [_is_code(each) or (k > 0 and each in _BESIDE_A_CODE) for k, each in first]
+    return range([*are_codes, False].index(False) + 1)
 
 
 def _repeated(columns: list[_Numbers]) -> set[float]:
