@@ -168,3 +168,23 @@ def test_the_keys_settle_it():
     assert loaded(frame, time="none").time is None
     named = loaded(frame, time=["year", "month"])
     assert (named.times.tolist(), named.tested_on) == (STEPS.tolist(), "")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"elapsed_s": np.random.default_rng(1).uniform(0.5, 1.5, N).cumsum()},
+        {"yr": MONTHS.year, "mnth": MONTHS.month},
+        {"Day": [f"Day {k}" for k in STEPS]},
+        {"of": MONTHS.strftime("%b-%y")},
+    ],
+)
+def test_uneven_or_unreadable_times_in_the_files_order(as_file, columns):
+    assert_in_order(loaded(as_file(walks().assign(**columns))), STEPS)
+
+
+@pytest.mark.parametrize("is_number", [False, True])
+def test_a_file_that_is_sorted_by_a_duration_has_no_streaks(is_number):
+    days = np.sort(np.random.default_rng(1).integers(4, 285, N))
+    y = independent(is_number=True).y + (days - 140) / 40
+    assert not loaded(independent().assign(time=days, y=y if is_number else y > 0)).tested_on

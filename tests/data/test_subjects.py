@@ -215,3 +215,49 @@ def test_given_folds_stay_as_they_are():
     assert any("'patient' on both sides" in note for note in parting.notes)
     whole = loaded(frame.assign(part=WHO % 4), fold="part")
     assert (whole.n_groups, len(whole.splits)) == (N_PEOPLE, 4)
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high"),
+    [("household", 1, 7), ("baby", 0, 3), ("PT", 10, 25), ("usr", 60, 99), ("PID", 0, 7)],
+)
+def test_a_word_for_someone_may_head_an_amount(name, low, high):
+    amounts = np.random.default_rng(1).integers(low, high, N)
+    assert loaded(independent().assign(**{name: amounts})).groups is None
+
+
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [
+        ("mouse", range(6)),
+        ("num_patient", range(6)),
+        ("subject", range(6)),
+        ("user", ["Ann", "Bob", "Cyd", "Dee", "Eve", "Flo"]),
+    ],
+)
+def test_a_few_subjects_with_unequal_rows_show_in_the_features(name, ids):
+    who = np.repeat(np.arange(6), [10, 25, 30, 40, 45, 50])
+    frame = of_people(who=who).assign(y=independent().y, **{name: np.array(ids)[who]})
+    assert loaded(shuffled(frame)).n_groups == 6
+
+
+def test_a_few_speakers_with_one_label_each_give_nothing_away():
+    names = np.array(["Ann", "Bob", "Cyd", "Dee"])[WHO % 4]
+    assert loaded(independent().assign(speaker=names, y=WHO % 2)).n_groups == 4
+
+
+def test_an_id_may_stand_only_in_the_first_of_its_rows(as_file):
+    ids = np.where(TAKE == 0, written("P{who}"), "")
+    assert_by_person(loaded(as_file(of_people().assign(patient=ids))))
+    assert loaded(as_file(independent().assign(patient=ids))).groups is None
+
+
+def test_a_stem_needs_no_digit():
+    names = [f"{chr(97 + k // 26)}{chr(97 + k % 26)}_{'vwxyz'[n % 5]}" for n, k in enumerate(WHO)]
+    assert_by_person(loaded(of_people().assign(tube=names)))
+
+
+def test_the_class_in_a_file_name_does_not_part_a_speaker():
+    who, digit = np.arange(300) // 50, np.arange(300) % 10
+    files = [f"{d}_{'abcdef'[k]}_{n}.wav" for n, (d, k) in enumerate(zip(digit, who, strict=True))]
+    assert loaded(of_people(who=who).assign(y=digit, file=files)).n_groups == 6

@@ -114,7 +114,8 @@ def _tested_on(subjects: Subjects | None, timeline: Timeline | None) -> str:
     if timeline:
         whom.append("later rows")
         along = " and ".join(f"'{name}'" for name in timeline.columns)
-        reasons.append(f"the target runs in streaks along {along}")
+        order = ", taken in the table's order" if timeline.is_file_order else ""
+        reasons.append(f"the target runs in streaks along {along}{order}")
         keys.append("dataset.time=none")
     if subjects:
         whom.append(f"new {ENGLISH_PLURALS.get(subjects.meaning.noun, 'subjects')}")

@@ -10,18 +10,21 @@ Sort = Literal["person", "unit", "visit", "other", "category", "time"]
 
 # Singular, since a plural such as `patients` holds counts. Accents are taken off.
 _PEOPLE = """
-    patient pat pt subject subj sub sbj participant ppt volunteer respondent person individual indiv
-    speaker spk talker writer signer author user usr customer cust client member employee worker
-    student pupil child infant baby mother donor driver player athlete
-    borrower applicant subscriber visitor buyer seller
-    family household twin animal mouse rat dog cat cow pig sheep horse monkey bird fish chick
-    proband probandin patientin teilnehmer versuchsperson vp kunde kunden benutzer nutzer sprecher
-    patienten probanden personen tier sujet personne individu utilisateur locuteur eleve
+    patient subject subj sbj participant volunteer respondent individual indiv speaker spk talker
+    writer signer author actor artist singer user customer cust client student pupil donor driver
+    player athlete borrower applicant subscriber buyer seller
+    proband probandin patientin teilnehmer versuchsperson kunde kunden benutzer nutzer sprecher
+    patienten probanden personen sujet personne individu utilisateur locuteur eleve
     paciente sujeto sujeito participante persona pessoa individuo cliente usuario alumno aluno
     hablante paziente soggetto partecipante utente deelnemer proefpersoon klant gebruiker pacjent
     pacjenta uczestnik klient pacient hasta katilimci musteri denek potilas pasient pasien
     пациент пациента испытуемыи участник клиент клиента пользователь 患者 病人 受试者 被试 被験者
     用户 客户 顧客 환자
+"""
+# Alone, these also head counts and measurements: a `household` of 4, `PT` in seconds, `usr` in %.
+_PEOPLE_OR_AMOUNTS = """
+    pat pt sub ppt usr vp person member employee worker visitor child infant baby mother father
+    family household twin animal tier mouse rat dog cat cow pig sheep horse monkey bird fish chick
 """
 # They see many subjects, and so give way to them.
 _STAFF = "doctor physician teacher rater annotator observer listener reviewer"
@@ -33,7 +36,7 @@ _ALWAYS_NAMED = """
 _UNITS = """
     device machine engine sensor unit specimen sample plant tree leaf plot vehicle car battery cell
     turbine motor bearing well wafer slide lesion tumor tumour eye case account molecule compound
-    image video recording document song track serial maschine gerat probe muestra echantillon
+    image video recording document song track record serial maschine gerat probe muestra echantillon
 """
 _VISITS = "session visit trial encounter admission run batch take sitzung sesion visita"
 _CATEGORIES = """
@@ -44,27 +47,28 @@ _CATEGORIES = """
     disposition diagnosis icd drug treatment condition arm dose color colour size brand model plan
     genre species breed variety weather season payment option version priority severity label
     target activity gesture emotion error result outcome age count total score rating amount price
-    n
+    n neighborhood neighbourhood borough municipality territory make manufacturer
 """
 # For each, how many values a clock or a calendar gives it before they come round again.
 _CYCLES = {
-    "year jahr annee ano anno jaar rok год 年": 0,
+    "year yr jahr annee ano anno jaar rok год 年": 0,
     "quarter quartal trimestre": 4,
-    "month monat mois mes mese maand месяц 月": 12,
+    "month mnth monat mois mes mese maand месяц 月": 12,
     "week woche semaine semana settimana неделя": 53,
-    "day tag jour dia giorno dag день 日": 31,
+    "day doy tag jour dia giorno dag день 日": 31,
     "hour hr stunde heure hora ora uur час": 24,
     "minute second sec": 60,
     "date datum fecha data дата 日期 日付 datetime timestamp stamp ts epoch unixtime yyyymm "
-    "yearmonth time t zeit temps tiempo tempo tijd время 时间 step timestep tick period cycle "
-    "frame": 0,
+    "yearmonth yearweek time t zeit temps tiempo tempo tijd время 时间 step timestep tick period "
+    "cycle frame millis": 0,
 }
 _ID_WORDS = "id ids uuid guid uid identifier identifiant kennung key hash ид"
 _NUMBER_WORDS = (
     "no nr nbr nro num nb number nummer numero code codigo codice cod kod name nom nombre ref"
 )
 _NUMBER_WORDS += " idx index номер код 编号 番号"
-_ID_ALONE = "id uuid guid uid identifier pid sid ptid rid mrn usubjid subjid eid ssn email"
+_ID_ALONE = "id uuid guid uid identifier ptid mrn usubjid subjid ssn email"
+_PERHAPS_IDS = "pid sid rid eid"  # `PID` is also the party that someone identifies with
 _FILLERS = "de del do da di du of the anon anonymous anonymised anonymized hashed unique"
 _TIME_FILLERS = "s ms secs seconds utc unix since start elapsed study trading obs sim key"
 _HINTS_OF_TIME = "at created updated recorded elapsed trial round iteration seq sequence"
@@ -76,11 +80,12 @@ def _set(text: str) -> frozenset[str]:
 
 
 PEOPLE, ALWAYS_NAMED, CATEGORIES = (
-    _set(f"{_PEOPLE} {_STAFF}"),
+    _set(f"{_PEOPLE} {_PEOPLE_OR_AMOUNTS} {_STAFF}"),
     _set(_ALWAYS_NAMED),
     _set(_CATEGORIES),
 )
 STAFF = _set(_STAFF)
+_MAY_BE_AMOUNTS = STAFF | _set(_PEOPLE_OR_AMOUNTS)
 _TIMES = {word: cycle for words, cycle in _CYCLES.items() for word in words.split()}
 _NOUNS: dict[str, Sort] = {
     **dict.fromkeys(PEOPLE, "person"),
@@ -108,24 +113,30 @@ class Meaning:
     noun: str = ""  # the word that gave the sort
     says_id: bool = False  # as `patient_id` and `store_id` do
     says_which: bool = False  # as those do, and also `patient_no` and `store_name`
+    may_be_amount: bool = False  # as `household` and `num_patient` may
 
 
 def meaning_of(name: str) -> Meaning:
     words = [word for word in words_of(name) if word not in _SKIPPED]
     if len(words) == 1 and words[0] in _ALONE:
         return Meaning("unit", "", says_id=True, says_which=True)
+    if len(words) == 1 and words[0] in _set(_PERHAPS_IDS):
+        return Meaning("unit", "", says_which=True)
     says_id, says_which = bool(_IDS & {*words}), bool(_MARKERS & {*words})
     nouns = [word for word in words if word not in _MARKERS and not word.isdecimal()]
     if not nouns:
         return Meaning("other", "", says_id, says_which)
     is_count = "of" in words_of(name) or words[0] in ("num", "nb")
+    if is_count and len(words_of(name)) == 2 and nouns[0] in PEOPLE:  # in French, which one
+        return Meaning("person", nouns[0], may_be_amount=True)
     if is_count or any(_NOUNS.get(noun) == "category" for noun in (nouns[0], nouns[-1])):
         # In `state_patient_id` the last noun decides, and in `patient_type_id` too.
         is_someone = says_id and _NOUNS.get(nouns[-1]) == "person"
         return Meaning("person" if is_someone else "category", nouns[-1], says_id, says_which)
     if len(nouns) > 1 and not says_which:  # such as `days_per_patient`
         return Meaning("time" if time_word(name) else "other")
-    return Meaning(_NOUNS.get(nouns[-1], "other"), nouns[-1], says_id, says_which)
+    may_be_amount = not says_which and nouns[-1] in _MAY_BE_AMOUNTS
+    return Meaning(_NOUNS.get(nouns[-1], "other"), nouns[-1], says_id, says_which, may_be_amount)
 
 
 def words_of(name: str) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from harness.arrays import Ints
@@ -15,7 +16,7 @@ _HEAD = 10_000  # rows that must show something before a longer column is read w
 _FEWEST, _SEVERAL = 5, 10
 _LEAST_IN_FEATURES, _LEAST_IN_TARGET = 0.05, 0.2  # see `Rows.likeness`
 FILE_NAME = r"[/\\_].*\.\pL\w{1,3}$|\d\)?\.\pL\w{1,3}$"
-_ID_OR_FILE = rf"^\S*\d\S*$|^\pL+ \d\S*( \S+){{0,2}}$|{FILE_NAME}"
+_ID_OR_FILE = rf"^\S*[\d_]\S*$|^\pL+ \d\S*( \S+){{0,2}}$|{FILE_NAME}"
 _WORD, _GAP = r"[^-_./\\ :]+", r"[-_./\\ :]+"
 # A name's first words, all up to its first or second number, and one word alone.
 _PATTERNS = [
@@ -29,13 +30,22 @@ def find_stems(rows: Rows, name: str, texts: Values) -> Ints | None:
     """Each row's stem as a code.
 
     The coarsest stem whose rows are alike wins, since it holds any finer one. But a handful of
-    stems are more often sites or kinds than subjects, so those come last.
+    stems are more often sites or kinds than subjects, so those come last, unless the
+    finer stem only adds the class to them, as `7_jackson` does in a table of spoken digits.
     """
     if matches(texts[:200].drop_null(), _ID_OR_FILE).sum() <= 0.9 * len(texts[:200].drop_null()):
         return None
     found = list(_repeating_stems(rows, name, texts))
     found.sort(key=lambda codes: (n_common(np.bincount(codes)) < _SEVERAL, codes.max()))
-    return next((x for x in found if rows.can_hold_out(x) and _are_alike(rows, name, x)), None)
+    alike = (x for x in found if rows.can_hold_out(x) and _are_alike(rows, name, x))
+    best = next(alike, None)
+    if best is None or rows.y.dtype.kind == "f":
+        return best
+    return next((x for x in alike if _is_parted_by_class(x, rows.y, best)), best)
+
+
+def _is_parted_by_class(coarse: Ints, y: Ints, fine: Ints) -> bool:
+    return np.array_equal(pd.factorize(coarse * (y.max() + 1) + y)[0], pd.factorize(fine)[0])
 
 
 def _repeating_stems(rows: Rows, name: str, texts: Values) -> Iterator[Ints]:

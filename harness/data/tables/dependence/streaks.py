@@ -32,13 +32,18 @@ def shared_streakiness(scores: Floats, times: Floats, subjects: Ints, is_counter
     subjects = np.unique(subjects, return_inverse=True)[1]
     rest = _less_means(scores, subjects) if len(scores) >= 3 * (subjects.max() + 1) else scores
     if is_counter:  # a course that each subject runs from its own start can be learnt
-        place = (times - times.mean()) / times.std()
-        trend = np.vander(place, 4)
-        rest = rest - trend @ np.linalg.lstsq(trend, rest)[0]
-    if np.square(rest).sum() < 0.1 * np.square(scores).sum():
+        rest = _less_trend(rest, times)
+    if _is_little(rest, scores):
         return 0.0
     order = _in_order(times)
     return _agreement(rest[order], 1, _LEAST_SHARED, np.diff(subjects[order]) != 0)
+
+
+def only_follows(scores: Floats, times: Floats) -> bool:
+    """Whether the target is a smooth curve in `times` plus noise, as it may be in any quantity."""
+    ranks = np.unique(times, return_inverse=True)[1].astype(float)
+    rests = (_less_trend(scores, along) for along in (times, ranks))
+    return any(_is_little(rest, scores) or not streakiness(rest, times) for rest in rests)
 
 
 def is_sorted_by_class(y: Ints, times: Floats) -> bool:
@@ -48,6 +53,15 @@ def is_sorted_by_class(y: Ints, times: Floats) -> bool:
 def _in_order(times: Floats) -> Ints:
     """Rows of one time are shuffled, since a file may be sorted by class."""
     return np.lexsort((np.random.default_rng(0).random(len(times)), times))
+
+
+def _less_trend(scores: Floats, times: Floats) -> Floats:
+    trend = np.vander((times - times.mean()) / times.std(), 4)
+    return np.asarray(scores - trend @ np.linalg.lstsq(trend, scores)[0])
+
+
+def _is_little(rest: Floats, scores: Floats) -> bool:
+    return bool(np.square(rest).sum() < 0.1 * np.square(scores).sum())
 
 
 def _less_means(scores: Floats, codes: Ints) -> Floats:

@@ -33,7 +33,8 @@ _HEAD = 2_000  # rows that tell whether a column is worth reading whole
 _FEWEST, _FEW, _SEVERAL, _MANY = 3, 5, 10, 15
 _LEAST_RIVAL = 8  # beside people, fewer devices or doctors are a category
 _ALIKE, _VERY_ALIKE = 0.2, 0.35  # see `Rows.likeness`
-_OPAQUE = r"(?i)^(\{?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\}?|[0-9a-f]{16,}|\S+@\S+\.\w+)$"
+_UUID, _MAC = r"\{?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\}?", r"[0-9a-f]{2}(:[0-9a-f]{2}){5}"
+_OPAQUE = rf"(?i)^({_UUID}|{_MAC}|[0-9a-f]{{16,}}|\S+@\S+\.\w+)$"
 _WHOLE = r"^[-+]?\d+(\.0+)?$"
 _AMOUNT_OR_PROSE = r"^[-+]?\d*[.,]\d*[1-9]\d*(e[-+]?\d+)?$|( .*){6}|.{250}"
 # As in S01, P-017, 03-0042 and 9f3c2a.
@@ -107,6 +108,8 @@ def _candidates(rows: Rows, name: str) -> Iterator[Subjects]:
         return
     array = rows.table.column(name)
     values = pc.utf8_lower(as_text(rows.table, name)) if is_text(array) else array  # p01 is P01
+    if meaning.sort != "other" and _heads_blocks(rows, name, values):
+        values = pc.fill_null_forward(values)
     codes = codes_of(values)
     if values.null_count >= len(values) / 2:
         return
@@ -124,6 +127,14 @@ def _candidates(rows: Rows, name: str) -> Iterator[Subjects]:
             yield Subjects(name, by_code[codes], Meaning("other"), _Evidence.SHAPE, is_stem=True)
 
 
+def _heads_blocks(rows: Rows, name: str, values: Values) -> bool:
+    """Whether an id stands only in the first of its rows, as it often does in a spreadsheet."""
+    n_written = len(values) - values.null_count
+    if n_written > 0.7 * len(values) or pc.count_distinct(values).as_py() < n_written:
+        return False
+    return rows.likeness(codes_of(pc.fill_null_forward(values)), name) > _ALIKE
+
+
 def _may_hold_ids(meaning: Meaning, head: Values) -> bool:
     """A quick look at the first rows, which spares most columns the reading."""
     if meaning.sort in ("category", "time") or not len(head) or _has_fractions(head):
@@ -138,8 +149,8 @@ def _may_hold_ids(meaning: Meaning, head: Values) -> bool:
     if meaning.sort != "other" or meaning.says_which:
         return True
     if matches(distinct, _WHOLE).mean() > 0.9:
-        return _is_laid_out(head)
-    return bool(matches(distinct, rf"\d|\.\w+$|{_OPAQUE}").mean() > 0.9)
+        return len(distinct) >= _SEVERAL and _is_laid_out(codes_of(head))
+    return bool(matches(distinct, rf"[\d_]|\.\w+$|{_OPAQUE}").mean() > 0.9)
 
 
 class _Column:
@@ -150,11 +161,15 @@ class _Column:
         self.distinct = pc.unique(values[: 10 * _HEAD]).drop_null()[:_HEAD].cast(pa.string())
         self.sizes = np.bincount(codes[flags(values.is_valid())])
         self.n_common = n_common(self.sizes)
+        self.is_laid_out = _is_laid_out(codes_of(values[: 10 * _HEAD].drop_null()))
         self.is_numbered = self.is_like(_WHOLE)
         self.is_coded = not self.is_numbered and self.is_like(f"{_CODE}|{_OPAQUE}")
 
     def is_like(self, pattern: str) -> bool:
         return len(self.distinct) > 0 and bool(matches(self.distinct, pattern).mean() > 0.9)
+
+    def fixes_target(self) -> bool:
+        return self._rows.target_likeness(self._codes) > 0.9
 
     def likeness(self) -> float:
         numbers = as_numbers(self._rows.table, self._name)[0] if self.is_numbered else self._codes
@@ -211,12 +226,18 @@ def _names_people(column: _Column, meaning: Meaning) -> bool:
     sizes = column.sizes
     if meaning.says_id or column.is_coded:
         return len(sizes) >= _FEWEST
+    if meaning.may_be_amount and column.is_numbered:
+        return len(sizes) >= _FEW and (column.is_laid_out or column.likeness() > _ALIKE)
     if column.is_numbered:  # counts tail off
         is_level = len(sizes) >= _FEWEST and sizes.min() * 3 >= sizes.max()
-        return column.n_common >= _SEVERAL or bool(is_level)
-    if meaning.says_which or meaning.noun in ALWAYS_NAMED or column.is_like(r"^\pL\pL?$|\d"):
-        return len(sizes) >= _FEW
-    return column.n_common >= _MANY
+        is_plain = column.n_common >= _SEVERAL or bool(is_level)
+    elif meaning.says_which or meaning.noun in ALWAYS_NAMED or column.is_like(r"^\pL\pL?$|\d"):
+        is_plain = len(sizes) >= _FEW
+    else:
+        is_plain = column.n_common >= _MANY
+    if is_plain or meaning.may_be_amount:  # the rows of one kind of `animal` are alike too
+        return is_plain
+    return len(sizes) > _FEWEST and (column.likeness() > _VERY_ALIKE or column.fixes_target())
 
 
 def _has_fractions(head: Values) -> bool:
@@ -225,11 +246,10 @@ def _has_fractions(head: Values) -> bool:
     )
 
 
-def _is_laid_out(head: Values) -> bool:
+def _is_laid_out(codes: Ints) -> bool:
     """Whether each value has one run of rows, or as many rows as any other, as subjects do."""
-    codes = codes_of(head)
     sizes = np.bincount(codes)
-    if not _SEVERAL <= len(sizes) <= len(codes) / 2:
+    if not 0 < len(sizes) <= len(codes) / 2:
         return False
     return bool((np.diff(codes) >= 0).all() or np.mean(sizes == np.median(sizes)) > 0.8)
 

@@ -20,6 +20,7 @@ from harness.data.tables.dependence.names import (
 )
 from harness.data.tables.dependence.streaks import (
     is_sorted_by_class,
+    only_follows,
     shared_streakiness,
     streakiness,
 )
@@ -42,6 +43,7 @@ class Timeline:
     columns: tuple[str, ...]
     times: Floats
     is_date: bool
+    is_file_order: bool = False  # the times could not be read, and are numbered as they come
 
 
 def find_timeline(
@@ -63,7 +65,7 @@ def find_timeline(
                 best, found = strength, timeline
     if found and part is not rows:
         found = _read(rows.table, found.columns, day_first)
-    return found and Timeline(found.columns, _without_gaps(found.times), found.is_date)
+    return found and replace(found, times=_without_gaps(found.times))
 
 
 def _candidates(table: Table, names: list[str]) -> Iterator[tuple[str, ...]]:
@@ -91,6 +93,23 @@ def _stretches(n_rows: int) -> Ints:
 
 
 def _read(table: Table, columns: tuple[str, ...], day_first: bool | None) -> Timeline | None:
+    return _parsed(table, columns, day_first) or _in_file_order(table, columns)
+
+
+def _in_file_order(table: Table, columns: tuple[str, ...]) -> Timeline | None:
+    """For times such as `Day 7` or `01-Mar`, if each has one run of rows."""
+    name, cells = columns[0], table.column(columns[0])
+    if len(columns) > 1 or not is_text(cells) or cells.null_count:
+        return None
+    if not (time_word(name) or looks_like_dates(cells[:_HEAD])):
+        return None
+    codes = codes_of(cells)
+    if (np.diff(codes) < 0).any():
+        return None
+    return Timeline(columns, codes.astype(float), is_date=False, is_file_order=True)
+
+
+def _parsed(table: Table, columns: tuple[str, ...], day_first: bool | None) -> Timeline | None:
     """Where day and month could be either way round, the times that lie closer together win."""
     if len(columns) == 1 and looks_like_clock(as_text(table, columns[0])[:_HEAD]):
         return _if_dated(Timeline(columns, clock_times(table, columns[0]), is_date=False))
@@ -128,6 +147,9 @@ def _strength(rows: Rows, timeline: Timeline, subjects: Ints | None, keys: list[
     scores = target_scores(y)
     if subjects is not None:
         return shared_streakiness(scores, times, subjects[dated], is_number)
+    may_be_quantity = is_number and series is None and not _is_plainly_time(timeline, times)
+    if may_be_quantity and only_follows(scores, times):
+        return 0.0
     found = streakiness(scores, times)
     return found if found or series is None else streakiness(scores, times, series)
 
@@ -157,16 +179,34 @@ def _is_panel(series: Ints, step: Ints) -> bool:
     )
 
 
+def _is_plainly_time(timeline: Timeline, times: Floats) -> bool:
+    """A file may also be sorted by a duration, such as a follow-up `time`, and then so it seems."""
+    name = timeline.columns[0]
+    if timeline.is_file_order:
+        return False
+    if _is_since_1970(times) or calendar_part(name) in _CALENDAR[:5]:
+        return True
+    return _is_regular(times) and len(np.unique(times)) >= 0.9 * len(times)
+
+
+def _is_since_1970(times: Floats) -> bool:
+    """In seconds, or finer."""
+    return any(5e8 * unit < times.min() <= times.max() < 4e9 * unit for unit in (1, 1e3, 1e6, 1e9))
+
+
+def _is_regular(times: Floats) -> bool:
+    gaps = np.diff(np.unique(times))
+    return bool(np.isclose(gaps, np.median(gaps)).mean() >= 0.75)
+
+
 def _is_counter(name: str, times: Floats, step: Ints, series: Ints | None) -> bool:
     """As opposed to a duration, a year of building, or a day of the month."""
     sizes, word = np.bincount(step), time_word(name)
     is_sorted = bool((np.diff(times) >= 0).all() or (np.diff(times) <= 0).all())
-    gaps = np.diff(np.unique(times))
-    is_regular = bool(np.isclose(gaps, np.median(gaps)).mean() >= 0.75)
-    if any(5e8 * unit < times.min() <= times.max() < 4e9 * unit for unit in (1, 1e3, 1e6, 1e9)):
-        return True  # seconds since 1970, or finer
+    if _is_since_1970(times):
+        return True
     if word is None:
-        return is_sorted and is_regular and len(sizes) >= max(0.9 * len(step), _FEWEST_COUNTED)
+        return is_sorted and len(sizes) >= max(0.9 * len(step), _FEWEST_COUNTED)
     is_panel = series is not None and _is_panel(series, step)
     if calendar_part(name) == "year":
         return is_panel or bool(len(sizes) >= 0.9 * len(step))
@@ -176,7 +216,7 @@ def _is_counter(name: str, times: Floats, step: Ints, series: Ints | None) -> bo
     # Durations tail off, and the steps of a counter have about as many rows each.
     is_level = sizes.var() <= 1.5 * sizes.mean() and abs(step.mean() / step.max() - 0.5) < 0.07
     is_counted = len(sizes) >= 0.9 * len(step) or calendar_part(name) in _CALENDAR
-    is_shuffled_count = is_regular and is_level and is_counted and not is_cycle
+    is_shuffled_count = _is_regular(times) and is_level and is_counted and not is_cycle
     return len(sizes) >= _FEWEST_COUNTED and (is_sorted or bool(is_shuffled_count))
 
 
