@@ -139,6 +139,10 @@ def test_a_quantity_that_the_target_follows_is_no_time(as_file, name, values):
     assert not loaded(as_file(frame)).tested_on
 
 
+def test_a_sorted_measurement_that_is_named_like_a_time_is_no_clock():
+    assert not loaded(walks().assign(reaction_time=np.sort(RNG.lognormal(3, 1, N)))).tested_on
+
+
 def test_a_file_that_is_sorted_by_class_has_no_streaks():
     assert not loaded(independent().sort_values("y").assign(date=DAYS)).tested_on
     assert not loaded(independent().assign(date=DAYS[WHO]).sort_values("y")).tested_on

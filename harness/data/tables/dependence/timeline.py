@@ -205,8 +205,9 @@ def _is_counter(name: str, times: Floats, step: Ints, series: Ints | None) -> bo
     is_sorted = bool((np.diff(times) >= 0).all() or (np.diff(times) <= 0).all())
     if _is_since_1970(times):
         return True
-    if word is None:
-        return is_sorted and len(sizes) >= max(0.9 * len(step), _FEWEST_COUNTED)
+    if word is None:  # a sorted `reaction_time` thins out at its ends, and a clock does not
+        is_steady = _is_regular(times) or np.corrcoef(times, step)[0, 1] > 0.99
+        return is_sorted and bool(is_steady) and len(sizes) >= max(0.9 * len(step), _FEWEST_COUNTED)
     is_panel = series is not None and _is_panel(series, step)
     if calendar_part(name) == "year":
         return is_panel or bool(len(sizes) >= 0.9 * len(step))
