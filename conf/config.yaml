@@ -31,7 +31,7 @@ cp: null
 min_leaf: null
 c_per_row: false  # divide C by the number of training rows
 multiclass: ovo  # ovo, ovo_sum, ova (or ovr), ova_prob
-scale: standard  # standard, minmax, none
+scale: standard  # standard, minmax, rank, none
 reduce:
   k: null
 ngrams: 1  # for dataset.text: 1 is single words, and 2 adds pairs

@@ -34,7 +34,7 @@ class TunedSVC(ClassifierMixin, TunedSvm):  # type: ignore[misc]
         C, gamma, degree, coef0: A list is tuned and a number is fixed. None takes the kernel's
             default grid.
         multiclass: "ovo", "ovo_sum", "ova" or "ova_prob".
-        scale: "standard", "minmax" or "none". It is fitted inside each fold.
+        scale: "standard", "minmax", "rank", "none", or a list to tune. Fitted inside each fold.
         scoring: "accuracy", "balanced_accuracy", "f1_macro", "matthews_corrcoef" or "roc_auc";
             for two classes also "f1" or "average_precision".
         cv: The number of shuffled stratified folds, a splitter, or (train, test) pairs.
@@ -58,7 +58,7 @@ class TunedSVC(ClassifierMixin, TunedSvm):  # type: ignore[misc]
         degree: ArrayLike | None = None,
         coef0: ArrayLike | None = None,
         multiclass: str = "ovo",
-        scale: str = "standard",
+        scale: str | list[str] = "standard",
         scoring: str = "accuracy",
         cv: Any = 5,
         n_jobs: int | None = None,

@@ -22,7 +22,7 @@ class TunedSVR(RegressorMixin, TunedSvm):  # type: ignore[misc]
         kernel: A kernel on vectors, a list of them to tune over, or "auto".
         C, epsilon, gamma, degree, coef0: A list is tuned and a number is fixed. None takes the
             default grid. C and epsilon are for the standardised target.
-        scale: "standard", "minmax" or "none". It is fitted inside each fold.
+        scale: "standard", "minmax", "rank", "none", or a list to tune. Fitted inside each fold.
         scoring: "r2", "neg_root_mean_squared_error" or "neg_mean_absolute_error".
         cv: The number of shuffled folds, a splitter, or (train, test) pairs.
         n_jobs: Threads, each on one fold. -1 is all cores.
@@ -43,7 +43,7 @@ class TunedSVR(RegressorMixin, TunedSvm):  # type: ignore[misc]
         gamma: ArrayLike | None = None,
         degree: ArrayLike | None = None,
         coef0: ArrayLike | None = None,
-        scale: str = "standard",
+        scale: str | list[str] = "standard",
         scoring: str = "r2",
         cv: Any = 5,
         n_jobs: int | None = None,

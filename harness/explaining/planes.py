@@ -38,8 +38,11 @@ def view(
         points, trees = dense(X), dense(tree.preprocessor.transform(dataset.inputs))
         as_given = sparse.csr_matrix if sparse.issparse(X) else np.asarray
         affine = np.linalg.lstsq(_with_one(points), trees)[0]
+        names = [f"{name}, preprocessed" for name in names]
+        if (abs(_with_one(points) @ affine - trees) > 1e-6 * np.ptp(trees, axis=0).max()).any():
+            return points, names, None  # as with ranks, which bend the tree's axes
         plane = _plane(points, svm.model, tree, as_given, lambda mesh: _with_one(mesh) @ affine)
-        return points, [f"{name}, preprocessed" for name in names], plane
+        return points, names, plane
     if min(X.shape) < 2 + sparse.issparse(X):
         return None, [], None
     names = ["first principal component", "second principal component"]

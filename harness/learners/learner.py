@@ -106,24 +106,24 @@ class Learner(ABC):
     @cached_property
     def settings(self) -> dict[str, Any]:
         """The config keys that are in force. Those that do not apply to it are absent."""
-        recipe = self._own_recipe
+        recipe = self.own_recipe
         counting = as_settings(self.counted.grid, "kernel.") if self.counted else {}
         return self.model_settings() | counting | (recipe.settings if recipe else {})
 
     def preprocessing_grid(self) -> Grid:
-        return self._own_recipe.grid if self._own_recipe else {}
+        return self.own_recipe.grid if self.own_recipe else {}
 
     def preprocessor(self, dataset: Dataset, params: Params, seed: int) -> Preprocessor:
         """Unfitted. It takes the column types from `dataset`, and no values."""
-        recipe = self._own_recipe
+        recipe = self.own_recipe
         steps = recipe.steps(dataset.columns, params, seed) if recipe else []
         return Preprocessor([*steps, *self.last_steps(params)])
 
     @cached_property
-    def _own_recipe(self) -> Recipe | None:
+    def own_recipe(self) -> Recipe | None:
         """As far as it applies. Components need scaled columns, whatever comes after them."""
         if not self.takes_vectors():
             return None
         if self.needs_scaling() or self.recipe.reduce == "pca":
             return self.recipe
-        return replace(self.recipe, scale=EXACT if self.grows_trees() else UNSCALED)
+        return replace(self.recipe, scale=(EXACT if self.grows_trees() else UNSCALED,))

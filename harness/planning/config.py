@@ -10,6 +10,7 @@ from joblib import cpu_count
 
 from harness.errors import InputError, unknown
 from harness.evaluation.splits import CrossValidation
+from harness.grids import as_list
 from harness.learners.svm.multiclass import STRATEGIES
 from harness.planning.jobs import Job
 from harness.preprocessing.scaling import SCALES
@@ -99,7 +100,7 @@ class Config(_Section):
     min_leaf: Any
     c_per_row: bool
     multiclass: str
-    scale: str
+    scale: str | list[str]
     reduce: Reduce
     ngrams: Any
     class_weight: str | dict[Any, Any] | None
@@ -151,10 +152,21 @@ def typed(values: dict[str, Any], kind: type[T], prefix: str = "") -> T:
         raise InputError(f"{prefix}{where}={value} is not allowed: {problem}.") from None
 
 
+def checked_names(key: str, given: Any, choices: list[str]) -> tuple[str, ...]:
+    """Of a key that takes a name or a list of them. Without repeats."""
+    for name in (names := as_list(key, given)):
+        if name not in choices:
+            raise unknown(key, "null" if name is None else name, choices)
+    return tuple(dict.fromkeys(names))
+
+
 def parse_config(job: Job) -> Config:
     values = job.values
     for key, choices in CHOICES.items():
         value = "null" if values.get(key) is None else values[key]
+        if key == "scale":
+            checked_names(key, value, choices)
+            continue
         if isinstance(value, list):
             swept = ",".join(map(str, value))
             raise InputError(f"{key} cannot be tuned. Sweep it instead: {key}={swept} -m")

@@ -15,12 +15,13 @@ from harness.learners.svm.base import Svm
 from harness.learners.svm.multiclass import STRATEGIES
 from harness.learners.svm.svr import Svr
 from harness.planning.catalog import Catalog
-from harness.planning.config import ROOT_GRIDS, parse_config
+from harness.planning.config import ROOT_GRIDS, checked_names, parse_config
 from harness.planning.jobs import Job
 from harness.planning.kernels import build_kernels, counting_kernel
 from harness.planning.sections import take_grid, take_target
 from harness.planning.tasks import class_weight_for, given_threshold, goal_for
 from harness.preprocessing.recipe import Recipe
+from harness.preprocessing.scaling import SCALES
 from harness.solvers.primal import primal_is_faster
 from harness.tuning.grid_tuner import GridTuner
 from harness.tuning.search import search_for
@@ -42,6 +43,7 @@ class CheckedJob:
         is_reduced = self.config.reduce.name != "none"
         self._reduce_k = tuple(checked("reduce.k", self.config.reduce.k)) if is_reduced else ()
         self._ngrams = tuple(checked("ngrams", self.config.ngrams))
+        self._scales = checked_names("scale", self.config.scale, SCALES)
         given_threshold(self.config)
         self._memory = self.config.compute.bytes_per_worker()
 
@@ -62,6 +64,8 @@ class CheckedJob:
     def spec(self, dataset: Dataset, section: dict[str, Any]) -> Spec:
         goal = goal_for(dataset, self.config)
         learner = _learner(section, self._grids, self._learner_keys(dataset), self.job.catalog)
+        if learner.own_recipe:
+            learner.own_recipe.require_suitable(dataset)
         takes_weights = "class_weight" in learner.model_settings()
         if goal.implies_weights and takes_weights:
             learner = learner.balanced()
@@ -78,7 +82,7 @@ class CheckedJob:
             solver = self._faster_solver(dataset)
         ngrams = self._ngrams if dataset.documents is not None else ()
         return {
-            "recipe": Recipe(config.scale, ngrams, config.reduce.name, self._reduce_k),
+            "recipe": Recipe(self._scales, ngrams, config.reduce.name, self._reduce_k),
             "counted": counting_kernel(dataset.kind, self.kernels, self.job),
             "kernel": "auto" if config.kernel.get("name") == "auto" else self.kernels[0].name,
             "kernels": self.kernels,
@@ -125,6 +129,12 @@ def _learner(
         keys = keys | {"counted": None}
     taken = {field.name: keys[field.name] for field in fields(kind) if field.name in keys}
     learner: Learner = kind(**(section | taken), grid=grid)
+    own_names = {axis.name for axes in learner.axes() for axis in axes}
+    if shared := own_names & learner.preprocessing_grid().keys():
+        raise InputError(
+            f"{min(shared)} cannot be tuned, since {learner.name} or its kernel has a parameter of "
+            "that name. Give it one value."
+        )
     if (count := len(Space.of(learner))) > _MOST_CANDIDATES:
         raise InputError(
             f"The grid of {learner.name} has {count:,} candidates, past the limit of "

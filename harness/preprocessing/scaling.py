@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, QuantileTransformer, StandardScaler
 
 from harness.arrays import Features
 
 # Besides what users choose: for trees, which no scaling should change, and for other Learners.
 EXACT, UNSCALED = "exact", "unscaled"
+_MOST_QUANTILES = 1000
 
 
 def _by_range(X: Features) -> Any:
@@ -36,6 +38,12 @@ def _standard(X: Features) -> Any:
     return scaler
 
 
+def _by_rank(X: Features) -> Any:
+    """Standardised, so that a column weighs as much beside one-hot columns as it usually does."""
+    ranks = QuantileTransformer(n_quantiles=min(len(X), _MOST_QUANTILES), subsample=None)
+    return make_pipeline(ranks, StandardScaler()).fit(X)
+
+
 def scaled(scaler: Any, X: Features) -> Features:
     if sparse.issparse(X) or not (isinstance(scaler, StandardScaler) and scaler.with_mean):
         return scaler.transform(X)
@@ -57,5 +65,5 @@ def _exact(X: Features) -> Any:
 
 
 # Each gives a scaler that is fitted on the rows.
-SCALERS = {"standard": _standard, "minmax": _by_range, EXACT: _exact}
+SCALERS = {"standard": _standard, "minmax": _by_range, "rank": _by_rank, EXACT: _exact}
 SCALES = [*(name for name in SCALERS if name != EXACT), "none"]  # the values of the key `scale`

@@ -2,9 +2,11 @@
 
 from harness.analysis.comparison import Comparison
 from harness.analysis.findings.across import panels
+from harness.analysis.findings.candidates import tuned_steps
 from harness.analysis.statistics.calibrated import variance_factor
 from harness.analysis.statistics.estimates import ALPHA
 from harness.analysis.statistics.ranks import complete_block
+from harness.grids import as_list
 from harness.phrases import counted, listed, shown, the_baseline
 from harness.results.cell_keys import THRESHOLD_KEYS
 from harness.results.predictions import positive_name
@@ -23,6 +25,7 @@ _PHRASES = {
     "ova_prob": "one-vs-all with Platt's probabilities",
     "standard": "standardisation",
     "minmax": "scaling to [-1, 1]",
+    "rank": "standardised ranks",
     "pca": "reduction to principal components",
     "anova": "selection of features by ANOVA",
 }
@@ -88,6 +91,10 @@ def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
         f"Where it applied, preprocessing ({', '.join(dict.fromkeys(steps))}) was fitted inside "
         "every training fold."
     )
+    for key in dict.fromkeys(key for cell in cells for key in tuned_steps(cell)):
+        lists = (cell.settings[key] for cell in cells if key in tuned_steps(cell))
+        names = listed(name for values in lists for name in values)
+        sentences.append(f"The {key} was tuned with the other parameters, among {names}.")
     weights = [each for cell in cells if (each := cell.settings.get("class_weight"))]
     if ways := [
         "inversely to their size" if x == "balanced" else f"as {shown(x)}" for x in weights
@@ -227,4 +234,5 @@ def _intervals(group: Comparison) -> list[str]:
 
 
 def _phrases(cells: list[CellInfo], key: str) -> list[str]:
-    return [_PHRASES[cell.settings[key]] for cell in cells if cell.settings.get(key) in _PHRASES]
+    names = (name for cell in cells for name in as_list(key, cell.settings.get(key)))
+    return [_PHRASES[name] for name in names if name in _PHRASES]

@@ -71,9 +71,16 @@ def candidates_of(result: Result) -> list[Params]:
     return list({repr(each): each for table in tables for each in table.candidates}.values())
 
 
+def tuned_steps(cell: CellInfo) -> list[str]:
+    """The keys by which its candidates choose among Steps."""
+    return [key for key in ("scale",) if isinstance(cell.settings.get(key), list)]
+
+
 def config_key(cell: CellInfo, column: str) -> str:
     """The key that sets a column of the candidates."""
     if column in ("kernel", "C", "nu", "epsilon", "cp", "min_leaf", "reduce.k", "ngrams"):
+        return column
+    if column in tuned_steps(cell):
         return column
     has_own_key = column in cell.config.get("kernel", [column])  # unlike a user's own parameter
     return f"kernel.{column}" if has_own_key else f"kernel.grid.{column}"

@@ -3,7 +3,14 @@
 from dataclasses import dataclass
 
 from harness.analysis.comparison import Comparison
-from harness.analysis.findings.candidates import Point, best_point, candidates_of, off_grid, points
+from harness.analysis.findings.candidates import (
+    Point,
+    best_point,
+    candidates_of,
+    off_grid,
+    points,
+    tuned_steps,
+)
 from harness.analysis.findings.recommendation import plateau_width
 from harness.arrays import Params
 from harness.phrases import assignments
@@ -57,10 +64,18 @@ def _surface(group: Comparison, label: str, kernel: str, members: list[Result]) 
         for point in points(result)
         if _kernel(cell, point.params) == kernel
     }
-    choices = group.select(members).choices
-    chosen = [params for _, params in choices if _kernel(cell, params) == kernel]
+    # Each scale or transform has a grid of its own, and only the best one's is shown.
+    best = best_point(list(found.values()), group.metric).params if found else {}
+    steps = {key: best[key] for r in members for key in tuned_steps(r.cell) if key in best}
+    shown = [point for point in found.values() if steps.items() <= point.params.items()]
+    chosen = [
+        params
+        for _, params in group.select(members).choices
+        if _kernel(cell, params) == kernel and steps.items() <= params.items()
+    ]
+    label = " ".join([label, *assignments(steps)])
     penalty = "C" if "C" in cell.settings or "nu" not in cell.settings else "nu"
-    return Surface(label, group.metric, penalty, list(found.values()), chosen, plateau_width(group))
+    return Surface(label, group.metric, penalty, shown, chosen, plateau_width(group))
 
 
 def _kernel(cell: CellInfo, params: Params) -> str:

@@ -78,7 +78,8 @@ def paths(surfaces: list[Surface]) -> Figure:
             axes.set_xticks(*_ticks([point.params[surface.penalty] for point in points]))
             axes.set(xlabel=_SYMBOLS[surface.penalty], ylabel=name)
             axes.locator_params("y", nbins=4)
-        title = shortened([" ".join([surface.label, *assignments(fixed)])], 56)[0]
+        unnamed = [each for each in assignments(fixed) if each not in surface.label.split()]
+        title = shortened([" ".join([surface.label, *unnamed])], 56)[0]
         row[0].set_title(title, loc="left")
     return figure
 
