@@ -31,6 +31,7 @@ cp: null
 min_leaf: null
 c_per_row: false  # divide C by the number of training rows
 multiclass: ovo  # ovo, ovo_sum, ova (or ovr), ova_prob
+transform: none  # snv, d1, d2, snv_d1, snv_d2; spectra tunes over all; or your transform/NAME.yaml
 scale: standard  # standard, minmax, rank, none
 reduce:
   k: null

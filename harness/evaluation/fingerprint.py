@@ -16,6 +16,7 @@ from harness.learners.baseline import Baseline
 from harness.learners.learner import Learner
 from harness.learners.svm.base import kernels_of
 from harness.locations import PACKAGE, cache_dir
+from harness.preprocessing.raw_columns import parts_of
 from harness.results.files import write_atomically
 
 _COMPUTING_CODE = (
@@ -108,4 +109,7 @@ def _named(learner: Learner) -> list[Any]:
     kernels = kernels_of(learner)
     named: list[Any] = [type(learner), *map(type, kernels)]
     named += [kernel.function for kernel in kernels if isinstance(kernel, Custom)]
+    for transformer in learner.own_recipe.transformers.values() if learner.own_recipe else ():
+        named += [type(each) for each in parts_of(transformer) if hasattr(each, "get_params")]
+        named += filter(inspect.isfunction, parts_of(transformer))
     return named + ([type(learner.estimator)] if isinstance(learner, Baseline) else [])

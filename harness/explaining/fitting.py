@@ -13,7 +13,6 @@ from harness.learners.pipeline import Pipeline
 from harness.learners.svm.machines import SvmModel
 from harness.learners.tree import PrunedTree
 from harness.phrases import assignments
-from harness.preprocessing.encoder import Encoder
 from harness.results.cell_names import axes_label
 from harness.results.explanation import Explanation, FeatureSpace
 from harness.running.final_fit import tune
@@ -75,8 +74,7 @@ def tree_rules(tree: Pipeline, dataset: Dataset) -> list[str]:
         return f"class {dataset.classes[values.argmax()]} ({values.max():.0%} of {n_rows} rows)"
 
     assert isinstance(tree.model, PrunedTree)
-    first = tree.preprocessor.steps[0]
-    units = first.units(dataset.columns) if isinstance(first, Encoder) else {}
+    units = tree.preprocessor.steps[0].units(dataset.columns)
     return tree.model.rules(tree.preprocessor.feature_names(dataset.columns), units, answer)
 
 

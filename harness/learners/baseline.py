@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn import config_context
 from sklearn.base import clone, is_regressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
@@ -18,6 +17,7 @@ from harness.learners.learner import Learner
 from harness.learners.training import ClassWeight, Training
 from harness.preprocessing.raw_columns import (
     RawColumns,
+    estimator_text,
     holds_pipeline,
     imputes,
     takes_one_text,
@@ -32,12 +32,6 @@ _MOST_ESTIMATORS = 100_000  # of an ensemble, all of which are made before the f
 
 def _as_accepted(estimator: Any, X: Features) -> Features:
     return X.toarray() if sparse.issparse(X) and not get_tags(estimator).input_tags.sparse else X
-
-
-def estimator_text(estimator: Any) -> str:
-    """An estimator's identity in a Cell's id: its class, and the parameters that were changed."""
-    with config_context(print_changed_only=True):
-        return " ".join(estimator.__repr__(N_CHAR_MAX=10**9).split())
 
 
 def _in_current_terms(estimator: Any, params: Params) -> Params:
@@ -131,7 +125,8 @@ class Baseline(Learner):
         if takes_raw_columns(self.estimator):
             return Preprocessor([RawColumns(dataset.columns, takes_one_text(self.estimator))])
         are_numbers = self.takes_vectors() and all(each.is_numeric for each in dataset.columns)
-        if are_numbers and imputes(self.estimator) and "reduce.k" not in params:
+        has_steps = self.recipe.reduce_k or self.recipe.transforms
+        if are_numbers and imputes(self.estimator) and not has_steps:
             return Preprocessor([])
         return super().preprocessor(dataset, params, seed)
 

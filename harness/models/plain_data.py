@@ -29,6 +29,7 @@ from harness.locations import CONF
 from harness.preprocessing.encoder import Encoder
 from harness.preprocessing.reduction import BestColumns, Components
 from harness.preprocessing.step import Preprocessor
+from harness.preprocessing.transforms import Spectra, Transformed
 from harness.preprocessing.words import Words
 from harness.results.migrate import PART
 from harness.scoring.decision import Decision
@@ -67,8 +68,10 @@ _PARTS = {
     "preprocessor": Preprocessor,
     "problem": Problem,
     "sigmoids": Sigmoids,
+    "spectra": Spectra,
     "svm": SvmModel,
     "target_scale": TargetScale,
+    "transformed": Transformed,
     "tree": PrunedTree,
     "words": Words,
 }

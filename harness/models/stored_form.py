@@ -51,6 +51,9 @@ def require_storable(cell: Cell) -> None:
     made_by = learner.estimator if isinstance(learner, Baseline) else learner
     if not type(made_by).__module__.startswith(("harness.", "sklearn.")):
         foreign.append(f"learner={learner.name}")
+    for name, transformer in learner.own_recipe.transformers.items() if learner.own_recipe else ():
+        if set(skops.io.get_untrusted_types(data=skops.io.dumps(transformer))) - {*TRUSTED_TYPES}:
+            foreign.append(f"transform={name}")
     if foreign:
         raise InputError(
             f"fit cannot save {foreign[0]}: loading a model runs no code but svm-harness's and "

@@ -16,7 +16,7 @@ _AXES = ("kernel", "multiclass")  # always part of a Cell's name, so never an ov
 # The keys that apply to some Learners and not to others.
 _LEARNER_KEYS = {
     *("kernel", "multiclass", "c_per_row", "class_weight", "solver", "tol", "max_iter"),
-    *("scale", "ngrams", "reduce.k"),
+    *("transform", "scale", "ngrams", "reduce.k"),
     *ROOT_GRIDS,
     *(f"kernel.{key}" for key in KERNEL_GRIDS),
 }
@@ -25,6 +25,8 @@ _LEARNER_KEYS = {
 def used_settings(tuner: Tuner, job: Job) -> dict[str, Any]:
     """The Learner's settings, and `kernel.sigma` where that gave its gamma."""
     settings = dict(tuner.settings)
+    if tuner.learner.own_recipe:
+        settings.setdefault("transform", "none")
     has_rbf = any(isinstance(kernel, Rbf) for kernel in kernels_of(tuner.learner))
     if has_rbf and job["kernel"].get("sigma") is not None:
         settings["kernel.sigma"] = job["kernel"]["sigma"]
@@ -48,7 +50,8 @@ def overrides(tuner: Tuner, job: Job, section: dict[str, Any]) -> dict[str, Any]
     for key, value in settings.items():
         is_default = defaults.get(key, value) in (given.get(key), value)
         if key == "kernel.matrix" or (key not in _AXES and not is_default):
-            changed[key] = given[key] if isinstance(value, dict) else value
+            is_shorthand = isinstance(value, dict) or given.get(key) == "spectra"
+            changed[key] = given[key] if is_shorthand else value
     for group in ("learner", "kernel") if "kernel" in settings else ("learner",):
         name = values[group].get("name")
         if name in job.catalog.paths(group):

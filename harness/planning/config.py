@@ -100,6 +100,7 @@ class Config(_Section):
     min_leaf: Any
     c_per_row: bool
     multiclass: str
+    transform: Any
     scale: str | list[str]
     reduce: Reduce
     ngrams: Any

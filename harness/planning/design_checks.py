@@ -8,6 +8,7 @@ from harness.errors import WARNING, InputError
 from harness.evaluation.cell import Cell
 from harness.planning.catalog import root_defaults
 from harness.planning.config import Config
+from harness.preprocessing.spectra import looks_like_spectra
 
 _FEW_SAMPLED = 20  # rows of the rarer class
 
@@ -33,6 +34,14 @@ def design_notes(cell: Cell, typed: Collection[str], config: Config) -> Iterator
                 f"{WARNING}the search's sample holds fewer than {_FEW_SAMPLED} rows of "
                 f"'{dataset.classes[counts.argmin()]}', so it may choose poorly. Raise tune_rows."
             )
+    recipe = cell.spec.learner.own_recipe
+    if (
+        recipe
+        and not recipe.transforms
+        and "transform" not in typed
+        and looks_like_spectra(dataset)
+    ):
+        yield "The rows look like spectra. Try transform=spectra, which can do far better."
     is_unweighted = "class_weight" not in cell.info.settings and not cell.spec.threshold
     if isinstance(config.class_weight, dict) and is_unweighted:
         yield f"{cell.info.learner} takes no class weights."

@@ -20,6 +20,7 @@ from harness.planning.jobs import Job
 from harness.planning.kernels import build_kernels, counting_kernel
 from harness.planning.sections import take_grid, take_target
 from harness.planning.tasks import class_weight_for, given_threshold, goal_for
+from harness.planning.transforms import own_transformers, transform_names
 from harness.preprocessing.recipe import Recipe
 from harness.preprocessing.scaling import SCALES
 from harness.solvers.primal import primal_is_faster
@@ -44,6 +45,8 @@ class CheckedJob:
         self._reduce_k = tuple(checked("reduce.k", self.config.reduce.k)) if is_reduced else ()
         self._ngrams = tuple(checked("ngrams", self.config.ngrams))
         self._scales = checked_names("scale", self.config.scale, SCALES)
+        self._transform = transform_names(self.config.transform, job.catalog)
+        self._transformers = own_transformers(self._transform, job.catalog)
         given_threshold(self.config)
         self._memory = self.config.compute.bytes_per_worker()
 
@@ -82,7 +85,14 @@ class CheckedJob:
             solver = self._faster_solver(dataset)
         ngrams = self._ngrams if dataset.documents is not None else ()
         return {
-            "recipe": Recipe(self._scales, ngrams, config.reduce.name, self._reduce_k),
+            "recipe": Recipe(
+                self._scales,
+                ngrams,
+                config.reduce.name,
+                self._reduce_k,
+                self._transform,
+                self._transformers,
+            ),
             "counted": counting_kernel(dataset.kind, self.kernels, self.job),
             "kernel": "auto" if config.kernel.get("name") == "auto" else self.kernels[0].name,
             "kernels": self.kernels,

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.pipeline import Pipeline
@@ -15,20 +16,26 @@ from harness.data.dataset import Column, WithDocuments
 from harness.preprocessing.step import Step
 
 
+def estimator_text(estimator: Any) -> str:
+    """An estimator's identity in a Cell's id: its class, and the parameters that were changed."""
+    with config_context(print_changed_only=True):
+        return " ".join(estimator.__repr__(N_CHAR_MAX=10**9).split())
+
+
 def first_step(estimator: Any) -> Any:
     return first_step(estimator[0]) if isinstance(estimator, Pipeline) else estimator
 
 
 def holds_pipeline(estimator: Any) -> bool:
     """Whether it brings its own preprocessing, by itself or inside a search or an ensemble."""
-    return any(isinstance(each, Pipeline) for each in _parts(estimator))
+    return any(isinstance(each, Pipeline) for each in parts_of(estimator))
 
 
 def imputes(estimator: Any) -> bool:
-    return any(type(each).__module__.startswith("sklearn.impute") for each in _parts(estimator))
+    return any(type(each).__module__.startswith("sklearn.impute") for each in parts_of(estimator))
 
 
-def _parts(estimator: Any) -> list[Any]:
+def parts_of(estimator: Any) -> list[Any]:
     return [estimator, *estimator.get_params(deep=True).values()]
 
 

@@ -1,7 +1,8 @@
 """The preprocessing keys, and the Steps that they come to for rows of a table."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,14 @@ from harness.arrays import Params
 from harness.data.dataset import Column, Dataset
 from harness.errors import Mismatch
 from harness.grids import Grid, as_settings
+from harness.phrases import counted
 from harness.preprocessing.encoder import Encoder
+from harness.preprocessing.raw_columns import estimator_text
 from harness.preprocessing.reduction import REDUCTIONS
 from harness.preprocessing.scaling import SCALES
+from harness.preprocessing.spectra import ALONG_ROWS, WINDOW, spectra_among
 from harness.preprocessing.step import Step
+from harness.preprocessing.transforms import Spectra, Transformed
 from harness.preprocessing.words import Words
 
 
@@ -24,11 +29,18 @@ class Recipe:
     ngrams: tuple[int, ...] = ()  # empty for data without text
     reduce: str = "none"
     reduce_k: tuple[int, ...] = ()
+    transform: tuple[str, ...] = ("none",)
+    transformers: dict[str, Any] = field(default_factory=dict)  # unfitted, for the user's own names
+
+    @property
+    def transforms(self) -> bool:
+        return self.transform != ("none",)
 
     @property
     def grid(self) -> Grid:
         """The keys that are tuned. Candidates share their Steps where they agree on all of them."""
         lists = {
+            "transform": self.transform if len(self.transform) > 1 else (),
             "scale": self.scale if len(self.scale) > 1 else (),
             "ngrams": self.ngrams,
             "reduce.k": self.reduce_k,
@@ -39,7 +51,9 @@ class Recipe:
     def settings(self) -> dict[str, Any]:
         scale = {"scale": self.scale[0]} if self.scale[0] in SCALES else {}
         reduce = {"reduce": self.reduce} if self.reduce_k else {}
-        return scale | reduce | as_settings(self.grid)
+        transform = {"transform": self.transform[0]} if self.transforms else {}
+        transform |= {f"transform.{k}": _identity(v) for k, v in self.transformers.items()}
+        return transform | scale | reduce | as_settings(self.grid)
 
     def require_suitable(self, dataset: Dataset) -> None:
         if "rank" in self.scale and sparse.issparse(dataset.X):
@@ -47,16 +61,41 @@ class Recipe:
                 f"scale=rank cannot take the sparse rows of '{dataset.name}', whose zeros it would "
                 "fill. Use scale=standard or minmax."
             )
+        for name in (each for each in self.transform if each != "none"):
+            if obstacle := _obstacle_to_transform(name, dataset):
+                raise Mismatch(f"transform={name} cannot work on '{dataset.name}': {obstacle}.")
 
     def steps(self, columns: Sequence[Column], params: Params, seed: int) -> list[Step]:
         """Unfitted. `params` hold a value for each key of the `grid`."""
         is_text = np.array([column.is_text for column in columns])
-        categorical = np.array([column.categories is not None for column in columns])
-        encoder = Encoder(categorical[~is_text], _chosen("scale", self.scale, params))
+        encoder = self._encoder([column for column in columns if not column.is_text], params, seed)
         first = Words(is_text, params["ngrams"], encoder) if is_text.any() else encoder
         if not self.reduce_k:
             return [first]
         return [first, REDUCTIONS[self.reduce](params["reduce.k"], seed)]
+
+    def _encoder(self, columns: Sequence[Column], params: Params, seed: int) -> Step:
+        categorical = np.array([column.categories is not None for column in columns], dtype=bool)
+        name = _chosen("transform", self.transform, params)
+        scale = _chosen("scale", self.scale, params)
+        if name in self.transformers:
+            return Transformed(name, self.transformers[name], seed, categorical, scale)
+        encoder = Encoder(categorical, scale)
+        return encoder if name == "none" else Spectra(name, spectra_among(columns), encoder)
+
+
+def _obstacle_to_transform(name: str, dataset: Dataset) -> str | None:
+    if sparse.issparse(dataset.X):
+        return "its rows are sparse"
+    needed = WINDOW if name in ALONG_ROWS else 1
+    if (found := sum(column.is_numeric for column in dataset.columns)) < needed:
+        return f"it needs at least {counted(needed, 'numeric column')}, and there are {found}"
+    return None
+
+
+def _identity(transformer: Any) -> str:
+    """Without the addresses of its functions, which change from run to run."""
+    return re.sub(" at 0x[0-9a-fA-F]+>", ">", estimator_text(transformer))
 
 
 def _chosen(key: str, values: tuple[str, ...], params: Params) -> str:

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -15,7 +14,10 @@ from harness.data.dataset import Column
 class Step(ABC):
     """It is fitted on training rows alone, and saved with the model."""
 
-    mixes_columns: ClassVar[bool] = False  # so that no feature comes from one column
+    @property
+    def mixes_columns(self) -> bool:
+        """If so, no feature comes from one column alone."""
+        return False
 
     @abstractmethod
     def fit_transform(self, X: Features, y: Ints) -> Features: ...
@@ -26,6 +28,10 @@ class Step(ABC):
     @abstractmethod
     def outputs(self, inputs: Sequence[Column]) -> list[Column]:
         """The features that it makes of these."""
+
+    def units(self, inputs: Sequence[Column]) -> dict[str, tuple[float, float]]:
+        """See `Encoder.units`."""
+        return {}
 
 
 @dataclass

@@ -9,7 +9,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from harness.arrays import Bools, Features, Ints
 from harness.data.dataset import Column, WithDocuments
-from harness.preprocessing.encoder import Encoder
 from harness.preprocessing.step import Step, as_csr
 
 
@@ -19,8 +18,12 @@ class Words(Step):
 
     is_text: Bools  # for each column
     ngrams: int
-    encoder: Encoder  # of the other columns, which come first
+    encoder: Step  # of the other columns, which come first
     vectorizers: list[Any] = field(default_factory=list)
+
+    @property
+    def mixes_columns(self) -> bool:
+        return self.encoder.mixes_columns
 
     def fit_transform(self, rows: WithDocuments, y: Ints) -> Features:
         if not self.is_text.all():
@@ -43,6 +46,9 @@ class Words(Step):
             words = each.get_feature_names_out()
             columns += [Column(f"{column.name}: {word}", origin=column.name) for word in words]
         return columns
+
+    def units(self, inputs: Sequence[Column]) -> dict[str, tuple[float, float]]:
+        return self.encoder.units([column for column in inputs if not column.is_text])
 
     def _texts(self, rows: WithDocuments) -> list[list[str]]:
         return [rows.texts(position) for position in self.is_text.nonzero()[0].tolist()]

@@ -23,6 +23,11 @@ _PHRASES = {
     "ovo_sum": "one-vs-one with summed decision values",
     "ova": "one-vs-all",
     "ova_prob": "one-vs-all with Platt's probabilities",
+    "snv": "the standard normal variate (SNV)",
+    "d1": "Savitzky and Golay's first derivative",
+    "d2": "Savitzky and Golay's second derivative",
+    "snv_d1": "SNV with Savitzky and Golay's first derivative",
+    "snv_d2": "SNV with Savitzky and Golay's second derivative",
     "standard": "standardisation",
     "minmax": "scaling to [-1, 1]",
     "rank": "standardised ranks",
@@ -84,6 +89,8 @@ def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
     steps = [
         "imputation and encoding",
         *words,
+        *_phrases(cells, "transform"),
+        *(text for c in cells for key, text in c.settings.items() if key.startswith("transform.")),
         *_phrases(cells, "scale"),
         *_phrases(cells, "reduce"),
     ]

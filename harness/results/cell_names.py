@@ -8,6 +8,8 @@ from harness.results.cell_keys import THRESHOLD_KEYS, USUAL_DESIGN, design
 from harness.results.record import CellInfo
 from harness.scoring.task import Regression
 
+_OPTIONS = ("max_iter", "transform", "scale", "class_weight", *THRESHOLD_KEYS)
+
 
 def axes_label(cell: CellInfo, multiclass: str | None = None) -> str:
     """As in "c_svm rbf ovo". `multiclass` replaces the Cell's own strategy; "" leaves it out.
@@ -37,9 +39,14 @@ def shared_overrides(cells: list[CellInfo]) -> set[str]:
     return {
         key
         for key, value in typed.items()
-        if isinstance(value, list) or key in ("max_iter", "scale", "class_weight", *THRESHOLD_KEYS)
-        if all(c.overrides.get(key) == value for c in cells if key in c.settings | c.overrides)
+        if isinstance(value, list) or key in _OPTIONS
+        if all(c.overrides.get(key) == value for c in cells if _applies(key, c))
     }
+
+
+def _applies(key: str, cell: CellInfo) -> bool:
+    """A Cell's settings leave out `transform=none`."""
+    return key == "transform" or key in cell.settings | cell.overrides
 
 
 def cell_label(cell: CellInfo) -> str:

@@ -73,7 +73,7 @@ def candidates_of(result: Result) -> list[Params]:
 
 def tuned_steps(cell: CellInfo) -> list[str]:
     """The keys by which its candidates choose among Steps."""
-    return [key for key in ("scale",) if isinstance(cell.settings.get(key), list)]
+    return [key for key in ("transform", "scale") if isinstance(cell.settings.get(key), list)]
 
 
 def config_key(cell: CellInfo, column: str) -> str:

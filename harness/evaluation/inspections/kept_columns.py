@@ -11,5 +11,5 @@ class KeptColumns:
     field: ClassVar[str] = "kept"
 
     def __call__(self, fitted: FittedFold) -> dict[str, Any]:
-        origins = fitted.pipeline.preprocessor.origins(fitted.dataset.columns)
-        return {"kept": list(dict.fromkeys(origins or ()))}
+        features = fitted.pipeline.preprocessor.outputs(fitted.dataset.columns)
+        return {"kept": list(dict.fromkeys(each.origin or each.name for each in features))}
