@@ -30,6 +30,7 @@ _RULES: dict[str, _Rule] = {
     "degree": _COUNT,
     "min_leaf": _COUNT,
     "k": _COUNT,
+    "components": _COUNT,
     "ngrams": (int, lambda value: 1 <= value <= 3, "1, 2 or 3"),
     "depth": (int, lambda value: value >= 0, "a whole number, at least 0"),
 }

@@ -45,7 +45,7 @@ KEYS = {
     "learner": "c_svm (the default) or nu_svm",
     "C": "a list is tuned (C=[1,10]) and a number is fixed; by default a wide grid",
     "metric": "error (the default), balanced_error, auc, f1, ...; for numbers rmse, mae, r2",
-    "baselines": "[tree] by default; also logistic, knn, forest, boosting, majority",
+    "baselines": "[tree] by default; also logistic, pls, knn, forest, boosting, majority",
     "large": "true tunes on a sample and fits local SVMs, for more than 10,000 rows",
     "study": "a name. Commands with the same name share one report",
 }

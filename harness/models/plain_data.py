@@ -19,6 +19,7 @@ from harness.kernels.counting import Counts
 from harness.learners.baseline import BaselineModel
 from harness.learners.pipeline import OnlyClass, Pipeline
 from harness.learners.platt import Sigmoids
+from harness.learners.pls import PlsModel
 from harness.learners.probabilities import PairSigmoids
 from harness.learners.svm.local import LocalModel
 from harness.learners.svm.machines import Machine, SvmModel
@@ -65,6 +66,7 @@ _PARTS = {
     "partition": Partition,
     "pca": Components,
     "pipeline": Pipeline,
+    "pls": PlsModel,
     "preprocessor": Preprocessor,
     "problem": Problem,
     "sigmoids": Sigmoids,

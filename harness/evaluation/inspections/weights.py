@@ -7,6 +7,7 @@ from harness.evaluation.inspection import FittedFold
 from harness.kernels.vectors import Linear
 from harness.learners.baseline import BaselineModel
 from harness.learners.learner import Model
+from harness.learners.pls import PlsModel
 from harness.learners.svm.machines import SvmModel
 from harness.learners.svm.multiclass import STRATEGIES, strategy_named
 from harness.scoring.targets import TargetScale
@@ -44,6 +45,8 @@ def _of_classes(model: Model) -> Floats | None:
         weights = np.asarray(model.mapped_weights())
         strategy = STRATEGIES["ovo_sum" if strategy_named(model.strategy).one_vs_one else "ova"]
         return strategy.combine(weights, model.n_classes)[1]
+    if isinstance(model, PlsModel):
+        return model.weights
     if isinstance(model, BaselineModel) and hasattr(model.estimator, "coef_"):
         if not hasattr(model.estimator, "classes_"):
             return np.reshape(model.estimator.coef_, (-1, 1))

@@ -1,0 +1,68 @@
+"""Partial least squares, the usual model in chemometrics. For classes it is PLS-DA."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.cross_decomposition import PLSRegression
+
+from harness.arrays import Features, Floats, Params
+from harness.data.dataset import Dataset
+from harness.errors import InputError, foreign_code
+from harness.grids import as_settings
+from harness.learners.learner import Learner
+from harness.learners.training import Training
+from harness.scoring.decision import Decision
+
+
+@dataclass(eq=False)
+class PlsModel:
+    weights: Floats  # (features, classes), or (features, 1) for a number
+    offsets: Floats
+    params: Params
+    converged: bool = True
+
+    def decide(self, X: Features) -> Decision:
+        values = np.asarray(X @ self.weights + self.offsets)
+        if values.shape[1] == 1:
+            return Decision.of_numbers(values[:, 0])
+        return Decision(values.argmax(axis=1), values)
+
+    def size(self) -> dict[str, float]:
+        return {}
+
+
+@dataclass(frozen=True)
+class Pls(Learner):
+    is_regression: bool
+
+    family = "baseline"
+    parameters = ("components",)
+
+    def model_settings(self) -> dict[str, Any]:
+        return as_settings(self.grid, "learner.grid.")
+
+    def moving_parameters(self) -> tuple[str, ...]:
+        return self.parameters
+
+    def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
+        if dataset.documents is not None or sparse.issparse(dataset.X):
+            raise InputError(
+                f"{self.name} centres every column, which the words or sparse rows of "
+                f"'{dataset.name}' do not allow. Use logistic or ridge."
+            )
+
+    def fit(self, training: Training, params: Params) -> PlsModel:
+        X = training.X.toarray() if sparse.issparse(training.X) else training.X
+        Y = training.y[:, None] if self.is_regression else np.eye(len(training.classes))[training.y]
+        centre, weights = X.mean(axis=0), np.zeros((X.shape[1], Y.shape[1]))
+        # Components past the rank would be fitted to rounding errors.
+        if count := min(params["components"], np.linalg.matrix_rank(X - centre), len(X) - 1):
+            with foreign_code(), warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "y residual is constant")  # fewer were enough
+                weights = PLSRegression(int(count), scale=False).fit(X, Y).coef_.T
+        # The two indicators of two classes sum to 1. Less a half, their sign gives the class.
+        shift = 0.5 if Y.shape[1] == 2 else 0.0
+        return PlsModel(weights, Y.mean(axis=0) - centre @ weights - shift, params)
