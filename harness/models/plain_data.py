@@ -28,7 +28,7 @@ from harness.learners.svm.regions import Partition
 from harness.learners.tree import PrunedTree
 from harness.locations import CONF
 from harness.preprocessing.encoder import Encoder
-from harness.preprocessing.reduction import BestColumns, Components
+from harness.preprocessing.reduction import BestColumns, Components, LastColumns
 from harness.preprocessing.step import Preprocessor
 from harness.preprocessing.transforms import Spectra, Transformed
 from harness.preprocessing.words import Words
@@ -69,6 +69,7 @@ _PARTS = {
     "pls": PlsModel,
     "preprocessor": Preprocessor,
     "problem": Problem,
+    "rfe": LastColumns,
     "sigmoids": Sigmoids,
     "spectra": Spectra,
     "svm": SvmModel,

@@ -44,7 +44,7 @@ class _Section(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Reduce(_Section):
-    name: Literal["none", "pca", "anova"]
+    name: Literal["none", "pca", "anova", "rfe"]
     k: Any
 
 

@@ -21,7 +21,7 @@ def inspections_for(
     found: list[Inspection] = []
     if config.probabilities or spec.criterion.needs_calibration:
         found.append(Probabilities())
-    if spec.learner.settings.get("reduce") == "anova":
+    if spec.learner.settings.get("reduce") in ("anova", "rfe"):
         found.append(KeptColumns())
     if config.importance:
         if obstacle := _obstacle_to_importance(dataset, splits, spec):

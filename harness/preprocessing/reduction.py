@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import f_classif, f_regression
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC, LinearSVR
 
-from harness.arrays import Features, Ints
+from harness.arrays import Features, Floats, Ints
 from harness.data.dataset import Column
-from harness.preprocessing.step import Step
+from harness.preprocessing.step import Step, as_csr
 
 
 @dataclass
@@ -58,8 +61,41 @@ class BestColumns(Step):
         return [inputs[k] for k in self.kept]
 
 
+@dataclass
+class LastColumns(BestColumns):
+    """SVM-RFE (Guyon et al. 2002): the k columns that outlast a linear SVM's smallest weights.
+
+    Each round drops a tenth of the columns that remain, or one. The SVM has the squared loss and
+    is solved in the primal, which is quick on many rows and draws no random numbers.
+    """
+
+    def fit_transform(self, X: Features, y: Ints) -> Features:
+        # Weights compare only on one scale, which the Learner's own scaling need not give.
+        standard = StandardScaler(with_mean=not sparse.issparse(X)).fit_transform(X)
+        self.kept = np.arange(X.shape[1])
+        while len(self.kept) > self.k:
+            order = np.argsort(-_squared_weights(standard[:, self.kept], y), kind="stable")
+            n_left = max(self.k, len(order) - max(len(order) // 10, 1))
+            self.kept = np.sort(self.kept[order[:n_left]])
+        return self.transform(X)
+
+
+def _squared_weights(X: Features, y: Ints) -> Floats:
+    """For each column, summed over the one-vs-all models of several classes."""
+    if not np.ptp(y):
+        return np.zeros(X.shape[1])
+    if y.dtype.kind == "f":
+        svm, target = LinearSVR(loss="squared_epsilon_insensitive", dual=False), y - y.mean()
+    else:
+        svm, target = LinearSVC(dual=False), y
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # only a ranking
+        weights = svm.fit(as_csr(X) if sparse.issparse(X) else X, target).coef_
+    return np.asarray(np.square(np.atleast_2d(weights)).sum(axis=0))
+
+
 # Each takes k and a seed.
 REDUCTIONS: dict[str, Callable[[int, int], Step]] = {
     "pca": Components,
     "anova": lambda k, seed: BestColumns(k),
+    "rfe": lambda k, seed: LastColumns(k),
 }

@@ -33,6 +33,7 @@ _PHRASES = {
     "rank": "standardised ranks",
     "pca": "reduction to principal components",
     "anova": "selection of features by ANOVA",
+    "rfe": "selection of features by SVM-RFE",
 }
 
 

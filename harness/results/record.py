@@ -146,7 +146,7 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     predict_seconds: float
     # What Inspections add.
     importance: Importance | None = None
-    kept: list[str] | None = None  # the user's columns of which reduce=anova kept a feature
+    kept: list[str] | None = None  # the user's columns of which anova or rfe kept a feature
     smaller: list[SmallerFit] | None = None  # for the learning curve, smallest first
 
     @property

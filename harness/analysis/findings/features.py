@@ -67,7 +67,7 @@ def weights(folds: list[FoldResult]) -> dict[str, dict[str, Interval]]:
 
 @dataclass(frozen=True)
 class Kept:
-    """The columns that `reduce=anova` kept in each fold."""
+    """The columns that `reduce=anova` or `rfe` kept in each fold."""
 
     lists: list[list[str]]
 

@@ -1,4 +1,4 @@
-"""With `reduce=anova`: the columns that each outer fold's model kept."""
+"""With `reduce=anova` or `rfe`: the columns that each outer fold's model kept."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar

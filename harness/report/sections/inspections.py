@@ -97,7 +97,7 @@ def _kept(learners: dict[str, Selection]) -> list[Block]:
         for name, share in list(kept.shares.items())[:_MOST_KEPT]
     ]
     table = TableBlock(["column", "in the folds", "share"], rows, "Folds count from 0.", n_text=2)
-    return [Text(kept.sentence()), Group([table], "The columns that reduce=anova kept")]
+    return [Text(kept.sentence()), Group([table], "The columns that were kept")]
 
 
 def _curves(group: Comparison, learners: dict[str, Selection], with_figures: bool) -> list[Block]:
