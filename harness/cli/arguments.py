@@ -62,7 +62,7 @@ def config_parser(command: str, *, always_sweeps: bool = False) -> Parser:
         action="append",
         default=[],
         metavar="DIR",
-        help="a folder with your own dataset/, kernel/, learner/ or experiment/ YAML files",
+        help="a folder with your own dataset/, kernel/, learner/, transform/ or experiment/ YAMLs",
     )
     return parser
 

@@ -24,7 +24,9 @@ from harness.planning.plan import plan
 from harness.preprocessing.spectra import along_rows, looks_like_spectra, spectra_among
 from harness.report.methods import methods
 from harness.results.cell_names import shared_overrides
+from harness.results.record import ReadingOptions
 from harness.running.pools.pool import ThreadPool
+from harness.tracking.view import as_runs
 from tests.models.made import file_keys, mixed_table, trained
 from tests.support import cell, cells, compared, compute, dataset, from_arrays, words
 
@@ -85,6 +87,7 @@ def test_the_search_finds_a_derivative_and_names_it(table):
     group = compared(results)
     name = cell(f"{table[0]} {recommendation(group).keys}").info.settings["transform"]
     assert surfaces(group)[0].label.endswith(f"transform={name}")
+    assert as_runs(results, ReadingOptions())[0].params["transform"].startswith("[none,snv,")
     assert "SNV with Savitzky and Golay's second derivative" in methods([group])
 
 
