@@ -264,6 +264,8 @@ def _require_enough(dataset: Dataset, resampling: Resampling, key: str, n_folds:
         scarce = scarce if dataset.classes else scarce.removesuffix(" per class")
         other_way = ", or cv.outer=loo" if key == "cv.outer" else ""
         fix = f"Set {key}={most} or less{other_way}." if most > 1 else "It needs more data."
+        if dataset.classes and all(label.isdigit() for label in dataset.classes):
+            fix += " If the target is an amount, set task=regression."
         raise _TooManyFolds(f"'{dataset.name}' has too few {scarce} for {key}={n_folds}. {fix}")
 
 

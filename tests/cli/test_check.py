@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from harness.cli import check as check_command
+from harness.cli.commands import check as check_command
 from harness.kernels import vectors
 from harness.kernels.pairwise import l1_distances
 from harness.learners.svm.multiclass import STRATEGIES

@@ -8,6 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from harness.data.resampling import Resampling
+from harness.errors import InputError
 from tests.running.checks import QUICK, saved
 from tests.support import as_stored, cell, cells, compute, fold_scores, from_arrays, result, untimed
 
@@ -81,3 +82,12 @@ def test_keys_that_cannot_act_are_named(keys, says, harness, tmp_path):
     rows = (f"{x[0]},s{k // 3},{'ab'[y]}\n" for k, (x, y) in enumerate(zip(X, Y, strict=True)))
     (tmp_path / "sites.csv").write_text("x,site,class\n" + "".join(rows))
     assert says in harness(f"dataset=file dataset.path={tmp_path}/sites.csv {keys} --dry-run").err
+
+
+def test_counts_that_are_too_scarce_to_be_classes_are_offered_regression(tmp_path):
+    path = tmp_path / "bills.csv"
+    path.write_text("size,bills\n" + "".join(f"{row * 1.5},{row % 7}\n" for row in range(14)))
+    line = f"dataset=file dataset.path={path} dataset.target=bills"
+    with pytest.raises(InputError, match=r"too few rows per class.*set task=regression"):
+        cell(line)
+    assert not cell(f"{line} task=regression").dataset.classes

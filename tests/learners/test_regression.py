@@ -14,14 +14,22 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR, NuSVR
 from sklearn.utils.estimator_checks import check_estimator
-from tests.evaluation.test_path_search import inner_table
 
 from harness import TunedSVR, benchmark
 from harness.data.files.source import File
 from harness.errors import InputError
 from harness.learners.tree import prune
 from tests.models.pages import blocks
-from tests.support import cell, cells, fitted, fold_scores, mean_score, mlflow_runs, result
+from tests.support import (
+    cell,
+    cells,
+    fitted,
+    fold_scores,
+    inner_table,
+    mean_score,
+    mlflow_runs,
+    result,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*is a measurement")
 

@@ -3,11 +3,11 @@
 import pytest
 from msgspec.structs import replace
 
-from harness.analysis import cautions as kinds
 from harness.analysis.findings.edges import edges
 from harness.analysis.findings.surface import surfaces
 from harness.analysis.statistics.scorecard import Scorecard
 from harness.scoring.metrics import METRICS
+from harness.wording import cautions as kinds
 from harness.wording.cautions import cautions
 from tests.analysis.made import erring, made, table_of_C
 from tests.support import cell, cells, compared, compute, mean_score, result
