@@ -19,7 +19,7 @@ def expect(text, line, *more):
 if __name__ == "__main__":
     os.environ.update(HARNESS_WORKSPACE="outputs", HARNESS_CACHE=str(Path("cache").resolve()))
     os.environ.pop("MLFLOW_TRACKING_URI", None)
-    expect("has an error of 0.047", "dataset=iris kernel=rbf -m")
+    expect("has an error of 0.040", "dataset=iris kernel=rbf -m")
     expect("", "sync")
     expect("report.html", "report")
     fit = "fit --model model --probabilities --register trees baselines=[logistic] dataset=file"

@@ -23,7 +23,7 @@ def test_the_wheel_runs_the_main_job_from_any_folder(tmp_path, monkeypatch):
     env = {"PYTHONPATH": str(tmp_path / "site"), "NUMBA_CACHE_DIR": str(compiled[0].parents[1])}
 
     first = command("dataset=iris kernel=rbf -m", cwd=tmp_path, env=env)
-    assert "On iris, the SVM (c_svm rbf ovo) has an error of 0.0" in first.out, first.err
+    assert "On iris, the SVM (c_svm rbf ovo) has an error of 0.040" in first.out, first.err
     assert "Compiling" not in first.err  # the same sources, though in another place
     assert sorted(compilation._folder().rglob("*")) == compiled
     assert (tmp_path / "outputs/reports/default/report.html").exists()
