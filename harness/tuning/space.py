@@ -91,7 +91,8 @@ class Space:
         grids = []
         for grid, axes in enumerate(self.grids):
             own = {place[1:]: loss for place, loss in losses.items() if place[0] == grid}
-            if own and tie < min(own.values()) and max(own.values()) <= min(own.values()) + tie:
+            best, worst = min(own.values(), default=0), max(own.values(), default=0)
+            if len(own) > 1 and tie < best and worst <= best + tie:
                 grids.append(tuple(map(_widened, axes)))
                 continue
             grown = []

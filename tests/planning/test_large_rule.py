@@ -90,7 +90,7 @@ def test_a_learner_keeps_one_name_across_small_and_large_data():
     small, large = groups = comparisons(results, ReadingOptions())
     assert [list(row) for row in learner_columns(groups).values()] == [["c_svm rbf", "tree"]] * 2
     assert small.label(results[0]) == "c_svm rbf"
-    assert large.label(results[2]) == "c_svm rbf region_rows=4000"
+    assert large.label(results[2]) == "c_svm rbf region_rows=8000"
 
 
 def test_the_verdict_the_report_and_mlflow_say_what_was_approximated(harness, workspace):
