@@ -116,7 +116,7 @@ def test_gamma_moves_up_where_more_rows_show_a_finer_pattern(tmp_path):
     X = np.random.default_rng(0).uniform(-1, 1, size=(5000, 2))
     y = (X[:, 1] > 0.8 * np.sin(30 * X[:, 0])).astype(int)  # few rows show little of the wave
     np.savetxt(tmp_path / "t.csv", np.c_[X, y], delimiter=",", header="a,b,y", comments="")
-    keys = f"dataset=file dataset.path={tmp_path}/t.csv dataset.target=y {HELD_OUT} tune_rows=600"
+    keys = f"dataset=file dataset.path={tmp_path}/t.csv dataset.target=y {HELD_OUT} tune_rows=400"
     moved = result(f"{keys} C=1 kernel.gamma=[8,16,32,64,128]")
     (fold,) = moved.folds
     winner = fold.inner.candidates[fold.chosen]["gamma"]
