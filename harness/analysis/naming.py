@@ -56,6 +56,8 @@ def suffixes(cells: list[CellInfo]) -> dict[str, str]:
 
 
 def _as_asked(cell: CellInfo) -> dict[str, Any]:
-    """The settings, but for those that a rare class implies, as it does on some data only."""
+    """The settings, but for those that only some data implies: a rare class's, and a default ε."""
     implied = {"threshold", "class_weight"} - cell.overrides.keys()
+    if cell.settings.get("epsilon") == "auto":
+        implied.add("epsilon")
     return {key: value for key, value in cell.settings.items() if key not in implied}

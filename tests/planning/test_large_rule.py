@@ -93,6 +93,12 @@ def test_a_learner_keeps_one_name_across_small_and_large_data():
     assert large.label(results[2]) == "c_svm rbf region_rows=8000"
 
 
+def test_a_learner_keeps_one_name_across_classes_and_numbers():
+    results = compute(cells("dataset=circles,sinc C=1 kernel.gamma=1 baselines=[]"))
+    groups = comparisons(results, ReadingOptions())
+    assert [each.label(one) for each, one in zip(groups, results, strict=True)] == ["c_svm rbf"] * 2
+
+
 def test_the_verdict_the_report_and_mlflow_say_what_was_approximated(harness, workspace):
     finished = harness(
         "dataset=moons tune_rows=60 region_rows=80 C=[1,4] kernel.gamma=1 cv.outer=2"
