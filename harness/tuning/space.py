@@ -126,8 +126,8 @@ def _widened(axis: Axis) -> Axis:
 
 def _grown(axis: Axis, by_rung: dict[int, float], tie: float, least_gain: float) -> Axis:
     """`by_rung` has the best loss on each rung that was tried."""
-    if min(by_rung.values()) == math.inf:  # nothing is feasible yet, as with too large a ν
-        return axis.extended(+1) if axis.name == "nu" else axis
+    if min(by_rung.values()) == math.inf:  # nothing is feasible yet: ν is too large or small
+        return axis.extended(-1).extended(+1) if axis.name == "nu" else axis
     for edge, direction in ((axis.tried[0], -1), (axis.tried[-1], +1)):
         others = min((loss for rung, loss in by_rung.items() if rung != edge), default=math.inf)
         if by_rung[edge] + tie < others * (1 - least_gain):

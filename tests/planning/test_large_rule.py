@@ -96,7 +96,8 @@ def test_a_learner_keeps_one_name_across_small_and_large_data():
 def test_a_learner_keeps_one_name_across_classes_and_numbers():
     results = compute(cells("dataset=circles,sinc C=1 kernel.gamma=1 baselines=[]"))
     groups = comparisons(results, ReadingOptions())
-    assert [each.label(one) for each, one in zip(groups, results, strict=True)] == ["c_svm rbf"] * 2
+    labels = [each.label(one) for each, one in zip(groups, results, strict=True)]
+    assert labels == ["c_svm rbf C=1 kernel.gamma=1"] * 2
 
 
 def test_the_verdict_the_report_and_mlflow_say_what_was_approximated(harness, workspace):

@@ -113,6 +113,8 @@ def test_a_window_of_equally_poor_candidates_is_widened_until_one_differs():
 def test_nu_goes_on_until_one_is_feasible():
     found = grown("learner=nu_svm kernel=linear", lambda nu: 0.1 if nu < 0.015 else None)
     assert found["nu"][-2:] == [0.01, 0.005]
+    found = grown("learner=nu_svm kernel=linear", lambda nu: 0.1 if nu > 0.65 else None)
+    assert found["nu"][0] == 0.8
 
 
 def test_very_wide_rows_do_not_all_get_one_label():
