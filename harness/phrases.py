@@ -29,6 +29,11 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def the_baseline(name: str) -> str:
     """As in a sentence."""
     return "the tree" if name == "tree" else f"the {name} baseline"

@@ -107,7 +107,7 @@ def test_a_pair_works_in_a_run_and_in_fit(pair, table):
     results = [decoded(encode(result)) for result in compute(both)]
     assert [(result.status, result.reason) for result in results] == [("ok", "")] * 2
     said = " ".join(verdict(comparisons(results, ReadingOptions())))
-    assert "the SVM minus the tree" in said
+    assert "The tree has" in said
     assert ("approximation" in said) == bool({"tune_rows", "region_rows", "large"} & {*pair})
     assert len(as_runs(results, ReadingOptions())) == 2
     found = {level: rows(results, level, ReadingOptions()) for level in LEVELS}

@@ -114,6 +114,12 @@ class Comparison:
         return next((name for name in wanted if name in self.baselines), None)
 
     @property
+    def strongest(self) -> str | None:
+        """The baseline with the best outer score."""
+        names, scores = list(self.baselines), [x.score.mean for x in self.baselines.values()]
+        return names[self.metric.first_best(scores)] if names else None
+
+    @property
     def opponent(self) -> Selection | None:
         return self.baselines[self.against] if self.against else None
 

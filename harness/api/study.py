@@ -51,8 +51,8 @@ class Study:
         return pd.DataFrame(rows(self._results, level, self._record.reading_options))
 
     def verdict(self) -> str:
-        """Which SVM to use and whether it beats the tree, in a few sentences."""
-        return " ".join(verdict(comparisons(self._results, self._record.reading_options)))
+        """Which SVM to use and whether it beats the tree, in a few lines."""
+        return "\n".join(verdict(comparisons(self._results, self._record.reading_options)))
 
     def report(self, path: str | PathLike[str]) -> Path:
         """Writes the report, one self-contained HTML file, and returns its path."""
@@ -67,7 +67,7 @@ class Study:
 
     def _repr_html_(self) -> str:
         table = self._glance().to_html(index=False, na_rep="", border=0)
-        return f"<p>{html.escape(self.verdict())}</p>\n{table}"
+        return f"<p>{'<br>'.join(map(html.escape, self.verdict().splitlines()))}</p>\n{table}"
 
     def _glance(self) -> pd.DataFrame:
         table = self.table()

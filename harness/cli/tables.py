@@ -6,9 +6,11 @@ from harness.analysis.findings.leaderboard import Entry, leaderboard
 from harness.console import note, out, print_table
 from harness.phrases import counted, listed
 from harness.results.record import ReadingOptions, Result
+from harness.wording.across import panel_answer
+from harness.wording.answer import Answer
 from harness.wording.cautions import INDEFINITE, cautions
 from harness.wording.data_facts import best_possible_name, shape_facts
-from harness.wording.verdict import dataset_verdict, panel_verdict
+from harness.wording.verdict import dataset_answer
 
 
 def print_results(
@@ -20,9 +22,9 @@ def print_results(
     for group in touched:
         _print_comparison(group, ours)
     for panel in panels(groups) if len(touched) > 1 else []:
-        if sentences := panel_verdict(panel):
+        if answer := panel_answer(panel):
             out.print("\nAcross datasets", style="bold")
-            out.print("\n".join(sentences))
+            _print_answer(answer)
     names = {group.cell.dataset.name for group in touched}
     others = [g for g in groups if g not in touched and g.cell.dataset.name in names]
     if superseded := [group.title for group in others if group.is_superseded]:
@@ -69,7 +71,13 @@ def _print_comparison(group: Comparison, ours: set[str]) -> None:
             alike.setdefault(status + caution.text + advice, []).append(group.label(result))
     for remark in (*remarks, *(f"{', '.join(labels)}: {text}" for text, labels in alike.items())):
         out.print(remark, style="dim")
-    out.print("\n" + "\n".join(dataset_verdict(group)))
+    out.print()
+    _print_answer(dataset_answer(group))
+
+
+def _print_answer(answer: Answer) -> None:
+    """The verdict comes last, where the eye falls once the command has ended."""
+    out.print("\n\n".join("\n".join(part) for part in (answer.findings, answer.verdict) if part))
 
 
 def _row(entry: Entry) -> list[str]:

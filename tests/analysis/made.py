@@ -19,7 +19,7 @@ from harness.results.record import (
 )
 from harness.scoring.metrics import METRICS
 from harness.scoring.task import Classification
-from harness.wording.verdict import verdict
+from harness.wording.verdict import answers, verdict
 
 OF_CLASSES = {name: each for name, each in METRICS.items() if each.applies(Classification(2, 1))}
 
@@ -134,6 +134,11 @@ def groups_of(results, **reading_options):
 
 def said(results, **reading_options):
     return verdict(groups_of(results, **reading_options))
+
+
+def reasons(results, **reading_options):
+    (only,) = answers(groups_of(results, **reading_options))
+    return only.reasons
 
 
 def mean_error(folds):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from harness.analysis.findings.candidates import points
 from harness.analysis.findings.recommendation import plateau_width, recommendation
 from harness.analysis.findings.surface import surfaces
-from tests.analysis.made import erring, made, said, spread, table_of_C, with_errors
+from tests.analysis.made import erring, made, reasons, spread, table_of_C, with_errors
 from tests.support import cells, compared, compute, dataset, result
 
 FAST = "cv.outer=2 cv.inner=2 search=libsvm"
@@ -53,7 +53,7 @@ def test_it_need_be_no_folds_choice_and_the_outer_score_has_no_say():
     folds = map(tuned, erring(spread(200), n_folds=2), ([0.1, 0.15, 0.4], [0.4, 0.15, 0.1]))
     rbf = made("c_svm rbf", list(folds))
     lucky = made("c_svm linear", erring([], n_folds=2, inner=0.3))
-    assert said([rbf, lucky])[-1] == (
+    assert reasons([rbf, lucky])[-1] == (
         "For an SVM, use learner=c_svm kernel=rbf C=2 (it stands out from the 3 other settings)."
     )
 
@@ -62,7 +62,7 @@ def test_the_plateau_holds_the_settings_within_one_standard_error():
     # An error of 0.2 on 1,000 rows has a standard error of 0.0127.
     table = table_of_C([2.0**k for k in range(5)], [0.25, 0.212, 0.2, 0.21, 0.214])
     rbf = made("c_svm rbf", [replace(fold, inner=table) for fold in erring(spread(200))])
-    assert said([rbf])[-1] == (
+    assert reasons([rbf])[-1] == (
         "For an SVM, use learner=c_svm kernel=rbf C=4 (2 of the 4 other settings do as well, such "
         "as C from 2 to 8)."
     )

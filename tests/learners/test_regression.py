@@ -137,7 +137,7 @@ def test_the_targets_units_change_nothing_but_the_units(factor, shift):
     for level, columns in {"cell": ["rmse", "mae_low"], "comparison": ["difference_high"]}.items():
         expected = usual.table(level)[columns].to_numpy()
         assert other.table(level)[columns].to_numpy() / factor == pytest.approx(expected, rel=1e-3)
-    assert "the SVM beats the tree" in other.verdict()
+    assert "the SVM beats it" in other.verdict()
     assert "RMSE of 0.000" not in other.verdict()
 
 

@@ -108,7 +108,7 @@ def test_a_new_run_supersedes_old_results_and_is_never_pooled_with_them(
 
     verdict = Study.load(workspace).verdict()
     assert "datasets" not in verdict
-    assert "the SVM selected by inner score among 4 Cells" in verdict
+    assert "the SVM selected among 4 Cells" in verdict
     assert f"On moons (method={method})" in verdict
 
 

@@ -10,9 +10,10 @@ import pytest
 from harness.analysis.comparison import comparisons
 from harness.analysis.findings.leaderboard import leaderboard
 from harness.analysis.rows import LEVELS, rows
+from harness.cli.tables import print_results
 from harness.results.record import ReadingOptions
 from harness.scoring.metrics import METRICS
-from tests.analysis.made import erring, made, mean_error, said, spread, with_errors
+from tests.analysis.made import erring, made, mean_error, reasons, said, spread, with_errors
 from tests.support import ROOT, cells, compared, compute
 
 
@@ -24,7 +25,7 @@ def test_the_inner_score_selects_fold_by_fold_and_the_outer_one_never():
     assert mean_error(group.svm.folds) == pytest.approx(0.08)
     first, *_, advice = said(group.results)
     assert "among 2 Cells has an error of 0.080" in first
-    assert "kernel=rbf C=1 (" in advice
+    assert advice == "Use learner=c_svm kernel=rbf C=1"
     selected, top, second, _ = leaderboard(group)
     assert (selected.label, top.label) == ("selected SVM", "c_svm linear")
     assert [entry.optimistic for entry in (selected, top, second)] == [False, True, False]
@@ -37,11 +38,11 @@ def test_a_metric_that_rises_is_selected_and_judged_that_way():
         made("c_svm rbf", erring(spread(50), inner=0.95), metric="auc"),
         made("tree", erring(spread(300), inner=0.7), metric="auc"),
     ]
-    first, second, third, advice = said(results)
+    first, second, advice = said(results)
     assert "has an AUC of 0.950" in first
     assert "kernel=rbf" in advice
-    assert "+0.250" in second
-    assert "the SVM beats the tree" in third
+    assert "+0.250" in reasons(results)[0]
+    assert "The tree has 0.700: the SVM beats it" in second
 
 
 def test_the_order_of_the_results_changes_nothing():
@@ -52,17 +53,17 @@ def test_the_order_of_the_results_changes_nothing():
 @pytest.mark.parametrize(
     ("svm", "tree", "claim"),
     [
-        (100, 200, "real difference: the SVM beats the tree"),
-        (200, 100, "real difference: the tree beats the SVM"),
+        (100, 200, "the SVM beats it"),
+        (200, 100, "it beats the SVM"),
         (100, 100, "practical tie"),
         (100, 110, "undecided"),
     ],
 )
 def test_the_claim_follows_the_test(svm, tree, claim):
-    sentences = said([with_errors("c_svm rbf", svm), with_errors("tree", tree)])
-    assert len(sentences) == (4 if claim == "undecided" else 3)
-    assert f"{(svm - tree) / 1000:+.3f} (95% interval" in sentences[1]
-    assert claim in sentences[2]
+    results = [with_errors("c_svm rbf", svm), with_errors("tree", tree)]
+    assert f"The tree has {tree / 1000:.3f}: " in said(results)[1]
+    assert claim in said(results)[1]
+    assert f"{(svm - tree) / 1000:+.3f} (95% interval" in reasons(results)[0]
 
 
 @pytest.mark.parametrize(
@@ -74,15 +75,18 @@ def test_a_clean_sweep_takes_six_datasets(n_datasets, claim):
         for i in range(n_datasets)
         for label, count in (("c_svm rbf", 100), ("tree", 200 + 5 * i))
     ]
-    first, second, third = said(results)
-    assert f"the SVM wins on {n_datasets}." in third
-    assert f"ahead on {n_datasets}, level on 0 and behind on 0" in first
+    first, second = said(results)
+    assert f"Over {n_datasets} datasets" in first
+    assert "datasets are set0, set1, set2" in reasons(results)[0]
+    assert f"the SVM wins on {n_datasets}." in reasons(results)[-1]
+    assert f"ahead on {n_datasets}, level on 0 and behind on 0" in second
     assert claim in second
 
 
 def test_only_a_choice_counts_as_a_selection():
     alone = [with_errors(x, 100, dataset=d) for d in "ab" for x in (f"c_svm {d}", "tree")]
-    assert len(said(alone)) == 3
+    assert len(said(alone)) == 2
+    assert said(alone)[0].startswith("Over a and b, ")
     last = said([*alone, with_errors("c_svm rbf", 50, dataset="a")])[-1]
     assert "selected c_svm rbf, in 5 of 5 outer folds" in last
 
@@ -152,14 +156,12 @@ def test_rows_load_neither_plotting_nor_scipy_stats():
 def test_every_baseline_is_tested_and_against_picks_the_headlines():
     counts = {"c_svm rbf": 100, "logistic": 100, "tree": 200, "knn": 40}
     results = [with_errors(label, count) for label, count in counts.items()]
-    _, _, headline, others = said(results)
-    assert "the SVM beats the tree" in headline
-    assert re.fullmatch(
-        r".* beats the SVM \(0.040, .*; .* does as well as the SVM \(0.100.*", others
-    )
-    _, _, headline, others = said(results, against="logistic")
-    assert "practical tie" in headline
-    assert "the tree loses to the SVM (0.200" in others
+    _, headline, strongest, _ = said(results)
+    assert headline.startswith("The tree has 0.200: the SVM beats it")
+    assert strongest.startswith("The strongest baseline, knn, has 0.040: it beats the SVM")
+    assert "logistic baseline has 0.100: that is a practical tie" in reasons(results)[-1]
+    assert "practical tie" in said(results, against="logistic")[1]
+    assert "The tree has 0.200: the SVM beats it" in reasons(results, against="logistic")[-1]
     found = rows(results, "comparison", ReadingOptions())
     assert {row["against"]: row["verdict"] for row in found} == {
         "tree": "better",
@@ -169,6 +171,63 @@ def test_every_baseline_is_tested_and_against_picks_the_headlines():
     for row in found:
         assert row["difference"] == pytest.approx((100 - counts[row["against"]]) / 1000)
         assert row["difference_low"] < row["difference"] < row["difference_high"]
+
+
+SIMPLER = "(scores as well and is simpler)"
+
+
+@pytest.mark.parametrize(
+    ("counts", "advice"),
+    [
+        ({"c_svm rbf": 100, "tree": 200, "forest": 150}, None),
+        ({"c_svm rbf": 100, "tree": 40}, "Use learner=tree (better) or try kernel=auto"),
+        ({"c_svm auto": 100, "tree": 60, "forest": 30}, "Use learner=forest (better)"),
+        ({"c_svm auto": 100, "tree": 100}, f"Use learner=tree {SIMPLER}"),
+        ({"c_svm auto": 100, "tree": 100, "logistic": 100}, f"Use learner=logistic {SIMPLER}"),
+        ({"c_svm auto": 100, "tree": 200, "forest": 100}, None),  # as good, but no simpler
+        ({"c_svm linear": 100, "tree": 200, "logistic": 100}, None),
+        ({"c_svm rbf": 100, "tree": 113}, "Try kernel=auto"),  # undecided, and not as good
+        ({"c_svm rbf": 100, "tree": 200, "forest": 100}, "Try kernel=auto"),
+        ({"c_svm rbf": 0, "forest": 0}, None),  # nothing is left to gain
+        ({"hard_svm rbf": 100, "forest": 100}, None),
+        ({"c_svm rbf": 100}, None),
+    ],
+)
+def test_the_advice_is_the_model_that_deserves_it(counts, advice):
+    lines = said([with_errors(label, count) for label, count in counts.items()])
+    assert [line for line in lines if line.startswith(("Use", "Try"))] == (
+        [advice] if advice else []
+    )
+    assert len(lines) <= 4
+    assert max(map(len, lines)) <= 90
+
+
+@pytest.mark.parametrize("kernel", ["auto", "learnt"])
+def test_kernel_auto_is_not_suggested_once_it_has_nothing_to_add(kernel):
+    results = [with_errors(label, 100) for label in ("c_svm rbf", f"c_svm {kernel}", "forest")]
+    assert "try" not in said(results)[-1].lower()
+
+
+def test_the_strongest_baseline_is_named_across_datasets_too():
+    counts = {"c_svm rbf": 100, "tree": 200, "forest": 50, "knn": 90}
+    results = [with_errors(x, n, dataset=d) for d in "abcdef" for x, n in counts.items()]
+    assert said(results)[2] == (
+        "The strongest baseline, forest, is ahead of the SVM on 6 of 6 (p = 0.031): "
+        "use learner=forest"
+    )
+
+
+def test_the_console_ends_with_the_verdict_alone_and_its_keys_can_be_typed(capsys):
+    keys = "dataset=moons cv.outer=2 cv.inner=2 kernel.gamma=1e-6 C=[1e-3,2e-3] importance=true"
+    results = compute(cells(f"{keys} baselines=[tree,knn] cp=0.01 min_leaf=3"))
+    print_results(results, results, ReadingOptions())
+    *_, findings, verdict = capsys.readouterr().out.split("\n\n")
+    assert "column" in findings
+    *_, strongest, advice = lines = verdict.splitlines()
+    assert len(lines) == 4
+    assert strongest.startswith("The strongest baseline, knn, has")
+    typed = re.fullmatch(r"Use (.*) \(better\) or try kernel=auto", advice)[1]
+    assert cells(f"{keys} {typed} baselines=[]")[0].info.id == results[-1].cell.id
 
 
 def test_without_a_tree_the_first_baseline_is_the_opponent():
@@ -191,7 +250,7 @@ def close_pair(n_rows, n_repeats=1, extra=4):
 
 def test_an_undecided_verdict_names_the_rows_that_do_decide_it():
     pair = close_pair(200)
-    *_, undecided, advice = said(pair)
+    _, undecided, advice = reasons(pair)
     gap = compared(pair).headline
     assert (
         f"leads by more than {-gap.low:.3f}, or the tree by more than {gap.high:.3f}" in undecided
@@ -204,7 +263,7 @@ def test_an_undecided_verdict_names_the_rows_that_do_decide_it():
 
 
 def test_repeats_are_advised_where_they_do_decide_it():
-    assert "cv.repeats=10 could settle it" in said(close_pair(200, extra=13))[-1]
+    assert "cv.repeats=10 could settle it" in reasons(close_pair(200, extra=13))[-1]
     assert compared(close_pair(200, n_repeats=10, extra=13)).headline.outcome() == "better"
 
 

@@ -7,11 +7,12 @@ from harness.report.blocks import Block, Heading, Section, TableBlock, Text, Val
 from harness.report.comparison_table import comparison_table
 from harness.results.method import METHOD
 from harness.results.record import StudyRecord
-from harness.wording.verdict import verdict
+from harness.wording.answer import Answer
+from harness.wording.verdict import answers
 
 
 def answer_section(study: StudyRecord, groups: list[Comparison]) -> Section:
-    blocks: list[Block] = [Text("\n".join(verdict(groups)), "verdict")]
+    blocks: list[Block] = [block for answer in answers(groups) for block in answer_blocks(answer)]
     ended, latest = (
         {result.cell.id for group in groups for result in group.results},
         current(groups),
@@ -31,6 +32,11 @@ def answer_section(study: StudyRecord, groups: list[Comparison]) -> Section:
     elif any(len(group.gaps) > 1 for group in latest):
         blocks.append(comparison_table(groups))
     return Section("The answer", blocks)
+
+
+def answer_blocks(answer: Answer) -> list[Block]:
+    details = [Text(" ".join(part)) for part in (answer.findings, answer.reasons) if part]
+    return [Text("\n".join(answer.verdict), "verdict"), *details]
 
 
 def _older_methods(latest: list[Comparison]) -> list[Block]:

@@ -22,13 +22,14 @@ from harness.report.comparison_table import badge
 from harness.report.figures.dataset import costs, differences, null_distributions
 from harness.report.figures.residuals import residuals
 from harness.report.figures.tuning import heat_map, paths
+from harness.report.sections.answer import answer_blocks
 from harness.report.sections.classes import class_blocks
 from harness.report.sections.detection import detection_blocks
 from harness.report.sections.inspections import inspection_blocks
 from harness.results.files import file_name
 from harness.scoring.metrics import default_metric
 from harness.wording.data_facts import best_possible_name, shape_facts
-from harness.wording.verdict import dataset_verdict
+from harness.wording.verdict import dataset_answer
 
 _MOST_UNFOLDED = 3  # datasets
 _MOST_DRAWN = 24  # datasets: past this, figures would take minutes and tens of megabytes
@@ -42,7 +43,7 @@ def dataset_sections(groups: list[Comparison]) -> list[Section]:
         blocks: list[Block] = [Text(_facts(group), "note")]
         blocks += [Text(note, "note") for note in group.cell.dataset.notes]
         if len(groups) > 1:
-            blocks.append(Text(" ".join(dataset_verdict(group))))
+            blocks += answer_blocks(dataset_answer(group))
         details = _details(group, with_figures=position < _MOST_DRAWN)
         if len(groups) > _MOST_UNFOLDED:
             details = [Group(details, "Leaderboard and details")]
