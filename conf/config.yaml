@@ -33,6 +33,7 @@ c_per_row: false  # divide C by the number of training rows
 multiclass: ovo  # ovo, ovo_sum, ova (or ovr), ova_prob
 transform: none  # snv, d1, d2, snv_d1, snv_d2; spectra tunes over all; or your transform/NAME.yaml
 scale: standard  # standard, minmax, rank, none
+target_scale: null  # linear or log; null tunes over both where a positive target is skewed
 reduce:
   k: null
 ngrams: 1  # for dataset.text: 1 is single words, and 2 adds pairs

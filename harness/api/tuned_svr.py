@@ -66,7 +66,8 @@ class TunedSVR(RegressorMixin, TunedSvm):  # type: ignore[misc]
         X, values = validate_data(self, X, y, y_numeric=True, **INPUT)
         if len(values) < 2:
             raise InputError("Tuning needs more than 1 sample.")
-        self._tune(X, values.astype(float), values, groups, params, {"epsilon": self.epsilon})
+        keys = {"epsilon": self.epsilon, "target_scale": "linear"}
+        self._tune(X, values.astype(float), values, groups, params, keys)
         return self
 
     def predict(self, X: Any) -> Floats:

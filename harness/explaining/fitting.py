@@ -17,7 +17,7 @@ from harness.results.cell_names import axes_label
 from harness.results.explanation import Explanation, FeatureSpace
 from harness.running.final_fit import tune
 from harness.running.pools.pool import Pool
-from harness.scoring.targets import TargetScale
+from harness.scoring.targets import LogScale, TargetScale
 
 
 def explain(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Explanation:
@@ -70,7 +70,8 @@ def fit_both(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> list[Pipeline]:
 def tree_rules(tree: Pipeline, dataset: Dataset) -> list[str]:
     def answer(values: Floats, n_rows: int) -> str:
         if isinstance(scale := tree.class_map, TargetScale):
-            return f"{values[0] * scale.deviation + scale.mean:.5g} (the mean of {n_rows} rows)"
+            mean = "geometric mean" if isinstance(scale, LogScale) else "mean"
+            return f"{scale.in_own_units(values)[0]:.5g} (the {mean} of {n_rows} rows)"
         return f"class {dataset.classes[values.argmax()]} ({values.max():.0%} of {n_rows} rows)"
 
     assert isinstance(tree.model, PrunedTree)

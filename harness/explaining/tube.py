@@ -8,7 +8,7 @@ from harness.learners.svm.machines import SvmModel
 from harness.results.cell_names import axes_label
 from harness.results.explanation import Tube
 from harness.running.pools.pool import Pool
-from harness.scoring.targets import TargetScale
+from harness.scoring.targets import LogScale, TargetScale
 
 _MESH = 400
 
@@ -24,7 +24,8 @@ def explain_tube(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Tube:
     )
     beta, is_bounded = np.zeros(len(dataset)), np.isin(np.arange(len(dataset)), machine.bounded())
     beta[machine.support] = machine.beta
-    misses = abs(dataset.y - fitted)
+    is_log = isinstance(scale, LogScale)
+    misses = abs(np.log(dataset.y / fitted) if is_log else dataset.y - fitted)
     if "epsilon" in model.params:
         epsilon = model.params["epsilon"] * scale.deviation
     else:  # ν-SVR finds it: the rows that are not bounded lie on the tube's edge, or inside
@@ -54,6 +55,7 @@ def explain_tube(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Tube:
         beta=beta,
         is_bounded=is_bounded,
         epsilon=float(epsilon),
+        is_log=is_log,
         curve=curve,
         tree_chosen=by_config_key(tree.model.params, tree_cell),
         tree_rules=tree_rules(tree, dataset),

@@ -108,10 +108,11 @@ class Learner(ABC):
         """The config keys that are in force. Those that do not apply to it are absent."""
         recipe = self.own_recipe
         counting = as_settings(self.counted.grid, "kernel.") if self.counted else {}
-        return self.model_settings() | counting | (recipe.settings if recipe else {})
+        steps = (recipe.settings if recipe else {}) | self.recipe.target_settings
+        return self.model_settings() | counting | steps
 
     def preprocessing_grid(self) -> Grid:
-        return self.own_recipe.grid if self.own_recipe else {}
+        return self.recipe.target_grid | (self.own_recipe.grid if self.own_recipe else {})
 
     def preprocessor(self, dataset: Dataset, params: Params, seed: int) -> Preprocessor:
         """Unfitted. It takes the column types from `dataset`, and no values."""

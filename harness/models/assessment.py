@@ -33,7 +33,7 @@ from harness.results.record import ReadingOptions
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import metrics_of
 from harness.scoring.prediction import Prediction, pooled
-from harness.scoring.targets import TargetScale
+from harness.scoring.targets import LogScale, TargetScale
 from harness.scoring.task import Classification, Regression, Task, rarer_class
 
 
@@ -96,8 +96,9 @@ def assess(
 
 def _task(model: SavedModel, truth: NDArray[Any], positive: str | None) -> Task:
     if not model.classes:
-        assert isinstance(model.pipeline.class_map, TargetScale)
-        return Regression(spread=model.pipeline.class_map.deviation)
+        scale = model.pipeline.class_map
+        assert isinstance(scale, TargetScale)
+        return Regression(spread=scale.spread if isinstance(scale, LogScale) else scale.deviation)
     task = Classification(len(model.classes), miss_cost=model.miss_cost)
     if positive is not None:
         return structs.replace(

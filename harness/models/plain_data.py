@@ -34,7 +34,7 @@ from harness.preprocessing.transforms import Spectra, Transformed
 from harness.preprocessing.words import Words
 from harness.results.migrate import PART
 from harness.scoring.decision import Decision
-from harness.scoring.targets import ClassMap, TargetScale
+from harness.scoring.targets import ClassMap, LogScale, TargetScale
 from harness.yaml_files import read_yaml
 
 FORMAT = 2
@@ -60,6 +60,7 @@ _PARTS = {
     "counts": Counts,
     "encoder": Encoder,
     "local": LocalModel,
+    "log_scale": LogScale,
     "machine": Machine,
     "only_class": OnlyClass,
     "pair_sigmoids": PairSigmoids,

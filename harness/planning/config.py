@@ -102,6 +102,7 @@ class Config(_Section):
     multiclass: str
     transform: Any
     scale: str | list[str]
+    target_scale: Any
     reduce: Reduce
     ngrams: Any
     class_weight: str | dict[Any, Any] | None

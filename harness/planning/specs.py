@@ -19,9 +19,10 @@ from harness.planning.config import ROOT_GRIDS, checked_names, parse_config
 from harness.planning.jobs import Job
 from harness.planning.kernels import build_kernels, counting_kernel
 from harness.planning.sections import take_grid, take_target
+from harness.planning.target_scales import with_target_scale
 from harness.planning.tasks import class_weight_for, given_threshold, goal_for
 from harness.planning.transforms import own_transformers, transform_names
-from harness.preprocessing.recipe import Recipe
+from harness.preprocessing.recipe import TARGET_SCALES, Recipe
 from harness.preprocessing.scaling import SCALES
 from harness.solvers.primal import primal_is_faster
 from harness.tuning.grid_tuner import GridTuner
@@ -45,6 +46,8 @@ class CheckedJob:
         self._reduce_k = tuple(checked("reduce.k", self.config.reduce.k)) if is_reduced else ()
         self._ngrams = tuple(checked("ngrams", self.config.ngrams))
         self._scales = checked_names("scale", self.config.scale, SCALES)
+        scales = self.config.target_scale
+        self._target_scales = checked_names("target_scale", scales, TARGET_SCALES) if scales else ()
         self._transform = transform_names(self.config.transform, job.catalog)
         self._transformers = own_transformers(self._transform, job.catalog)
         given_threshold(self.config)
@@ -67,6 +70,7 @@ class CheckedJob:
     def spec(self, dataset: Dataset, section: dict[str, Any]) -> Spec:
         goal = goal_for(dataset, self.config)
         learner = _learner(section, self._grids, self._learner_keys(dataset), self.job.catalog)
+        learner = with_target_scale(learner, self._target_scales, dataset)
         if learner.own_recipe:
             learner.own_recipe.require_suitable(dataset)
         takes_weights = "class_weight" in learner.model_settings()

@@ -22,6 +22,8 @@ from harness.preprocessing.step import Step
 from harness.preprocessing.transforms import Spectra, Transformed
 from harness.preprocessing.words import Words
 
+TARGET_SCALES = ["linear", "log"]
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -31,6 +33,7 @@ class Recipe:
     reduce_k: tuple[int, ...] = ()
     transform: tuple[str, ...] = ("none",)
     transformers: dict[str, Any] = field(default_factory=dict)  # unfitted, for the user's own names
+    target_scale: tuple[str, ...] = ("linear",)
 
     @property
     def transforms(self) -> bool:
@@ -54,6 +57,18 @@ class Recipe:
         transform = {"transform": self.transform[0]} if self.transforms else {}
         transform |= {f"transform.{k}": _identity(v) for k, v in self.transformers.items()}
         return transform | scale | reduce | as_settings(self.grid)
+
+    @property
+    def target_grid(self) -> Grid:
+        """Unlike the `grid`, it also holds for a Learner that takes no columns."""
+        return {"target_scale": list(self.target_scale)} if len(self.target_scale) > 1 else {}
+
+    @property
+    def target_settings(self) -> dict[str, Any]:
+        return {"target_scale": "log"} if self.target_scale == ("log",) else self.target_grid
+
+    def takes_logarithm(self, params: Params) -> bool:
+        return _chosen("target_scale", self.target_scale, params) == "log"
 
     def require_suitable(self, dataset: Dataset) -> None:
         if "rank" in self.scale and sparse.issparse(dataset.X):

@@ -31,6 +31,7 @@ _PHRASES = {
     "standard": "standardisation",
     "minmax": "scaling to [-1, 1]",
     "rank": "standardised ranks",
+    "log": "the target's logarithm, with scores in its own units",
     "pca": "reduction to principal components",
     "anova": "selection of features by ANOVA",
     "rfe": "selection of features by SVM-RFE",
@@ -93,6 +94,7 @@ def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
         *_phrases(cells, "transform"),
         *(text for c in cells for key, text in c.settings.items() if key.startswith("transform.")),
         *_phrases(cells, "scale"),
+        *_phrases(cells, "target_scale"),
         *_phrases(cells, "reduce"),
     ]
     sentences.append(

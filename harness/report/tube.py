@@ -31,7 +31,8 @@ def headline(about: Tube) -> str:
 
 def number_rows(about: Tube) -> list[list[str]]:
     counts = [[f"rows {_LOOKS[role][0]}", f"{rows.sum():,}"] for role, rows in about.roles.items()]
-    return [["half the tube's width, in the target's units", f"{about.epsilon:.5g}"], *counts]
+    units = "logarithm" if about.is_log else "units"
+    return [[f"half the tube's width, in the target's {units}", f"{about.epsilon:.5g}"], *counts]
 
 
 def write_tube(about: Tube, folder: Path) -> tuple[Path, Path]:
@@ -71,6 +72,8 @@ def _tube(about: Tube) -> Figure:
         axes.plot(mesh, trees, color=ORANGE, linewidth=1, label="tree")
     axes.plot(mesh, values, color=BLUE, label="SVR")
     band = values - about.epsilon, values + about.epsilon
+    if about.is_log:
+        band = values / np.exp(about.epsilon), values * np.exp(about.epsilon)
     axes.fill_between(mesh, *band, color=BLUE, alpha=0.18, linewidth=0, label="tube")
     is_drawn = np.arange(len(x)) % (1 + (len(x) - 1) // _MOST_POINTS) == 0
     for role, rows in about.roles.items():

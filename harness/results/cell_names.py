@@ -8,7 +8,7 @@ from harness.results.cell_keys import THRESHOLD_KEYS, USUAL_DESIGN, design
 from harness.results.record import CellInfo
 from harness.scoring.task import Regression
 
-_OPTIONS = ("max_iter", "transform", "scale", "class_weight", *THRESHOLD_KEYS)
+_OPTIONS = ("max_iter", "transform", "scale", "target_scale", "class_weight", *THRESHOLD_KEYS)
 
 
 def axes_label(cell: CellInfo, multiclass: str | None = None) -> str:

@@ -86,6 +86,7 @@ class Tube:
     beta: Floats  # for the standardised target
     is_bounded: Bools
     epsilon: float  # half the tube's width
+    is_log: bool  # the tube lies around the target's logarithm, in whose units epsilon is
     curve: Floats | None  # (3, points): the feature, the SVR's value and the tree's
     tree_chosen: Params
     tree_rules: list[str]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.arrays import Ints
+from harness.arrays import Floats, Ints
 from harness.scoring.decision import Decision, pair_places
 
 
@@ -46,4 +46,33 @@ class TargetScale:
         return ()
 
     def restore(self, decision: Decision) -> Decision:
-        return Decision.of_numbers(decision.predicted * self.deviation + self.mean)
+        return Decision.of_numbers(self.in_own_units(decision.predicted))
+
+    def in_own_units(self, standardised: Floats) -> Floats:
+        return standardised * self.deviation + self.mean
+
+    @property
+    def slope(self) -> float:
+        """The target's units for one of the model's, at a typical value."""
+        return self.deviation
+
+
+@dataclass(frozen=True)
+class LogScale(TargetScale):
+    """The model learnt the target's logarithm, whose `mean` and `deviation` these are."""
+
+    # One deviation past the largest logarithm. Without it, one extrapolation would explode.
+    ceiling: float
+    spread: float  # the deviation of the target itself
+
+    @classmethod
+    def around(cls, of_logarithms: TargetScale, y: Floats) -> "LogScale":
+        mean, deviation = of_logarithms.mean, of_logarithms.deviation
+        return cls(mean, deviation, math.log(y.max()) + deviation, float(y.std()) or 1.0)
+
+    def in_own_units(self, standardised: Floats) -> Floats:
+        return np.asarray(np.exp(np.minimum(super().in_own_units(standardised), self.ceiling)))
+
+    @property
+    def slope(self) -> float:
+        return self.deviation * math.exp(self.mean)

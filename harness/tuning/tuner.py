@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from harness.arrays import Floats, Ints, Params
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
@@ -17,7 +19,7 @@ from harness.learners.probabilities import PairSigmoids, fit_pair_sigmoids
 from harness.learners.training import Training
 from harness.preprocessing.step import Preprocessor
 from harness.results.record import InnerScores
-from harness.scoring.targets import ClassMap, TargetScale
+from harness.scoring.targets import ClassMap, LogScale, TargetScale
 from harness.tuning.search import SEARCHES
 from harness.tuning.selection import nothing_left
 from harness.tuning.spec import Spec
@@ -100,7 +102,11 @@ class Tuner(ABC):
     ) -> tuple[Preprocessor, Training, ClassMap | TargetScale]:
         """Fits the preprocessing on the split's training rows. No other row is read."""
         learner, resampling = self.learner, Resampling.of(dataset, self.spec.seed).within(split)
-        y, target = self.spec.task.encoded(resampling.y, learner.needs_standard_target())
+        is_log = learner.recipe.takes_logarithm(params)
+        y = np.log(resampling.y) if is_log else resampling.y
+        y, target = self.spec.task.encoded(y, learner.needs_standard_target())
+        if is_log and isinstance(target, TargetScale):
+            target = LogScale.around(target, resampling.y)
         preprocessor = learner.preprocessor(dataset, params, resampling.seed)
         X = preprocessor.fit_transform(learner.inputs(dataset)[split.train], y)
         classes, weights = target.names(dataset.classes), dataset.weights_of(split.train)

@@ -73,7 +73,8 @@ def candidates_of(result: Result) -> list[Params]:
 
 def tuned_steps(cell: CellInfo) -> list[str]:
     """The keys by which its candidates choose among Steps."""
-    return [key for key in ("transform", "scale") if isinstance(cell.settings.get(key), list)]
+    keys = ("transform", "scale", "target_scale")
+    return [key for key in keys if isinstance(cell.settings.get(key), list)]
 
 
 def config_key(cell: CellInfo, column: str) -> str:

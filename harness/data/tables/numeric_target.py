@@ -50,14 +50,14 @@ def numeric_target(
     return numbers, notes
 
 
+def skewness(y: Floats) -> float:
+    return float(np.mean(((y - y.mean()) / y.std()) ** 3)) if np.ptp(y) else 0.0
+
+
 def skew_warnings(dataset: Dataset) -> list[str]:
-    y = dataset.y
-    if not dataset.is_regression:
+    if not dataset.is_regression or abs(found := skewness(dataset.y)) < _STRONG_SKEW:
         return []
-    if abs(found := np.mean(((y - y.mean()) / y.std()) ** 3)) < _STRONG_SKEW:
-        return []
-    other = "Predict its logarithm, or use" if found > 0 and y.min() > 0 else "Consider"
     return [
         f"{WARNING}the target is strongly skewed ({found:.1f}), so a few rows decide the RMSE, and "
-        f"its interval may be too narrow. {other} metric=mae."
+        f"its interval may be too narrow. Consider metric=mae."
     ]

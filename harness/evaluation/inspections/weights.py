@@ -25,7 +25,7 @@ def largest_weights(fitted: FittedFold) -> dict[str, dict[str, float]]:
     if weights is None or len(weights) != len(names):
         return {}
     if isinstance(pipeline.class_map, TargetScale):
-        return {dataset.target: _largest(weights[:, 0] * pipeline.class_map.deviation, names)}
+        return {dataset.target: _largest(weights[:, 0] * pipeline.class_map.slope, names)}
     return {
         dataset.classes[code]: _largest(own, names)
         for code, own in zip(pipeline.class_map.present.tolist(), weights.T, strict=True)
