@@ -97,7 +97,7 @@ def test_each_family_of_tests_across_datasets_is_holm_adjusted():
         for label, count in (("c_svm rbf", 100), ("c_svm linear", 105), ("tree", 130))
     ]
     groups = groups_of(results)
-    by_dataset = answer_section(study_of(results), groups).blocks[-1]
+    by_dataset = answer_section(study_of(results), groups).blocks[2]
     p = groups[0].headline.p
     assert by_dataset.rows[0][-2:] == [f"{p:.3f}", f"{min(1, 6 * p):.3f}"]
     # Six wins give 2/64, and twice that is no longer significant.
