@@ -140,8 +140,8 @@ class TunedSVC(ClassifierMixin, TunedSvm):  # type: ignore[misc]
         )
         if len(truth) != len(decision.predicted) or truth.min() < 0:
             raise InputError("y must have a label for each row of X, of the classes seen in fit.")
-        prediction = Prediction.of(self._tuner.spec.task, truth, decision, metric.needs)
-        prediction.row_weights = as_row_weights(sample_weight, len(truth))
+        weights = as_row_weights(sample_weight, len(truth))
+        prediction = Prediction.of(self._tuner.spec.task, truth, decision, metric.needs, weights)
         return metric.value(prediction)
 
     @property

@@ -83,7 +83,9 @@ class Dataset:
     times: Floats | None = None
     time: TimeColumn | None = None
     documents: NDArray[Any] | None = None  # the distinct texts of all text columns
-    row_weights: Floats | None = None  # only `TunedSVC` has them; all are above 0
+    row_weights: Floats | None = None  # all are above 0
+    # Where they come from. Then their mean is 1. `TunedSVC` names none, and takes them as given.
+    weight: str | None = None
     splits: tuple[Split, ...] | None = None  # outer folds that the source dictates
     has_protocol: bool = False  # they are a published task's, which nothing may add to
     tested_on: str = ""  # says what was chosen for the folds, and which key undoes it
@@ -127,6 +129,16 @@ class Dataset:
     def weights_of(self, rows: Ints) -> Floats | None:
         return None if self.row_weights is None else self.row_weights[rows]
 
+    def weights_to_fit(self, rows: Ints) -> Floats | None:
+        """With the mean 1 in every fit, so that C means what it does without weights."""
+        weights = self.weights_of(rows)
+        return weights / weights.mean() if weights is not None and self.weight else weights
+
+    @property
+    def class_totals(self) -> Floats:
+        """Each class's rows or, if they have weights, the sum of those."""
+        return np.bincount(self.y, self.row_weights, len(self.classes)).astype(float)
+
     @cached_property
     def hash(self) -> str:
         """Covers all that can change a Result, and no name or path."""
@@ -144,6 +156,9 @@ class Dataset:
             parts = [np.where(np.isnan(self.X), np.inf, self.X + 0.0)]
         parts += [self.y, self.rows, [] if self.groups is None else self.groups]
         parts += [] if self.times is None else [self.times]
+        if self.row_weights is not None:
+            digest.update(b"weights")
+            parts.append(self.row_weights)
         if self.documents is not None:
             is_text = [column.is_text for column in self.columns]
             digest.update(json.dumps([is_text, self.documents.tolist()]).encode())
@@ -172,6 +187,7 @@ class Dataset:
             n_source_rows=self.n_source_rows or len(self),
             groups=None if self.groups is None else self.groups[kept],
             times=None if self.times is None else self.times[kept],
+            row_weights=self.weights_to_fit(kept),
             splits=self.splits and tuple(_within(split, kept) for split in self.splits),
         )
 

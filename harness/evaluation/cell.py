@@ -51,6 +51,7 @@ class Cell:
     def info(self) -> CellInfo:
         dataset, tuner, learner = self.dataset, self.tuner, self.spec.learner
         code = (fingerprint.code_digest(), tuner.search, fingerprint.named_code(learner))
+        has_class_weights = dataset.weight and self.spec.task.has_classes
         return CellInfo(
             id=self.id_with(self.splits.info.hash),
             fingerprint=fingerprint.digest(*code),
@@ -65,6 +66,8 @@ class Cell:
                 n_features=len(dataset.columns),
                 classes=list(dataset.classes),
                 class_counts=np.bincount(dataset.y).tolist() if self.spec.task.has_classes else [],
+                weight=dataset.weight,
+                class_weights=dataset.class_totals.tolist() if has_class_weights else [],
                 n_groups=dataset.n_groups,
                 n_copies=dataset.n_copies,
                 tested_on=dataset.tested_on,

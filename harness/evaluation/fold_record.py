@@ -21,7 +21,10 @@ def fold_record(
     """`decision` is on the test rows. `seconds` are those of the search, the refit and the test."""
     task, model, winner = tuner.spec.task, tuned.pipeline.model, tuned.winner
     truth, trained = dataset.y[outer.test], tuner.rows_to_count(outer.train)
-    on_trained = tuned.pipeline.decide(tuner.learner.inputs(dataset)[trained]).predicted
+    on_trained = tuned.pipeline.decide(tuner.learner.inputs(dataset)[trained])
+    as_trained = Prediction.of(
+        task, dataset.y[trained], on_trained, "predicted", dataset.weights_of(trained)
+    )
     as_tried, times = tuned.table.candidates[winner.chosen], dataset.times
     past = None if times is None else times[outer.train]
     return FoldResult(
@@ -33,11 +36,12 @@ def fold_record(
         times=None if times is None else times[outer.test],
         train_times=None if past is None else (float(past.min()), float(past.max())),
         truth=truth,
+        row_weights=dataset.weights_of(outer.test),
         predictions=decision.predicted,
         decision_values=decision.scores,
         preferences=decision.preferences(truth),
-        trivial_guess=task.trivial_guess(dataset.y[outer.train]),
-        training_error=default_metric(task).value(Prediction(task, dataset.y[trained], on_trained)),
+        trivial_guess=task.trivial_guess(dataset.y[outer.train], dataset.weights_of(outer.train)),
+        training_error=default_metric(task).value(as_trained),
         inner=tuned.table,
         chosen=winner.chosen,
         rechecked={key: value for key, value in winner.params.items() if value != as_tried[key]},

@@ -60,7 +60,8 @@ def tuned_prediction(
     except (Infeasible, NoCandidate):
         return None
     decision = tuned.pipeline.decide(tuner.learner.inputs(dataset)[outer.test])
-    prediction = Prediction.of(tuner.spec.task, dataset.y[outer.test], decision, "scores")
+    truth, weights = dataset.y[outer.test], dataset.weights_of(outer.test)
+    prediction = Prediction.of(tuner.spec.task, truth, decision, "scores", weights)
     if tuned.calibration:
         prediction.probabilities = tuned.calibration.probabilities(decision)
     return prediction

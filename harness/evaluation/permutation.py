@@ -17,7 +17,9 @@ def shuffled_score(
 ) -> float | None:
     """None if no model is feasible. The folds are drawn anew, since they follow the labels."""
     rng = np.random.default_rng([tuner.spec.seed, number])
-    dataset = replace(dataset, y=dataset.y[shuffled_order(dataset, rng)])
+    order = shuffled_order(dataset, rng)
+    # A weight goes with its label, or it could change the classes' shares.
+    dataset = replace(dataset, y=dataset.y[order], row_weights=dataset.weights_of(order))
     splits = draw_splits(dataset, cv, tuner.spec.seed, tuner.limits.tune_rows)
     predictions = []
     for outer, inner in zip(splits.outer, splits.inner, strict=True):

@@ -7,11 +7,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone, is_regressor
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 
 from harness.arrays import Features, Ints, Params
 from harness.data.dataset import Dataset
-from harness.errors import FitFailed, InputError, foreign_code, unknown
+from harness.errors import FitFailed, InputError, Mismatch, foreign_code, unknown
 from harness.grids import as_settings
 from harness.learners.learner import Learner
 from harness.learners.training import ClassWeight, Training
@@ -32,6 +34,14 @@ _MOST_ESTIMATORS = 100_000  # of an ensemble, all of which are made before the f
 
 def _as_accepted(estimator: Any, X: Features) -> Features:
     return X.toarray() if sparse.issparse(X) and not get_tags(estimator).input_tags.sparse else X
+
+
+def _weight_keyword(estimator: Any) -> str | None:
+    """That under which its `fit` takes the rows' weights. A pipeline's last step gets them."""
+    if not isinstance(estimator, Pipeline):
+        return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
+    name, last = estimator.steps[-1]
+    return f"{name}__{inner}" if (inner := _weight_keyword(last)) else None
 
 
 def _in_current_terms(estimator: Any, params: Params) -> Params:
@@ -113,6 +123,11 @@ class Baseline(Learner):
         return has_trees and not holds_pipeline(self.estimator)
 
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
+        if dataset.row_weights is not None and not _weight_keyword(self.estimator):
+            raise Mismatch(
+                f"{self.name} cannot take the row weights of '{dataset.name}', as its fit has no "
+                "sample_weight. Use another learner, or dataset.weight=none."
+            )
         if takes_one_text(self.estimator) and len(the_text(dataset.columns)) != 1:
             raise InputError(f"{self.name} takes one text. Name its column in dataset.text.")
         if takes_raw_columns(self.estimator) and sparse.issparse(dataset.X):
@@ -153,7 +168,12 @@ class Baseline(Learner):
         estimator.set_params(**_in_current_terms(estimator, tuned))
         if isinstance(count := params.get("n_neighbors"), int) and count > len(training.y):
             raise FitFailed(f"there are fewer training rows than n_neighbors={count}")
+        weights = {}
+        if training.row_weights is not None:
+            if not (keyword := _weight_keyword(estimator)):  # the grid has replaced a step
+                raise FitFailed("its fit has no sample_weight for the row weights")
+            weights[keyword] = training.row_weights
         with foreign_code():
-            estimator.fit(_as_accepted(estimator, training.X), training.y)
+            estimator.fit(_as_accepted(estimator, training.X), training.y, **weights)
         stopped = self.capped and np.max(estimator.n_iter_) >= estimator.max_iter
         return BaselineModel(estimator, params, converged=not stopped)

@@ -35,14 +35,16 @@ def out_of_fold(splits: list[Split], values_on: Callable[[Split], Floats]) -> tu
 
 def one_vs_all_sigmoids(training: Training, values_on: Callable[[Split], Floats]) -> Sigmoids:
     values, rows = out_of_fold(training.resampling.calibration_folds(), values_on)
-    return fit_sigmoids(values, np.eye(len(training.classes))[training.y[rows]])
+    is_positive = np.eye(len(training.classes))[training.y[rows]]
+    return fit_sigmoids(values, is_positive, training.weights_of(rows))
 
 
-def fit_sigmoids(values: Floats, is_positive: Floats) -> Sigmoids:
+def fit_sigmoids(values: Floats, is_positive: Floats, weights: Floats | None = None) -> Sigmoids:
     """`values` is (..., rows, classes) and `is_positive` (rows, classes)."""
 
     def total(terms: Floats) -> Floats:
-        return np.asarray(terms.sum(axis=-2, keepdims=True))
+        weighted = terms if weights is None else terms * weights[:, None]
+        return np.asarray(weighted.sum(axis=-2, keepdims=True))
 
     def loss(slope: Floats, offset: Floats) -> Floats:
         log_odds = slope * x + offset
@@ -59,13 +61,13 @@ def fit_sigmoids(values: Floats, is_positive: Floats) -> Sigmoids:
     current = loss(slope, offset)
     for _ in range(100):
         posterior = expit(slope * x + offset)
-        residual, weight = posterior - target, posterior * (1 - posterior)
+        residual, curvature = posterior - target, posterior * (1 - posterior)
         g_slope, g_offset = total(residual * x), total(residual)
         moving = np.maximum(abs(g_slope), abs(g_offset)) > 1e-6
         if not moving.any():
             break
-        h_slope, h_offset = total(weight * x * x) + 1e-9, total(weight) + 1e-9
-        h_both = total(weight * x)
+        h_slope, h_offset = total(curvature * x * x) + 1e-9, total(curvature) + 1e-9
+        h_both = total(curvature * x)
         step = moving / (h_slope * h_offset - h_both**2)
         for _ in range(30):
             new_slope = slope - step * (h_offset * g_slope - h_both * g_offset)

@@ -36,17 +36,20 @@ def from_log_odds(log_odds: Floats, n_classes: int) -> Floats:
     return np.concatenate([_coupled(later[rows], n_classes) for rows in blocks])
 
 
-def fit_pair_sigmoids(pairwise: Floats, truth: Ints, n_classes: int) -> Sigmoids:
+def fit_pair_sigmoids(
+    pairwise: Floats, truth: Ints, n_classes: int, weights: Floats | None = None
+) -> Sigmoids:
     """`pairwise` is (..., rows, pairs) and out of fold, as from `Decision.pairwise`."""
     slope, offset = np.zeros((2, *pairwise.shape[:-2], 1, pairwise.shape[-1]))
     for pair, (earlier, later) in enumerate(combinations(range(n_classes), 2)):
         rows = np.flatnonzero((truth == earlier) | (truth == later))
         if len(rows):
             values, is_later = pairwise[..., rows, pair, None], 1.0 * (truth[rows, None] == later)
-            fitted = fit_sigmoids(values, is_later)
+            own = None if weights is None else weights[rows]
+            fitted = fit_sigmoids(values, is_later, own)
             # Folds whose models lean on unequal class shares can make worthless values look
             # reversed. A refitted model's are not, so they get the class shares alone.
-            flat, is_sound = fit_sigmoids(0 * values, is_later), fitted.slope > 0
+            flat, is_sound = fit_sigmoids(0 * values, is_later, own), fitted.slope > 0
             slope[..., pair, None] = np.where(is_sound, fitted.slope, 0.0)
             offset[..., pair, None] = np.where(is_sound, fitted.offset, flat.offset)
     return Sigmoids(slope, offset)

@@ -50,20 +50,31 @@ class Training:
             return taken, np.empty(0, dtype=np.int64)
         present, codes = np.unique(taken.y, return_inverse=True)
         classes = tuple(self.classes[k] for k in present)
-        return replace(taken, y=codes, classes=classes, balanced=self._balanced), present
+        return replace(taken, y=codes, classes=classes, balanced=self.balance), present
 
     @cached_property
-    def _balanced(self) -> dict[str, float]:
-        weights = len(self.y) / (len(self.classes) * np.bincount(self.y))
+    def balance(self) -> dict[str, float]:
+        """The class weights that `balanced` stands for."""
+        totals = self.class_totals
+        weights = totals.sum() / (len(totals) * np.where(totals > 0, totals, np.inf))
         return self.balanced or dict(zip(self.classes, weights.tolist(), strict=True))
+
+    @cached_property
+    def class_totals(self) -> Floats:
+        """Each class's rows or, if they have weights, the sum of those."""
+        return np.bincount(self.y, self.row_weights, len(self.classes)).astype(float)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """1 for each row, if they have none."""
+        return np.ones(len(self.y)) if self.row_weights is None else self.row_weights
 
     def weights_of(self, rows: Ints) -> Floats | None:
         return None if self.row_weights is None else self.row_weights[rows]
 
-    def class_weight(self, given: ClassWeight) -> str | dict[int, float] | None:
-        """As scikit-learn takes it for `y`."""
-        if given == "balanced" and self.balanced:
-            given = self.balanced
-        if not isinstance(given, dict):
-            return given
-        return {code: given.get(name, 1.0) for code, name in enumerate(self.classes)}
+    def class_weight(self, given: ClassWeight) -> dict[int, float] | None:
+        """As scikit-learn takes it for `y`. Its own "balanced" mostly ignores the rows' weights."""
+        if given is None:
+            return None
+        by_name = given if isinstance(given, dict) else self.balance
+        return {code: by_name.get(name, 1.0) for code, name in enumerate(self.classes)}

@@ -143,7 +143,7 @@ class Tree(Learner):
             random_state=training.seed,
         )
         if sparse.issparse(training.X):
-            return tree.fit(training.X, training.y)
+            return tree.fit(training.X, training.y, training.row_weights)
         columns = _single_precision(training.X, "F")  # a split reads one column at a time
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            return tree.fit(columns, training.y, check_input=False)
+            return tree.fit(columns, training.y, training.row_weights, check_input=False)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from harness.arrays import Features, Ints
+from harness.arrays import Features, Floats, Ints
 from harness.data.dataset import Column
 
 
@@ -21,6 +21,10 @@ class Step(ABC):
 
     @abstractmethod
     def fit_transform(self, X: Features, y: Ints) -> Features: ...
+
+    def fit_weighted(self, X: Features, y: Ints, weights: Floats) -> Features:
+        """For rows with weights. A Step that learns from `y` must use them."""
+        return self.fit_transform(X, y)
 
     @abstractmethod
     def transform(self, X: Features) -> Features: ...
@@ -38,9 +42,9 @@ class Step(ABC):
 class Preprocessor:
     steps: list[Step]
 
-    def fit_transform(self, X: Features, y: Ints) -> Features:
+    def fit_transform(self, X: Features, y: Ints, weights: Floats | None = None) -> Features:
         for step in self.steps:
-            X = step.fit_transform(X, y)
+            X = step.fit_transform(X, y) if weights is None else step.fit_weighted(X, y, weights)
         return X
 
     def transform(self, X: Features) -> Features:

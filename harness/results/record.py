@@ -31,6 +31,8 @@ class DatasetInfo(msgspec.Struct, frozen=True, kw_only=True):
     n_features: int  # columns used, before encoding
     classes: list[str]  # none for regression
     class_counts: list[int]
+    weight: str | None = None  # where the rows' weights come from
+    class_weights: list[float] = []  # if they have any: each class's sum of them
     n_groups: int | None = None  # of subjects
     n_copies: int = 0  # rows that stay with an earlier twin, and count as one with it
     tested_on: str = ""  # says what was chosen for the folds, and which key undoes it
@@ -39,6 +41,11 @@ class DatasetInfo(msgspec.Struct, frozen=True, kw_only=True):
     has_text: bool = False
     bayes_error: float | None = None
     notes: list[str] = []
+
+    @property
+    def class_totals(self) -> list[float]:
+        """What the classes' shares come from."""
+        return self.class_weights or list(self.class_counts)
 
 
 class SplitsInfo(msgspec.Struct, frozen=True, kw_only=True):
@@ -123,6 +130,7 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     train_times: tuple[float, float] | None = None  # the first and the last
     # The test rows' Prediction, from which readers compute every score.
     truth: Array
+    row_weights: Array | None = None
     predictions: Array
     decision_values: Array
     preferences: Array | None = None

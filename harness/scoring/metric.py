@@ -49,9 +49,9 @@ class Metric(ABC):
     def weights(self, prediction: Prediction) -> Floats:
         """Each row's share of the say in the value. They add up to 1."""
         if not self.class_wise:
-            return np.full(len(prediction), 1 / len(prediction))
+            return prediction.shares
         sizes = prediction.counts[1]
-        return np.asarray(1 / (np.count_nonzero(sizes) * sizes[prediction.truth]))
+        return np.asarray(prediction.weights / (np.count_nonzero(sizes) * sizes[prediction.truth]))
 
     def centred(self, contributions: Floats, prediction: Prediction) -> Floats:
         """Minus what a typical row would add in each one's place, so that they add up to 0."""
@@ -113,6 +113,7 @@ class MeanOverClasses(Metric):
 
     def centred(self, contributions: Floats, prediction: Prediction) -> Floats:
         truth = prediction.truth
-        sizes = prediction.counts[1][truth]
-        deviations = contributions - np.bincount(truth, contributions)[truth] / sizes
+        shares = prediction.weights / prediction.counts[1][truth]  # of its class
+        deviations = contributions - np.bincount(truth, contributions)[truth] * shares
+        sizes = 1 / np.bincount(truth, shares**2)[truth]  # see `effective_rows`
         return np.asarray(deviations * np.sqrt(sizes / np.maximum(sizes - 1, 1)))

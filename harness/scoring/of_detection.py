@@ -25,7 +25,7 @@ class Rate(OfCounts):
         rows = self._rows(prediction)
         if not rows.any():  # with no such call, it is as unknown as from a single row
             rows = np.arange(len(rows)) == 0
-        return np.asarray(rows / rows.sum())
+        return np.asarray(rows * prediction.weights / (rows @ prediction.weights))
 
     def _rows(self, prediction: Prediction) -> Floats:
         labels = prediction.truth if self.among.by_truth else prediction.predicted
@@ -70,7 +70,7 @@ class Cost(OfCounts):
     def contributions(self, prediction: Prediction) -> Floats:
         task, truth = prediction.task, prediction.truth
         prices = np.where(truth == task.positive, task.miss_cost, 1.0)
-        return np.asarray((prediction.predicted != truth) * prices / len(prediction))
+        return np.asarray((prediction.predicted != truth) * prices * prediction.shares)
 
     def on(self, task: Task) -> Metric:
         return replace(self, worst=max(task.miss_cost, 1.0))

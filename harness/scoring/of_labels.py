@@ -19,7 +19,7 @@ _STEP = 1e-6  # of a row, for derivatives
 
 @dataclass(frozen=True, kw_only=True)
 class OfCounts(Metric):
-    """A formula of `Prediction.counts`. A row's contribution is the derivative by its weight."""
+    """A formula of `Prediction.counts`. A row's contribution is its weight times the slope."""
 
     # From the task, and the right, actual and predicted counts as (..., classes), to (...).
     formula: Callable[[Task, Floats, Floats, Floats], Floats]
@@ -41,7 +41,7 @@ class OfCounts(Metric):
             for sign in (1, -1)
         )
         slopes = np.round((more - fewer) / (2 * _STEP), 9)[kind_of_row]  # rounding is no spread
-        return np.asarray(-slopes if self.higher_is_better else slopes)
+        return np.asarray((-slopes if self.higher_is_better else slopes) * prediction.weights)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +50,7 @@ class Error(OfCounts):
     counts_mistakes = True
 
     def contributions(self, prediction: Prediction) -> Floats:
-        return np.asarray((prediction.predicted != prediction.truth) / len(prediction))
+        return np.asarray((prediction.predicted != prediction.truth) * prediction.shares)
 
 
 @dataclass(frozen=True, kw_only=True)

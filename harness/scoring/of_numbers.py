@@ -16,7 +16,7 @@ class OfNumbers(Metric):
     task: type[Task] = Regression
 
     def weights(self, prediction: Prediction) -> Floats:
-        return np.full(len(prediction), 1 / len(prediction))
+        return prediction.shares
 
     def on(self, task: Task) -> Metric:
         return replace(self, unit=task.spread)
@@ -27,7 +27,7 @@ class Rmse(OfNumbers):
         return math.sqrt(_mean(_squares(prediction), prediction))
 
     def contributions(self, prediction: Prediction) -> Floats:
-        return _squares(prediction) / (2 * len(prediction) * (self.value(prediction) or 1.0))
+        return _squares(prediction) * prediction.shares / (2 * (self.value(prediction) or 1.0))
 
 
 class Mae(OfNumbers):
@@ -35,7 +35,7 @@ class Mae(OfNumbers):
         return _mean(abs(prediction.predicted - prediction.truth), prediction)
 
     def contributions(self, prediction: Prediction) -> Floats:
-        return np.asarray(abs(prediction.predicted - prediction.truth) / len(prediction))
+        return np.asarray(abs(prediction.predicted - prediction.truth) * prediction.shares)
 
 
 class R2(OfNumbers):
@@ -49,7 +49,7 @@ class R2(OfNumbers):
     def contributions(self, prediction: Prediction) -> Floats:
         spreads = _spreads(prediction)
         unexplained = _squares(prediction) - (1 - self.value(prediction)) * spreads
-        return np.asarray(unexplained / spreads.sum())
+        return np.asarray(unexplained * prediction.shares / _mean(spreads, prediction))
 
     def on(self, task: Task) -> Metric:
         return self

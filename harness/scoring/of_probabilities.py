@@ -25,7 +25,7 @@ class OfProbabilities(Metric):
 
     def contributions(self, prediction: Prediction) -> Floats:
         assert prediction.probabilities is not None
-        return self.losses(prediction.probabilities, prediction.truth) / len(prediction)
+        return self.losses(prediction.probabilities, prediction.truth) * prediction.shares
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,11 +30,11 @@ class Auc(MeanOverClasses):
 
     def contributions(self, prediction: Prediction) -> Floats:
         """DeLong's placements. A pair in the wrong order counts for both of its rows."""
-        shares, n_rankings = np.zeros(len(prediction)), 0
+        shares, n_rankings, weights = np.zeros(len(prediction)), 0, prediction.weights
         for own_rows, own, other_rows, other in _rankings(prediction):
-            n_pairs, n_rankings = len(own) * len(other), n_rankings + 1
-            shares[own_rows] += _count_below(-own, -other) / n_pairs
-            shares[other_rows] += _count_below(other, own) / n_pairs
+            ours, theirs, n_rankings = weights[own_rows], weights[other_rows], n_rankings + 1
+            shares[own_rows] += _share_below(-own, -other, theirs) * ours / ours.sum()
+            shares[other_rows] += _share_below(other, own, ours) * theirs / theirs.sum()
         return shares / max(n_rankings, 1)
 
 
@@ -58,7 +58,7 @@ class AveragePrecision(Metric):
         as_hit, as_row = (each[::-1].cumsum()[::-1] for each in (reach, reach * precision))
         is_positive = prediction.truth == prediction.task.positive
         gains = is_positive * (precision - self.value(prediction) + as_hit)[level] - as_row[level]
-        return np.asarray(-gains.round(12) / positives.sum())
+        return np.asarray(-gains.round(12) * prediction.weights / positives.sum())
 
 
 def score_levels(prediction: Prediction) -> tuple[Ints, Floats, Floats]:
@@ -95,6 +95,6 @@ def _count_below(values: Floats, among: Floats) -> Floats:
 
 def _share_below(values: Floats, among: Floats, weights: Floats) -> Floats:
     order = np.argsort(among)
-    shares = np.append(0, weights[order].cumsum()) / weights.sum()
+    totals = np.append(0, weights[order].cumsum())
     ends = (np.searchsorted(among[order], values), np.searchsorted(among[order], values, "right"))
-    return np.asarray((shares[ends[0]] + shares[ends[1]]) / 2)
+    return np.asarray((totals[ends[0]] + totals[ends[1]]) / (2 * totals[-1]))

@@ -25,16 +25,34 @@ class Prediction:
     # None for two classes and for scores that are probabilities.
     preferences: Floats | None = None
     probabilities: Floats | None = None  # (rows, classes), calibrated
-    row_weights: Floats | None = None  # `TunedSVC`'s sample weights. They have no intervals.
+    row_weights: Floats | None = None  # a heavy row has more say, but is still one observation
 
     @classmethod
-    def of(cls, task: Task, truth: NDArray[Any], decision: Decision, need: Need) -> "Prediction":
-        if need == "predicted":
-            return cls(task, truth, decision.predicted)
-        return cls(task, truth, decision.predicted, decision.scores, decision.preferences(truth))
+    def of(
+        cls,
+        task: Task,
+        truth: NDArray[Any],
+        decision: Decision,
+        need: Need,
+        row_weights: Floats | None = None,
+    ) -> "Prediction":
+        prediction = cls(task, truth, decision.predicted, row_weights=row_weights)
+        if need != "predicted":
+            prediction.scores, prediction.preferences = decision.scores, decision.preferences(truth)
+        return prediction
 
     def __len__(self) -> int:
         return len(self.truth)
+
+    @property
+    def weights(self) -> Floats:
+        """1 for each row, if they have none."""
+        return np.ones(len(self)) if self.row_weights is None else self.row_weights
+
+    @property
+    def shares(self) -> Floats:
+        """Each row's share of the weight."""
+        return np.asarray(self.weights / self.weights.sum())
 
     @cached_property
     def counts(self) -> Floats:
@@ -43,6 +61,11 @@ class Prediction:
         right = (self.truth == self.predicted) * (1.0 if weights is None else weights)
         sides = ((self.truth, right), (self.truth, weights), (self.predicted, weights))
         return np.array([np.bincount(x, w, size) for x, w in sides]).astype(float)
+
+
+def effective_rows(weights: Floats) -> float:
+    """How many rows of equal weight give a mean that is as precise (Kish 1965)."""
+    return float(weights.sum() ** 2 / np.square(weights).sum())
 
 
 def pooled(parts: Sequence[Prediction]) -> Prediction:

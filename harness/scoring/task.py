@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.arrays import Floats
 from harness.scoring.targets import ClassMap, TargetScale
 
 
@@ -33,9 +34,9 @@ class Classification(_Task, frozen=True):
         present, codes = np.unique(y, return_inverse=True)
         return codes, ClassMap(present, self.n_classes)
 
-    def trivial_guess(self, y: NDArray[Any]) -> float:
+    def trivial_guess(self, y: NDArray[Any], weights: Floats | None = None) -> float:
         """What the trivial baseline predicts for every row, having been trained on `y`."""
-        return float(np.bincount(y).argmax())
+        return float(np.bincount(y, weights).argmax())
 
     def must_pool(self, truths: Sequence[NDArray[Any]]) -> bool:
         """Whether some test fold of a repeat has too little for a `class_wise` Metric."""
@@ -55,8 +56,8 @@ class Regression(_Task, frozen=True):
         scale = TargetScale(float(y.mean()), float(y.std()) if np.ptp(y) else 1.0)
         return (y - scale.mean) / scale.deviation, scale
 
-    def trivial_guess(self, y: NDArray[Any]) -> float:
-        return float(y.mean())
+    def trivial_guess(self, y: NDArray[Any], weights: Floats | None = None) -> float:
+        return float(np.average(y, weights=weights))
 
     def must_pool(self, truths: Sequence[NDArray[Any]]) -> bool:
         return len(truths) > 1 and not all(np.ptp(truth) for truth in truths)
@@ -65,11 +66,11 @@ class Regression(_Task, frozen=True):
 Task: TypeAlias = Classification | Regression
 
 
-def has_rare_class(counts: Sequence[int]) -> bool:
+def has_rare_class(counts: Sequence[float]) -> bool:
     """Whether one of two classes is so rare that the error would favour never finding it."""
     return len(counts) == 2 and 100 * min(counts) < 15 * sum(counts)
 
 
-def rarer_class(counts: Sequence[int]) -> int:
+def rarer_class(counts: Sequence[float]) -> int:
     """The default positive class. Of two equal ones it is the later, as in scikit-learn."""
     return int(counts[1] <= counts[0])

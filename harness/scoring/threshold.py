@@ -30,39 +30,50 @@ class Threshold:
             return dict(given)
         return {"threshold": self.probability or "tuned"}
 
-    def tuned_cut(self, task: Task, metric: Metric, values: Floats, truth: Ints) -> float:
+    def tuned_cut(
+        self, task: Task, metric: Metric, values: Floats, truth: Ints, weights: Floats | None = None
+    ) -> float:
         """The best one for out-of-fold `values`. Of equally good ones it is the middle one."""
-        return self.tuned_cuts(task, metric, values[None], truth)[0]
+        return self.tuned_cuts(task, metric, values[None], truth, weights)[0]
 
-    def tuned_cuts(self, task: Task, metric: Metric, values: Floats, truth: Ints) -> list[float]:
+    def tuned_cuts(
+        self, task: Task, metric: Metric, values: Floats, truth: Ints, weights: Floats | None = None
+    ) -> list[float]:
         """As `tuned_cut`, for each row of `values`, such as a grid's candidates."""
         parts = np.array_split(values, min(1 + values.size // _VALUES_AT_ONCE, len(values)))
-        return [cut for part in parts for cut in self._best_cuts(task, metric, part, truth)]
+        own = np.ones(len(truth)) if weights is None else weights
+        return [cut for part in parts for cut in self._best_cuts(task, metric, part, truth, own)]
 
-    def _best_cuts(self, task: Task, metric: Metric, values: Floats, truth: Ints) -> list[float]:
+    def _best_cuts(
+        self, task: Task, metric: Metric, values: Floats, truth: Ints, weights: Floats
+    ) -> list[float]:
         order, n = values.argsort(axis=1), len(truth)
         ends = np.full((len(values), 1), ALWAYS)
         ordered = np.hstack([-ends, np.take_along_axis(values, order, axis=1), ends])
         is_cut = ordered[:, 1:] > ordered[:, :-1]  # none lies between equal values
         # (classes, candidates, cuts). The rows below a cut are called the earlier class.
-        counts, n_below = np.bincount(truth, minlength=2), np.arange(n + 1.0)
-        later_below = np.hstack([0 * ends, truth[order].cumsum(axis=1)])
+        by_class = np.array([weights * (1 - truth), weights * truth])
+        below = np.zeros((2, len(values), n + 1))
+        np.cumsum(by_class[:, order], axis=2, out=below[..., 1:])
+        above, counts = below[..., -1:] - below, by_class.sum(axis=1)
         right, actual, called = (
             np.moveaxis(each, 0, -1)
             for each in np.broadcast_arrays(
-                np.array([n_below - later_below, counts[1] - later_below]),
-                1.0 * counts[:, None, None],
-                np.array([n_below, n - n_below])[:, None],
+                np.array([below[0], above[1]]),
+                below[..., -1:],
+                np.array([below[0] + below[1], above[0] + above[1]]),
             )
         )
         goal = objective(task, metric)
         losses = abs(goal.formula(task, right, actual, called) - goal.best)
         least = {task.positive: self.min_sensitivity, 1 - task.positive: self.min_specificity}
         for label, share in least.items():
-            if share:
+            if share and (total := counts[label]):
                 # A cut just past k of a class's n rows keeps k/(n + 1) of its new rows, on average.
-                n_rows = counts[label]
-                losses[right[..., label] < min(share * (n_rows + 1) - 1e-9, n_rows)] = np.inf
+                # With weights, the 1 is what a row weighs that is drawn by its weight.
+                one = by_class[label] @ by_class[label] / total
+                needed = min(share * (total + one), total) - 1e-12 * total
+                losses[right[..., label] < needed] = np.inf
         losses[~is_cut] = np.inf
         n_best = (is_cut & (losses <= losses.min(axis=1, keepdims=True) + TIE)).cumsum(axis=1)
         middles = (n_best > n_best[:, -1:] // 2).argmax(axis=1)

@@ -55,14 +55,16 @@ def c_svm(limits: Floats) -> Dual:
     return Dual(C_SVM, state, len(limits))
 
 
-def nu_svm(labels: Floats) -> Dual:
+def nu_svm(limits: Floats) -> Dual:
     """p = 0 and C = 1/ν. Each class is a block with the sum ∓n/2, and the negative rows come first.
 
+    A row's limit is its label times its weight, and n is the sum of the weights.
     Divided by its margin ρ, a solution is that of a C-SVM. Below some ν the classes' reduced convex
     hulls meet, and no solution has a margin (Chang and Lin 2001).
     """
-    state, n, split = _one_sided(labels), len(labels), int(np.count_nonzero(labels < 0))
-    state[BETA] = np.where(labels < 0, -n / (2 * split), n / (2 * (n - split)))
+    state, split = _one_sided(limits), int(np.count_nonzero(limits < 0))
+    negative, positive = -limits[:split].sum(), limits[split:].sum()
+    state[BETA] = limits * (negative + positive) / (2 * np.where(limits < 0, negative, positive))
     return Dual(NU_SVM, state, split)
 
 

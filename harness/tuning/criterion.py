@@ -42,15 +42,16 @@ class Criterion:
         """
         task, threshold = self.task, self.threshold
         truth = np.concatenate([fold.truth for fold in predictions[0]])
+        weights = np.concatenate([fold.weights for fold in predictions[0]])
         spans = list(pairwise(accumulate(map(len, predictions[0]), initial=0)))
         cuts: list[float | None] = [None] * len(values)
         if self.needs_calibration:
-            sigmoids = fit_pair_sigmoids(values, truth, task.n_classes)
+            sigmoids = fit_pair_sigmoids(values, truth, task.n_classes, weights)
         if threshold and threshold.probability:
             lines = zip(sigmoids.slope.ravel(), sigmoids.offset.ravel(), strict=True)
             cuts = [threshold.cut_at_probability(task, *line) for line in lines]
         elif threshold:
-            cuts = [*threshold.tuned_cuts(task, self.metric, values[..., 0], truth)]
+            cuts = [*threshold.tuned_cuts(task, self.metric, values[..., 0], truth, weights)]
         for k, (folds, cut) in enumerate(zip(predictions, cuts, strict=True)):
             for fold, (start, stop) in zip(folds, spans, strict=True):
                 own = values[k, start:stop]

@@ -74,10 +74,8 @@ class Scorer:
         return Score(trial.status, self._value(decision), None, trial.size)
 
     def _prediction(self, decision: Decision) -> Prediction:
-        criterion = self.criterion
-        prediction = Prediction.of(criterion.task, self.truth, decision, criterion.metric.needs)
-        prediction.row_weights = self.weights
-        return prediction
+        task, need = self.criterion.task, self.criterion.metric.needs
+        return Prediction.of(task, self.truth, decision, need, self.weights)
 
     def _value(self, decision: Decision) -> float | None:
         metric, labels = self.criterion.metric, decision.predicted.tobytes()

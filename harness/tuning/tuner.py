@@ -108,8 +108,8 @@ class Tuner(ABC):
         if is_log and isinstance(target, TargetScale):
             target = LogScale.around(target, resampling.y)
         preprocessor = learner.preprocessor(dataset, params, resampling.seed)
-        X = preprocessor.fit_transform(learner.inputs(dataset)[split.train], y)
-        classes, weights = target.names(dataset.classes), dataset.weights_of(split.train)
+        classes, weights = target.names(dataset.classes), dataset.weights_to_fit(split.train)
+        X = preprocessor.fit_transform(learner.inputs(dataset)[split.train], y, weights)
         return preprocessor, Training(X, y, classes, resampling, self.memory, weights), target
 
     def fit(self, dataset: Dataset, split: Split, params: Params) -> Pipeline:
@@ -161,13 +161,13 @@ class Tuner(ABC):
         return table.cuts[winner.chosen], None
 
     def calibrate(self, dataset: Dataset, split: Split, params: Params) -> PairSigmoids:
-        pairwise, truth = self.held_out_values(dataset, split, params)
-        return PairSigmoids(fit_pair_sigmoids(pairwise, truth, len(dataset.classes)))
+        pairwise, truth, weights = self.held_out_values(dataset, split, params)
+        return PairSigmoids(fit_pair_sigmoids(pairwise, truth, len(dataset.classes), weights))
 
     def held_out_values(
         self, dataset: Dataset, split: Split, params: Params
-    ) -> tuple[Floats, Ints]:
-        """`Decision.pairwise` and the truth, from folds of the split's training rows.
+    ) -> tuple[Floats, Ints, Floats | None]:
+        """`Decision.pairwise`, the truth and the weights, from folds of the split's training rows.
 
         The preprocessing is refitted in each.
         """
@@ -180,7 +180,7 @@ class Tuner(ABC):
         self.learner.load()
         folds = self.calibration_folds(Resampling.of(dataset, self.spec.seed).within(split))
         pairwise, held_out = out_of_fold(folds, pairwise_on)
-        return pairwise, dataset.y[rows[held_out]]
+        return pairwise, dataset.y[rows[held_out]], dataset.weights_to_fit(rows[held_out])
 
     def calibration_folds(self, resampling: Resampling) -> list[Split]:
         return resampling.calibration_folds()

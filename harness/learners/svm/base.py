@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -162,12 +162,15 @@ class Svm(Learner):
 
     def model_of(self, training: Training, params: Params, solved: Solved) -> SvmModel:
         support = np.unique(np.concatenate([machine.support for machine in solved.machines]))
+        machines = solved.machines
+        if training.row_weights is not None:
+            machines = [replace(m, row_weights=training.weights[m.support]) for m in machines]
         model = SvmModel(
             kernel=self.kernel_of(params),
             params=params,
             strategy=self.strategy_name,
             n_classes=len(training.classes),
-            machines=solved.machines,
+            machines=machines,
             support=support,
             support_vectors=training.X[support],
             converged=solved.converged,
@@ -190,8 +193,8 @@ class Svm(Learner):
         for problem in self.strategy.problems(len(training.classes)):
             rows, labels = problem.labelled(training.y)
             bounds = self.bounds(training, params, problem, np.empty(0))
-            found = solve_primal(training.X[rows], labels, np.where(labels < 0, *bounds))
-            if found is None:
+            C = np.where(labels < 0, *bounds) * training.weights[rows]
+            if (found := solve_primal(training.X[rows], labels, C)) is None:
                 raise self.inseparable(training, problem)
             solved.add(problem, rows, found.beta, found.b, bounds, found.converged)
             weights.append(found.w)

@@ -37,8 +37,7 @@ class CSvm(SoftMargin):
     def dual(self, training: Training, problem: Problem, rows: Ints, params: Params) -> Dual:
         negative, positive = self.weights(training, problem)
         limits = np.where(training.y[rows] == problem.positive, positive, -negative)
-        weights = training.weights_of(rows)
-        return c_svm(limits if weights is None else limits * weights)
+        return c_svm(limits * training.weights[rows])
 
     def weigh_sides(self, estimator: Any, training: Training, problem: Problem) -> None:
         if self.class_weight:
@@ -57,18 +56,17 @@ class CSvm(SoftMargin):
     def class_weights(self, training: Training, problem: Problem) -> tuple[float, float]:
         if self.class_weight is None:
             return 1.0, 1.0
-        if self.class_weight == "balanced" and training.balanced and problem.negative is None:
-            # A part of the rows: the class is balanced against the rest as in the whole.
-            weight = training.balanced[training.classes[problem.positive]]
-            share = 1 / (len(training.balanced) * weight)
+        if self.class_weight == "balanced" and problem.negative is None:
+            # As in scikit-learn, the class is balanced against the rest.
+            share = 1 / (
+                len(training.balance) * training.balance[training.classes[problem.positive]]
+            )
             return 1 / (2 * (1 - share)), 1 / (2 * share)
-        if isinstance(given := training.class_weight(self.class_weight), dict):
-            if problem.negative is not None:
-                return given[problem.negative], given[problem.positive]
-            # The rest has its rows' mean weight, which keeps its total.
-            rest = training.y[training.y != problem.positive]
-            return float(np.take(list(given.values()), rest).mean()), given[problem.positive]
-        # scikit-learn balances all the classes of one call: every class, or one and the rest.
-        n, n_classes = len(training.y), len(training.classes) if self.strategy.one_vs_one else 2
-        negative, positive = map(len, problem.sides(training.y))
-        return n / (n_classes * negative), n / (n_classes * positive)
+        given = training.class_weight(self.class_weight)
+        assert given
+        if problem.negative is not None:
+            return given[problem.negative], given[problem.positive]
+        # The rest has its rows' mean weight, which keeps its total.
+        totals = training.class_totals
+        weighted = problem.totals(totals * list(given.values()))
+        return weighted[0] / problem.totals(totals)[0], given[problem.positive]

@@ -27,12 +27,14 @@ class Machine:
     b: float
     bounds: tuple[float, float]  # the upper bound on α for a negative and for a positive row
     is_constant: bool = False  # w is 0, so the sum holds only rounding and f is b
+    row_weights: Floats | None = None  # of the support vectors; they multiply the bounds
 
     def effective_beta(self) -> Floats:
         return 0.0 * self.beta if self.is_constant else self.beta
 
     def bounded(self) -> Ints:
-        limit = np.where(self.beta < 0, *self.bounds)
+        weights = 1.0 if self.row_weights is None else self.row_weights
+        limit = np.where(self.beta < 0, *self.bounds) * weights
         return self.support[abs(self.beta) >= limit * (1 - 1e-9)]
 
 

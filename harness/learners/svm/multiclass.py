@@ -30,6 +30,12 @@ class Problem:
         rows = np.concatenate(self.sides(y))
         return rows, np.where(y[rows] == self.positive, 1.0, -1.0)
 
+    def totals(self, by_class: Floats) -> tuple[float, float]:
+        """The negative side's and the positive side's."""
+        others = np.delete(by_class, self.positive).sum()
+        negative = others if self.negative is None else by_class[self.negative]
+        return float(negative), float(by_class[self.positive])
+
     def describe(self, classes: tuple[str, ...]) -> str:
         other = "the rest" if self.negative is None else f"'{classes[self.negative]}'"
         return f"'{classes[self.positive]}' against {other}"

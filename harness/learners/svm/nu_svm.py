@@ -50,7 +50,8 @@ class NuSvm(SoftMargin):
         return NuSVC(nu=params["nu"], **arguments)
 
     def dual(self, training: Training, problem: Problem, rows: Ints, params: Params) -> Dual:
-        return nu_svm(np.where(training.y[rows] == problem.positive, 1.0, -1.0))
+        labels = np.where(training.y[rows] == problem.positive, 1.0, -1.0)
+        return nu_svm(labels * training.weights[rows])
 
     def bound(self, params: Params) -> float:
         return 1 / float(params["nu"])
@@ -84,25 +85,21 @@ class NuSvm(SoftMargin):
     def _has_wide_margin(self, training: Training, params: Params, machine: Machine) -> bool:
         """LIBSVM's solution has Σα = ν·n/ρ, even if ρ < 0."""
         signs = np.where(training.y[machine.support] == machine.problem.positive, 1, -1)
-        most = params["nu"] * len(self.rows(training, machine.problem))
+        most = params["nu"] * sum(machine.problem.totals(training.class_totals))
         return bool(0 < (machine.beta @ signs) * _WIDE_MARGIN * self.tol <= most)
 
     def bounds(
         self, training: Training, params: Params, problem: Problem, beta: Floats
     ) -> tuple[float, float]:
         # LIBSVM rescales α to the equivalent C-SVM's, and then Σα = ν·n·C.
-        C = abs(beta).sum() / (params["nu"] * sum(map(len, problem.sides(training.y))))
+        C = abs(beta).sum() / (params["nu"] * sum(problem.totals(training.class_totals)))
         return C, C
 
     def require_feasible(self, training: Training, params: Params) -> None:
-        counts = np.bincount(training.y, minlength=len(training.classes))
         limits = {}
-        for problem in self.strategy.problems(len(counts)):
-            positive = counts[problem.positive]
-            negative = (
-                counts.sum() - positive if problem.negative is None else counts[problem.negative]
-            )
-            limits[problem] = 2 * min(positive, negative) / (positive + negative)
+        for problem in self.strategy.problems(len(training.classes)):
+            sides = problem.totals(training.class_totals)
+            limits[problem] = 2 * min(sides) / sum(sides)
         tightest = min(limits, key=limits.__getitem__)
         # At the limit itself every α of the smaller class is bounded, which leaves b undefined.
         if params["nu"] >= limits[tightest] - 1e-12:

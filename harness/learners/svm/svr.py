@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import numpy as np
 from sklearn.svm import SVR, NuSVR
 
 from harness.arrays import Floats, Ints, Params
@@ -44,9 +43,10 @@ class Svr(SoftMargin):
         return float(params["nu" if "nu" in params else "epsilon"])
 
     def dual(self, training: Training, problem: Problem, rows: Ints, params: Params) -> Dual:
-        weights = np.ones(len(rows)) if training.row_weights is None else training.row_weights
         formulation = nu_svr if "nu" in params else epsilon_svr
-        return formulation(training.y, weights / self._divisor(training), self.width(params))
+        return formulation(
+            training.y, training.weights / self._divisor(training), self.width(params)
+        )
 
     def estimator(self, training: Training, params: Params, **arguments: Any) -> Any:
         C = params["C"] / self._divisor(training)

@@ -88,7 +88,7 @@ def _climb(tuner: Tuner, dataset: Dataset, split: Split, explored: Explored, bes
     del whole
     if isinstance(target, ClassMap):
         target = ClassMap(target.present[present], target.n_classes)
-    scorer = Scorer(truth, None, criterion, is_pooled=False)
+    scorer = Scorer(truth, dataset.weights_of(split.train[tested]), criterion, is_pooled=False)
     n_refit = len(rows if tuner.limits.region_rows else split.train)
     sizes = (tuner.limits.tune_rows or 1, len(rows), n_refit)
 

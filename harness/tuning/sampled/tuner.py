@@ -124,9 +124,9 @@ class SampledTuner(GridTuner):
         spec = self.spec
         if not (self.tune_rows and spec.threshold):
             return super().tuned_cut(dataset, split, table, winner)
-        pairwise, truth = self.held_out_values(dataset, split, winner.params)
-        cut = spec.threshold.tuned_cut(spec.task, spec.metric, pairwise[:, 0], truth)
-        return cut, PairSigmoids(fit_pair_sigmoids(pairwise, truth, 2))
+        pairwise, truth, weights = self.held_out_values(dataset, split, winner.params)
+        cut = spec.threshold.tuned_cut(spec.task, spec.metric, pairwise[:, 0], truth, weights)
+        return cut, PairSigmoids(fit_pair_sigmoids(pairwise, truth, 2, weights))
 
     def calibration_folds(self, resampling: Resampling) -> list[Split]:
         """As few as hold enough rows. In time they are the latest."""
