@@ -36,6 +36,9 @@ scale: standard  # standard, minmax, rank, none
 target_scale: null  # linear or log; null tunes over both where a positive target is skewed
 reduce:
   k: null
+  kernel: rbf  # for kernel_pca
+  gamma: null  # null is one over the median distance
+  degree: null
 ngrams: 1  # for dataset.text: 1 is single words, and 2 adds pairs
 class_weight: null  # none, balanced, or as in {Yes:5,No:1}; null balances a rare class
 solver: dual  # or primal, or auto: for the linear kernel

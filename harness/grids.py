@@ -23,6 +23,7 @@ _RULES: dict[str, _Rule] = {
     "C": _POSITIVE,
     "gamma": (float, lambda value: value > 0, f"a number above 0, {ONE_OVER_P}"),
     "sigma": _POSITIVE,
+    "alpha": _POSITIVE,
     "nu": (float, lambda value: 0 < value <= 1, "a number above 0 and at most 1"),
     "cp": (float, lambda value: 0 <= value <= 1, "a number from 0 to 1"),
     "epsilon": (float, lambda value: value >= 0, "a number, 0 or more"),
@@ -34,7 +35,7 @@ _RULES: dict[str, _Rule] = {
     "ngrams": (int, lambda value: 1 <= value <= 3, "1, 2 or 3"),
     "depth": (int, lambda value: value >= 0, "a whole number, at least 0"),
 }
-_WITH_LADDERS = ("C", "nu", "epsilon", "gamma", "degree", "k", "depth")
+_WITH_LADDERS = ("C", "alpha", "nu", "epsilon", "gamma", "degree", "k", "depth")
 
 
 def as_list(key: str, given: Any) -> list[Any]:
@@ -50,7 +51,7 @@ def checked(key: str, given: Any) -> list[Any]:
     name = key.rpartition(".")[2]
     if name not in _RULES:
         return as_list(key, given)
-    if given in (AUTO, [AUTO]) and name in _WITH_LADDERS and key != "reduce.k":
+    if given in (AUTO, [AUTO]) and name in _WITH_LADDERS and not key.startswith("reduce."):
         return [AUTO]
     kind, allowed, wording = _RULES[name]
     values: list[Any] = []

@@ -13,8 +13,8 @@ from typing import Any
 
 from harness.kernels.custom import Custom
 from harness.learners.baseline import Baseline
+from harness.learners.kernel_learner import kernels_of
 from harness.learners.learner import Learner
-from harness.learners.svm.base import kernels_of
 from harness.locations import PACKAGE, cache_dir
 from harness.preprocessing.raw_columns import parts_of
 from harness.results.files import write_atomically

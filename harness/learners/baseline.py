@@ -140,7 +140,7 @@ class Baseline(Learner):
         if takes_raw_columns(self.estimator):
             return Preprocessor([RawColumns(dataset.columns, takes_one_text(self.estimator))])
         are_numbers = self.takes_vectors() and all(each.is_numeric for each in dataset.columns)
-        has_steps = self.recipe.reduce_k or self.recipe.transforms
+        has_steps = self.recipe.reduction or self.recipe.transforms
         if are_numbers and imputes(self.estimator) and not has_steps:
             return Preprocessor([])
         return super().preprocessor(dataset, params, seed)

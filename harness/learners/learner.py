@@ -125,6 +125,7 @@ class Learner(ABC):
         """As far as it applies. Components need scaled columns, whatever comes after them."""
         if not self.takes_vectors():
             return None
-        if self.needs_scaling() or self.recipe.reduce == "pca":
+        reduction = self.recipe.reduction
+        if self.needs_scaling() or (reduction and reduction.needs_scaling):
             return self.recipe
         return replace(self.recipe, scale=(EXACT if self.grows_trees() else UNSCALED,))

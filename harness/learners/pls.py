@@ -12,6 +12,7 @@ from harness.arrays import Features, Floats, Params
 from harness.data.dataset import Dataset
 from harness.errors import InputError, foreign_code
 from harness.grids import as_settings
+from harness.learners.indicators import decision_of, offsets_for, targets_of
 from harness.learners.learner import Learner
 from harness.learners.training import Training
 from harness.scoring.decision import Decision
@@ -25,10 +26,7 @@ class PlsModel:
     converged: bool = True
 
     def decide(self, X: Features) -> Decision:
-        values = np.asarray(X @ self.weights + self.offsets)
-        if values.shape[1] == 1:
-            return Decision.of_numbers(values[:, 0])
-        return Decision(values.argmax(axis=1), values)
+        return decision_of(np.asarray(X @ self.weights + self.offsets))
 
     def size(self) -> dict[str, float]:
         return {}
@@ -36,8 +34,6 @@ class PlsModel:
 
 @dataclass(frozen=True)
 class Pls(Learner):
-    is_regression: bool
-
     family = "baseline"
     parameters = ("components",)
 
@@ -56,13 +52,11 @@ class Pls(Learner):
 
     def fit(self, training: Training, params: Params) -> PlsModel:
         X = training.X.toarray() if sparse.issparse(training.X) else training.X
-        Y = training.y[:, None] if self.is_regression else np.eye(len(training.classes))[training.y]
+        Y = targets_of(training)
         centre, weights = X.mean(axis=0), np.zeros((X.shape[1], Y.shape[1]))
         # Components past the rank would be fitted to rounding errors.
         if count := min(params["components"], np.linalg.matrix_rank(X - centre), len(X) - 1):
             with foreign_code(), warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "y residual is constant")  # fewer were enough
                 weights = PLSRegression(int(count), scale=False).fit(X, Y).coef_.T
-        # The two indicators of two classes sum to 1. Less a half, their sign gives the class.
-        shift = 0.5 if Y.shape[1] == 2 else 0.0
-        return PlsModel(weights, Y.mean(axis=0) - centre @ weights - shift, params)
+        return PlsModel(weights, offsets_for(Y.mean(axis=0)) - centre @ weights, params)

@@ -15,8 +15,10 @@ from scipy.special import softmax
 from harness.arrays import Floats
 from harness.data.dataset import Column
 from harness.errors import InputError
+from harness.kernels.components import KernelComponents
 from harness.kernels.counting import Counts
 from harness.learners.baseline import BaselineModel
+from harness.learners.kernel_ridge import KernelRidgeModel
 from harness.learners.pipeline import OnlyClass, Pipeline
 from harness.learners.platt import Sigmoids
 from harness.learners.pls import PlsModel
@@ -59,6 +61,8 @@ _PARTS = {
     "column": Column,
     "counts": Counts,
     "encoder": Encoder,
+    "kernel_pca": KernelComponents,
+    "kernel_ridge": KernelRidgeModel,
     "local": LocalModel,
     "log_scale": LogScale,
     "machine": Machine,

@@ -10,7 +10,7 @@ from harness.errors import InputError
 from harness.evaluation.cell import Cell
 from harness.kernels.precomputed import Precomputed
 from harness.learners.baseline import Baseline
-from harness.learners.svm.base import kernels_of
+from harness.learners.kernel_learner import kernels_of
 from harness.models.plain_data import FORMAT, is_part
 from harness.models.saved_model import SavedModel
 from harness.results.files import require_readable
@@ -26,6 +26,12 @@ TRUSTED_TYPES = [
     "scipy.sparse._csr.csr_array",
     "scipy.sparse._csr.csr_matrix",
     "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.feature_selection._mutual_info.mutual_info_classif",
+    "sklearn.feature_selection._mutual_info.mutual_info_regression",
+    "sklearn.feature_selection._univariate_selection.chi2",
+    "sklearn.feature_selection._univariate_selection.f_classif",
+    "sklearn.feature_selection._univariate_selection.f_regression",
+    "sklearn.feature_selection._univariate_selection.r_regression",
     "sklearn.metrics._dist_metrics.EuclideanDistance64",
     "sklearn.metrics._dist_metrics.ManhattanDistance64",
     "sklearn.neighbors._kd_tree.KDTree",

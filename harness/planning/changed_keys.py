@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from harness.kernels.vectors import Rbf
-from harness.learners.svm.base import kernels_of
+from harness.learners.kernel_learner import kernels_of
 from harness.planning.catalog import root_defaults
 from harness.planning.config import ROOT_GRIDS
 from harness.planning.jobs import Job
@@ -18,7 +18,8 @@ _AXES = ("kernel", "multiclass")  # always part of a Cell's name, so never an ov
 # The keys that apply to some Learners and not to others.
 _LEARNER_KEYS = {
     *("kernel", "multiclass", "c_per_row", "class_weight", "solver", "tol", "max_iter"),
-    *("transform", "scale", "target_scale", "ngrams", "reduce.k"),
+    *("transform", "scale", "target_scale", "ngrams"),
+    *("reduce.k", "reduce.kernel", "reduce.gamma", "reduce.degree"),
     *ROOT_GRIDS,
     *(f"kernel.{key}" for key in KERNEL_GRIDS),
 }

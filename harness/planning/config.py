@@ -44,8 +44,11 @@ class _Section(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Reduce(_Section):
-    name: Literal["none", "pca", "anova", "rfe"]
+    name: Literal["none", "pca", "kernel_pca", "anova", "rfe"]
     k: Any
+    kernel: str
+    gamma: Any
+    degree: Any
 
 
 class Compute(_Section):

@@ -10,7 +10,7 @@ from harness.errors import InputError
 from harness.kernels.custom import Unproven
 from harness.kernels.kernel import Kernel, resolve
 from harness.kernels.precomputed import Precomputed
-from harness.learners.svm.base import Svm
+from harness.learners.kernel_learner import KernelLearner
 from harness.tuning.space import Space
 
 _SAMPLE_ROWS = 300
@@ -24,7 +24,7 @@ class KernelChecker:
     def __init__(self) -> None:
         self._found: dict[tuple[Dataset, str], tuple[float, int]] = {}
 
-    def checked(self, learner: Svm, dataset: Dataset) -> tuple[Svm, list[str]]:
+    def checked(self, learner: KernelLearner, dataset: Dataset) -> tuple[KernelLearner, list[str]]:
         """The Learner with what was found of its kernels, and a warning for each indefinite one."""
         kernels, warnings = [], []
         for kernel in learner.kernels:
@@ -40,14 +40,18 @@ class KernelChecker:
             kernels.append(kernel)
         return replace(learner, kernels=tuple(kernels)), warnings
 
-    def _finding(self, learner: Svm, kernel: Kernel, dataset: Dataset) -> tuple[float, int]:
+    def _finding(
+        self, learner: KernelLearner, kernel: Kernel, dataset: Dataset
+    ) -> tuple[float, int]:
         key = dataset, repr((kernel, learner.recipe))
         if key not in self._found:
             self._found[key] = _smallest_eigenvalue(learner, kernel, dataset)
         return self._found[key]
 
 
-def _smallest_eigenvalue(learner: Svm, kernel: Kernel, dataset: Dataset) -> tuple[float, int]:
+def _smallest_eigenvalue(
+    learner: KernelLearner, kernel: Kernel, dataset: Dataset
+) -> tuple[float, int]:
     """Over the kernel's grid, on evenly spread rows; 0 if none is negative beyond rounding."""
     most = _SAMPLE_ROWS
     if isinstance(kernel, Precomputed):

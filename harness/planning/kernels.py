@@ -36,6 +36,11 @@ def build_kernels(job: Job) -> tuple[Kernel, ...]:
     return kernels
 
 
+def kernel_named(name: str, job: Job) -> Kernel:
+    """As its YAML has it, whatever the `kernel` keys say."""
+    return _build(job.section("kernel", name), {}, job.catalog)
+
+
 def counting_kernel(kind: str, chosen: tuple[Kernel, ...], job: Job) -> Counting | None:
     """What gives a kind of Dataset its features: a chosen kernel if one can. Vectors need none."""
     if kind not in _COUNTING_KERNELS:

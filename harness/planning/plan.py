@@ -9,7 +9,7 @@ from harness.data.dataset import Dataset
 from harness.errors import InputError, Mismatch, note_on
 from harness.evaluation.cell import Cell
 from harness.evaluation.splits import CrossValidation, Splits, draw_splits
-from harness.learners.svm.base import Svm, kernels_of
+from harness.learners.kernel_learner import KernelLearner, kernels_of
 from harness.planning import large
 from harness.planning.changed_keys import overrides, unused, used_settings
 from harness.planning.config import Config
@@ -124,7 +124,7 @@ class _Planner:
         if design not in self._splits:
             self._splits[design] = self._draw(*design)
         splits, learner, warnings = self._splits[design], spec.learner, list[str]()
-        if isinstance(learner, Svm):
+        if isinstance(learner, KernelLearner):
             learner, warnings = self._kernel_checker.checked(learner, dataset)
         exact = checked.tuner(replace(spec, learner=learner))
         tuner = large.tuner_for(exact, config, dataset, splits)

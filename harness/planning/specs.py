@@ -10,6 +10,7 @@ from harness.data.dataset import Dataset
 from harness.errors import InputError, Mismatch
 from harness.grids import Grid, as_list, checked
 from harness.learners.baseline import Baseline
+from harness.learners.kernel_learner import KernelLearner
 from harness.learners.learner import Learner
 from harness.learners.svm.base import Svm
 from harness.learners.svm.multiclass import STRATEGIES
@@ -18,6 +19,7 @@ from harness.planning.catalog import Catalog
 from harness.planning.config import ROOT_GRIDS, checked_names, parse_config
 from harness.planning.jobs import Job
 from harness.planning.kernels import build_kernels, counting_kernel
+from harness.planning.reductions import build_reduction
 from harness.planning.sections import take_grid, take_target
 from harness.planning.target_scales import with_target_scale
 from harness.planning.tasks import class_weight_for, given_threshold, goal_for
@@ -42,8 +44,7 @@ class CheckedJob:
         given = {key: getattr(self.config, key) for key in ROOT_GRIDS}
         # Every value is checked, whether or not a Learner will use it.
         self._grids = {key: checked(key, each) for key, each in given.items() if each is not None}
-        is_reduced = self.config.reduce.name != "none"
-        self._reduce_k = tuple(checked("reduce.k", self.config.reduce.k)) if is_reduced else ()
+        self._reduction = build_reduction(self.config.reduce, job)
         self._ngrams = tuple(checked("ngrams", self.config.ngrams))
         self._scales = checked_names("scale", self.config.scale, SCALES)
         scales = self.config.target_scale
@@ -92,8 +93,7 @@ class CheckedJob:
             "recipe": Recipe(
                 self._scales,
                 ngrams,
-                config.reduce.name,
-                self._reduce_k,
+                self._reduction,
                 self._transform,
                 self._transformers,
             ),
@@ -139,7 +139,7 @@ def _learner(
     if not issubclass(kind, Baseline):
         own = (*grid, *kind.optional_parameters)
         grid |= {key: typed_grids[key] for key in own if key in typed_grids}
-    if issubclass(kind, Svm):  # its kernel does any counting
+    if issubclass(kind, KernelLearner):  # its kernel does any counting
         keys = keys | {"counted": None}
     taken = {field.name: keys[field.name] for field in fields(kind) if field.name in keys}
     learner: Learner = kind(**(section | taken), grid=grid)

@@ -15,7 +15,7 @@ from harness.grids import Grid, as_settings
 from harness.phrases import counted
 from harness.preprocessing.encoder import Encoder
 from harness.preprocessing.raw_columns import estimator_text
-from harness.preprocessing.reduction import REDUCTIONS
+from harness.preprocessing.reduction import Reduction
 from harness.preprocessing.scaling import SCALES
 from harness.preprocessing.spectra import ALONG_ROWS, WINDOW, spectra_among
 from harness.preprocessing.step import Step
@@ -29,8 +29,7 @@ TARGET_SCALES = ["linear", "log"]
 class Recipe:
     scale: tuple[str, ...] = ("standard",)  # of SCALES, or else a Learner's own need
     ngrams: tuple[int, ...] = ()  # empty for data without text
-    reduce: str = "none"
-    reduce_k: tuple[int, ...] = ()
+    reduction: Reduction | None = None
     transform: tuple[str, ...] = ("none",)
     transformers: dict[str, Any] = field(default_factory=dict)  # unfitted, for the user's own names
     target_scale: tuple[str, ...] = ("linear",)
@@ -46,14 +45,14 @@ class Recipe:
             "transform": self.transform if len(self.transform) > 1 else (),
             "scale": self.scale if len(self.scale) > 1 else (),
             "ngrams": self.ngrams,
-            "reduce.k": self.reduce_k,
+            **(self.reduction.grid if self.reduction else {}),
         }
         return {key: list(values) for key, values in lists.items() if values}
 
     @property
     def settings(self) -> dict[str, Any]:
         scale = {"scale": self.scale[0]} if self.scale[0] in SCALES else {}
-        reduce = {"reduce": self.reduce} if self.reduce_k else {}
+        reduce = self.reduction.settings if self.reduction else {}
         transform = {"transform": self.transform[0]} if self.transforms else {}
         transform |= {f"transform.{k}": _identity(v) for k, v in self.transformers.items()}
         return transform | scale | reduce | as_settings(self.grid)
@@ -85,9 +84,7 @@ class Recipe:
         is_text = np.array([column.is_text for column in columns])
         encoder = self._encoder([column for column in columns if not column.is_text], params, seed)
         first = Words(is_text, params["ngrams"], encoder) if is_text.any() else encoder
-        if not self.reduce_k:
-            return [first]
-        return [first, REDUCTIONS[self.reduce](params["reduce.k"], seed)]
+        return [first, *(self.reduction.steps(params, seed) if self.reduction else [])]
 
     def _encoder(self, columns: Sequence[Column], params: Params, seed: int) -> Step:
         categorical = np.array([column.categories is not None for column in columns], dtype=bool)

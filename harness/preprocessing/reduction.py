@@ -1,7 +1,7 @@
 """The key `reduce`: Steps that leave k features."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,8 +13,9 @@ from sklearn.feature_selection import f_classif, f_regression
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC, LinearSVR
 
-from harness.arrays import Features, Floats, Ints
+from harness.arrays import Features, Floats, Ints, Params
 from harness.data.dataset import Column
+from harness.grids import Grid
 from harness.preprocessing.step import Step, as_csr
 
 
@@ -93,9 +94,24 @@ def _squared_weights(X: Features, y: Ints) -> Floats:
     return np.asarray(np.square(np.atleast_2d(weights)).sum(axis=0))
 
 
-# Each takes k and a seed.
-REDUCTIONS: dict[str, Callable[[int, int], Step]] = {
-    "pca": Components,
-    "anova": lambda k, seed: BestColumns(k),
-    "rfe": lambda k, seed: LastColumns(k),
-}
+@dataclass(frozen=True)
+class Reduction:
+    """What was asked for."""
+
+    name: str
+    grid: Grid  # by config key, such as reduce.k
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Besides the grid."""
+        return {"reduce": self.name}
+
+    @property
+    def needs_scaling(self) -> bool:
+        return self.name not in ("anova", "rfe")
+
+    def steps(self, params: Params, seed: int) -> list[Step]:
+        k = params["reduce.k"]
+        if self.name == "pca":
+            return [Components(k, seed)]
+        return [LastColumns(k) if self.name == "rfe" else BestColumns(k)]

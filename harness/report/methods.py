@@ -33,6 +33,7 @@ _PHRASES = {
     "rank": "standardised ranks",
     "log": "the target's logarithm, with scores in its own units",
     "pca": "reduction to principal components",
+    "kernel_pca": "reduction by kernel PCA",
     "anova": "selection of features by ANOVA",
     "rfe": "selection of features by SVM-RFE",
 }

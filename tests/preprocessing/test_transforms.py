@@ -182,8 +182,19 @@ params:
     np.testing.assert_allclose([X[:, 0].min(), X[:, 0].max()], [2, 3])
     np.testing.assert_array_equal(X[:, 1], only.dataset.X[:, 2])
     assert "0x" not in only.info.settings["transform.own"]
+
+
+def test_only_a_trusted_function_is_saved(tmp_path):
+    text = "estimator: sklearn.feature_selection.SelectKBest\nparams: {k: 1}"
+    line, _, folders = own(tmp_path, text, "dataset=iris C=1 kernel.gamma=1")
+    model, only = trained(line, config_dirs=folders)
+    require_storable(only)
+    save(model, only.dataset, {}, tmp_path / "model")
+    values = [m.decision_function(only.dataset.X) for m in (model, load(tmp_path / "model", "it"))]
+    np.testing.assert_array_equal(*values)
+    text = text.replace("k: 1", "score_func: {function: scipy.stats.f_oneway}")
     with pytest.raises(InputError, match="fit cannot save transform=own"):
-        require_storable(only)
+        require_storable(cell(*own(tmp_path, text, "dataset=iris")))
 
 
 @pytest.mark.parametrize(

@@ -79,9 +79,9 @@ def tuned_steps(cell: CellInfo) -> list[str]:
 
 def config_key(cell: CellInfo, column: str) -> str:
     """The key that sets a column of the candidates."""
-    if column in ("kernel", "C", "nu", "epsilon", "cp", "min_leaf", "reduce.k", "ngrams"):
+    if column in ("kernel", "C", "nu", "epsilon", "cp", "min_leaf", "ngrams"):
         return column
-    if column in tuned_steps(cell):
+    if column.startswith("reduce.") or column in tuned_steps(cell):
         return column
     has_own_key = column in cell.config.get("kernel", [column])  # unlike a user's own parameter
     return f"kernel.{column}" if has_own_key else f"kernel.grid.{column}"

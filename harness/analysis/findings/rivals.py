@@ -33,7 +33,8 @@ def baseline_keys(group: Comparison, name: str) -> str:
     cells = [winner.cell for winner in group.baselines[name].winners]
     ids = [cell.id for cell in cells]
     usual = max(cells, key=lambda cell: ids.count(cell.id))
-    return shlex.join(assignments({"learner": name} | usual.overrides))
+    kernel = {"kernel": usual.settings["kernel"]} if "kernel" in usual.settings else {}
+    return shlex.join(assignments({"learner": name} | kernel | usual.overrides))
 
 
 def could_gain_from_auto(group: Comparison) -> bool:

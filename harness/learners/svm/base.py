@@ -1,34 +1,27 @@
-"""What the SVM formulations share: kernels, candidates, multiclass strategies and the primal."""
+"""What the SVM formulations share: fitting, multiclass strategies and the primal."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from harness.arrays import Features, Floats, Params
-from harness.axes import Anchor, Axis, Ladder, axes_of
-from harness.data.dataset import Dataset
+from harness.arrays import Floats, Params
 from harness.data.folds import Split
 from harness.errors import Infeasible
-from harness.grids import Grid, as_settings
-from harness.kernels.kernel import Kernel, gamma_anchor, resolve
+from harness.kernels.kernel import resolve
 from harness.kernels.vectors import Linear
-from harness.learners.learner import Learner
+from harness.learners.kernel_learner import KernelLearner
 from harness.learners.platt import one_vs_all_sigmoids
 from harness.learners.svm.machines import Solved, SvmModel
 from harness.learners.svm.multiclass import Problem, Strategy, strategy_named
 from harness.learners.training import Training
-from harness.preprocessing.step import Step
 from harness.solvers.primal import solve_primal
 from harness.solvers.stopping import Stop
 
 
 @dataclass(frozen=True)
-class Svm(Learner):
-    kernel: str  # as typed
-    kernels: tuple[Kernel, ...]  # several for kernel=auto
+class Svm(KernelLearner):
     multiclass: str | None  # None for two classes
     wanted_solver: str
     search: str
@@ -36,10 +29,6 @@ class Svm(Learner):
     max_iter: int | None
 
     family = "svm"
-
-    @abstractmethod
-    def penalty_grid(self, kernel: Kernel) -> Grid:
-        """The values of C or ν."""
 
     @abstractmethod
     def solve_dual(self, training: Training, params: Params) -> Solved: ...
@@ -65,10 +54,6 @@ class Svm(Learner):
     def strategy_name(self) -> str:
         return self.multiclass or "ovo"
 
-    def kernel_of(self, params: Params) -> Kernel:
-        kernels = self.kernels
-        return next((each for each in kernels if each.name == params.get("kernel")), kernels[0])
-
     @property
     def solver(self) -> str | None:
         """None where there is no choice: the primal needs the linear kernel."""
@@ -78,62 +63,18 @@ class Svm(Learner):
         return Stop(self.tol, self.max_iter or max(10**7, 100 * len(training.y)))
 
     def model_settings(self) -> dict[str, Any]:
-        grids = {
-            kernel.name: as_settings(self.penalty_grid(kernel))
-            | as_settings(kernel.grid, "kernel.")
-            for kernel in self.kernels
-        }
         settings: dict[str, Any] = {"kernel": self.kernel}
         if self.multiclass:
             settings["multiclass"] = self.multiclass
-        if self.kernel == "auto":
-            settings["kernel.kernels"] = list(grids)
-            for name, grid in grids.items():
-                for key, values in grid.items():
-                    settings.setdefault(key, {})[name] = values
-        else:
-            settings |= grids[self.kernel]
-        for kernel in self.kernels:
-            settings |= kernel.settings()
+        settings |= self.kernel_settings()
         if self.solver:
             settings["solver"] = self.solver
         if self.solver != "primal":
             settings |= {"tol": self.tol, "max_iter": self.max_iter}
         return settings
 
-    def axes(self) -> list[list[Axis]]:
-        grids = []
-        for kernel in self.kernels:
-            name = {"kernel": [kernel.name]} if self.kernel == "auto" else {}
-            choice = axes_of(name, "preprocessing" if kernel.has_step else "kernel")
-            penalties = axes_of(self.penalty_grid(kernel), "model", self.ladders(kernel))
-            grids.append([*choice, *penalties, *kernel.axes()])
-        return grids
-
-    def ladders(self, kernel: Kernel) -> Mapping[str, Ladder]:
-        """What `auto` stands for in its `penalty_grid`."""
-        return kernel.ladders
-
-    def anchors(self, X: Features, n_rows: int, params: Params) -> dict[str, Anchor]:
-        anchors = {"C": Anchor(n_rows)}  # for `c_per_row`
-        if (distances := self.kernel_of(params).distances(X)) is not None:
-            anchors["gamma"] = gamma_anchor(distances)
-        return anchors
-
-    def inputs(self, dataset: Dataset) -> Features:
-        return dataset.rows[:, None] if self.kernels[0].takes == "rows" else dataset.inputs
-
-    def takes_vectors(self) -> bool:
-        return self.kernels[0].takes == "vectors"
-
-    def last_steps(self, params: Params) -> list[Step]:
-        kernel = self.kernel_of(params)
-        return [kernel.step(params)] if kernel.has_step else []
-
     def load(self) -> None:
-        from harness.kernels import loops
-
-        loops.load()
+        super().load()
         if self.needs_solver():
             from harness.solvers import paths
 
@@ -206,7 +147,3 @@ class Svm(Learner):
             f"{problem.describe(training.classes)} has no hard margin, as they overlap or all but "
             "touch. learner=c_svm allows that"
         )
-
-
-def kernels_of(learner: Learner) -> tuple[Kernel, ...]:
-    return learner.kernels if isinstance(learner, Svm) else ()
