@@ -34,6 +34,7 @@ multiclass: ovo  # ovo, ovo_sum, ova (or ovr), ova_prob
 transform: none  # snv, d1, d2, snv_d1, snv_d2; spectra tunes over all; or your transform/NAME.yaml
 scale: standard  # standard, minmax, rank, none
 target_scale: null  # linear or log; null tunes over both where a positive target is skewed
+encoding: null  # of over 20 categories: one_hot or target; null tunes over both from 100 on
 reduce:
   k: null
   kernel: rbf  # for kernel_pca

@@ -40,7 +40,14 @@ def suffixes(cells: list[CellInfo]) -> dict[str, str]:
     ]
     names = [axes_label(cell, "") + suffix for cell, suffix in zip(cells, found, strict=True)]
     # These apply to some datasets only, and a learner keeps one name across them.
-    by_dataset = ("multiclass", "kernel.k", "kernel.depth", "region_rows")
+    by_dataset = (
+        "multiclass",
+        "kernel.k",
+        "kernel.depth",
+        "region_rows",
+        "target_scale",
+        "encoding",
+    )
     facts = [{k: v for k, v in _as_asked(cell).items() if k not in by_dataset} for cell in cells]
     # Each method has its own defaults, and no table holds two methods' Cells under one title.
     by_method = [(name, cell.method) for name, cell in zip(names, cells, strict=True)]

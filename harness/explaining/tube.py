@@ -3,6 +3,7 @@
 import numpy as np
 
 from harness.evaluation.cell import Cell
+from harness.evaluation.splits import all_rows
 from harness.explaining.fitting import by_config_key, fit_both, tree_rules
 from harness.learners.svm.machines import SvmModel
 from harness.results.cell_names import axes_label
@@ -18,10 +19,8 @@ def explain_tube(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Tube:
     model, scale = svm.model, svm.class_map
     assert isinstance(model, SvmModel)
     assert isinstance(scale, TargetScale)
-    (machine,), fitted = (
-        model.machines,
-        svm.decide(svm_cell.tuner.learner.inputs(dataset)).predicted,
-    )
+    _, training, _ = svm_cell.tuner.prepare(dataset, all_rows(dataset), model.params)
+    (machine,), fitted = model.machines, svm.finished(model.decide(training.X)).predicted
     beta, is_bounded = np.zeros(len(dataset)), np.isin(np.arange(len(dataset)), machine.bounded())
     beta[machine.support] = machine.beta
     is_log = isinstance(scale, LogScale)

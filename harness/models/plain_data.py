@@ -29,6 +29,7 @@ from harness.learners.svm.multiclass import Problem
 from harness.learners.svm.regions import Partition
 from harness.learners.tree import PrunedTree
 from harness.locations import CONF
+from harness.preprocessing.effects import Effects
 from harness.preprocessing.encoder import Encoder
 from harness.preprocessing.reduction import BestColumns, Components, LastColumns
 from harness.preprocessing.step import Preprocessor
@@ -60,6 +61,7 @@ _PARTS = {
     "class_map": ClassMap,
     "column": Column,
     "counts": Counts,
+    "effects": Effects,
     "encoder": Encoder,
     "kernel_pca": KernelComponents,
     "kernel_ridge": KernelRidgeModel,

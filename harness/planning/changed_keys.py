@@ -9,8 +9,6 @@ from harness.planning.catalog import root_defaults
 from harness.planning.config import ROOT_GRIDS
 from harness.planning.jobs import Job
 from harness.planning.kernels import KERNEL_GRIDS
-from harness.planning.target_scales import takes_target_scale
-from harness.scoring.task import Regression
 from harness.tuning.tuner import Tuner
 from harness.yaml_files import flattened
 
@@ -18,7 +16,7 @@ _AXES = ("kernel", "multiclass")  # always part of a Cell's name, so never an ov
 # The keys that apply to some Learners and not to others.
 _LEARNER_KEYS = {
     *("kernel", "multiclass", "c_per_row", "class_weight", "solver", "tol", "max_iter"),
-    *("transform", "scale", "target_scale", "ngrams"),
+    *("transform", "scale", "target_scale", "encoding", "ngrams"),
     *("reduce.k", "reduce.kernel", "reduce.gamma", "reduce.degree"),
     *ROOT_GRIDS,
     *(f"kernel.{key}" for key in KERNEL_GRIDS),
@@ -30,8 +28,6 @@ def used_settings(tuner: Tuner, job: Job) -> dict[str, Any]:
     settings = dict(tuner.settings)
     if tuner.learner.own_recipe:
         settings.setdefault("transform", "none")
-    if isinstance(tuner.spec.task, Regression) and takes_target_scale(tuner.learner):
-        settings.setdefault("target_scale", "linear")
     has_rbf = any(isinstance(kernel, Rbf) for kernel in kernels_of(tuner.learner))
     if has_rbf and job["kernel"].get("sigma") is not None:
         settings["kernel.sigma"] = job["kernel"]["sigma"]

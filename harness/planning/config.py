@@ -106,6 +106,7 @@ class Config(_Section):
     transform: Any
     scale: str | list[str]
     target_scale: Any
+    encoding: Any
     reduce: Reduce
     ngrams: Any
     class_weight: str | dict[Any, Any] | None

@@ -42,7 +42,7 @@ def design_notes(cell: Cell, typed: Collection[str], config: Config) -> Iterator
         and looks_like_spectra(dataset)
     ):
         yield "The rows look like spectra. Try transform=spectra, which can do far better."
-    if config.target_scale is None and "target_scale" in cell.info.settings:
+    if config.target_scale is None and cell.spec.learner.recipe.target_grid:
         yield "The target is skewed, so its logarithm is tried too. target_scale=linear stops it."
     is_unweighted = "class_weight" not in cell.info.settings and not cell.spec.threshold
     if isinstance(config.class_weight, dict) and is_unweighted:

@@ -1,7 +1,7 @@
 """From a Job to the Specs of its learners."""
 
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
@@ -16,15 +16,15 @@ from harness.learners.svm.base import Svm
 from harness.learners.svm.multiclass import STRATEGIES
 from harness.learners.svm.svr import Svr
 from harness.planning.catalog import Catalog
+from harness.planning.chosen_steps import encodings, target_scales
 from harness.planning.config import ROOT_GRIDS, checked_names, parse_config
 from harness.planning.jobs import Job
 from harness.planning.kernels import build_kernels, counting_kernel
 from harness.planning.reductions import build_reduction
 from harness.planning.sections import take_grid, take_target
-from harness.planning.target_scales import with_target_scale
 from harness.planning.tasks import class_weight_for, given_threshold, goal_for
 from harness.planning.transforms import own_transformers, transform_names
-from harness.preprocessing.recipe import TARGET_SCALES, Recipe
+from harness.preprocessing.recipe import ENCODINGS, TARGET_SCALES, Recipe
 from harness.preprocessing.scaling import SCALES
 from harness.solvers.primal import primal_is_faster
 from harness.tuning.grid_tuner import GridTuner
@@ -47,12 +47,16 @@ class CheckedJob:
         self._reduction = build_reduction(self.config.reduce, job)
         self._ngrams = tuple(checked("ngrams", self.config.ngrams))
         self._scales = checked_names("scale", self.config.scale, SCALES)
-        scales = self.config.target_scale
-        self._target_scales = checked_names("target_scale", scales, TARGET_SCALES) if scales else ()
+        self._target_scales = self._names_given("target_scale", TARGET_SCALES)
+        self._encodings = self._names_given("encoding", ENCODINGS)
         self._transform = transform_names(self.config.transform, job.catalog)
         self._transformers = own_transformers(self._transform, job.catalog)
         given_threshold(self.config)
         self._memory = self.config.compute.bytes_per_worker()
+
+    def _names_given(self, key: str, choices: tuple[str, ...]) -> tuple[str, ...]:
+        given = getattr(self.config, key)
+        return () if given is None else checked_names(key, given, list(choices))
 
     def learner_sections(self, dataset: Dataset) -> list[dict[str, Any]]:
         """The chosen learner's, then each baseline's."""
@@ -71,7 +75,12 @@ class CheckedJob:
     def spec(self, dataset: Dataset, section: dict[str, Any]) -> Spec:
         goal = goal_for(dataset, self.config)
         learner = _learner(section, self._grids, self._learner_keys(dataset), self.job.catalog)
-        learner = with_target_scale(learner, self._target_scales, dataset)
+        recipe = replace(
+            learner.recipe,
+            target_scale=target_scales(self._target_scales, learner, dataset),
+            encoding=encodings(self._encodings, learner, dataset),
+        )
+        learner = replace(learner, recipe=recipe)
         if learner.own_recipe:
             learner.own_recipe.require_suitable(dataset)
         takes_weights = "class_weight" in learner.model_settings()

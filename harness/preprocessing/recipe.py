@@ -13,16 +13,18 @@ from harness.data.dataset import Column, Dataset
 from harness.errors import Mismatch
 from harness.grids import Grid, as_settings
 from harness.phrases import counted
+from harness.preprocessing.effects import Effects, has_many_levels
 from harness.preprocessing.encoder import Encoder
 from harness.preprocessing.raw_columns import estimator_text
 from harness.preprocessing.reduction import Reduction
 from harness.preprocessing.scaling import SCALES
 from harness.preprocessing.spectra import ALONG_ROWS, WINDOW, spectra_among
-from harness.preprocessing.step import Step
+from harness.preprocessing.step import Preprocessor, Step
 from harness.preprocessing.transforms import Spectra, Transformed
 from harness.preprocessing.words import Words
 
-TARGET_SCALES = ["linear", "log"]
+TARGET_SCALES = ("linear", "log")
+ENCODINGS = ("one_hot", "target")
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,9 @@ class Recipe:
     reduction: Reduction | None = None
     transform: tuple[str, ...] = ("none",)
     transformers: dict[str, Any] = field(default_factory=dict)  # unfitted, for the user's own names
-    target_scale: tuple[str, ...] = ("linear",)
+    # These two are empty where they do not apply.
+    target_scale: tuple[str, ...] = ()
+    encoding: tuple[str, ...] = ()
 
     @property
     def transforms(self) -> bool:
@@ -44,6 +48,7 @@ class Recipe:
         lists = {
             "transform": self.transform if len(self.transform) > 1 else (),
             "scale": self.scale if len(self.scale) > 1 else (),
+            "encoding": self.encoding if len(self.encoding) > 1 else (),
             "ngrams": self.ngrams,
             **(self.reduction.grid if self.reduction else {}),
         }
@@ -55,7 +60,8 @@ class Recipe:
         reduce = self.reduction.settings if self.reduction else {}
         transform = {"transform": self.transform[0]} if self.transforms else {}
         transform |= {f"transform.{k}": _identity(v) for k, v in self.transformers.items()}
-        return transform | scale | reduce | as_settings(self.grid)
+        encoding = {"encoding": self.encoding[0]} if self.encoding else {}
+        return transform | scale | encoding | reduce | as_settings(self.grid)
 
     @property
     def target_grid(self) -> Grid:
@@ -64,7 +70,7 @@ class Recipe:
 
     @property
     def target_settings(self) -> dict[str, Any]:
-        return {"target_scale": "log"} if self.target_scale == ("log",) else self.target_grid
+        return as_settings({"target_scale": list(self.target_scale)}) if self.target_scale else {}
 
     def takes_logarithm(self, params: Params) -> bool:
         return _chosen("target_scale", self.target_scale, params) == "log"
@@ -81,10 +87,18 @@ class Recipe:
 
     def steps(self, columns: Sequence[Column], params: Params, seed: int) -> list[Step]:
         """Unfitted. `params` hold a value for each key of the `grid`."""
+        if _chosen("encoding", self.encoding, params) == "target":
+            many = {k: len(c.categories or ()) for k, c in enumerate(columns) if has_many_levels(c)}
+            others = [column for k, column in enumerate(columns) if k not in many]
+            first: Step = Effects(many, Preprocessor([self._features(others, params, seed)]), seed)
+        else:
+            first = self._features(columns, params, seed)
+        return [first, *(self.reduction.steps(params, seed) if self.reduction else [])]
+
+    def _features(self, columns: Sequence[Column], params: Params, seed: int) -> Step:
         is_text = np.array([column.is_text for column in columns])
         encoder = self._encoder([column for column in columns if not column.is_text], params, seed)
-        first = Words(is_text, params["ngrams"], encoder) if is_text.any() else encoder
-        return [first, *(self.reduction.steps(params, seed) if self.reduction else [])]
+        return Words(is_text, params["ngrams"], encoder) if is_text.any() else encoder
 
     def _encoder(self, columns: Sequence[Column], params: Params, seed: int) -> Step:
         categorical = np.array([column.categories is not None for column in columns], dtype=bool)
@@ -111,4 +125,5 @@ def _identity(transformer: Any) -> str:
 
 
 def _chosen(key: str, values: tuple[str, ...], params: Params) -> str:
-    return str(params[key]) if len(values) > 1 else values[0]
+    """Empty if the key does not apply."""
+    return str(params[key]) if len(values) > 1 else next(iter(values), "")

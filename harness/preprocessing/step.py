@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +14,9 @@ from harness.data.dataset import Column
 
 class Step(ABC):
     """It is fitted on training rows alone, and saved with the model."""
+
+    # If so, `fit_transform` gives the training rows other features than `transform` would.
+    is_cross_fitted: ClassVar[bool] = False
 
     @property
     def mixes_columns(self) -> bool:

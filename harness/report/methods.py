@@ -32,6 +32,7 @@ _PHRASES = {
     "minmax": "scaling to [-1, 1]",
     "rank": "standardised ranks",
     "log": "the target's logarithm, with scores in its own units",
+    "target": "cross-fitted target encoding of columns with many categories",
     "pca": "reduction to principal components",
     "kernel_pca": "reduction by kernel PCA",
     "anova": "selection of features by ANOVA",
@@ -96,6 +97,7 @@ def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
         *(text for c in cells for key, text in c.settings.items() if key.startswith("transform.")),
         *_phrases(cells, "scale"),
         *_phrases(cells, "target_scale"),
+        *_phrases(cells, "encoding"),
         *_phrases(cells, "reduce"),
     ]
     sentences.append(

@@ -8,7 +8,8 @@ from harness.results.cell_keys import THRESHOLD_KEYS, USUAL_DESIGN, design
 from harness.results.record import CellInfo
 from harness.scoring.task import Regression
 
-_OPTIONS = ("max_iter", "transform", "scale", "target_scale", "class_weight", *THRESHOLD_KEYS)
+_STEPS = ("transform", "scale", "target_scale", "encoding")
+_OPTIONS = ("max_iter", *_STEPS, "class_weight", *THRESHOLD_KEYS)
 
 
 def axes_label(cell: CellInfo, multiclass: str | None = None) -> str:

@@ -25,7 +25,7 @@ from harness.yaml_files import flattened, read_yaml
 _SETTINGS = (
     *("kernel", "multiclass", "C", "nu", "kernel.gamma", "kernel.degree", "kernel.coef0"),
     *("cp", "min_leaf", "c_per_row", "class_weight", "scale", "reduce", "reduce.k", "solver"),
-    "target_scale",
+    *("target_scale", "encoding"),
     *("max_iter", "transform"),
 )
 _NOT_APPLICABLE = "n/a"

@@ -13,6 +13,7 @@ from sklearn.svm import SVR
 
 from harness import TunedSVR
 from harness.analysis.findings.recommendation import recommendation
+from harness.analysis.naming import suffixes
 from harness.errors import InputError
 from harness.explaining.tube import explain_tube
 from harness.models.stored_form import TRUSTED_TYPES
@@ -55,7 +56,8 @@ def test_only_a_skewed_positive_target_has_it_tuned_by_default(keys_for):
         return [each.info.settings.get("target_scale") for each in found]
 
     assert scales(Y) == [["linear", "log"]] * 3 + [None]
-    assert scales(Y, "target_scale=linear") == scales(np.log(Y)) == scales(Y - 100) == [None] * 4
+    for found in (scales(Y, "target_scale=linear"), scales(np.log(Y)), scales(Y - 100)):
+        assert found == ["linear"] * 3 + [None]
     assert "target_scale" not in TunedSVR(C=1, gamma=1, epsilon=0.1).fit(X, Y).best_params_
 
 
@@ -85,3 +87,8 @@ def test_what_has_no_logarithm_is_refused(keys_for):
         cell(f"{keys_for(Y - 100)} target_scale=[linear,log]")
     with pytest.raises(InputError, match="target_scale=log is for a number"):
         cell("target_scale=log")
+
+
+def test_a_learner_keeps_one_name_across_skewed_and_other_data(keys_for):
+    infos = [cell(keys_for(y)).info for y in (Y, np.log(Y))]
+    assert len(set(suffixes(infos).values())) == 1

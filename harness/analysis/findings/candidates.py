@@ -73,7 +73,7 @@ def candidates_of(result: Result) -> list[Params]:
 
 def tuned_steps(cell: CellInfo) -> list[str]:
     """The keys by which its candidates choose among Steps."""
-    keys = ("transform", "scale", "target_scale")
+    keys = ("transform", "scale", "target_scale", "encoding")
     return [key for key in keys if isinstance(cell.settings.get(key), list)]
 
 

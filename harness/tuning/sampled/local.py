@@ -68,11 +68,13 @@ class Region:
     """Small enough to send to a worker, which has the Dataset already."""
 
     rows: Ints  # positions in the Dataset
-    without_X: Training
+    part: Training  # without X, where the preprocessing can make that again
     class_map: ClassMap
 
     def training(self, inputs: Features, preprocessor: Preprocessor) -> Training:
-        return replace(self.without_X, X=preprocessor.transform(inputs[self.rows]))
+        if self.part.X is not None:
+            return self.part
+        return replace(self.part, X=preprocessor.transform(inputs[self.rows]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,13 +105,15 @@ class RegionLayout:
         return Pipeline(self.preprocessor, local, self.class_map)
 
 
-def regions_of(training: Training, rows: Ints, region_rows: int) -> tuple[Partition, list[Region]]:
+def regions_of(
+    training: Training, rows: Ints, region_rows: int, keeps_X: bool
+) -> tuple[Partition, list[Region]]:
     """`rows` are the training rows' positions in the Dataset."""
     found, regions = partition(training.X, region_rows, training.seed), []
     for own in found.with_borders(training.X):
         part, present = training.part(own)
         class_map = ClassMap(present, len(training.classes))
-        regions.append(Region(rows[own], replace(part, X=None), class_map))
+        regions.append(Region(rows[own], part if keeps_X else replace(part, X=None), class_map))
     return found, regions
 
 

@@ -148,7 +148,8 @@ def lay_out_regions(
     assert tuner.region_rows
     started = perf_counter()
     preprocessor, training, target = tuner.prepare(dataset, split, params)
-    partition, regions = regions_of(training, split.train, tuner.region_rows)
+    keeps_X = any(step.is_cross_fitted for step in preprocessor.steps)
+    partition, regions = regions_of(training, split.train, tuner.region_rows, keeps_X)
     return RegionLayout(preprocessor, target, partition, regions), perf_counter() - started
 
 
