@@ -41,6 +41,7 @@ FEATURES = {
     "tune_rows": "tune_rows=40",
     "region_rows": "region_rows=30",
     "large": "large=true",
+    "weight": "dataset.weight=share",
 }
 PAIRS = list(combinations(FEATURES, 2))
 REFUSED = {
@@ -64,6 +65,7 @@ def table(tmp_path_factory):
     words = np.where(amount + rng.normal(0, 1, n) > 1.5, "warm bright", "cold dark")
     columns = {"a": x[:, 0], "b": x[:, 1], "remark": words, "amount": amount}
     columns |= {"day": np.arange(n) // 2, "site": rng.integers(15, size=n)}
+    columns["share"] = rng.lognormal(0, 0.5, n)
     path = tmp_path_factory.mktemp("pairs") / "table.csv"
     pd.DataFrame(columns | {"label": np.where(amount > 1.5, "yes", "no")}).to_csv(path, index=False)
     return path
@@ -84,7 +86,7 @@ def _small_data_counts_as_large(monkeypatch):
 
 def planned(pair, table):
     target, other = ("amount", "label") if "regression" in pair else ("label", "amount")
-    own = {"time": "day", "group": "site", "text": "remark"}
+    own = {"time": "day", "group": "site", "text": "remark", "weight": "share"}
     dropped = ",".join([other, *(column for name, column in own.items() if name not in pair)])
     return cells(
         f"dataset=file dataset.path={table} dataset.target={target} dataset.drop=[{dropped}] "

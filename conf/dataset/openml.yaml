@@ -8,6 +8,7 @@ categorical: null  # columns whose numbers are codes
 group: null  # rows that share this column's value stay in one fold; null looks for one, none does not
 group_pattern: null  # a regular expression for the part of that value which is the group
 fold: null  # each value of this column is one outer fold
+weight: null  # the column of the rows' weights
 time: null  # the columns that order the rows, to test on later ones; null looks for them, none does not
 day_first: null  # true or false, for dates such as 01/02/2024
 text: null  # columns to use as words

@@ -40,6 +40,7 @@ def benchmark(
     *,
     target: str | int | None = None,
     groups: ArrayLike | str | None = None,
+    sample_weight: ArrayLike | str | None = None,
     kernel: Names = "rbf",
     learner: Names = "c_svm",
     multiclass: Names = "ovo",
@@ -59,6 +60,7 @@ def benchmark(
             the column `target`. Or the name of a dataset, such as "iris", or a list of names.
         groups: One value per row, or a DataFrame's column by name. Rows that share it stay on
             one side of every split.
+        sample_weight: The same, for the rows' weights in all fits, scores and intervals.
         kernel, learner, multiclass: A list is swept: each combination is a row of the table.
         C, nu, gamma: A list is tuned on inner folds, and a number is fixed. None takes the
             default grid.
@@ -92,7 +94,7 @@ def benchmark(
         isinstance(x, TimeSeriesSplit) for x in splitters.values()
     )
     given |= splitters
-    datasets = _datasets(X, y, groups, in_order)
+    datasets = _datasets(X, y, groups, sample_weight, in_order)
     if workspace is not None and isinstance(datasets[0], dict) and "dataset.name" not in given:
         kept = Workspace(workspace_path(os.fspath(workspace)), warn=lambda _: None)
         datasets = [named_in_study(datasets[0], kept, study or "default")]
@@ -157,17 +159,17 @@ def _take_splitters(given: dict[str, Any]) -> dict[str, Any]:
     return found
 
 
-def _datasets(X: Any, y: Any, groups: Any, in_order: bool) -> list[Any]:
+def _datasets(X: Any, y: Any, groups: Any, weights: Any, in_order: bool) -> list[Any]:
     names = X if isinstance(X, list | tuple) and y is None else [X]
     if not all(isinstance(name, str) for name in names):
-        return [dataset_node(X, y, groups, in_order)]
+        return [dataset_node(X, y, groups, weights, in_order)]
     for name in names:
         if name not in Catalog().paths("dataset") and os.path.lexists(name):
             raise InputError(
                 f"To read a file, call benchmark('file', dataset__path={name!r}, target=...)."
             )
-    if y is not None or groups is not None:
-        raise InputError("A dataset that is given by name has its own labels and groups.")
+    if y is not None or groups is not None or weights is not None:
+        raise InputError("A dataset that is given by name has its own labels, groups and weights.")
     return as_list("X", names)
 
 

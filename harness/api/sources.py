@@ -57,12 +57,14 @@ class InMemory(Roles):
                 )
 
 
-def dataset_node(data: Any, y: Any, groups: Any, in_order: bool = False) -> dict[str, Any]:
+def dataset_node(
+    data: Any, y: Any, groups: Any, weights: Any = None, in_order: bool = False
+) -> dict[str, Any]:
     """The `dataset` config of features with their labels `y`, or of a DataFrame that has both.
 
     `in_order` says that the rows' order is their time.
     """
-    data, y, groups = as_pandas(data), as_pandas(y), as_pandas(groups)
+    data, y, groups, weights = map(as_pandas, (data, y, groups, weights))
     if y is None and not isinstance(data, pd.DataFrame):
         raise InputError(
             "The labels are missing. Call benchmark(X, y), benchmark(frame, target='column') or "
@@ -73,10 +75,11 @@ def dataset_node(data: Any, y: Any, groups: Any, in_order: bool = False) -> dict
     node: dict[str, Any] = dict.fromkeys(
         field.name for field in fields(Roles) if field.name != "task"
     )
-    for role, argument, values in (("target", "y", y), ("group", "groups", groups)):
+    beside = (("target", "y", y), ("group", "groups", groups), ("weight", "sample_weight", weights))
+    for role, argument, values in beside:
         if isinstance(values, str):
             node[role] = values
-        elif _is_column_of(data, values) and role == "group":  # or it would be a feature too
+        elif _is_column_of(data, values) and role != "target":  # or it would be a feature too
             node[role] = table.names[data.columns.get_loc(values.name)]
         elif values is not None:
             table = _with_column(table, argument, values)

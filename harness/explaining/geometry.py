@@ -23,7 +23,7 @@ def _geometry(model: SvmModel, k: int, training: Training, all_values: Floats) -
     alpha = np.zeros(len(places))
     alpha[np.searchsorted(places, machine.support)] = abs(machine.beta)
     margins = labels * all_values[places]
-    slack = np.maximum(0, 1 - margins)
+    slack, weights = np.maximum(0, 1 - margins), training.weights[places]
     # Roles follow α, which is exact where f is only within the tolerance.
     bounded = np.isin(places, machine.bounded())
     roles = np.select([alpha == 0, ~bounded, margins > -1], [0, 1, 2], 3)
@@ -32,7 +32,7 @@ def _geometry(model: SvmModel, k: int, training: Training, all_values: Floats) -
     if math.isinf(machine.bounds[0]):
         primal = half_norm / margins.min() ** 2  # of w scaled so that no row needs slack
     else:
-        primal = half_norm + np.where(labels < 0, *machine.bounds) @ slack
+        primal = half_norm + np.where(labels < 0, *machine.bounds) @ (weights * slack)
     dual = alpha.sum() - half_norm
     numbers: dict[str, Any] = {
         "n_rows": len(places),
@@ -41,16 +41,16 @@ def _geometry(model: SvmModel, k: int, training: Training, all_values: Floats) -
         "n_support": len(machine.support),
         **{f"n_{role}": int((roles == code).sum()) for code, role in enumerate(ROLES)},
         "n_misclassified": int(((all_values[places] >= 0) != (labels > 0)).sum()),
-        "hinge_loss": float(slack.sum()),
+        "hinge_loss": float((weights * slack).sum()),
         "primal_objective": float(primal),
         "dual_objective": float(dual),
         "duality_gap": float(primal - dual),
     }
     if "nu" in model.params:
         numbers |= {
-            "margin_error_fraction": float(bounded.mean()),
+            "margin_error_fraction": float(np.average(bounded, weights=weights)),
             "nu": model.params["nu"],
-            "support_fraction": len(machine.support) / len(places),
+            "support_fraction": float(np.average(alpha > 0, weights=weights)),
             "equivalent_C": float(machine.bounds[0]),
         }
     negative = machine.problem.negative

@@ -13,7 +13,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from harness.arrays import Features, Ints, Params
 from harness.data.dataset import Dataset
-from harness.errors import FitFailed, InputError, Mismatch, foreign_code, unknown
+from harness.errors import FitFailed, InputError, foreign_code, unknown
 from harness.grids import as_settings
 from harness.learners.learner import Learner
 from harness.learners.training import ClassWeight, Training
@@ -22,6 +22,7 @@ from harness.preprocessing.raw_columns import (
     estimator_text,
     holds_pipeline,
     imputes,
+    learns_target,
     takes_one_text,
     takes_raw_columns,
     the_text,
@@ -37,10 +38,13 @@ def _as_accepted(estimator: Any, X: Features) -> Features:
 
 
 def _weight_keyword(estimator: Any) -> str | None:
-    """That under which its `fit` takes the rows' weights. A pipeline's last step gets them."""
+    """That under which its `fit` takes the rows' weights. A pipeline's last step gets them,
+    so no step before it may learn from the target."""
     if not isinstance(estimator, Pipeline):
         return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
     name, last = estimator.steps[-1]
+    if any(learns_target(step) for _, step in estimator.steps[:-1] if hasattr(step, "fit")):
+        return None
     return f"{name}__{inner}" if (inner := _weight_keyword(last)) else None
 
 
@@ -124,9 +128,10 @@ class Baseline(Learner):
 
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
         if dataset.row_weights is not None and not _weight_keyword(self.estimator):
-            raise Mismatch(
-                f"{self.name} cannot take the row weights of '{dataset.name}', as its fit has no "
-                "sample_weight. Use another learner, or dataset.weight=none."
+            raise InputError(
+                f"{self.name} cannot take the row weights of '{dataset.name}', as its fit, or a "
+                "step that learns from the target, gets no sample_weight. Use "
+                "another learner, or dataset.weight=none."
             )
         if takes_one_text(self.estimator) and len(the_text(dataset.columns)) != 1:
             raise InputError(f"{self.name} takes one text. Name its column in dataset.text.")

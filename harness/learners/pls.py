@@ -53,10 +53,16 @@ class Pls(Learner):
     def fit(self, training: Training, params: Params) -> PlsModel:
         X = training.X.toarray() if sparse.issparse(training.X) else training.X
         Y = targets_of(training)
-        centre, weights = X.mean(axis=0), np.zeros((X.shape[1], Y.shape[1]))
+        centre, mean = (np.average(each, axis=0, weights=training.row_weights) for each in (X, Y))
+        weights = np.zeros((X.shape[1], Y.shape[1]))
         # Components past the rank would be fitted to rounding errors.
         if count := min(params["components"], np.linalg.matrix_rank(X - centre), len(X) - 1):
+            if training.row_weights is not None:
+                # PLSRegression takes no weights, but only reads products of centred columns.
+                # Beside their mirror images, scaled rows stay centred.
+                roots = np.sqrt(training.row_weights)[:, None]
+                X, Y = (np.vstack([roots * each, -roots * each]) for each in (X - centre, Y - mean))
             with foreign_code(), warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "y residual is constant")  # fewer were enough
                 weights = PLSRegression(int(count), scale=False).fit(X, Y).coef_.T
-        return PlsModel(weights, offsets_for(Y.mean(axis=0)) - centre @ weights, params)
+        return PlsModel(weights, offsets_for(mean) - centre @ weights, params)

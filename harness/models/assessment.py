@@ -20,11 +20,12 @@ from harness.data.tables.dependence.likeness import Rows
 from harness.data.tables.no_data_marks import UNDO, as_words, is_mark, repeated_marks
 from harness.data.tables.numeric_target import numeric_target
 from harness.data.tables.relabelling import in_any_case, relabel_advice, spellings_of
-from harness.data.tables.roles import Roles, find_column, items, match_name
+from harness.data.tables.roles import Roles, find_column, items, match_name, weight_column
+from harness.data.tables.row_weights import checked_weights, weight_notes, with_row_weights
 from harness.data.tables.summaries import describe_summaries, summary_rows
 from harness.data.tables.table import Table, some_of
 from harness.data.tables.values import NOT_AVAILABLE, is_number, spelling_key
-from harness.errors import InputError
+from harness.errors import WARNING, InputError
 from harness.models.row_notes import RowNotes
 from harness.models.saved_model import SavedModel
 from harness.phrases import counted
@@ -55,20 +56,36 @@ class Assessment:
 
 
 def assess(
-    model: SavedModel, table: Table, roles: Roles, target: str, positive: str | None
+    model: SavedModel,
+    table: Table,
+    roles: Roles,
+    target: str,
+    positive: str | None,
+    weight: str | None = None,
 ) -> Assessment:
-    """`target` names the label column unless `roles` does."""
+    """`target` and `weight` name those columns unless `roles` does."""
     model = model.without_marks() if roles.marks == "none" else model
     row_notes, notes = RowNotes(model), []
     if summaries := summary_rows(table):
         notes.append(f"Left out {describe_summaries(table, summaries)}.")
         table = table.take(np.delete(np.arange(len(table)), list(summaries)))
+    weighing = weight_column(table, roles)
+    if weight and roles.weight is None:
+        weighing = match_name(table, weight)
+        if not weighing and table.row_weights is None:
+            notes.append(
+                f"{WARNING}the model was fitted and assessed with row weights, and these rows "
+                "have none. dataset.weight names their column."
+            )
+    table, on_zeros = with_row_weights(table, roles, weighing)
     truth = _truth(model, table, roles, target, notes)
     if not len(labelled := np.flatnonzero(truth >= 0 if model.classes else ~np.isnan(truth))):
         raise InputError(f"{table.origin} has no labelled row.")
     if len(labelled) < len(table):
         notes.append(f"Left out {counted(len(table) - len(labelled), 'row')} without a label.")
         table, truth = table.take(labelled), truth[labelled]
+    weights = checked_weights(table, weighing)
+    notes += on_zeros + weight_notes(weights, weighing)
     marks = [*model.missing, *items(roles.missing)]
     rows = new_rows(table, model.columns, [*marks], model.kind, row_notes.conversions)
     row_notes.look_at(table, rows, {})
@@ -81,11 +98,12 @@ def assess(
         )
     features = [name for column in model.columns if (name := match_name(table, column.name))]
     label = match_name(table, str(roles.target or target))
-    others = [name for name in table.names if name != label]
+    others = [name for name in table.names if name not in (label, weighing)]
     found = choose_dependence(Rows(table, truth, features), roles, others, None, may_stop=False)
     if chosen := (*found.id_columns[:1], *found.time_columns):
         notes.append(f"The intervals allow for rows that hang together by {some_of(chosen)}.")
-    card = Scorecard([_TestSet(np.arange(len(truth)), found.groups, found.times)], [pooled(parts)])
+    whole = replace(pooled(parts), row_weights=weights)
+    card = Scorecard([_TestSet(np.arange(len(truth)), found.groups, found.times)], [whole])
     return Assessment(
         len(truth),
         model.classes[task.positive] if task.n_classes == 2 else None,

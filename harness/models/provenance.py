@@ -48,6 +48,7 @@ class Provenance:
             "method": cell.method,
             "dataset_hash": cell.dataset.hash,
             "target": cell.dataset.target,
+            "weight": cell.dataset.weight,
             "classes": cell.dataset.classes,
             "positive": positive_name(cell),
             "flip_probability": self.flip,

@@ -6,6 +6,7 @@ from typing import get_args
 from harness.data.dataset import Dataset, Source
 from harness.data.tables.dependence.copies import Copies, with_copies
 from harness.data.tables.roles import Roles
+from harness.data.tables.row_weights import weight_notes
 from harness.errors import InputError, unknown
 from harness.planning.catalog import Catalog
 from harness.planning.config import Config, typed
@@ -31,7 +32,14 @@ def load_datasets(config: Config, catalog: Catalog) -> list[Dataset]:
     for each in datasets:
         if config.task and each.is_regression != (config.task == "regression"):
             raise InputError(f"task={config.task} does not fit '{each.name}', whose task is fixed.")
-    return [_with_gap(with_copies(each, copies), config.cv.gap) for each in datasets]
+    return [
+        _with_gap(with_copies(_with_weight_notes(each), copies), config.cv.gap) for each in datasets
+    ]
+
+
+def _with_weight_notes(dataset: Dataset) -> Dataset:
+    notes = weight_notes(dataset.row_weights, dataset.weight)
+    return replace(dataset, notes=(*dataset.notes, *notes)) if notes else dataset
 
 
 def _with_gap(dataset: Dataset, gap: int) -> Dataset:

@@ -69,11 +69,13 @@ def goal_for(dataset: Dataset, config: Config) -> Goal:
 
 def _rare_class_phrase(dataset: Dataset) -> str:
     """Empty unless one of two classes is rare."""
-    counts = np.bincount(dataset.y).tolist() if not dataset.is_regression else []
+    counts = dataset.class_totals.tolist() if not dataset.is_regression else []
     if not has_rare_class(counts):
         return ""
     code = rarer_class(counts)
-    return f"Only {counts[code]:,} of {len(dataset):,} rows are '{dataset.classes[code]}'"
+    if dataset.row_weights is not None:
+        return f"'{dataset.classes[code]}' has only {counts[code] / sum(counts):.1%} of the weight"
+    return f"Only {counts[code]:,.0f} of {len(dataset):,} rows are '{dataset.classes[code]}'"
 
 
 def _why_tune_threshold(metric: Metric, task: Task, rare: str, is_weighted: bool) -> str:
@@ -117,7 +119,7 @@ def given_threshold(config: Config) -> Threshold | None:
 def _task(dataset: Dataset, config: Config) -> Task:
     positive, n_classes = config.dataset["positive"], len(dataset.classes)
     if n_classes == 2:
-        rarer = rarer_class(np.bincount(dataset.y).tolist())
+        rarer = rarer_class(np.bincount(dataset.y).tolist(), dataset.class_totals.tolist())
         code = (
             rarer if positive is None else class_code(positive, dataset.classes, "dataset.positive")
         )

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn import config_context
+from sklearn.base import BaseEstimator
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from harness.arrays import Features, Ints
 from harness.data.dataset import Column, WithDocuments
@@ -33,6 +35,12 @@ def holds_pipeline(estimator: Any) -> bool:
 
 def imputes(estimator: Any) -> bool:
     return any(type(each).__module__.startswith("sklearn.impute") for each in parts_of(estimator))
+
+
+def learns_target(transformer: Any) -> bool:
+    parts = [each for each in parts_of(transformer) if isinstance(each, BaseEstimator)]
+    # A filter such as SelectKBest requires no target, but its usual score functions do.
+    return any(get_tags(x).target_tags.required or hasattr(x, "score_func") for x in parts)
 
 
 def parts_of(estimator: Any) -> list[Any]:

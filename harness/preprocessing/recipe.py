@@ -15,7 +15,7 @@ from harness.grids import Grid, as_settings
 from harness.phrases import counted
 from harness.preprocessing.effects import Effects, has_many_levels
 from harness.preprocessing.encoder import Encoder
-from harness.preprocessing.raw_columns import estimator_text
+from harness.preprocessing.raw_columns import estimator_text, learns_target
 from harness.preprocessing.reduction import Reduction
 from harness.preprocessing.scaling import SCALES
 from harness.preprocessing.spectra import ALONG_ROWS, WINDOW, spectra_among
@@ -82,7 +82,7 @@ class Recipe:
                 "fill. Use scale=standard or minmax."
             )
         for name in (each for each in self.transform if each != "none"):
-            if obstacle := _obstacle_to_transform(name, dataset):
+            if obstacle := _obstacle_to_transform(name, self.transformers.get(name), dataset):
                 raise Mismatch(f"transform={name} cannot work on '{dataset.name}': {obstacle}.")
 
     def steps(self, columns: Sequence[Column], params: Params, seed: int) -> list[Step]:
@@ -110,7 +110,9 @@ class Recipe:
         return encoder if name == "none" else Spectra(name, spectra_among(columns), encoder)
 
 
-def _obstacle_to_transform(name: str, dataset: Dataset) -> str | None:
+def _obstacle_to_transform(name: str, transformer: Any, dataset: Dataset) -> str | None:
+    if dataset.row_weights is not None and transformer is not None and learns_target(transformer):
+        return "it learns from the target, and would ignore the row weights"
     if sparse.issparse(dataset.X):
         return "its rows are sparse"
     needed = WINDOW if name in ALONG_ROWS else 1

@@ -51,6 +51,12 @@ class BestColumns(Step):
     def fit_transform(self, X: Features, y: Ints) -> Features:
         with warnings.catch_warnings(action="ignore"):  # a constant column has no F, and comes last
             statistic = (f_regression if y.dtype.kind == "f" else f_classif)(X, y)[0]
+        return self._keep_best(X, statistic)
+
+    def fit_weighted(self, X: Features, y: Ints, weights: Floats) -> Features:
+        return self._keep_best(X, _explained_shares(X, y, weights / weights.sum()))
+
+    def _keep_best(self, X: Features, statistic: Floats) -> Features:
         self.kept = np.sort(np.argsort(-statistic, kind="stable")[: self.k])
         return self.transform(X)
 
@@ -71,27 +77,45 @@ class LastColumns(BestColumns):
     """
 
     def fit_transform(self, X: Features, y: Ints) -> Features:
-        # Weights compare only on one scale, which the Learner's own scaling need not give.
-        standard = StandardScaler(with_mean=not sparse.issparse(X)).fit_transform(X)
+        return self.fit_weighted(X, y, None)
+
+    def fit_weighted(self, X: Features, y: Ints, weights: Floats | None) -> Features:
+        # Coefficients compare only on one scale, which the Learner's own scaling need not give.
+        scaler = StandardScaler(with_mean=not sparse.issparse(X))
+        standard = scaler.fit_transform(X, sample_weight=weights)
         self.kept = np.arange(X.shape[1])
         while len(self.kept) > self.k:
-            order = np.argsort(-_squared_weights(standard[:, self.kept], y), kind="stable")
+            squares = _squared_coefficients(standard[:, self.kept], y, weights)
+            order = np.argsort(-squares, kind="stable")
             n_left = max(self.k, len(order) - max(len(order) // 10, 1))
             self.kept = np.sort(self.kept[order[:n_left]])
         return self.transform(X)
 
 
-def _squared_weights(X: Features, y: Ints) -> Floats:
+def _explained_shares(X: Features, y: Ints, shares: Floats) -> Floats:
+    """Of each column's weighted variance, by `y`. F rises with it. NaN for a constant column."""
+    scaler = StandardScaler(with_mean=not sparse.issparse(X))
+    X = scaler.fit_transform(X, sample_weight=shares)
+    if y.dtype.kind == "f":
+        contrasts = (y - shares @ y)[None]  # its size is the same for every column
+    else:
+        sizes = np.bincount(y, shares)[:, None]
+        contrasts = ((y == np.arange(len(sizes))[:, None]) - sizes) / np.sqrt(sizes)
+    return np.where(scaler.var_ > 0, np.square((contrasts * shares) @ X).sum(axis=0), np.nan)
+
+
+def _squared_coefficients(X: Features, y: Ints, weights: Floats | None) -> Floats:
     """For each column, summed over the one-vs-all models of several classes."""
     if not np.ptp(y):
         return np.zeros(X.shape[1])
     if y.dtype.kind == "f":
-        svm, target = LinearSVR(loss="squared_epsilon_insensitive", dual=False), y - y.mean()
+        svm = LinearSVR(loss="squared_epsilon_insensitive", dual=False)
+        target = y - np.average(y, weights=weights)
     else:
-        svm, target = LinearSVC(dual=False), y
+        svm, target = LinearSVC(dual=False), 1.0 * y
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # only a ranking
-        weights = svm.fit(as_csr(X) if sparse.issparse(X) else X, target).coef_
-    return np.asarray(np.square(np.atleast_2d(weights)).sum(axis=0))
+        svm.fit(as_csr(X) if sparse.issparse(X) else X, target, weights)
+    return np.asarray(np.square(np.atleast_2d(svm.coef_)).sum(axis=0))
 
 
 @dataclass(frozen=True)

@@ -108,6 +108,11 @@ def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
         lists = (cell.settings[key] for cell in cells if key in tuned_steps(cell))
         names = listed(name for values in lists for name in values)
         sentences.append(f"The {key} was tuned with the other parameters, among {names}.")
+    if any(cell.dataset.weight for cell in cells):
+        sentences.append(
+            "Row weights, rescaled to a mean of 1 in each fit, weighed the fits and the scores but "
+            "not the scaling. In the intervals each row was one observation."
+        )
     weights = [each for cell in cells if (each := cell.settings.get("class_weight"))]
     if ways := [
         "inversely to their size" if x == "balanced" else f"as {shown(x)}" for x in weights

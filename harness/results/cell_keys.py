@@ -25,8 +25,9 @@ def design(cell: CellInfo) -> dict[str, Any]:
         keys["tune_rows"] = splits.tune_rows
     if task.miss_cost != 1:
         keys["miss_cost"] = task.miss_cost
-    if task.n_classes == 2 and task.positive != rarer_class(cell.dataset.class_counts):
-        keys["dataset.positive"] = cell.dataset.classes[task.positive]
+    data = cell.dataset
+    if task.n_classes == 2 and task.positive != rarer_class(data.class_counts, data.class_totals):
+        keys["dataset.positive"] = data.classes[task.positive]
     return keys
 
 

@@ -71,6 +71,10 @@ def has_rare_class(counts: Sequence[float]) -> bool:
     return len(counts) == 2 and 100 * min(counts) < 15 * sum(counts)
 
 
-def rarer_class(counts: Sequence[float]) -> int:
-    """The default positive class. Of two equal ones it is the later, as in scikit-learn."""
-    return int(counts[1] <= counts[0])
+def rarer_class(counts: Sequence[float], totals: Sequence[float] = ()) -> int:
+    """The default positive class. Of two equal ones it is the later, as in scikit-learn.
+
+    `totals` are the classes' sums of row weights. Those may make a class rare, or make up for it.
+    """
+    shares = np.min([np.divide(each, sum(each)) for each in (counts, totals or counts)], axis=0)
+    return int(shares[1] <= shares[0])

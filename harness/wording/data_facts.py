@@ -6,7 +6,10 @@ from harness.results.record import CellInfo
 
 def shape_facts(cell: CellInfo, with_target: bool = False) -> list[str]:
     data = cell.dataset
-    facts = [counted(data.n_rows, "row"), counted(data.n_features, "feature")]
+    facts = [
+        counted(data.n_rows, "weighted row" if data.weight else "row"),
+        counted(data.n_features, "feature"),
+    ]
     if not cell.task.has_classes:
         return [*facts, f"'{data.target}' with a deviation of {cell.task.spread:.4g}"]
     return [

@@ -129,7 +129,6 @@ def test_all_of_wekas_arff(load):
         ("code", ("00", "01", "02")),
     ]
     assert dataset.y.tolist() == [0, 1] * 12
-    assert any("row weights" in note for note in dataset.notes)
 
 
 def test_thousands_of_categories_stay_sparse():

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.svm import SVC, NuSVC
 
 from harness.data.folds import Split
-from harness.errors import Mismatch
+from harness.errors import InputError
+from harness.preprocessing.reduction import BestColumns, LastColumns
 from tests.support import candidates, cell, inner_table
 
 FIXED = "C=2 kernel.gamma=0.5 tol=1e-7"
@@ -45,6 +47,9 @@ def training_of(one):
         ("diabetes", "C=0.2 kernel.gamma=0.1 epsilon=0.1 tol=1e-7"),
         ("diabetes", f"learner=nu_svm {FIXED} nu=0.4"),
         ("diabetes", "learner=ridge"),
+        ("diabetes", "learner=kernel_ridge kernel.gamma=0.1 learner.grid.alpha=2"),
+        ("diabetes", "learner=pls learner.grid.components=2"),
+        ("iris", "learner=pls learner.grid.components=2"),
     ],
 )
 def test_a_fit_is_that_of_repeated_rows(name, line):
@@ -82,7 +87,21 @@ def test_the_path_scores_as_libsvm_does(line):
     assert ours == pytest.approx(theirs)
 
 
+@pytest.mark.parametrize("kind", [BestColumns, LastColumns])
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
+@pytest.mark.parametrize("is_number", [False, True])
+def test_the_columns_kept_are_those_of_repeated_rows(kind, form, is_number):
+    rng = np.random.default_rng(0)
+    X, counts = np.c_[np.ones(60), rng.normal(2, size=(60, 20))], rng.integers(1, 4, 60) ** 2
+    y, rows = rng.integers(3, size=60) * (1.0 if is_number else 1), np.repeat(range(60), counts)
+    ours, repeated, unweighted = kind(6), kind(6), kind(6)
+    ours.fit_weighted(form(X), y, 1.0 * counts)
+    repeated.fit_transform(form(X[rows]), y[rows])
+    unweighted.fit_transform(form(X), y)
+    assert ours.kept.tolist() == repeated.kept.tolist() != unweighted.kept.tolist()
+
+
 def test_a_learner_without_weights_is_refused_by_name():
     one, _ = weighted("learner=knn", "iris")
-    with pytest.raises(Mismatch, match="knn cannot take the row weights"):
+    with pytest.raises(InputError, match="knn cannot take the row weights"):
         one.spec.learner.require_suitable(one.dataset, 60, 10**9)

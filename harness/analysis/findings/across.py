@@ -116,7 +116,7 @@ def _replaces_error(group: Comparison) -> bool:
     cell = group.cell
     if cell.config.get("class_weight") not in (None, "none") and not cell.config["metric"]:
         return True
-    return group.metric == BALANCED_ERROR and has_rare_class(cell.dataset.class_counts)
+    return group.metric == BALANCED_ERROR and has_rare_class(cell.dataset.class_totals)
 
 
 def dataset_key(group: Comparison) -> tuple[str, str]:

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.arrays import Ints
+from harness.arrays import Floats
 from harness.results.record import FoldResult
 
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
-    counts: Ints  # true class x predicted class, summed over all outer folds and repeats
+    counts: Floats  # true class x predicted class: weights, summed over all folds and repeats
 
     def recall(self, label: int) -> float | None:
         return self._share(label, self.counts[label])
@@ -18,12 +18,16 @@ class Confusion:
     def precision(self, label: int) -> float | None:
         return self._share(label, self.counts[:, label])
 
-    def _share(self, label: int, line: Ints) -> float | None:
+    def _share(self, label: int, line: Floats) -> float | None:
         return float(line[label] / line.sum()) if line.any() else None
 
 
 def confusion(folds: list[FoldResult], n_classes: int) -> Confusion:
-    counts = np.zeros((n_classes, n_classes), dtype=np.int64)
+    counts = np.zeros((n_classes, n_classes))
     for fold in folds:
-        np.add.at(counts, (fold.truth, fold.predictions), 1)
+        np.add.at(
+            counts,
+            (fold.truth, fold.predictions),
+            1 if fold.row_weights is None else fold.row_weights,
+        )
     return Confusion(counts)

@@ -63,6 +63,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "n_groups": dataset.n_groups,
         "n_copies": dataset.n_copies,
         "time": dataset.time.name if dataset.time else None,
+        "weight": dataset.weight,
         "n_splits": len(dataset.splits) if dataset.splits else None,
         "n_test_rows": sum(len(split.test) for split in dataset.splits or ()) or None,
         "bayes_error": dataset.bayes_error,
@@ -123,6 +124,7 @@ def _print(about: dict[str, Any]) -> None:
         else None,
         "Missing cells": f"{about['n_missing']:,}",
         "Time": about["time"],
+        "Weights": about["weight"],
         "Groups": about["n_groups"],
         "Copies": about["n_copies"],
         "Given splits": about["n_splits"]

@@ -21,6 +21,7 @@ _ROLES = (
     "group_pattern",
     "time",
     "day_first",
+    "weight",
 )
 _ENDS = ("", "_low", "_high")
 
@@ -45,7 +46,9 @@ def main(arguments: list[str]) -> int:
     with err.status("Evaluating"):
         model, facts = open_model(options)
         table = read_labelled(options.file, model.columns, dialect)
-        found = assess(model, table, roles, facts.get("target", "class"), positive)
+        found = assess(
+            model, table, roles, facts.get("target", "class"), positive, facts.get("weight")
+        )
     for text in found.notes:
         note(text)
     # An estimate for the other class would stand beside the wrong number.

@@ -31,6 +31,7 @@ TEXT_KEYS = {
     "dataset.group",
     "dataset.group_pattern",
     "dataset.fold",
+    "dataset.weight",
     "dataset.separator",
     "dataset.decimal",
     "dataset.encoding",

@@ -35,7 +35,9 @@ class File(Roles, Dialect):
         if is_tu_folder(folder := Path(self.path).expanduser()):
             return [read_tu_folder(folder, self.name)]
         path = find_file(self.path, "dataset.path")
-        designed = [x for x in (self.group, *items(self.time)) if str(x).lower() != "none"]
+        designed = [
+            x for x in (self.group, self.weight, *items(self.time)) if str(x).lower() != "none"
+        ]
         given = (self.target, self.fold, *designed, *items(self.drop), *items(self.text))
         # A number may be a position, which says nothing of the header.
         expected = [str(name) for name in given if name is not None and not str(name).isdecimal()]

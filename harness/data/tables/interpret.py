@@ -44,13 +44,19 @@ from harness.data.tables.roles import (
     group_column,
     items,
     time_columns,
+    weight_column,
+)
+from harness.data.tables.row_weights import (
+    OWN_WEIGHTS,
+    checked_weights,
+    with_row_weights,
 )
 from harness.data.tables.table import WIDE, Table, some_of
 from harness.data.tables.values import as_text, flags, matches, missing_numbers
 from harness.errors import InputError
 
 _DROPPED, _GROUPS, _FOLDS = "dropped on request", "the groups", "the folds"
-_TIME = "the time"
+_TIME, _WEIGHTS = "the time", "the weights"
 INDEX = "the index"  # of a DataFrame. It may give groups or times, and is never a feature.
 
 
@@ -63,7 +69,8 @@ def interpret(
     group, time = group_column(table, roles), time_columns(table, roles)
     fold = None if roles.fold is None else find_column(table, roles.fold, "fold")
     taken = dict.fromkeys(sorted(find_columns(table, roles.drop, "drop")), _DROPPED)
-    taken |= {column: why for column, why in ((group, _GROUPS), (fold, _FOLDS)) if column}
+    weight = weight_column(table, roles)
+    taken |= {x: why for x, why in ((group, _GROUPS), (fold, _FOLDS), (weight, _WEIGHTS)) if x}
     keep, text = (find_columns(table, getattr(roles, key), key) for key in ("keep", "text"))
     taken |= {column: _TIME for column in time if column not in keep}
     categorical = find_columns(table, roles.categorical, "categorical")
@@ -73,17 +80,19 @@ def interpret(
         raise InputError(f"Column '{target}' cannot be both the label and {taken[target]}.")
     table.require_usable(target)
     notes, n_source_rows = [*table.notes, *target_notes], int(table.rows.max()) + 1
+    table, on_zeros = with_row_weights(table, roles, weight)
     table, y, classes, more = _read_target(
         table, target, roles, target in categorical | table.categorical
     )
-    notes += more
+    notes += on_zeros + more
+    row_weights = checked_weights(table, weight)
 
     others = [x for x in table.names if x != target and table.ignored.get(x) != INDEX]
     used = [x for x in others if x not in taken and x not in table.ignored]
     rows = Rows(table, with_stand_ins(target, y, roles), used)
     outer = _outer_splits(table, fold, splits)
     # A column that was dropped still says which rows belong together.
-    searched = [x for x in table.names if x not in (target, fold, group, *time, *text)]
+    searched = [x for x in table.names if x not in (target, fold, group, weight, *time, *text)]
     dependence = choose_dependence(rows, roles, searched, outer)
     if splits:  # a published task's features and inner folds are part of its protocol
         dependence = Dependence(ids_passed_over=dependence.ids_passed_over, notes=dependence.notes)
@@ -108,6 +117,8 @@ def interpret(
         groups=dependence.groups,
         times=dependence.times,
         time=dependence.time,
+        row_weights=row_weights,
+        weight=None if row_weights is None else weight or OWN_WEIGHTS,
         tested_on=dependence.tested_on,
         splits=outer,
         has_protocol=bool(splits),

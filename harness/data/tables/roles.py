@@ -24,6 +24,7 @@ class Roles:
     group: OneColumn = None  # like `time`, it is found from the table unless it is `none`
     group_pattern: str | None = None  # a regular expression for the group within that column
     fold: OneColumn = None
+    weight: OneColumn = None  # `none` ignores those of the file's format too
     time: SomeColumns = None
     day_first: bool | None = None  # in dates such as 01/02/2024
     text: SomeColumns = None
@@ -96,6 +97,12 @@ def group_column(table: Table, roles: Roles) -> str | None:
             raise InputError("dataset.group_pattern needs its column. Name it with dataset.group.")
         return None
     return find_column(table, roles.group, "group")
+
+
+def weight_column(table: Table, roles: Roles) -> str | None:
+    if roles.weight is None or _is_none(table, roles.weight):
+        return None
+    return find_column(table, roles.weight, "weight")
 
 
 def time_columns(table: Table, roles: Roles) -> list[str]:

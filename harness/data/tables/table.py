@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from harness.arrays import Ints
+from harness.arrays import Floats, Ints
 from harness.data.limits import check_limit
 from harness.errors import InputError
 
@@ -29,6 +29,7 @@ class Table:
     matrix: Any = None  # CSR (rows, names) that holds the columns absent from `arrays`
     lines: Ints | None = None  # each row's line in a text file or sheet
     test_start: int | None = None  # the rows from here on come from a test file
+    row_weights: Floats | None = None  # unchecked
     typed: bool = False  # the format has types and nulls, so the text `NA` is only text
     untyped: frozenset[str] = frozenset()  # columns of a typed table that came from a text file
     named: bool = True  # the names are the source's own, not generated
@@ -95,6 +96,7 @@ class Table:
             rows=self.rows[rows],
             matrix=None if self.matrix is None else self.matrix[rows],
             lines=None if self.lines is None else self.lines[rows],
+            row_weights=None if self.row_weights is None else self.row_weights[rows],
             test_start=None if start is None else int(np.searchsorted(rows, start)),
         )
 
@@ -120,8 +122,13 @@ def stack(parts: Sequence[Table]) -> Table:
             part.matrix.resize((len(part), len(names)))
         matrix = sparse.vstack([part.matrix for part in parts], format="csr")
     lines = [part.lines for part in parts if part.lines is not None]
+    weights = [
+        np.ones(len(part)) if part.row_weights is None else part.row_weights for part in parts
+    ]
+    is_weighted = any(part.row_weights is not None for part in parts)
     return replace(
         first,
+        row_weights=np.concatenate(weights) if is_weighted else None,
         names=names,
         arrays={name: _join([part.column(name) for part in parts]) for name in first.arrays},
         rows=np.concatenate([part.rows for part in parts]),

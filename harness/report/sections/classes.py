@@ -20,7 +20,7 @@ def class_blocks(group: Comparison) -> list[Block]:
     rows: list[list[str | Value]] = [
         [
             name,
-            f"{tested[label]:,}",
+            f"{tested[label]:,.0f}",
             *(number(each.recall(label)) or "–" for each in rated.values()),
             *(number(each.precision(label)) or "–" for each in rated.values()),
         ]
@@ -28,6 +28,8 @@ def class_blocks(group: Comparison) -> list[Block]:
     ]
     headings = [f"{name} {rate}" for rate in ("recall", "precision") for name in rated]
     caption = f"Counts are summed over {repeats} repeats." if repeats > 1 else ""
+    if group.cell.dataset.weight:
+        caption = f"Each row counts by its weight. {caption}".strip()
     blocks: list[Block] = [
         Heading("Classes"),
         TableBlock(["class", "test rows", *headings], rows, caption),
@@ -42,7 +44,11 @@ def _matrix(learner: str, found: Confusion, classes: list[str]) -> TableBlock:
         [
             name,
             *(
-                Value(str(count), "hit" if i == j else "miss", count / line.sum())
+                Value(
+                    f"{count:.0f}" if count >= 1 else "<1",
+                    "hit" if i == j else "miss",
+                    count / line.sum(),
+                )
                 if count
                 else Value("0", "quiet")
                 for j, count in enumerate(line)

@@ -16,13 +16,13 @@ from harness.data.files.dialect import chunk_rows
 from harness.data.limits import check_limit
 from harness.data.tables.class_labels import plainly_named
 from harness.data.tables.table import WIDE, Table, distinct_names
-from harness.errors import WARNING, InputError
+from harness.errors import InputError
 
 _DECLARATION = re.compile(r"""(@attribute)\s+('.*?'|".*?"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
 _QUOTED = r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)"""
 _COMMENT = re.compile(_QUOTED + r"|(?<!\d)%.*|%(?!\s*([,}]|$)).*")  # but 10% is a value
 _GAP = re.compile(_QUOTED + r"|(?<=[^\s,{])\s++(?=[^,}])")
-_WEIGHT = re.compile(r"(?<=[\s,}])\{\s*+[-+.\deE]++\s*+\}$")
+_WEIGHT = re.compile(r"(?<=[\s,}])\{\s*+([-+.\deE]++)\s*+\}$")
 _NO_FEATURE = {"date": "dates", "relational": "a table within the table"}
 _FAULTS = {
     arff.BadDataFormat: "has not one value for each attribute",
@@ -35,14 +35,17 @@ _FAULTS = {
 
 def read_arff(origin: str, lines: Iterator[str]) -> Iterator[Table]:
     last = (0, "")
-    weighted: list[int] = []
+    weights: list[float] = []  # of the rows that no Table has yet
 
     def tracked(numbered: Iterable[tuple[int, str]]) -> Iterator[str]:
         nonlocal last
+        is_data = False
         for last in numbered:
-            if "{" in last[1] and not weighted and _has_weight(last[1]):
-                weighted.append(last[0])
-            yield _tidy(last[1])
+            line, weight = _tidy(last[1])
+            if is_data and line:
+                weights.append(weight)
+            is_data = is_data or line.lower().startswith("@data")
+            yield line
 
     head = []
     for line in _without_inner_attributes(lines):
@@ -60,8 +63,8 @@ def read_arff(origin: str, lines: Iterator[str]) -> Iterator[Table]:
         blank = _blank_table(origin, content["attributes"], types)
         kinds = [kind for _, kind in content["attributes"]]
         for table in _tables(blank, kinds, content["data"], is_sparse):
-            notes = (f"{WARNING}row weights, as in line {n}, are not used." for n in weighted)
-            yield replace(table, notes=tuple(notes))
+            own, weights[:] = np.array(weights[: len(table)]), weights[len(table) :]
+            yield replace(table, row_weights=own if (own != 1).any() else None)
     except (InputError, UnicodeError):
         raise
     except (
@@ -90,30 +93,25 @@ def _without_inner_attributes(lines: Iterator[str]) -> Iterator[str]:
             depth -= 1
 
 
-def _has_weight(line: str) -> bool:
-    line = _COMMENT.sub(r"\1", line).strip() if "%" in line else line.strip()
-    return line.endswith("}") and not line.startswith("@") and bool(_WEIGHT.search(line))
-
-
-def _tidy(line: str) -> str:
-    """A line as liac-arff takes it.
+def _tidy(line: str) -> tuple[str, float]:
+    """A line as liac-arff takes it, and the weight that it ends in.
 
     It knows no comments after values, spaces between them, weights, dates or ranges, and it
     truncates integers.
     """
-    line = line.strip()
+    line, weight = line.strip(), 1.0
     if line[:9].lower() == "@relation":
-        return "@relation data"
+        return "@relation data", weight
     if "%" in line:
         line = _COMMENT.sub(r"\1", line).strip()
     if not (declared := _DECLARATION.match(line)):
-        if _has_weight(line):
-            line = _WEIGHT.sub("", line).rstrip(", \t")
-        return line if line.startswith(("{", "@")) else _with_commas(line)
+        if line.endswith("}") and not line.startswith("@") and (found := _WEIGHT.search(line)):
+            line, weight = line[: found.start()].rstrip(", \t"), float(found[1])
+        return line if line.startswith(("{", "@")) else _with_commas(line), weight
     keyword, name, kind = declared.groups()
     kind = re.sub(r"(?i)^(integer|real|numeric)\b.*", "numeric", kind)
     kind = re.sub(r"(?i)^(date|string|relational)\b.*", "string", kind)
-    return f"{keyword} {name} {_with_commas(kind)}"
+    return f"{keyword} {name} {_with_commas(kind)}", weight
 
 
 def _with_commas(values: str) -> str:
