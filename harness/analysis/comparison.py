@@ -56,6 +56,7 @@ class Comparison:
     suffixes: dict[str, str]  # by Cell id: the settings that tell it from the Study's others
     reading_options: ReadingOptions
     recency: int  # of its data within the Study; larger is later
+    last_command: int  # the number of the last one that asked for any of its Cells
     is_superseded: bool  # the Study has its dataset in a later version, or by a later method
 
     @property
@@ -191,17 +192,19 @@ def comparisons(results: list[Result], reading_options: ReadingOptions) -> list[
         versions.recency(results, reading_options),
         versions.superseded(results, reading_options),
     )
-    titles = naming.titles([members[0].cell for members in groups.values()], superseded)
+    # The same data may have come under several names, and the latest one holds.
+    asked = versions.last_commands(reading_options)
+    latest = [
+        max((result.cell for result in members), key=lambda cell: asked.get(cell.id, 0))
+        for members in groups.values()
+    ]
+    titles = naming.titles(latest, superseded)
     suffixes = naming.suffixes([result.cell for result in results])
     found = []
-    for members, title in zip(groups.values(), titles, strict=True):
-        cell = members[0].cell
+    for members, cell, title in zip(groups.values(), latest, titles, strict=True):
         is_superseded = versions.version_of(cell) in superseded
-        found.append(
-            Comparison(
-                members, title, suffixes, reading_options, recency[cell.dataset.hash], is_superseded
-            )
-        )
+        when = recency[cell.dataset.hash], asked.get(cell.id, 0)
+        found.append(Comparison(members, title, suffixes, reading_options, *when, is_superseded))
     return found
 
 

@@ -28,7 +28,10 @@ def print_results(
     names = {group.cell.dataset.name for group in touched}
     others = [g for g in groups if g not in touched and g.cell.dataset.name in names]
     if superseded := [group.title for group in others if group.is_superseded]:
-        note(f"The answer leaves out the earlier Results of {listed(map(repr, superseded))}.")
+        note(
+            f"The answer leaves out the earlier Results of {listed(map(repr, superseded))}. To "
+            "keep variants of a file side by side, give each a dataset.name."
+        )
     if earlier := [group.title for group in others if not group.is_superseded]:
         note(
             f"The study and its report also hold {listed(map(repr, earlier))}, with other rows, "

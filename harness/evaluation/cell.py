@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,11 @@ class Cell:
             METHOD, self.dataset.hash, splits_hash, self.spec.identity, limits
         )
 
+    def _location(self) -> str:
+        """A digest, since a Result may be published and the user's folders are private."""
+        path = self.config.get("dataset", {}).get("path")
+        return fingerprint.digest(str(Path(str(path)).expanduser().resolve())) if path else ""
+
     @cached_property
     def info(self) -> CellInfo:
         dataset, tuner, learner = self.dataset, self.tuner, self.spec.learner
@@ -60,6 +66,7 @@ class Cell:
                 name=dataset.name,
                 hash=dataset.hash,
                 source=dataset.source,
+                location=self._location(),
                 credit=dataset.credit,
                 target=dataset.target,
                 n_rows=len(dataset),

@@ -44,7 +44,8 @@ class Plan:
     @property
     def reading_options(self) -> ReadingOptions:
         data = tuple(dict.fromkeys(cell.dataset.hash for cell in self.cells))
-        return ReadingOptions(self.config.against, self.config.interval, data)
+        ids = tuple(cell.info.id for cell in self.cells)
+        return ReadingOptions(self.config.against, self.config.interval, data, (ids,))
 
 
 def plan(jobs: list[Job], draw: Draw = draw_splits) -> Plan:

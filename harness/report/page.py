@@ -12,7 +12,7 @@ from harness.report.sections.across import across_section
 from harness.report.sections.answer import answer_section
 from harness.report.sections.axes import axes_section
 from harness.report.sections.cautions import cautions_section
-from harness.report.sections.dataset import dataset_sections
+from harness.report.sections.dataset import dataset_sections, superseded_section
 from harness.report.sections.reproduce import reproduce_section
 from harness.results.files import write_atomically
 from harness.results.record import Result, StudyRecord
@@ -55,10 +55,11 @@ def _sections(study: StudyRecord, groups: list[Comparison]) -> list[Section]:
     sections = [
         answer_section(study, groups),
         across_section(groups),
-        *dataset_sections(groups),
+        *dataset_sections(current(groups)),
         axes_section(groups),
         cautions_section(current(groups)),
         reproduce_section(study, groups),
+        superseded_section(groups),
     ]
     return [section for section in sections if section.blocks]
 

@@ -77,7 +77,8 @@ def _study_1(study: Content) -> Content:
     """Method 1 did not record which command gave which Cell."""
     everything = dict.fromkeys(study.get("commands", []), study.get("cell_ids", []))
     study["cells_by_command"] = everything | study.get("cells_by_command", {})
-    study["reading_options"] = study.pop("judging", {})
+    commands = [study["cells_by_command"][each] for each in study.get("commands", [])]
+    study["reading_options"] = study.pop("judging", {}) | {"commands": commands}
     return study
 
 

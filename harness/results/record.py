@@ -25,6 +25,7 @@ class DatasetInfo(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     hash: str
     source: str
+    location: str = ""  # a digest of a file's absolute path
     credit: str
     target: str
     n_rows: int
@@ -187,6 +188,7 @@ class ReadingOptions(msgspec.Struct, frozen=True):
     against: str | None = None
     interval: Literal["calibrated", "corrected_t"] = "calibrated"
     data_order: tuple[str, ...] = ()  # hashes of the Study's data; the one run last comes last
+    commands: tuple[tuple[str, ...], ...] = ()  # the Cell ids of each; the one run last comes last
 
 
 class StudyRecord(Stored, frozen=True, kw_only=True):

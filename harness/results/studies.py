@@ -4,22 +4,30 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from harness.results.record import StudyRecord
+from harness.results.record import ReadingOptions, StudyRecord
 
 
 def merged(old: StudyRecord, new: StudyRecord) -> StudyRecord:
     """Where they disagree, as on whether a Cell was removed, `new` holds."""
-    latest, present = new.reading_options.data_order, set(new.cell_ids)
-    data_order = (*(each for each in old.reading_options.data_order if each not in latest), *latest)
+    present = set(new.cell_ids)
     both = StudyRecord(
         name=new.name,
         cell_ids=list(dict.fromkeys([*old.cell_ids, *new.cell_ids])),
         commands=list(dict.fromkeys([*old.commands, *new.commands])),
         cells_by_command=old.cells_by_command | new.cells_by_command,
         removed=[each for each in old.removed if each not in present],
-        reading_options=replace(new.reading_options, data_order=data_order),
+        reading_options=_in_order(old.reading_options, new.reading_options),
     )
     return without(both, new.removed) if new.removed else both
+
+
+def _in_order(old: ReadingOptions, new: ReadingOptions) -> ReadingOptions:
+    """What both have takes its later place."""
+    return replace(
+        new,
+        data_order=(*(x for x in old.data_order if x not in new.data_order), *new.data_order),
+        commands=(*(x for x in old.commands if x not in new.commands), *new.commands),
+    )
 
 
 def without(study: StudyRecord, cell_ids: Collection[str]) -> StudyRecord:

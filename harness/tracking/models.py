@@ -1,6 +1,8 @@
 """MLflow's side of a saved model: its folder, its place beside a run, and its URIs."""
 
+import json
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.errors import InputError
+from harness.results.cell_names import axes_label
 from harness.results.record import Result
 from harness.results.secrets import redact
 from harness.results.workspace import Workspace
@@ -15,6 +18,8 @@ from harness.tracking.failures import explained
 from harness.tracking.importing import import_mlflow
 from harness.tracking.store import open_client
 from harness.tracking.tracker import Tracker
+
+_VERSIONS_TAG = "mlflow.modelVersions"  # without it, a model's page says "Not registered"
 
 
 def write_model(
@@ -67,12 +72,15 @@ class ModelLog:
         if run_id is None:
             raise InputError("the Cell has no run there")
         tags = {"cell_id": result.cell.id}
+        # MLflow bars some characters from a model's name, and it must fit in a URI.
+        name = re.sub(
+            r"[\s/:.%\"'?#]+", "-", f"{result.cell.dataset.name} {axes_label(result.cell)}"
+        )
         model_id = client.create_logged_model(
-            self._tracker.experiment_id, "model", run_id, tags, params
+            self._tracker.experiment_id, name[-200:], run_id, tags, params
         ).model_id
         with _as_default_store(client.tracking_uri):
             client.log_model_artifacts(model_id, str(folder))
-        # `runs:/RUN/model` means the output with the highest step.
         step = len(client.get_run(run_id).outputs.model_outputs)
         client.log_outputs(run_id, [entities.LoggedModelOutput(model_id, step)])
         now = int(time.time() * 1000)
@@ -90,11 +98,14 @@ class ModelLog:
         except import_mlflow().MlflowException as error:
             if error.error_code not in ("RESOURCE_ALREADY_EXISTS", "ALREADY_EXISTS"):
                 raise
-        run_id = client.get_logged_model(model_id).source_run_id
+        logged = client.get_logged_model(model_id)
         with _as_default_store(client.tracking_uri):
             made = client.create_model_version(
-                name, f"models:/{model_id}", run_id, model_id=model_id
+                name, f"models:/{model_id}", logged.source_run_id, model_id=model_id
             )
+        versions = json.loads(logged.tags.get(_VERSIONS_TAG, "[]"))
+        versions.append({"name": name, "version": made.version})
+        client.set_logged_model_tags(model_id, {_VERSIONS_TAG: json.dumps(versions)})
         return f"models:/{name}/{made.version}"
 
 
@@ -108,11 +119,23 @@ def download_model(model_uri: str, workspace: Workspace, uri: str | None, folder
         )
     mlflow = import_mlflow()
     try:
-        store = open_client(workspace, uri).tracking_uri if needs_store else uri
+        store, source = uri, model_uri
+        if needs_store:
+            client = open_client(workspace, uri)
+            store, source = client.tracking_uri, _latest_of_run(client, model_uri)
         with _as_default_store(store):
-            return Path(mlflow.artifacts.download_artifacts(model_uri, dst_path=str(folder)))
+            return Path(mlflow.artifacts.download_artifacts(source, dst_path=str(folder)))
     except Exception as error:  # each kind of store has errors of its own
         raise InputError(f"Cannot get {redact(model_uri)}: {explained(error, uri)}.") from error
+
+
+def _latest_of_run(client: Any, model_uri: str) -> str:
+    """`runs:/RUN/model` means the run's latest model, whatever its name. Other URIs stay."""
+    if found := re.fullmatch(r"runs:/+(\w+)/model/?", model_uri):
+        outputs = client.get_run(found[1]).outputs
+        if outputs and outputs.model_outputs:
+            return f"models:/{max(outputs.model_outputs, key=lambda each: each.step).model_id}"
+    return model_uri
 
 
 @contextmanager

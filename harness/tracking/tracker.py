@@ -1,9 +1,10 @@
 """Mirrors Results in MLflow: one experiment per Study, one flat run per Cell."""
 
 import json
-import re
+import math
 import textwrap
 import time
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -20,6 +21,7 @@ from harness.results.record import Result, StudyRecord
 from harness.results.workspace import Workspace
 from harness.tracking.attachments import DESCRIPTION, RESULT_ARTIFACT, Attachments
 from harness.tracking.importing import import_mlflow
+from harness.tracking.keys import key_for, plain
 from harness.tracking.store import open_client, search_runs
 
 # Without it the UI opens an experiment on its pages for language models, which are empty.
@@ -27,6 +29,7 @@ _AS_MODEL_TRAINING = {"mlflow.experimentKind": "custom_model_development"}
 OLD_DATA_TAG = "superseded_data"  # its Cell's latest run, but of older data or an older method
 _ADDITIONS = "additions"
 _CONFLICTS = 3
+_LONGEST_PARAM = 6000
 _FEW = 20  # up to this many runs are looked up one by one, and more in one listing
 
 
@@ -112,12 +115,24 @@ class Tracker:
                     self.client.delete_experiment(self.experiment_id)
 
     def rename(self, new_name: str) -> None:
-        """Even a deleted experiment holds on to its name. Then the runs move by being published."""
+        """If an experiment of that name is in use, the runs join it by being published anew."""
         with self._workspace.lock("mlflow"):
             experiment = self.client.get_experiment_by_name(self._study)
-            is_active = experiment and experiment.lifecycle_stage == "active"
-            if is_active and not self.client.get_experiment_by_name(new_name):
-                self.client.rename_experiment(experiment.experiment_id, new_name)
+            if not experiment or experiment.lifecycle_stage != "active":
+                return
+            holder = self.client.get_experiment_by_name(new_name)
+            if holder and holder.lifecycle_stage == "active":
+                self._workspace.warn(
+                    f"MLflow already has an experiment '{new_name}', so the Cells get new runs "
+                    f"there. Notes and models stay with the deleted runs of '{self._study}'."
+                )
+                return
+            if holder:  # even a deleted experiment holds on to its name, and cannot be renamed
+                self.client.restore_experiment(holder.experiment_id)
+                aside = f"{new_name} (removed, {holder.experiment_id})"
+                self.client.rename_experiment(holder.experiment_id, aside)
+                self.client.delete_experiment(holder.experiment_id)
+            self.client.rename_experiment(experiment.experiment_id, new_name)
 
     def run_id(self, result: Result) -> str | None:
         """Of the Result's current run, or None if it is not published."""
@@ -152,12 +167,13 @@ class Tracker:
     def _publish(self, run: Run, existing: list[Any]) -> None:
         result = run.result
         if not _standing_for(result, existing):
-            existing = [*existing, self._create(run)]
+            existing = [*existing, self._create(run, _under_other_names(result, existing))]
             if self._is_shared:  # no lock keeps another workspace from doing the same
                 existing = self._runs_of(result)
         current, *twins = _standing_for(result, existing)
         if current.data.tags["status"] == result.status:
             self._update(current, run)
+        renamed = _under_other_names(result, existing)
         for found in existing:
             if (found.data.tags.get(OLD_DATA_TAG) == "true") != (run.old_data and found is current):
                 self._mark_data(found, run, is_old=run.old_data and found is current)
@@ -167,20 +183,26 @@ class Tracker:
             )
             if found is not current and found.info.status == "RUNNING":
                 self.client.set_terminated(run_id, "KILLED", found.info.start_time)
-            if found in twins:
+            if found in twins or (found in renamed and not self._has_models(found)):
                 self.client.delete_run(run_id)
                 continue
             for key, value in (("superseded", superseded), ("method", str(result.cell.method))):
                 if found.data.tags.get(key) != value:
                     self.client.set_tag(run_id, key, value)
 
+    def _has_models(self, found: Any) -> bool:
+        outputs = self.client.get_run(found.info.run_id).outputs
+        return bool(outputs and outputs.model_outputs)
+
     def _mark_data(self, found: Any, run: Run, is_old: bool) -> None:
         self.client.set_tag(found.info.run_id, OLD_DATA_TAG, str(is_old).lower())
         self.client.update_run(found.info.run_id, name=run.name)
 
-    def _create(self, run: Run) -> Any:
-        cell = run.result.cell
-        tags = {"cell_id": cell.id, "fingerprint": cell.fingerprint, "status": run.result.status}
+    def _create(self, run: Run, forerunners: list[Any]) -> Any:
+        """It takes over the notes and tags that people gave its forerunners."""
+        cell, not_theirs = run.result.cell, ("mlflow.runName", OLD_DATA_TAG)
+        tags = {k: v for x in forerunners for k, v in x.data.tags.items() if k not in not_theirs}
+        tags |= {"cell_id": cell.id, "fingerprint": cell.fingerprint, "status": run.result.status}
         tags |= {"method": str(cell.method), "superseded": "false"}
         tags |= {f"version.{library}": version for library, version in cell.versions.items()}
         finished = int(datetime.fromisoformat(run.result.finished).timestamp() * 1000)
@@ -201,12 +223,19 @@ class Tracker:
             self.client.set_tag(found.info.run_id, _ADDITIONS, run.additions)
         # The difference from the tree can arrive later. Seconds differ between workspaces.
         changed = [
-            self._mlflow.entities.Metric(_key(key), value, int(time.time() * 1000), 0)
+            self._mlflow.entities.Metric(key_for(key), value, int(time.time() * 1000), 0)
             for key, value in run.metrics.items()
-            if found.data.metrics.get(_key(key)) != value and "seconds" not in key
+            if found.data.metrics.get(key_for(key)) != value and "seconds" not in key
+        ]
+        # MLflow deletes no metric, so one that an earlier release mixed up can only be blanked.
+        mixed_up = {key for key, count in Counter(map(plain, run.metrics)).items() if count > 1}
+        changed += [
+            self._mlflow.entities.Metric(key, math.nan, int(time.time() * 1000), 0)
+            for key in mixed_up - run.metrics.keys()
+            if not math.isnan(found.data.metrics.get(key, math.nan))
         ]
         if changed:
-            self.client.log_batch(found.info.run_id, changed)
+            self.client.log_batch(found.info.run_id, changed, tags=self._true_names(run))
         folder = url2pathname(urlsplit(found.info.artifact_uri).path)
         if not self._is_shared and not Path(folder, RESULT_ARTIFACT).exists():
             self._upload(found.info.run_id, run.result)
@@ -215,12 +244,15 @@ class Tracker:
         entities, result = self._mlflow.entities, run.result
         run_id, when, dataset = found.info.run_id, found.info.start_time, result.cell.dataset
         tags = {_ADDITIONS: run.additions, DESCRIPTION: _description(result)}
-        params = {_key(key): value[:6000] for key, value in run.params.items()}
+        params = {key_for(key): value[:_LONGEST_PARAM] for key, value in run.params.items()}
         self.client.log_batch(
             run_id,
-            metrics=[entities.Metric(_key(k), value, when, 0) for k, value in run.metrics.items()],
+            metrics=[
+                entities.Metric(key_for(k), value, when, 0) for k, value in run.metrics.items()
+            ],
             params=[entities.Param(k, v) for k, v in params.items() if k not in found.data.params],
-            tags=[entities.RunTag(key, value) for key, value in tags.items() if value],
+            tags=[entities.RunTag(key, value) for key, value in tags.items() if value]
+            + self._true_names(run),
         )
         self._log_series(found, run)
         source = json.dumps({"tags": {"source": dataset.source, "credit": dataset.credit}})
@@ -231,10 +263,15 @@ class Tracker:
         status = "FAILED" if result.status == "failed" else "FINISHED"
         self.client.set_terminated(run_id, status, when + _milliseconds(result))
 
+    def _true_names(self, run: Run) -> list[Any]:
+        """A metric whose key is not its name has a tag of that key, which holds the name."""
+        changed = (name for name in run.metrics if key_for(name) != name)
+        return [self._mlflow.entities.RunTag(key_for(name), name[:5000]) for name in changed]
+
     def _log_series(self, found: Any, run: Run) -> None:
         """With a fixed time, MLflow keeps a point that is logged twice only once."""
         points = [
-            self._mlflow.entities.Metric(_key(key), value, found.info.start_time, step)
+            self._mlflow.entities.Metric(key_for(key), value, found.info.start_time, step)
             for key, values in run.series.items()
             for step, value in enumerate(values)
         ]
@@ -253,11 +290,27 @@ def _standing_for(result: Result, runs: list[Any]) -> list[Any]:
 
     A failure gives way to a success with the same code, which another workspace may have had.
     """
-    same_code = [run for run in runs if run.data.tags.get("fingerprint") == result.cell.fingerprint]
+    renamed = _under_other_names(result, runs)
+    alike = [run for run in _of_same_code(result, runs) if run not in renamed]
     for status in ("ok", result.status):
-        if found := [run for run in same_code if run.data.tags.get("status") == status]:
+        if found := [run for run in alike if run.data.tags.get("status") == status]:
             return found
     return []
+
+
+def _of_same_code(result: Result, runs: list[Any]) -> list[Any]:
+    return [run for run in runs if run.data.tags.get("fingerprint") == result.cell.fingerprint]
+
+
+def _under_other_names(result: Result, runs: list[Any]) -> list[Any]:
+    """A run's params and its dataset cannot be changed, so renamed data takes a new run."""
+    name = result.cell.dataset.name
+    return [
+        run
+        for run in _of_same_code(result, runs)
+        if run.data.tags.get("status") == result.status
+        and run.data.params.get("dataset", name) not in (name, name[:_LONGEST_PARAM])
+    ]
 
 
 def _milliseconds(result: Result) -> int:
@@ -270,8 +323,3 @@ def _description(result: Result) -> str:
     """The reason as a code block of Markdown, so that the names in it stay text."""
     lines = textwrap.wrap(result.reason, 72, max_lines=60, break_on_hyphens=False)
     return "\n".join(f"    {line}" for line in lines)
-
-
-def _key(name: str) -> str:
-    """One key that MLflow dislikes would reject the whole batch."""
-    return re.sub(r"[^\w .-]", "_", name)[:250]

@@ -28,6 +28,7 @@ def answers(groups: list[Comparison]) -> list[Answer]:
     tasks = {type(panel.members[0].cell.task) for panel in overall}
     answered = [group for group in poolable(groups) if type(group.cell.task) in tasks]
     alone = [group for group in current(groups) if group not in answered]
+    alone.sort(key=lambda group: -group.last_command)
     return [*overall.values(), *map(dataset_answer, alone)]
 
 

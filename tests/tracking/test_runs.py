@@ -1,16 +1,18 @@
 """What a run says, what reading leaves alone, and the few uses of MLflow's inner parts."""
 
 import json
+import math
 import sqlite3
 from contextlib import closing
 from datetime import datetime
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from harness.results.record import ReadingOptions
+from harness.results.record import Importance, ReadingOptions
 from harness.results.workspace import Workspace
 from harness.tracking.attachments import DESCRIPTION, download, repository
 from harness.tracking.models import ModelLog
@@ -67,6 +69,59 @@ def test_a_reason_stays_text_and_a_users_own_description_stays(infeasible, works
     assert client.get_run(run_id).data.tags[DESCRIPTION] == "My **note**"
 
 
+def test_each_columns_importance_has_its_own_key_and_its_true_name(finished, workspace):
+    names = ["price ($)", "price (€)", "कि", "की", "x" * 300 + "a", "x" * 300 + "b", "plain"]
+    losses = dict(zip(names, np.linspace(0.1, 0.7, 7), strict=True))
+    found = Importance(columns=names, losses=np.array([*losses.values()]), variances=np.zeros(7))
+    result = replace(finished, folds=[replace(fold, importance=found) for fold in finished.folds])
+    tracker = published(workspace, [result])
+    tracker.client.log_metric(tracker.run_id(result), "importance_price ___", 0.2)  # as released
+    for _ in range(2):
+        tracker.publish(as_runs([result], ReadingOptions()))
+        data = tracker.client.get_run(tracker.run_id(result)).data
+        shown = {data.tags.get(k, k): v for k, v in data.metrics.items() if "importance_" in k}
+        assert math.isnan(shown.pop("importance_price ___"))
+        assert shown == pytest.approx({f"importance_{name}": losses[name] for name in names})
+
+
+def model_folder(tmp_path):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model" / "MLmodel").write_text("flavors: {}\n")
+    return tmp_path / "model"
+
+
+@pytest.mark.parametrize("has_model", [False, True])
+def test_renamed_data_has_its_new_name_and_its_old_notes(has_model, finished, workspace, tmp_path):
+    tracker = published(workspace, [finished])
+    client, old_id = tracker.client, tracker.run_id(finished)
+    client.set_tag(old_id, DESCRIPTION, "My note")
+    if has_model:
+        log = ModelLog(Workspace(workspace, pytest.fail), "default", None)
+        log.log(model_folder(tmp_path), finished, {}, {})
+    data = replace(finished.cell.dataset, name="flowers")
+    for _ in range(2):
+        published(workspace, [replace(finished, cell=replace(finished.cell, dataset=data))])
+    runs = {run.data.tags["superseded"]: run for run in mlflow_runs(workspace)[1]}
+    assert len(mlflow_runs(workspace)[1]) == len(runs) == 1 + has_model
+    new = runs["false"]
+    assert new.info.run_name.startswith("flowers: ")
+    assert new.data.params["dataset"] == new.inputs.dataset_inputs[0].dataset.name == "flowers"
+    assert new.data.tags[DESCRIPTION] == "My note"
+
+
+def test_a_study_takes_its_runs_to_the_name_of_a_removed_one(finished, harness, workspace):
+    tracker = published(workspace, [finished], "a")
+    published(workspace, [finished], "b")
+    run_id = tracker.run_id(finished)
+    tracker.client.set_tag(run_id, DESCRIPTION, "My note")
+    assert [harness(line).code for line in ("study remove b", "study rename a b", "sync")] == [
+        0
+    ] * 3
+    (run,) = mlflow_runs(workspace, "b")[1]
+    assert (run.info.run_id, run.data.tags[DESCRIPTION]) == (run_id, "My note")
+    assert {each.name for each in tracker.client.search_experiments()} == {"Default", "b"}
+
+
 def test_report_neither_restores_nor_creates_an_experiment(finished, harness, workspace, tmp_path):
     published(workspace, [finished])
     shared, empty = published(tmp_path / "shared", [finished]), tmp_path / "empty"
@@ -93,9 +148,7 @@ def test_a_new_store_names_only_its_own_folder(tmp_path, monkeypatch):
 
 
 def test_no_table_of_a_moved_store_names_the_old_folder(finished, tmp_path):
-    first, model = tmp_path / "first-home", tmp_path / "model"
-    model.mkdir()
-    (model / "MLmodel").write_text("flavors: {}\n")
+    first, model = tmp_path / "first-home", model_folder(tmp_path)
     published(first, [finished])
     log = ModelLog(Workspace(first, pytest.fail), "default", None)
     log.register(log.log(model, finished, {}, {"nested_error": 0.5}), "mine")
@@ -118,12 +171,16 @@ def test_an_experiments_own_folder_takes_and_gives_files(finished, workspace, tm
 
 @pytest.mark.slow
 def test_mlflows_pages_show_a_studys_runs_and_compare_them(
-    finished, infeasible, workspace, harness, started, page
+    finished, infeasible, workspace, harness, started, page, tmp_path
 ):
     assert harness(f"dataset=wine kernel=linear,rbf {QUICK} -m").code == 0
     published(workspace, [finished, infeasible], "my study")
+    log = ModelLog(Workspace(workspace, pytest.fail), "my study", None)
+    model_id = log.log(model_folder(tmp_path), finished, {}, {})
+    log.register(model_id, "my-svm")
     port = free_port()
-    address = started(f"ui --port {port}").stderr.readline().split()[3]
+    printed = started(f"ui --port {port}").stderr
+    address, way_back = printed.readline().split()[3], printed.readline().split("'")[1]
     # MLflow's assistant would look for language models.
     server = f"http://{HOST}:{port}/"
     page.route(lambda url: not url.startswith(server) or "/assistant" in url, lambda r: r.abort())
@@ -134,6 +191,15 @@ def test_mlflows_pages_show_a_studys_runs_and_compare_them(
     description = page.locator("pre", has_text="No margin between")
     assert description.inner_text().split() == MARKUP.split()
     assert description.locator("b, a, em, div").count() == 0
+
+    page.get_by_text(way_back, exact=True).click()
+    experiment = address.partition("/runs")[0]
+    page.goto(f"{experiment}/models/{model_id}")
+    page.reload()  # the choice outlasts the page, with no query to hold it
+    page.get_by_role("link", name="Runs", exact=True).wait_for()
+    page.get_by_role("link", name="my-svm").wait_for()
+    assert "iris-majority" in page.locator("body").inner_text()
+    assert "Not registered" not in page.locator("body").inner_text()
 
     runs = [run.info for run in mlflow_runs(workspace)[1]]
     ids = {"runs": [run.run_id for run in runs], "experiments": [runs[0].experiment_id]}

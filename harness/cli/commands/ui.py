@@ -63,6 +63,10 @@ def main(arguments: list[str]) -> int:
     if server.poll() is None:
         address = _run_table(f"http://{HOST}:{options.port}", study.name)
         err.print(f"MLflow is at {address} (Ctrl-C stops it).")
+        err.print(
+            "If a click takes you to its empty GenAI view, choose 'Model training' at the top "
+            "left. The browser remembers that."
+        )
     if code := server.wait():
         raise InputError(f"MLflow's server ended with exit code {code}. See {log}.")
     return 0

@@ -23,7 +23,7 @@ def answer_section(study: StudyRecord, groups: list[Comparison]) -> Section:
     if unscored := sum(len(group.results) - len(group.scored) for group in latest):
         gaps.append(f"{counted(unscored, 'Cell')} without a score (see Warnings)")
     if earlier := sum(len(group.results) for group in groups if group.is_superseded):
-        gaps.append(f"{counted(earlier, 'Cell')} that later data or a later method superseded")
+        gaps.append(f"{counted(earlier, 'Cell')} that a later command superseded")
     if gaps:
         blocks.append(Text(f"This leaves out {' and '.join(gaps)}.", "note"))
     blocks += _older_methods(latest)

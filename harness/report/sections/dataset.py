@@ -55,6 +55,15 @@ def dataset_sections(groups: list[Comparison]) -> list[Section]:
     return sections
 
 
+def superseded_section(groups: list[Comparison]) -> Section:
+    blocks: list[Block] = []
+    for group in (group for group in groups if group.is_superseded):
+        answer = answer_blocks(dataset_answer(group))
+        details = _details(group, with_figures=False)
+        blocks.append(Group([Text(_facts(group), "note"), *answer, *details], group.title))
+    return Section("Superseded Results", blocks)
+
+
 def _facts(group: Comparison) -> str:
     data = group.cell.dataset
     facts = shape_facts(group.cell, with_target=True)

@@ -1,6 +1,6 @@
 """What it takes to get the same numbers again."""
 
-from harness.analysis.comparison import Comparison
+from harness.analysis.comparison import Comparison, current
 from harness.phrases import counted, listed, shown
 from harness.report.blocks import Block, Code, Group, Heading, Section, TableBlock, Text, Value
 from harness.report.methods import methods
@@ -17,7 +17,7 @@ def reproduce_section(study: StudyRecord, groups: list[Comparison]) -> Section:
         text = f"The commands also give {counted(count, 'Cell')} that the study no longer has."
         blocks.append(Text(text, "note"))
     if cells:
-        blocks += [Heading("Methods"), Text(methods(groups)), _grids(groups)]
+        blocks += [Heading("Methods"), Text(methods(current(groups))), _grids(current(groups))]
         blocks += [Heading("Data"), _data(groups), Heading("Versions"), Text(_versions(cells))]
     return Section("How to reproduce", blocks)
 
