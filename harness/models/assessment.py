@@ -13,10 +13,11 @@ from harness.analysis.statistics.estimates import Interval
 from harness.analysis.statistics.intervals import score_interval
 from harness.analysis.statistics.scorecard import Scorecard
 from harness.arrays import Floats, Ints
-from harness.data.files.new_rows import new_rows
+from harness.data.tables.amounts import SHARE
 from harness.data.tables.class_labels import read_labels
 from harness.data.tables.dependence.choice import choose_dependence
 from harness.data.tables.dependence.likeness import Rows
+from harness.data.tables.features import column_numbers
 from harness.data.tables.no_data_marks import UNDO, as_words, is_mark, repeated_marks
 from harness.data.tables.numeric_target import numeric_target
 from harness.data.tables.relabelling import in_any_case, relabel_advice, spellings_of
@@ -24,7 +25,7 @@ from harness.data.tables.roles import Roles, find_column, items, match_name, wei
 from harness.data.tables.row_weights import checked_weights, weight_notes, with_row_weights
 from harness.data.tables.summaries import describe_summaries, summary_rows
 from harness.data.tables.table import Table, some_of
-from harness.data.tables.values import NOT_AVAILABLE, is_number, spelling_key
+from harness.data.tables.values import NOT_AVAILABLE, is_number, spelling_key, truth_value
 from harness.errors import WARNING, InputError
 from harness.models.row_notes import RowNotes
 from harness.models.saved_model import SavedModel
@@ -86,8 +87,7 @@ def assess(
         table, truth = table.take(labelled), truth[labelled]
     weights = checked_weights(table, weighing)
     notes += on_zeros + weight_notes(weights, weighing)
-    marks = [*model.missing, *items(roles.missing)]
-    rows = new_rows(table, model.columns, [*marks], model.kind, row_notes.conversions)
+    rows = model.read(table, items(roles.missing), row_notes.conversions)
     row_notes.look_at(table, rows, {})
 
     task, parts = _task(model, truth, positive), []
@@ -143,6 +143,8 @@ def _truth(
         found_numbers = numeric_target(table, column, roles, is_categorical=False)
         assert found_numbers
         numbers = found_numbers[0]
+        if column_numbers(table, column, items(roles.missing))[0].unit in ("%", SHARE):
+            numbers = _as_in_training(numbers, model)
         if model.target_marks is None:
             return numbers
         is_missing = is_mark(numbers, [*model.target_marks, *repeated_marks(column, numbers)])
@@ -174,6 +176,14 @@ def _truth(
     return np.asarray(found.fill_null(-1))
 
 
+def _as_in_training(percentages: Floats, model: SavedModel) -> Floats:
+    """A sheet stores 50% as 0.5 and a text file as 50. The training targets' size tells which."""
+    assert isinstance(model.pipeline.class_map, TargetScale)
+    learnt = abs(model.pipeline.class_map.in_own_units(np.array([-1.0, 1.0]))).max()
+    found = np.nanpercentile(abs(percentages), 80)
+    return percentages * (100 if 0 < 20 * found < learnt else 0.01 if found > 20 * learnt else 1)
+
+
 def _code(label: str, model: SavedModel) -> int | None:
     """Formats spell numbers and truth values in their own ways: `+1` is `1`, `TRUE` is `True`."""
     if spelling_key(label) in (model.target_marks or ()):
@@ -181,6 +191,8 @@ def _code(label: str, model: SavedModel) -> int | None:
     classes = model.classes
     alike = [label] if label in classes else spellings_of(label, list(classes))
     alike = alike or in_any_case(label, classes, model.case)
-    if not alike and (is_number(label) or label.lower() in ("true", "false")):
+    if not alike and is_number(label):
         alike = [each for each in classes if spelling_key(each) == spelling_key(label)]
+    if not alike and set(map(truth_value, classes)) == {0, 1}:
+        alike = [each for each in classes if truth_value(each) == truth_value(label)]
     return classes.index(alike[0]) if len(alike) == 1 else None

@@ -6,8 +6,7 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from harness.data.files.new_rows import new_rows
-from harness.data.tables.roles import Marks, match_names
+from harness.data.tables.roles import match_names
 from harness.data.tables.summaries import summary_rows
 from harness.data.tables.table import Table
 from harness.errors import InputError, unknown
@@ -43,8 +42,7 @@ def write_predictions(
     writer, row_notes = csv.writer(file, lineterminator="\n"), RowNotes(model)
     for piece in pieces:
         summaries = summary_rows(piece)  # their words may stand in a numeric column
-        marks: Marks = [*model.missing, *missing, *summaries.values()]
-        rows = new_rows(piece, model.columns, marks, model.kind, row_notes.conversions)
+        rows = model.read(piece, [*missing, *summaries.values()], row_notes.conversions)
         row_notes.look_at(piece, rows, summaries)
         X = model.encode(rows)
         codes, class_scores = model.decide(X)

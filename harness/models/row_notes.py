@@ -28,13 +28,17 @@ class RowNotes:
         self._known = {c.name: c.categories for c in columns if c.categories is not None}
         self._of_reading: dict[str, None] = {}
         self._unseen: dict[str, tuple[int, list[str]]] = {}
-        self._n_empty = 0
+        self._n_rows = self._n_empty = 0
+        self._names = np.array([column.name for column in columns], dtype=object)
+        self._is_empty = np.ones(len(columns), dtype=bool)  # in every piece so far
         self._summaries: str | None = None
         self.conversions: dict[str, list[str]] = {}  # by column, as `new_rows` fills it
 
     def look_at(self, piece: Table, rows: pd.DataFrame, summaries: dict[int, str]) -> None:
         self._of_reading |= dict.fromkeys(piece.notes)
+        self._n_rows += len(rows)
         self._n_empty += int(rows.isna().all(axis=1).sum())
+        self._is_empty &= rows.isna().all().to_numpy()
         self._summaries = describe_summaries(piece, summaries) if summaries else None
         for name, (low, high) in self._ranges.items():
             values = rows[name].to_numpy()  # far is further outside the range than it is wide
@@ -52,6 +56,11 @@ class RowNotes:
 
     def notes(self) -> list[str]:
         notes = [*self._of_reading, *(note for each in self.conversions.values() for note in each)]
+        if self._n_rows and self._is_empty.any():
+            notes.append(
+                f"No row has a value in {some_of(self._names[self._is_empty])}, so the "
+                "predictions rest on the other columns."
+            )
         for name, (count, examples) in self._unseen.items():
             notes.append(
                 f"In {counted(count, 'row')}, column '{name}' has a category that the model never "

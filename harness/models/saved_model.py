@@ -1,7 +1,7 @@
 """What a saved model holds: all that leads from a table of raw rows to labels."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from harness.arrays import Features, Floats
 from harness.data.dataset import Column, Kind, WithDocuments
 from harness.data.files.new_rows import new_rows
 from harness.data.tables.letter_case import Case
+from harness.data.tables.table import Table
 from harness.data.tables.typed import frame_table
 from harness.errors import InputError
 from harness.kernels.kernel import row_blocks
@@ -124,8 +125,16 @@ class SavedModel:
                 )
             yield rows, decision
 
+    def read(
+        self, table: Table, missing: Sequence[str] = (), notes: dict[str, list[str]] | None = None
+    ) -> pd.DataFrame:
+        """Its columns of the table, as training meant them. `missing` adds to its own marks."""
+        # Up to method 2 a sheet's percentages had no unit, so their size cannot tell what it was.
+        ranges = self.ranges if self.method > 2 else None
+        return new_rows(table, self.columns, [*self.missing, *missing], self.kind, notes, ranges)
+
     def encode(self, rows: pd.DataFrame) -> Features:
-        """A Dataset's X, from rows as `new_rows` gives them."""
+        """A Dataset's X, from rows as `read` gives them."""
         if self.kind == "strings":
             return rows.to_numpy(dtype=object, na_value="")
         # An unseen category gets −1, which no training row has, and a missing one stays NaN.
@@ -162,4 +171,4 @@ class SavedModel:
                 X.data[np.isnan(X.data)] = 0
                 return X
             data = pd.DataFrame(data, columns=[column.name for column in self.columns])
-        return self.encode(new_rows(frame_table(data), self.columns, [*self.missing], self.kind))
+        return self.encode(self.read(frame_table(data)))

@@ -72,7 +72,7 @@ def _input_types(dataset: Dataset) -> dict[str, str]:
         return {dataset.columns[0].name: "any"}
     has_fractions = (dataset.X % 1 > 0).any(axis=0)
     return {
-        column.name: "double" if fractional else "any"
+        column.name: "double" if fractional and not column.unit else "any"
         for column, fractional in zip(dataset.columns, has_fractions, strict=True)
     }
 

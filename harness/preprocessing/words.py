@@ -9,6 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from harness.arrays import Bools, Features, Ints
 from harness.data.dataset import Column, WithDocuments
+from harness.preprocessing.scripts import spaced_words
 from harness.preprocessing.step import Step, as_csr
 
 
@@ -20,6 +21,7 @@ class Words(Step):
     ngrams: int
     encoder: Step  # of the other columns, which come first
     vectorizers: list[Any] = field(default_factory=list)
+    any_script: bool = True  # or else the vectorizers split the texts by their own pattern
 
     @property
     def mixes_columns(self) -> bool:
@@ -30,7 +32,8 @@ class Words(Step):
             self.encoder.fit_transform(rows.X[:, ~self.is_text], y)
         texts = self._texts(rows)
         self.vectorizers = [
-            TfidfVectorizer(sublinear_tf=True, ngram_range=(1, self.ngrams)) for _ in texts
+            TfidfVectorizer(sublinear_tf=True, ngram_range=(1, self.ngrams), token_pattern=r"\S+")
+            for _ in texts
         ]
         pairs = zip(self.vectorizers, texts, strict=True)
         return self._joined(rows, [each.fit_transform(own) for each, own in pairs])
@@ -51,7 +54,8 @@ class Words(Step):
         return self.encoder.units([column for column in inputs if not column.is_text])
 
     def _texts(self, rows: WithDocuments) -> list[list[str]]:
-        return [rows.texts(position) for position in self.is_text.nonzero()[0].tolist()]
+        texts = [rows.texts(position) for position in self.is_text.nonzero()[0].tolist()]
+        return list(map(spaced_words, texts)) if self.any_script else texts
 
     def _joined(self, rows: WithDocuments, words: list[Any]) -> Features:
         others = [] if self.is_text.all() else [self.encoder.transform(rows.X[:, ~self.is_text])]

@@ -97,6 +97,7 @@ def _model_1(model: Content) -> Content:
     lacked_by_part: dict[str, Content] = {
         "column": {"unit": None, "is_text": False, "origin": None} | read_as_written,
         "pipeline": {"cut": None},
+        "words": {"any_script": False},
     }
     parts: Content = _each_part(model, lambda part: lacked_by_part.get(part[PART], {}) | part)
     return lacked | parts | {"method": 2 if "positive" in model else 1}

@@ -183,3 +183,68 @@ def test_leaving_one_out_of_24_rows():
     line = f"dataset=file dataset.path={FOLDER}/small24.csv cv.outer=24 C=1 kernel.gamma=0.5"
     found = result(line)
     assert (len(found.folds), mean_score(found)) == (24, pytest.approx(2 / 24))
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "shape"),
+    [
+        ("twin-names.rds", {}, (60, 2)),
+        ("ts-column.rds", {}, (60, 3)),
+        ("scaled-column.rds", {}, (60, 2)),
+        ("matrix-column.rds", {}, (60, 6)),
+        ("with-a-function.RData", {}, (60, 2)),
+        ("workspace.RData", {}, (30, 1)),  # beside a compiled function, a formula and a model
+        ("version-4.mat", {}, (60, 3)),
+        ("trailing-comma.arff", {}, (40, 2)),
+        ("far-format.xlsx", {}, (60, 2)),
+        ("notes-across-cells.xlsx", {"target": "state"}, (30, 4)),
+        ("year-9999.csv", {}, (60, 1)),
+        ("mac-roman.csv", {}, (40, 2)),
+    ],
+)
+def test_every_row_and_feature_is_found(name, keys, shape):
+    dataset = read(name, **keys)
+    assert (dataset.X.shape, len(dataset.classes)) == (shape, 2)
+    assert not np.isnan(dataset.X).any()
+
+
+@pytest.mark.parametrize("target", ["Renter", 10])
+def test_a_survey_with_boxes_to_tick(target):
+    dataset = read("survey-tick-all.csv", target=target)
+    assert (dataset.X.shape, dataset.classes) == ((40, 8), ("No", "Yes"))
+    assert [column.name for column in dataset.columns[2:4]] == ["Toaster", "Blender"]
+    assert np.isnan(dataset.X[0, 1:]).tolist() == [False, True, True, False, False, True, True]
+
+
+def test_a_quote_in_an_attributes_name():
+    assert read("escaped-name.arff").columns[1].name == "Parkinson's score"
+
+
+def test_durations_past_a_day_and_64_bit_integers():
+    assert read("long-durations.sav").X[:, 2].max() == 694_232
+    big = read("integer64.rds").X[:, 2]
+    assert 1_000 <= big.min() < big.max() <= 5_000
+
+
+def test_each_column_of_r_is_read_or_named():
+    dataset = read("columns.rds", time="wait")
+    columns = dict(zip((column.name for column in dataset.columns), dataset.X.T, strict=True))
+    np.testing.assert_array_equal(columns["big"][:4], [-1, -5, np.nan, 1028])
+    np.testing.assert_array_equal(columns["grade"][:3], [1, 0, np.nan])
+    assert {"nested.p", "nested.q", "curve.1", "curve.2", "series"} < columns.keys()
+    assert dict(dataset.left_out).keys() == {"wait", "until", "tags", "seen", "cube", "words"}
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "n_times"),
+    [
+        ("time-as-index.csv", {"target": "warmth"}, 80),
+        ("compact-stamp.csv", {"target": "warmth", "time": "stamp"}, 60),
+        ("year-month-columns.csv", {"target": "sold", "time": "[year,month]"}, 48),
+        ("year-month-columns.csv", {"target": "sold", "time": "[month,year]"}, 48),
+        ("year-9999.csv", {"time": "end"}, 60),
+    ],
+)
+def test_times_order_the_rows(name, keys, n_times):
+    times = read(name, **keys).times
+    assert (len(times), (np.diff(times) > 0).all()) == (n_times, True)

@@ -162,7 +162,7 @@ def test_an_accent_far_into_the_file(load, monkeypatch, encoding):
     if encoding == "utf-8":
         assert load(content, target="kind").classes == ("café", "tea")
     else:
-        with pytest.raises(InputError, match=r"dataset\.encoding=cp1252"):
+        with pytest.raises(InputError, match=r"Save it as UTF-8.*dataset\.encoding"):
             load(content, target="kind")
     assert load(content, target="kind", encoding=encoding).classes == ("café", "tea")
 
@@ -289,3 +289,18 @@ def test_random_tables_in_other_formats_read_back(load, monkeypatch, frame, form
         table = {"relation": "r", "attributes": attributes, "data": frame.to_numpy().tolist()}
         file.write(arff.dumps(table).encode())
     assert_reads_back(load(file.getvalue(), target="kind", na_label="class"), frame)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "labels"),
+    [
+        ("cp1251", ("берёза", "сосна")),
+        ("cp1253", ("βελανιδιά", "πεύκο")),
+        ("cp1252", ("niño", "señor")),
+        ("cp1252", ("São Paulo", "città")),
+        ("cp1252", ("Tromsø", "Århus")),
+    ],
+)
+def test_a_code_page_needs_no_key(load, encoding, labels):
+    rows = "".join(f"{k / 7:.2f};{labels[k % 2]}\r\n" for k in range(40))
+    assert load(f"size;class\r\n{rows}".encode(encoding)).classes == labels

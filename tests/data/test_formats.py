@@ -59,7 +59,7 @@ def test_a_far_off_cell_is_refused_before_the_sheet_is_loaded(load):
     book, file = openpyxl.Workbook(), io.BytesIO()
     book.active["A1"] = book.active["XFD1048576"] = 1
     book.save(file)
-    with pytest.raises(InputError, match=r"XFD1048576.*past the limit"):
+    with pytest.raises(InputError, match=r"row 1,048,576.*past the limit"):
         load(file.getvalue())
 
 

@@ -67,6 +67,8 @@ def test_a_file_with_marks_is_read_as_if_they_were_declared(name, target, mark):
         (AGES % 5 + 1, [77, 88, 99]),
         (AGES % 5 + 1, [-9, -8, -7]),
         (AGES, [-999, -666]),
+        (AGES, [-9, -1]),
+        (AGES % 5, [-9, -8, -2, -1]),
         (NORMAL, [-999.25]),
         (AGES * 1000, [-999]),
         (AGES * 20, [-200]),

@@ -17,7 +17,12 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 from harness import benchmark
-from tests.support import mean_score, result
+from harness.data.dataset import WithDocuments
+from harness.models.plain_data import restored
+from harness.preprocessing.scripts import spaced_words
+from harness.results.migrate import PART, migrated
+from tests.data.test_awkward import FOLDER
+from tests.support import dataset, mean_score, result
 
 SHUFFLED = StratifiedKFold(5, shuffle=True, random_state=0)
 RNG = np.random.default_rng(0)
@@ -96,3 +101,39 @@ def test_from_a_file_to_a_model_that_takes_raw_text(harness, tmp_path, monkeypat
     )
     new.to_csv("new.csv", index=False)
     assert harness("predict model new.csv").out.split()[:3] == ["prediction", "1", "0"]
+
+
+@pytest.mark.parametrize("name", ["words-hindi.csv", "words-chinese.csv"])
+def test_topics_in_other_scripts_are_told_apart(name):
+    keys = f"dataset=file dataset.path={FOLDER / name} dataset.target=topic dataset.text=text"
+    assert mean_score(result(f"{keys} kernel=linear")) <= 0.05
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("चाय में रोटी।", "चाय में रोटी"),
+        ("சோறு, பால்!", "சோறு பால்"),
+        ("می\u200cروم خانه", "می\u200cروم خانه"),
+        ("米饭。好", "米 饭 米饭 好"),
+        ("ｺｰﾋｰとPC", "コ ー ヒ ー と コー ーヒ ヒー ーと PC"),
+        ("น้ำ", "น้ํ า น้ํา"),
+        ("cafe\u0301 a|b 3.14", "café 14"),
+    ],
+)
+def test_words_in_any_script(text, words):
+    assert spaced_words([text]) == [words]
+
+
+def test_english_has_scikit_learns_words():
+    texts = dataset("austen").documents.tolist()
+    split = CountVectorizer(lowercase=False).build_analyzer()
+    assert [each.split() for each in spaced_words(texts)] == list(map(split, texts))
+
+
+def test_a_model_of_the_first_format_keeps_its_way_of_splitting():
+    vectorizer = TfidfVectorizer().fit(["好吃米饭 rice", "银行 bank"])
+    stored = {PART: "words", "is_text": np.array([True]), "vectorizers": [vectorizer]}
+    words = restored(migrated("model", {"step": stored}, 1, 2)["step"])
+    rows = WithDocuments(np.zeros((1, 1)), np.array(["好吃米饭"], dtype=object))
+    assert words.transform(rows).toarray().tolist() == [[0, 0, 1, 0]]

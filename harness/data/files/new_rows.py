@@ -14,19 +14,13 @@ from harness.data.dataset import Column, Kind
 from harness.data.files.dialect import Dialect, chunk_rows
 from harness.data.files.opening import find_file
 from harness.data.files.reading import read_table, read_tables
-from harness.data.tables.amounts import read_amounts
+from harness.data.tables.amounts import SHARE, read_amounts
 from harness.data.tables.letter_case import case_key
 from harness.data.tables.no_data_marks import UNDO, as_words, is_mark
 from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.roles import Marks, items, match_names
 from harness.data.tables.table import Table, some_of
-from harness.data.tables.values import (
-    as_numbers,
-    as_text,
-    is_text,
-    missing_numbers,
-    spelling_key,
-)
+from harness.data.tables.values import as_text, missing_numbers, spelling_key, truth_value
 from harness.errors import InputError
 
 
@@ -76,11 +70,13 @@ def new_rows(
     marks: Marks,
     kind: Kind,
     notes: dict[str, list[str]] | None = None,
+    ranges: Floats | None = None,
 ) -> pd.DataFrame:
     """Exactly `columns`, indexed by each row's 0-based place. No type is guessed.
 
     A numeric column is floats, a categorical one (or the one column of `kind="strings"`) is text,
     and a missing cell is NaN. `notes` gains what was converted, once for each column.
+    `ranges` are the least and the largest training values, which show what bare numbers meant.
     """
     notes = {} if notes is None else notes
     found, missing = _find_columns(table, [column.name for column in columns]), items(marks)
@@ -96,7 +92,8 @@ def new_rows(
         elif kind == "strings" or column.categories is not None:
             texts[column.name] = _categories(table, name, column, missing)
         elif name in table.arrays:
-            numbers[:, position] = _numbers(table, name, column.unit, missing, notes)
+            largest = np.nan if ranges is None else abs(ranges[:, position]).max()
+            numbers[:, position] = _numbers(table, name, column.unit, largest, missing, notes)
         else:
             in_matrix[position] = name
     if in_matrix:
@@ -119,34 +116,59 @@ def new_rows(
 
 
 def _numbers(
-    table: Table, name: str, unit: str | None, missing: list[str], notes: dict[str, list[str]]
+    table: Table,
+    name: str,
+    unit: str | None,
+    largest: float,
+    missing: list[str],
+    notes: dict[str, list[str]],
 ) -> Floats:
-    """In the unit of the training rows. A number in any other unit is refused."""
-    numbers, non_numbers = as_numbers(table, name, missing)
-    if non_numbers.any() and is_text(table.column(name)):
-        amounts = read_amounts(table, name, missing, unit)
-        numbers, non_numbers = amounts.numbers, amounts.unreadable
-        notes.setdefault(name, amounts.notes(table, name))
-    elif unit and np.isfinite(numbers).any():
-        note = f"Column '{name}' has bare numbers, which are taken to be in the model's '{unit}'."
-        notes.setdefault(name, [note])
-    if non_numbers.any():
+    """In the unit of the training rows, whose `largest` number is NaN if it is not known."""
+    # Bare training values show by their size whether 50% is 0.5 or 50, and that 2K is 2000.
+    implied = SHARE if largest <= 2 else "%" if largest <= 100 else None
+    amounts = read_amounts(table, name, missing, unit or implied, largest * (largest >= 1000))
+    numbers, unreadable = amounts.numbers, amounts.unreadable
+    notes.setdefault(name, list(amounts.notes))
+    if unreadable.any() and not largest > 1:  # a flag that was learnt as 1 and 0
+        truths = np.array(
+            [truth_value(str(cell)) for cell in table.column(name).to_pylist()], float
+        )
+        numbers, unreadable = np.fmin(numbers, truths), unreadable & np.isnan(truths)
+    if unreadable.any():
         learnt = f"The model learnt this column in '{unit}'." if unit else ""
-        raise non_number_error(table, {name: non_numbers}, missing, learnt)
+        raise non_number_error(table, {name: unreadable}, missing, learnt)
+    if unit and not amounts.unit and np.isfinite(numbers).any():
+        if unit == "%" and largest > 2 and np.nanmax(abs(numbers)) <= 1 and (numbers % 1 > 0).any():
+            raise InputError(
+                f"Column '{name}' of {table.origin} has no number above 1, and the model learnt it "
+                "in '%'. As 0.5 may mean 50% or 0.5%, write the numbers with their % sign."
+            )
+        note = f"Column '{name}' has bare numbers, which are taken to be in the model's '{unit}'."
+        notes[name] = [note]
     return numbers
 
 
+def _meaning(text: str, is_flag: bool) -> str | float:
+    """Equal for a category's spellings: `TRUE` and `1`, `1,5` and `1.5`, `5%` and `0.05`."""
+    if is_flag and (truth := truth_value(text)) is not None:
+        return truth
+    if isinstance(number := spelling_key(text.removesuffix("%").replace(",", ".")), float):
+        return round(number / 100, 12) if text.endswith("%") else number
+    return spelling_key(text)
+
+
 def _categories(table: Table, name: str, column: Column, missing: Collection[str]) -> Any:
-    """Text, in the model's spelling where formats differ: `TRUE` is `True`, and `1.0` is `1`."""
+    """Text, in the model's spelling where formats differ."""
     raw, known = table.column(name).cast(pa.string()), column.categories or ()
     texts = pc.if_else(
         pc.is_in(raw, pa.array(list(known), pa.string())), raw, as_text(table, name, missing)
     )
+    is_flag = {0, 1} <= set(map(truth_value, known))
     by_key: dict[str | float, list[str]] = {}
     for category in known:
-        by_key.setdefault(spelling_key(category), []).append(category)
+        by_key.setdefault(_meaning(category, is_flag), []).append(category)
     seen = pc.unique(texts.drop_null())
-    alike = [(text, by_key.get(spelling_key(text), [])) for text in seen.to_pylist()]
+    alike = [(text, by_key.get(_meaning(text, is_flag), [])) for text in seen.to_pylist()]
     if column.ignores_case:  # of `hid` and `hId`, only the first is one with `HID`
         alike = [
             (text, [x for x in same if len(same) == 1 or case_key(x) == case_key(text)])

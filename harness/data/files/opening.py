@@ -22,8 +22,8 @@ _COMPRESSIONS: dict[bytes, Callable[[Path], object]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 _SAMPLE_BYTES = 2**25  # bounded, so that `predict` reads any file in bounded memory
-# Other code pages cannot be told from cp1252 by the few words in a table.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# In the few words of a table, chardet takes the accents of Excel's cp1252 for these.
+_LIKE_CP1252 = ("cp1250", "cp1257", "big5", "cp874", "tis-620")
 
 
 def find_file(given: str | Path, key: str) -> Path:
@@ -71,7 +71,10 @@ def check_size(origin: str, path: Path, is_text: bool) -> None:
 def find_encoding(origin: str, path: Path) -> str:
     with open_bytes(path) as file:
         found = chardet.detect(
-            file.read(_SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS
+            file.read(_SAMPLE_BYTES),
+            max_bytes=_SAMPLE_BYTES,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            exclude_encodings=_LIKE_CP1252,
         )
     if found["encoding"] is None:
         raise InputError(

@@ -35,7 +35,7 @@ _SIGNATURES = {
     "stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
     "sas": rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB",
     "r": rb"RD[AXB][23]\r?\n|X\n\0\0\0[\x02\x03]|A\r?\n[23]\r?\n\d{6}\r?\n",
-    "matlab": rb"MATLAB \d\.\d MAT",
+    "matlab": rb"MATLAB \d\.\d MAT|[\0-4]\0{3}.{8}[\0\1]\0{3}.\0{3}[A-Za-z]",  # or version 4
     "numpy": rb"\x93NUMPY",
     "pickle": rb"\x80[\x02-\x05]",
     "other": rb"\(\xb5/\xfd|7z\xbc\xaf|Rar!\x1a|%PDF|\x89|ARROW1\0|SQLite format|.{257}ustar[ \0]",
@@ -74,8 +74,8 @@ def read_tables(
             yield from _read_upright(origin, path, kind, dialect, expected)
     except UnicodeError as error:
         raise InputError(
-            f"{origin} is not all in the encoding that was found or given ({error}). Name the "
-            "right one, as in dataset.encoding=utf-8 or dataset.encoding=cp1252."
+            f"{origin} is not all in the encoding that was found or given ({error}). Save it "
+            "as UTF-8, or name the one that it was saved in as dataset.encoding."
         ) from None
     except (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{origin} is cut off or damaged ({error}). Get a new copy.") from None

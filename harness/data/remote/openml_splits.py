@@ -41,7 +41,7 @@ def task_splits(server: Server, number: int, task: Task, n_rows: int) -> list[Sp
 
 def _read(path: Path) -> list[Split]:
     table = read_table(path, Dialect(format="arff"))
-    frame = pd.DataFrame({name: table.cells[name].to_pandas() for name in table.names})
+    frame = pd.DataFrame({name: table.column(name).to_pandas() for name in table.names})
     splits = []
     for (repeat, fold), part in frame.groupby(["repeat", "fold"]):
         rows = part["rowid"].to_numpy(dtype=np.int64)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.arrays import Bools, Floats, Ints
+from harness.arrays import Ints
 from harness.data.limits import check_limit
 from harness.data.tables.letter_case import case_merges, case_note, declares_levels
 from harness.data.tables.relabelling import merge_spellings, relabel, relabel_advice, renamed
@@ -109,11 +109,12 @@ def _without_missing(table: Table, target: str, labels: Values, roles: Roles) ->
 
 def _missing_words(labels: Values) -> tuple[str, ...]:
     """Among numbers there are more of them, such as the `.` of SAS and Stata."""
-    others = without(pc.unique(labels), (*NO_NUMBER, *NO_VALUE)).drop_null()
-    errors = [mark for mark in NO_VALUE if mark.startswith("#")]
+    blanks = list(filter(NO_VALUE.fullmatch, pc.unique(labels).drop_null().to_pylist()))
+    others = without(pc.unique(labels), (*NO_NUMBER, *blanks)).drop_null()
+    errors = [mark for mark in blanks if mark.startswith("#")]
     if not matches(others, number_pattern(".")).all():
         return (*NOT_AVAILABLE, *errors)
-    return (*NO_NUMBER, *(NO_VALUE if len(others) > 1 else errors))
+    return (*NO_NUMBER, *(blanks if len(others) > 1 else errors))
 
 
 def _one_spelling_each(labels: Values) -> Values:
@@ -150,15 +151,3 @@ def label_notes(
             f"{table.quote(target, alone)}."
         )
     return notes
-
-
-def is_measurement(numbers: Floats, non_numbers: Bools) -> bool:
-    """`numbers` are a target's finite values, and `non_numbers` marks its other cells."""
-    values, n_cells = np.unique(numbers), len(numbers) + int(non_numbers.sum())
-    if len(numbers) < n_cells / 2 or not len(values):
-        return False
-    if (values % 1).any():
-        return len(values) > min(MANY / 2, n_cells / 2)
-    # Many classes are numbered from 0 or 1 with few gaps, and each has several rows.
-    are_codes = values[0] in (0, 1) and values[-1] <= 1.1 * len(values) <= n_cells / 4
-    return len(values) > MANY and not are_codes

@@ -58,7 +58,7 @@ class FeatureSorter:
         if name in self.text:
             self.table.require_usable(name)
             texts = as_text(self.table, name, self.missing)
-            if not matches(texts, r"[\pL\pN_]{2}").any():
+            if not matches(texts, r"[\pL\pN_][\pL\pM\pN_]|\p{Han}|\p{Hangul}").any():
                 raise InputError(f"dataset.text: column '{name}' holds no word.")
             self.used[name] = pd.array(texts, dtype="str")
             return
@@ -126,29 +126,32 @@ class FeatureSorter:
             return None
         if table.typed and is_text(array) and len(pc.unique(array)) <= min(MANY, len(array) / 2):
             return None
-        numbers, non_numbers = as_numbers(table, name, self.missing)
-        if not non_numbers.any():
-            return numbers
-        are_faults = not is_text(array) or _are_faults(array, numbers, non_numbers)
-        if is_text(array) and (are_faults or _may_be_amounts(array)):
-            amounts = find_amounts(table, name, self.missing)
-            if _are_measurements(array, amounts, are_faults):
-                if not amounts.unreadable.any():
-                    self.units[name] = amounts.unit
-                    self.notes += amounts.notes(table, name)
-                    return amounts.numbers
-                numbers, non_numbers, are_faults = amounts.numbers, amounts.unreadable, True
-            else:
-                are_faults = False
-        if are_faults:
-            self.non_numbers[name] = non_numbers
-            return np.where(non_numbers, np.nan, numbers)
-        if np.isfinite(numbers).any():
-            self.notes.append(
-                f"Column '{name}' is not numeric: it holds words beside numbers.{QUOTE}"
-                f"{table.quote(name, np.flatnonzero(non_numbers))}."
-            )
-        return None
+        amounts, is_numeric = column_numbers(table, name, self.missing)
+        if not is_numeric:
+            if np.isfinite(amounts.numbers).any() and not _is_free_text(array.drop_null()):
+                self.notes.append(
+                    f"Column '{name}' is not numeric: it holds words beside numbers.{QUOTE}"
+                    f"{table.quote(name, np.flatnonzero(amounts.unreadable))}."
+                )
+            return None
+        if amounts.unreadable.any():
+            self.non_numbers[name] = amounts.unreadable
+        self.units[name] = amounts.unit
+        self.notes += amounts.notes
+        return np.where(amounts.unreadable, np.nan, amounts.numbers)
+
+
+def column_numbers(table: Table, name: str, missing: Collection[str]) -> tuple[Amounts, bool]:
+    """A feature's or a target's numbers, and whether they make it a numeric column."""
+    array, plain = table.column(name), Amounts(*as_numbers(table, name, missing))
+    if not plain.unreadable.any() or not is_text(array):
+        return plain._replace(unit=table.units.get(name)), True
+    are_faults = _are_faults(array, plain.numbers, plain.unreadable)
+    if are_faults or _may_be_amounts(array):
+        amounts = find_amounts(table, name, missing)
+        if _are_measurements(array, amounts, are_faults):
+            return amounts, True
+    return plain, False
 
 
 def _may_be_amounts(array: Values) -> bool:
@@ -158,13 +161,13 @@ def _may_be_amounts(array: Values) -> bool:
 
 
 def _are_measurements(array: Values, amounts: Amounts, are_faults: bool) -> bool:
-    """As opposed to categories, such as 1, 2 and `3+`, or `1A` and `2A`.
+    """As opposed to categories, such as 1, 2 and `3+` or `3-`, or `1A` and `2A`.
 
     `are_faults` says that the column would be numeric but for a few of its values.
     """
     values = np.unique(amounts.numbers[np.isfinite(amounts.numbers)])
-    are_whole = not (values % 1).any()
-    if amounts.bounds.any() and are_whole and len(values) <= MANY:
+    is_graded = amounts.has_bounds or matches(array, r"^\d-$").any()
+    if is_graded and not (values % 1).any() and len(values) <= MANY:
         return False
     if are_faults:
         return True
@@ -177,7 +180,7 @@ def _are_measurements(array: Values, amounts: Amounts, are_faults: bool) -> bool
         n_words = int((~matches(words, _AMOUNT)).sum())
         is_varied = len(values) > MANY / 2 and len(values) >= len(words) / 3
         return is_varied and n_words <= 5 and len(amounts.other_units) <= 2
-    if amounts.bounds.any() or amounts.unit in (SHORT_DURATION, DURATION):
+    if amounts.has_bounds or amounts.unit in (SHORT_DURATION, DURATION):
         return len(values) > MANY / 2 or (len(values) > 2 and _is_free_text(array))
     return len(values) > 2
 

@@ -57,6 +57,7 @@ from harness.errors import InputError
 
 _DROPPED, _GROUPS, _FOLDS = "dropped on request", "the groups", "the folds"
 _TIME, _WEIGHTS = "the time", "the weights"
+_PROSE = r"[\pL\pM] \pL|(\p{Lo}\pM*){5}"  # the second is for scripts without spaces
 INDEX = "the index"  # of a DataFrame. It may give groups or times, and is never a feature.
 
 
@@ -244,5 +245,5 @@ def _left_out_notes(left_out: dict[str, str], table: Table) -> list[str]:
 
 
 def _words_advice(names: list[str], table: Table) -> str:
-    prose = [name for name in names if matches(as_text(table, name), r"\pL \pL").mean() > 0.1]
+    prose = [name for name in names if matches(as_text(table, name), _PROSE).mean() > 0.1]
     return f" dataset.text='{prose[0]}' uses its words." if prose else ""

@@ -27,6 +27,7 @@ _OTHER_CODES = r"9+[678]|6{2,}|7{2,}|8{2,}|3276[678]|6553[45]|214748364[78]|4294
 _CODE = re.compile(rf"-?({_NINES}|{_OTHER_CODES})|-[1-9]00+")
 _NEGATIVE_CODE = re.compile(rf"-({_NINES}|{_OTHER_CODES})")
 _BESIDE_A_CODE = (-8, -7, -6)  # surveys count their reasons up from -9
+_BESIDE_MINUS_9 = (-5, -4, -3, -2, -1)  # or down from -1
 _HUGE = 1e20  # from here on any number may be a fill value, as NetCDF's 9.97e36 is
 # Prices end in nines, and amounts are capped at them.
 _MONEY = re.compile(
@@ -171,7 +172,7 @@ class _Numbers:
             return self._is_far_above(code, others, gap, width, is_money)
         if high == -code and len(np.unique(others)) <= _FEW:
             return False  # a scale such as -9, 0, 9
-        if _NEGATIVE_CODE.fullmatch(_written(code)) or code in _BESIDE_A_CODE or is_known:
+        if _NEGATIVE_CODE.fullmatch(_written(code)) or -9 < code < 0 or is_known:
             return bool(low >= 0 or gap > width * (1 if _is_long(code) else 3))
         # A round number may be a stake that was lost, or the lowest of a few settings.
         if len(np.unique(others)) <= _FEW:
@@ -198,8 +199,9 @@ class _Numbers:
 
 def _runs(values: Floats) -> range:
     """How many of the first values could be codes: none, one, and so on."""
-    first = enumerate(values[:5].tolist())
-    are_codes = [_is_code(each) or (k > 0 and each in _BESIDE_A_CODE) for k, each in first]
+    first = values[:10].tolist()
+    beside = _BESIDE_A_CODE + (_BESIDE_MINUS_9 if first[0] == -9 else ())
+    are_codes = [_is_code(each) or (k > 0 and each in beside) for k, each in enumerate(first)]
     return range([*are_codes, False].index(False) + 1)
 
 
@@ -209,7 +211,11 @@ def _repeated(columns: list[_Numbers]) -> set[float]:
     marks = set()
     for column in columns:
         total.update(column.far_codes)
-        marks |= {code for code, count in column.far_codes.items() if count >= 3}
+        marks |= {
+            code
+            for code, count in column.far_codes.items()
+            if count >= 3 and code not in _BESIDE_MINUS_9
+        }
     return marks | {code for code, count in total.items() if count >= 2 and _is_long(code)}
 
 

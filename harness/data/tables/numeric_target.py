@@ -1,19 +1,20 @@
 """Whether the target is a number to predict, and its values if so."""
 
 import numpy as np
-import pyarrow.compute as pc
 
-from harness.arrays import Floats
+from harness.arrays import Floats, Ints
 from harness.data.dataset import Dataset
-from harness.data.tables.amounts import find_amounts
-from harness.data.tables.class_labels import MANY, is_measurement
+from harness.data.tables.amounts import Amounts, find_amounts
+from harness.data.tables.class_labels import MANY
+from harness.data.tables.dependence.names import words_of
+from harness.data.tables.features import column_numbers
 from harness.data.tables.non_numbers import non_number_error
 from harness.data.tables.roles import Roles, items
 from harness.data.tables.table import Table
-from harness.data.tables.values import as_numbers, is_text
 from harness.errors import WARNING, InputError
 
 _STRONG_SKEW = 2.0
+_CODE_WORDS = {"class", "code", "category", "type", "id"}  # that end the name of a target
 
 
 def numeric_target(
@@ -25,18 +26,11 @@ def numeric_target(
         raise InputError("dataset.relabel renames classes, and task=regression has none.")
     if not is_asked and (roles.task or is_categorical or roles.relabel):
         return None
-    numbers, non_numbers = as_numbers(table, target, missing)
-    column, notes = table.column(target), []
-    # Few amounts, such as doses, are classes.
-    could_be = is_asked or is_measurement(numbers[np.isfinite(numbers)], non_numbers)
-    is_varied = len(pc.unique(column.drop_null())) > max(MANY, (len(table) - column.null_count) / 2)
-    if non_numbers.any() and is_text(column) and (could_be or is_varied):
-        amounts = find_amounts(table, target, missing)
-        if could_be := could_be or (bool(amounts.unit) and amounts.unreadable.mean() < 0.1):
-            numbers, non_numbers = amounts.numbers, amounts.unreadable
-            notes = amounts.notes(table, target)
-    if not could_be:
+    amounts, is_numeric = column_numbers(table, target, missing)
+    if not is_asked and not _is_measurement(target, amounts):
         return None
+    amounts = amounts if is_numeric else find_amounts(table, target, missing)
+    non_numbers, notes = amounts.unreadable, list(amounts.notes)
     if non_numbers.mean() > 0.5:
         shown = table.quote(target, np.flatnonzero(non_numbers)[:1])
         raise InputError(f"task=regression needs numbers, and the target '{target}' has {shown}.")
@@ -47,7 +41,40 @@ def numeric_target(
             f"The target '{target}' is a measurement, so this is regression. "
             "task=classification reads its values as classes."
         )
-    return numbers, notes
+    return amounts.numbers, notes
+
+
+def _is_measurement(name: str, amounts: Amounts) -> bool:
+    """As opposed to a few grades or doses, and to the codes of classes."""
+    values, counts = np.unique(amounts.numbers[np.isfinite(amounts.numbers)], return_counts=True)
+    n_cells = len(amounts.numbers) - int((np.isnan(amounts.numbers) & ~amounts.unreadable).sum())
+    if counts.sum() < n_cells / 2 or len(values) <= min(MANY / 2, n_cells / 2):
+        return False
+    if amounts.unit or (values % 1).any():
+        return True
+    have_several_rows = 1.1 * len(values) <= n_cells / 4
+    if have_several_rows and _CODE_WORDS & set(words_of(name)[-1:]):
+        return False
+    # Many classes are numbered from 0 or 1 with few gaps.
+    are_codes = have_several_rows and values[0] in (0, 1) and values[-1] <= 1.1 * len(values)
+    if len(values) > MANY and not are_codes:
+        return True
+    # Zeros may be far commoner than the other counts.
+    return (
+        len(values) > MANY / 2
+        and np.median(np.diff(values)) == 1
+        and _tail_off(counts[values != 0])
+    )
+
+
+def _tail_off(counts: Ints) -> bool:
+    """Whether the rows of successive values fall from one peak to a thin end, as a count's do."""
+    heights = 2 * np.sqrt(counts)  # in which chance has a deviation of 1
+    peak, quarter = int(heights.argmax()), len(counts) // 4
+    slopes = (heights[peak:], heights[peak::-1])
+    rise = max((slope - np.minimum.accumulate(slope)).max() for slope in slopes)
+    end = min(counts[:quarter].mean(), counts[-quarter:].mean())
+    return bool(rise < max(3.5, heights[peak] / 6) and end < counts.mean() / 2.5)
 
 
 def skewness(y: Floats) -> float:

@@ -40,6 +40,7 @@ class Table:
     categorical: frozenset[str] = frozenset()  # columns that the source declares categorical
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it is no feature
     unusable: dict[str, str] = field(default_factory=dict)  # column: its type, such as a list
+    units: dict[str, str] = field(default_factory=dict)  # column: the unit that the source declares
     all_features: bool = False  # it was given as X, so a column that looks like an id is used too
     notes: tuple[str, ...] = ()
     hint: str = ""  # how it was read and the keys that change that, for error messages
@@ -50,10 +51,6 @@ class Table:
     @cached_property
     def positions(self) -> dict[str, int]:
         return {name: position for position, name in enumerate(self.names)}
-
-    @property
-    def cells(self) -> dict[str, Values]:
-        return self.arrays
 
     def column(self, name: str) -> Values:
         if name in self.arrays:

@@ -31,6 +31,7 @@ _DATE = "|".join(
         rf"^(\w+,? )?(\d\d?[ -]?)?{_MONTH_NAME}[ -]?(\d\d?,? ([\d:]+ )?)?\d\d(\d\d)?([ :].*)?$",
     ]
 )
+_SERVER_LOG = r"^\[?(\d\d)/(\pL{3})/(\d{4}):([^\]]*)\]?$"  # [10/Oct/2000:13:55:36 -0700]
 _CLOCK = r"^([0-2]?\d)(?::|\.(?=\d\d\.))([0-5]\d)(?:[:.]([0-5]\d(?:\.\d+)?))? ?([AaPp][Mm])?$"
 _MONTHS = {name.lower(): number for number, name in enumerate(calendar.month_abbr) if name}
 
@@ -109,10 +110,10 @@ def _column(table: Table, name: str, day_first: bool | None, is_part: bool) -> t
 
 
 def _written(cells: Values) -> Values:
-    """As text. Arrow would write a large float with an exponent."""
+    """As text that pandas reads. Arrow would write a large float with an exponent."""
     if pa.types.is_floating(cells.type):
         cells = cells.cast(pa.int64(), safe=False)
-    return cells.cast(pa.string())
+    return pc.replace_substring_regex(cells.cast(pa.string()), _SERVER_LOG, r"\1 \2 \3 \4")
 
 
 def _within_a_year(texts: pd.Series) -> Floats:

@@ -62,11 +62,13 @@ def typed_table(
 ) -> Table:
     """Numbers stay numbers, and all else becomes text. `start` is the first row's place."""
     names = distinct_names(given)
-    arrays, categorical, ignored, unusable = {}, set(), {}, {}
+    arrays, categorical, ignored, unusable, units = {}, set(), {}, {}, {}
     for name, array in zip(names, typed, strict=True):
         kind = array.type
         if pa.types.is_dictionary(kind) or pa.types.is_boolean(kind):
             categorical.add(name)
+        if pa.types.is_duration(kind):
+            array, units[name] = array.cast(pa.int64()), kind.unit
         if name.startswith("__index_level_"):
             ignored[name] = "row names"
         try:
@@ -83,6 +85,7 @@ def typed_table(
         categorical=frozenset(categorical),
         ignored=ignored,
         unusable=unusable,
+        units=units,
     )
 
 

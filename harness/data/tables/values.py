@@ -17,37 +17,11 @@ BLANK = ("", "?")
 NOT_AVAILABLE = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "\\N")
 # Among numbers these are missing as well. Among words they are categories.
 NO_NUMBER = (*BLANK, *NOT_AVAILABLE, "None", "na", "NAN", ".")
-# So are these, with a note: dashes, a spreadsheet's errors, and Stata's kinds of missing.
-NO_VALUE = frozenset(
-    [
-        "-",
-        "--",
-        "---",
-        "–",
-        "—",
-        "−",
-        "..",
-        "...",
-        "…",
-        "#DIV/0!",
-        "#VALUE!",
-        "#REF!",
-        "#NAME?",
-        "#NUM!",
-        "#NULL!",
-        "#SPILL!",
-        "#CALC!",
-        "#ERROR!",
-        "#NV",
-        "#WERT!",
-        "#ZAHL!",
-        "#BEZUG!",
-        ".a",
-        ".b",
-        ".c",
-        ".d",
-    ]
-)
+# So are these, with a note: a spreadsheet's errors in any language, such as #DIV/0! and #NV,
+# dashes, dots, and Stata's kinds of missing.
+NO_VALUE = re.compile(r"#([^a-z\s]{2,12}[!?]|N[VB]|\w/\w)|[-–—−]{1,3}|\.{2,3}|…|\.[a-z]")
+_TRUE = (1, "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "истина")
+_FALSE = (0, "false", "f", "no", "n", "falsch", "faux", "falso", "ложь")
 # Fixed-width exports pad with NUL, and DOS files end in Ctrl-Z.
 PADDING = " \t\n\r\0\x1a\u00a0\u200b\u3000"
 # Money, percentages, accountants' negatives, or the other decimal mark.
@@ -57,7 +31,8 @@ DRESSED_NUMBER = r"^[-+($€£¥ ]*[.,]?\d[\d.,' ]*[-%)$€£¥ ]*$"
 def number_pattern(decimal: str | None) -> str:
     """A number, perhaps with its thousands set apart. If no mark is known, 1,234 is none."""
     mark, other = {".": (r"\.", ","), ",": (",", "."), None: (r"\.", "")}[decimal]
-    whole = f"([0-9]+|[1-9][0-9]{{0,2}}([{other}' \u00a0\u202f][0-9]{{3}})+)"
+    indian = "|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}" if decimal == "." else ""  # 12,34,567
+    whole = f"([0-9]+|[1-9][0-9]{{0,2}}([{other}' \u00a0\u202f][0-9]{{3}})+{indian})"
     return f"^[-+−]?({whole}({mark}[0-9]*)?|{mark}[0-9]+)([eE][-+]?[0-9]+)?$"
 
 
@@ -140,6 +115,12 @@ def spelling_key(text: str) -> str | float:
         if not np.isnan(number := float(text)):
             return number
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+
+
+def truth_value(text: str) -> float | None:
+    """1 or 0 for a yes or a no, as programs and spreadsheets write them."""
+    key = spelling_key(text)
+    return 1.0 if key in _TRUE else 0.0 if key in _FALSE else None
 
 
 def lookalikes(texts: Iterable[str]) -> str:

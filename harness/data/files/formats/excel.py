@@ -3,36 +3,39 @@
 import fnmatch
 import re
 import unicodedata
+import warnings
 import zipfile
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import openpyxl
 import python_calamine as calamine
+from openpyxl.utils import column_index_from_string
 
 from harness.data.files.archives import choose_part
 from harness.data.files.dialect import Dialect
-from harness.data.files.opening import TOO_LARGE, open_bytes
+from harness.data.files.opening import open_bytes
 from harness.data.files.text.cell_rows import grid_tables
 from harness.data.limits import check_limit
+from harness.data.tables.amounts import SHARE
 from harness.data.tables.table import Table, some_of
-from harness.errors import InputError
+
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)><[^/]')
+_PER_CENT = re.compile(r'^[^"\\]*%')  # a quoted or escaped % is a mere label
 
 
 def read_excel(
     origin: str, path: Path, dialect: Dialect, expected: Collection[str]
 ) -> Iterator[Table]:
-    try:
-        with open_bytes(path) as file:
-            if zipfile.is_zipfile(file):
-                _check_size(origin, zipfile.ZipFile(file))
-            file.seek(0)
-            workbook = calamine.CalamineWorkbook.from_filelike(file)
-        sheet = _choose_sheet(workbook, dialect.sheet)
-    except (calamine.CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{origin} is not a readable workbook ({error}).") from None
+    with open_bytes(path) as file:
+        if zipfile.is_zipfile(file):
+            _check_size(origin, zipfile.ZipFile(file))
+        file.seek(0)
+        workbook = calamine.CalamineWorkbook.from_filelike(file)
+    sheet = _choose_sheet(workbook, dialect.sheet)
     how = f"read from sheet '{sheet.name}' (dataset.sheet; it has {some_of(workbook.sheet_names)})"
     chosen = dialect.sheet is not None or len(workbook.sheet_names) == 1
     first_line, grid = (sheet.start or (0, 0))[0] + 1, sheet.to_python()
@@ -46,13 +49,15 @@ def read_excel(
         )
         return grid_tables(origin, rows, dialect, expected, how)
 
-    if sheet.merged_cell_ranges and (lines := next(tables(".")).lines) is not None and len(lines):
-        _fill_merged(grid, sheet, lines[0] - first_line)
+    first, units = next(tables(".")), {}
+    if first.lines is not None and len(first):
+        _fill_merged(grid, sheet, first.lines[0] - first_line)
+        shares = _percentages(path, sheet, int(first.lines[0]))
+        units = {name: SHARE for k, name in enumerate(first.names) if k in shares}
+    notes = () if chosen else (f"The file was {how}.",)
     # Number cells take the mark of the numbers that were typed as text, or 1.234 would be 1234.
-    found = tables(".")
-    first = next(found)
-    for table in tables(",") if first.decimal == "," else chain([first], found):
-        yield table if chosen else replace(table, notes=(f"The file was {how}.", *table.notes))
+    for table in tables(first.decimal or "."):
+        yield replace(table, units=units, notes=(*notes, *table.notes))
 
 
 def _fill_merged(grid: list[list[Any]], sheet: calamine.CalamineSheet, first_row: int) -> None:
@@ -68,16 +73,29 @@ def _fill_merged(grid: list[list[Any]], sheet: calamine.CalamineSheet, first_row
 
 
 def _check_size(origin: str, archive: zipfile.ZipFile) -> None:
-    """A sheet is loaded as one rectangle, which a single far-off cell can make huge."""
-    size = sum(member.file_size for member in archive.infolist())
-    check_limit("bytes", size, f"Decompressed, {origin}", TOO_LARGE)
+    """A sheet is loaded as the rectangle of its values, which one far-off value can make huge."""
     for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+        width = height = 0
         with archive.open(name) as sheet:
-            corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet.read(4096))
-        if corner:
-            width = sum((letter - 64) * 26**i for i, letter in enumerate(corner[1][::-1]))
-            subject = f"A sheet of {origin}, which reaches cell {(corner[1] + corner[2]).decode()},"
-            check_limit("cells", width * int(corner[2]), subject, "Delete what is no data.")
+            while block := sheet.read(2**24):
+                cells = _FILLED_CELL.findall(block)
+                for letters in {letters for letters, _ in cells}:
+                    width = max(width, column_index_from_string(letters.decode()))
+                height = max(height, int(cells[-1][1]) if cells else 0)
+        subject = f"A sheet of {origin}, with values up to column {width:,} and row {height:,},"
+        check_limit("cells", width * height, subject, "Delete what is no data.")
+
+
+def _percentages(path: Path, sheet: calamine.CalamineSheet, first_line: int) -> set[int]:
+    """The positions of the columns that are shown in per cent. Calamine reads no formats."""
+    # openpyxl opens xlsx alone, and not all of those that calamine does.
+    with open_bytes(path) as file, warnings.catch_warnings(action="ignore"), suppress(Exception):
+        formats = openpyxl.load_workbook(file, read_only=True, data_only=True)[sheet.name]
+        left = (sheet.start or (0, 0))[1] + 1
+        rows = formats.iter_rows(first_line, first_line + 100, left, left + sheet.width - 1)
+        cells = (cell for row in rows for cell in row if isinstance(cell.value, int | float))
+        return {cell.column - left for cell in cells if _PER_CENT.search(cell.number_format)}
+    return set()
 
 
 def _choose_sheet(

@@ -39,9 +39,10 @@ def read_numpy(origin: str, path: Path) -> dict[str, Any]:
 
 def read_matlab(origin: str, path: Path) -> dict[str, Any]:
     with open_bytes(path) as file:
-        if file.read(10) == b"MATLAB 7.3":
+        if (start := file.read(10)) == b"MATLAB 7.3":
             raise InputError(f"{origin} is in MATLAB's HDF5 format. Save it with the option -v7.")
-        _check_inflated_size(origin, file)
+        if start.startswith(b"MATLAB"):
+            _check_inflated_size(origin, file)
         file.seek(0)
         for name, shape, kind in scipy.io.whosmat(file):
             count = 0 if kind == "sparse" else math.prod(shape)

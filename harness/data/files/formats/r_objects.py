@@ -2,48 +2,99 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import rdata
 
 from harness.data.files.formats.value_labels import with_value_labels
 from harness.data.files.opening import TOO_LARGE, open_bytes
 from harness.data.limits import check_limit
+from harness.data.tables.table import distinct_names
 
 
 def read_r(origin: str, path: Path, encoding: str | None) -> dict[str, Any]:
     with open_bytes(path) as file:
         content = file.read()
-    is_workspace = content.startswith(b"RD")
     classes = rdata.conversion.DEFAULT_CLASS_MAP | {
-        "Date": _times("D"),
-        "POSIXct": _times("s"),
+        "Date": _times(86_400),
+        "POSIXct": _times(1),
+        "factor": _factor,
+        "ordered": _factor,
         "haven_labelled": _labelled,
+        "integer64": _whole_numbers,
+        "ts": lambda values, _: values,
+        "Period": lambda *_: None,  # lubridate's, whose numbers are only its seconds
     }
-    with warnings.catch_warnings(action="ignore"):  # a tibble is read as the data frame it is
+    converter = rdata.conversion.SimpleConverter(classes, default_encoding=encoding or "utf-8")
+    with warnings.catch_warnings(action="ignore"):  # of classes that are read as plain vectors
         parsed = rdata.parser.parse_data(
             content,
             altrep_constructor_dict=_bounded_sequences(origin),
-            extension=".rda" if is_workspace else ".rds",
+            extension=".rda" if content.startswith(b"RD") else ".rds",
         )
-        found = rdata.conversion.convert(parsed, classes, default_encoding=encoding or "utf-8")
-    objects = found if isinstance(found, dict) else {"object": found}
-    return {str(name): _plain(value) for name, value in objects.items()}
+        found = _converted(parsed.object, converter.convert)
+    return found if isinstance(found, dict) else {"object": found}
+
+
+def _converted(node: Any, convert: Callable[[Any], Any]) -> Any:
+    """None for what holds no data, such as a function or a model.
+
+    Lists are taken apart here: rdata stops at a part that it cannot convert, and loses namesakes.
+    """
+    if node.info.type.name in ("LGL", "INT", "REAL", "STR"):
+        with suppress(ValueError, TypeError, LookupError):
+            return _plain(convert(node))
+    pairs, is_list = {}, node.info.type.name == "VEC"
+    link = node.attributes if is_list else node  # attributes are chained as a workspace is
+    while link and link.info.type.name == "LIST":
+        pairs[convert(link.tag)], link = _converted(link.value[0], convert), link.value[1]
+    if not is_list:
+        return pairs or None
+    names = distinct_names(map(str, pairs.get("names", [""] * len(node.value))))
+    parts = {name: _converted(each, convert) for name, each in zip(names, node.value, strict=True)}
+    if "data.frame" in pairs.get("class", ()):
+        return _frame(parts, pairs["row.names"])
+    return None if "call" in parts else parts
+
+
+def _frame(columns: dict[str, Any], row_names: Any) -> pd.DataFrame:
+    """A matrix gives several columns. What cannot be read becomes lists, which a note names."""
+    is_counted = np.ma.is_masked(row_names)  # R writes the names 1 to n as NA and ±n
+    index = pd.RangeIndex(abs(row_names[1])) if is_counted else pd.Index(row_names)
+    parts = []
+    for name, values in columns.items():
+        is_read = hasattr(values, "shape") and values.ndim < 3 and len(values) == len(index)
+        part = pd.DataFrame(values if is_read else {name: [[]] * len(index)})
+        names = [f"{name}.{each + 1 if isinstance(each, int) else each}" for each in part]
+        parts.append(part.set_axis(names if len(names) != 1 else [name], axis=1))
+    return pd.concat([part.reset_index(drop=True) for part in parts], axis=1).set_axis(index)
 
 
 def _plain(value: Any) -> Any:
-    """A matrix with names for its axes arrives as xarray's."""
-    if isinstance(value, dict):
-        return {str(name): _plain(each) for name, each in value.items()}
+    """An array with names for its axes arrives as xarray's."""
     if hasattr(value, "to_pandas"):
         return value.to_pandas() if value.ndim <= 2 else value.to_numpy()
     return value
 
 
-def _times(unit: str) -> Callable[[Any, Any], Any]:
-    return lambda numbers, _: pd.to_datetime(pd.Series(numbers), unit=unit).array
+def _times(seconds: int) -> Callable[[Any, Any], Any]:
+    """In microseconds, since nanoseconds reach only from 1677 to 2262."""
+    return lambda days, _: (pd.Series(days).to_numpy(float) * seconds * 1e6).astype("M8[us]")
+
+
+def _factor(codes: Any, attributes: Mapping[str, Any]) -> Any:
+    """NA may be among its levels."""
+    return pd.Series(codes).map(dict(enumerate(attributes["levels"], 1))).astype("category")
+
+
+def _whole_numbers(floats: Any, _: Any) -> Any:
+    """The package bit64 stores integers in the bits of floats, and NA as the least of them."""
+    numbers = np.asarray(floats).view(np.int64)
+    return pd.arrays.IntegerArray(numbers, numbers == np.iinfo(np.int64).min)
 
 
 def _labelled(codes: Any, attributes: Mapping[str, Any]) -> Any:

@@ -2,9 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Any
 
 import arff
@@ -18,116 +18,105 @@ from harness.data.tables.class_labels import plainly_named
 from harness.data.tables.table import WIDE, Table, distinct_names
 from harness.errors import InputError
 
-_DECLARATION = re.compile(r"""(@attribute)\s+('.*?'|".*?"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
-_QUOTED = r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)"""
-_COMMENT = re.compile(_QUOTED + r"|(?<!\d)%.*|%(?!\s*([,}]|$)).*")  # but 10% is a value
-_GAP = re.compile(_QUOTED + r"|(?<=[^\s,{])\s++(?=[^,}])")
-_WEIGHT = re.compile(r"(?<=[\s,}])\{\s*+([-+.\deE]++)\s*+\}$")
+# A quoted value, a brace, a bare value (10% is one), an empty one, or a comment.
+_WORD = re.compile(
+    r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|[{}]|[^\s,{}%]++(?:(?<=\d)%(?=\s*(?:[,}]|$)))?"""
+    r"|(?<=,)(?=\s*+(?:,|$))|^(?=,)|%.*"
+)
+_TYPES = dict.fromkeys(("numeric", "integer", "real"), "numeric")
+_TYPES |= dict.fromkeys(("string", "date", "relational"), "string")
 _NO_FEATURE = {"date": "dates", "relational": "a table within the table"}
 _FAULTS = {
     arff.BadDataFormat: "has not one value for each attribute",
     arff.BadNominalValue: "has a value that its attribute does not declare",
     arff.BadNumericalValue: "has a word where its attribute declares numbers",
-    arff.BadAttributeName: "repeats an attribute's name",
     arff.BadAttributeType: "declares a type other than numeric, nominal, string or date",
 }
 
 
 def read_arff(origin: str, lines: Iterator[str]) -> Iterator[Table]:
-    last = (0, "")
-    weights: list[float] = []  # of the rows that no Table has yet
-
-    def tracked(numbered: Iterable[tuple[int, str]]) -> Iterator[str]:
-        nonlocal last
-        is_data = False
-        for last in numbered:
-            line, weight = _tidy(last[1])
-            if is_data and line:
-                weights.append(weight)
-            is_data = is_data or line.lower().startswith("@data")
-            yield line
-
-    head = []
-    for line in _without_inner_attributes(lines):
-        head.append(line)
-        if line.strip()[:1] not in ("", "%", "@"):
-            break
-    # liac-arff fills in the zeros of sparse rows by itself, which suits narrow data.
-    types = [found[3] for line in head if (found := _DECLARATION.match(line.strip()))]
-    is_sparse = len(types) > WIDE and head[-1].lstrip().startswith("{")
+    tidy = _TidyLines(lines)
     try:
+        rows = iter(tidy)
+        head = [*takewhile("@data".__ne__, rows), "@data", *islice(rows, 1)]
+        # liac-arff fills in the zeros of sparse rows by itself, which suits narrow data.
+        is_sparse = len(tidy.names) > WIDE and head[-1].startswith("{")
         content = arff.load(
-            tracked(enumerate(chain(head, lines), 1)),
-            return_type=arff.LOD_GEN if is_sparse else arff.DENSE_GEN,
+            chain(head, rows), return_type=arff.LOD_GEN if is_sparse else arff.DENSE_GEN
         )
-        blank = _blank_table(origin, content["attributes"], types)
+        blank = _blank_table(origin, distinct_names(tidy.names), tidy.types)
         kinds = [kind for _, kind in content["attributes"]]
         for table in _tables(blank, kinds, content["data"], is_sparse):
-            own, weights[:] = np.array(weights[: len(table)]), weights[len(table) :]
+            own, tidy.weights = np.array(tidy.weights[: len(table)]), tidy.weights[len(table) :]
             yield replace(table, row_weights=own if (own != 1).any() else None)
     except (InputError, UnicodeError):
         raise
-    except (
-        arff.ArffException,
-        ValueError,
-        LookupError,
-        TypeError,
-        csv.Error,
-        pa.ArrowException,
-    ) as error:
+    except (arff.ArffException, ValueError, LookupError, TypeError, csv.Error) as error:
         fault = _FAULTS.get(type(error), "is not valid ARFF")
         raise InputError(
-            f"Line {last[0]} of {origin} {fault}: {last[1].strip()[:100]}. Correct the line."
+            f"Line {tidy.number} of {origin} {fault}: {tidy.line.strip()[:100]}. Correct the line."
         ) from None
 
 
-def _without_inner_attributes(lines: Iterator[str]) -> Iterator[str]:
-    """A relational attribute declares further ones, up to `@end`. Their lines become blank."""
-    depth = 0
-    for line in lines:
-        yield "" if depth else line
-        declared = _DECLARATION.match(line.strip())
-        if declared and declared[3].lower().startswith("relational"):
-            depth += 1
-        elif depth and line.strip().lower().startswith("@end"):
-            depth -= 1
+class _TidyLines:
+    """The lines as liac-arff takes them.
 
-
-def _tidy(line: str) -> tuple[str, float]:
-    """A line as liac-arff takes it, and the weight that it ends in.
-
-    It knows no comments after values, spaces between them, weights, dates or ranges, and it
-    truncates integers.
+    It knows no comments after values, spaces between them, weights, dates, ranges or escapes in
+    names, and it truncates integers.
     """
-    line, weight = line.strip(), 1.0
-    if line[:9].lower() == "@relation":
-        return "@relation data", weight
-    if "%" in line:
-        line = _COMMENT.sub(r"\1", line).strip()
-    if not (declared := _DECLARATION.match(line)):
-        if line.endswith("}") and not line.startswith("@") and (found := _WEIGHT.search(line)):
-            line, weight = line[: found.start()].rstrip(", \t"), float(found[1])
-        return line if line.startswith(("{", "@")) else _with_commas(line), weight
-    keyword, name, kind = declared.groups()
-    kind = re.sub(r"(?i)^(integer|real|numeric)\b.*", "numeric", kind)
-    kind = re.sub(r"(?i)^(date|string|relational)\b.*", "string", kind)
-    return f"{keyword} {name} {_with_commas(kind)}", weight
+
+    def __init__(self, lines: Iterator[str]) -> None:
+        self._lines, self.number, self.line = lines, 0, ""  # the last that was read
+        self.names: list[str] = []
+        self.types: list[str] = []
+        self.weights: list[float] = []  # of the rows that no Table has yet
+
+    def __iter__(self) -> Iterator[str]:
+        depth = 0  # a relational attribute declares further ones, up to `@end`
+        for line in self._lines:
+            self.number, self.line = self.number + 1, line
+            words = [word for word in _WORD.findall(self.line.strip()) if word[:1] != "%"]
+            keyword = words[0].lower() if words else None
+            if keyword == "@attribute":
+                if not depth:
+                    yield self._attribute(*words[1:])
+                depth += words[2].lower() == "relational"
+            elif keyword == "@end":
+                depth -= 1
+            elif keyword in ("@relation", "@data"):
+                yield "@relation data" if keyword == "@relation" else keyword
+            elif words:
+                yield self._row(words)
+
+    def _attribute(self, name: str, kind: str, *values: str) -> str:
+        self.names.append(re.sub(r"\\(['\"\\%])", r"\1", name[1:-1]) if name[0] in "'\"" else name)
+        self.types.append(kind := kind.lower().partition("[")[0])
+        if kind == "{":
+            return f"@attribute a{self.number} {{{','.join(filter(None, values[:-1]))}{values[-1]}"
+        if kind not in _TYPES:
+            raise arff.BadAttributeType
+        return f"@attribute a{self.number} {_TYPES[kind]}"
+
+    def _row(self, words: list[str]) -> str:
+        has_weight = len(words) > 3 and words[-3] == "{"
+        self.weights.append(float(words[-2]) if has_weight else 1.0)
+        words = words[:-3] if has_weight else words
+        if words[0] == "{":
+            pairs = zip(words[1:-1:2], words[2:-1:2], strict=True)
+            return "{" + ",".join(map(" ".join, pairs)) + words[-1]
+        while len(words) > len(self.names) and not words[-1]:  # a comma at the end
+            words.pop()
+        return ",".join(word or "?" for word in words)
 
 
-def _with_commas(values: str) -> str:
-    if " " not in values and "\t" not in values:
-        return values
-    return _GAP.sub(lambda found: found[1] or ",", values)
-
-
-def _blank_table(origin: str, attributes: list[tuple[str, Any]], types: list[str]) -> Table:
+def _blank_table(origin: str, names: list[str], types: list[str]) -> Table:
     """What the header declares. `types` are as the file writes them."""
-    check_limit("columns", len(attributes), origin, "Use fewer attributes.")
-    names = distinct_names(name for name, _ in attributes)
-    kinds = dict(zip(names, (kind for _, kind in attributes), strict=True))
-    nominal = frozenset(name for name in names if isinstance(kinds[name], list))
+    check_limit("columns", len(names), origin, "Use fewer attributes.")
+    declared = dict(zip(names, types, strict=True))
+    nominal = frozenset(name for name in names if declared[name] == "{")
+    textual = frozenset(name for name in names if _TYPES.get(declared[name]) == "string")
     # As in Weka the last attribute is the label, unless another that holds words is named so.
-    named = plainly_named([name for name in names if kinds[name] != "NUMERIC"])
+    named = plainly_named(nominal | textual)
     is_last = names[-1] in nominal and (not named or names[-1] in named)
     return Table(
         origin,
@@ -137,13 +126,8 @@ def _blank_table(origin: str, attributes: list[tuple[str, Any]], types: list[str
         typed=True,
         target=names[-1] if is_last else None,
         categorical=nominal,
-        textual=frozenset(name for name in names if kinds[name] == "STRING"),
-        ignored={
-            name: reason
-            for name, written in zip(names, types, strict=True)
-            for word, reason in _NO_FEATURE.items()
-            if written.lower().startswith(word)
-        },
+        textual=textual,
+        ignored={name: _NO_FEATURE[kind] for name, kind in declared.items() if kind in _NO_FEATURE},
     )
 
 

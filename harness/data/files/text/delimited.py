@@ -55,10 +55,8 @@ def _find_separator(sample: list[str], dialect: Dialect) -> str:
     quote = "multiline" if dialect.quote == "double" else dialect.quote
     for separator in SEPARATORS:
         rows = []
-        # A wrong separator misplaces quotes. Text between tabs is seldom quoted at all.
-        split = split_lines("", sample, separator, quote, allows_bare_quotes=separator == "\t")
-        with contextlib.suppress(InputError):
-            for _, fields in split:
+        with contextlib.suppress(InputError):  # a wrong separator misplaces quotes
+            for _, fields in split_lines("", sample, separator, quote):
                 if "".join(fields).strip() and not fields[0].startswith("#"):
                     rows.append(fields)
         # On a tie the later rows decide, since titles come first.

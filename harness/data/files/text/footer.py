@@ -47,7 +47,8 @@ def _could_be_note(fields: list[str], layout: Layout) -> bool:
     is_even = len(fields) >= len(layout.names) >= len(filled)
     has_numbers = any(map(is_number, filled))
     if is_even and len(filled) > 1:
-        return bool(layout.numeric and _MARKED.match(filled[0])) and not has_numbers
+        is_spread = len(filled) <= len(layout.names) / 2 and _has_word_for_number(fields, layout)
+        return bool(layout.numeric and (_MARKED.match(filled[0]) or is_spread)) and not has_numbers
     return not has_numbers or _is_plainly_a_note(fields, layout)
 
 
@@ -63,5 +64,4 @@ def _is_plainly_a_note(fields: list[str], layout: Layout) -> bool:
 
 
 def _has_word_for_number(fields: list[str], layout: Layout) -> bool:
-    first = next(column for column, text in enumerate(fields) if text)
-    return first in layout.numeric and is_word(fields[first])
+    return any(is_word(text) for column, text in enumerate(fields) if column in layout.numeric)

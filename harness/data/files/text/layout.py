@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeAlias
 
 from harness.data.files.dialect import Dialect
@@ -72,6 +73,8 @@ def find_layout(
         raise _uneven_header(origin, sample[header][0], len(names), width)
     unnamed = [""] * (width - len(names))
     names = unnamed + names if len(unnamed) == 1 else names + unnamed
+    if start > header + 1 and len(answers := rows[start - 1]) >= width:
+        names = [name or answers[i] if i in body.boxes else name for i, name in enumerate(names)]
     return Layout(header, start, names, body.numeric)
 
 
@@ -88,7 +91,7 @@ def _used(fields: list[str]) -> int:
 
 
 def is_word(text: str) -> bool:
-    if text in NO_NUMBER or text in NO_VALUE:
+    if text in NO_NUMBER or NO_VALUE.fullmatch(text):
         return False
     return not is_number(text) and text.lower().lstrip("+-") != "inf"
 
@@ -107,13 +110,18 @@ class _Body:
             for column in range(width)
             if sum(is_number(row[column]) - is_word(row[column]) for row in late) > 0
         }
+        # Boxes to tick: each holds its own word or nothing.
+        columns = enumerate(islice(zip(*rows[1:], strict=True), width))
+        self.boxes = {i for i, cells in columns if "" in cells and len(set(cells)) == 2}
 
     def fits(self, fields: list[str]) -> bool:
         """Whether a row spans the table, as no title or comment does."""
         filled = sum(map(bool, fields))
         if fields[0].startswith("#") and fields[0] != "#" and not self.n_expected(fields):
             return len(fields) == self.width > 2 and filled == self.width
-        spans = len(fields) >= self.width - 1 and filled > self.width / 2
+        # A survey names a question once, above the first of its many answers.
+        is_wide = filled > 2 and (_used(fields) == self.width or self.n_expected(fields) > 0)
+        spans = len(fields) >= self.width - 1 and (filled > self.width / 2 or is_wide)
         return spans and (_used(fields) <= self.width or self.n_expected(fields) > 0)
 
     def could_be_data(self, fields: list[str], length: int) -> bool:
@@ -130,12 +138,14 @@ class _Body:
 
     def is_all_names(self, fields: list[str]) -> bool:
         words, numbers = self._in_numeric_columns(fields)
-        if numbers or self._recurring(fields):
+        n_ticked = sum(bool(text) for i, text in enumerate(fields) if i in self.boxes)
+        if numbers or self._recurring(fields) > n_ticked or 0 < n_ticked < len(self.boxes):
             return False
         if words + self.n_expected(fields) > 0:
             return True
-        # One rare category may well be data, unless it asks a question.
-        return self._new_categories(fields) > (0 if any("?" in t[1:] for t in fields) else 1)
+        # One rare category may well be data, unless it asks a question or lists all answers.
+        is_of_survey = n_ticked > 1 or any("?" in text[1:] for text in fields)
+        return self._new_categories(fields) > (0 if is_of_survey else 1)
 
     def is_header(self, fields: list[str]) -> bool | None:
         """None where the row could be either."""

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice, tee
 
 from harness.data.files.text.layout import Row
 from harness.data.tables.values import is_number
@@ -13,52 +14,29 @@ _MOST_REMEMBERED = 300  # lines, to tell what a row looks like
 
 
 def split_lines(
-    origin: str,
-    lines: Iterable[str],
-    separator: str,
-    quote: str,
-    skipped: int = 0,
-    allows_bare_quotes: bool = True,
+    origin: str, lines: Iterable[str], separator: str, quote: str, skipped: int = 0
 ) -> Iterator[Row]:
-    """A bare quote, as in `"Yes" she said`, closes within its line and is ordinary text."""
-    mark = "'" if quote == "single" else '"'
-    enclosed = f"{mark}(?:[^{mark}]|{mark}{mark})*+{mark}"
+    """`skipped` lines came before these."""
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    else:
-        # Strict parsing finds a quote that never closes, but forbids padding after one that does.
-        padded = re.compile(f"({enclosed}|{mark})(?: +(?={re.escape(separator)}|$))?")
-        lines = (padded.sub(r"\1", line) if mark + " " in line else line for line in lines)
-    taken: list[str] = []  # the lines of the row being read
+    lines, behind = tee(chain(lines, ["\n"]))  # a quote that never closes takes the extra line
     earlier: list[list[str]] = []
-
-    def recorded() -> Iterator[str]:
-        for text in lines:
-            taken.append(text)
-            yield text
-
     reader = csv.reader(
-        recorded(),
+        lines,
         delimiter=separator,
-        quotechar=mark,
+        quotechar=(mark := "'" if quote == "single" else '"'),
         quoting=csv.QUOTE_NONE if quote == "none" else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
-        strict=True,
     )
-    while True:
-        line = skipped + reader.line_num + 1
-        taken.clear()
-        try:
-            fields = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            if len(taken) > 1 or taken[0].count(mark) % 2 or not allows_bare_quotes:
-                raise InputError(
-                    f"Line {line} of {origin} has a quote that does not enclose a cell ({error}). "
-                    "Correct it, or set dataset.quote=none if quotes are ordinary characters here."
-                ) from None
-            fields = _split_with_bare_quotes(taken[0], separator, mark, enclosed)
+    n_read = 0
+    for fields in reader:
+        line, taken = skipped + n_read + 1, list(islice(behind, reader.line_num - n_read))
+        n_read = reader.line_num
+        if len(taken) > 1 and not re.search(f"{mark} *({re.escape(separator)}|$)", taken[-1]):
+            raise InputError(
+                f"Line {line} of {origin} has a quote that does not enclose a cell. Correct it, or "
+                "set dataset.quote=none if quotes are ordinary characters here."
+            )
         if len(taken) > 1 and quote != "multiline" and _are_rows(taken, separator, fields, earlier):
             raise InputError(
                 f"The quotes in lines {line} and {line + len(taken) - 1} of {origin} make one row "
@@ -69,13 +47,6 @@ def split_lines(
         if len(earlier) < _MOST_REMEMBERED:
             earlier.append(fields[:100])
         yield line, fields
-
-
-def _split_with_bare_quotes(line: str, separator: str, mark: str, enclosed: str) -> list[str]:
-    edge = re.escape(separator)
-    field = re.compile(f"{edge} *(?:({enclosed})(?={edge}|$)|([^{edge}]*))")
-    found = field.findall(separator + line.removesuffix("\n"))
-    return [quoted[1:-1].replace(mark * 2, mark) or plain for quoted, plain in found]
 
 
 def _are_rows(

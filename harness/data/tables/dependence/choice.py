@@ -8,7 +8,7 @@ from harness.arrays import Floats, Ints
 from harness.data.dataset import TimeColumn
 from harness.data.folds import Split
 from harness.data.tables.dependence.likeness import Rows
-from harness.data.tables.dependence.names import ENGLISH_PLURALS
+from harness.data.tables.dependence.names import ENGLISH_PLURALS, in_calendar_order
 from harness.data.tables.dependence.subjects import Subjects, find_subjects
 from harness.data.tables.dependence.timeline import Timeline, find_timeline
 from harness.data.tables.design import read_groups
@@ -38,6 +38,8 @@ def _named(table: Table, roles: Roles) -> Dependence:
     if group := group_column(table, roles):
         found = replace(found, groups=read_groups(table, group, roles.group_pattern))
     if names := time_columns(table, roles):
+        if len(ordered := in_calendar_order(names)) == len(names):  # as [day,month,year] is meant
+            names = list(ordered.values())
         times, are_dates = read_times(table, names, roles.day_first)
         found = replace(found, times=times, time=TimeColumn(", ".join(names), are_dates))
     return found

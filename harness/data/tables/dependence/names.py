@@ -62,6 +62,7 @@ _CYCLES = {
     "yearmonth yearweek time t zeit temps tiempo tempo tijd время 时间 step timestep tick period "
     "cycle frame millis": 0,
 }
+CALENDAR = ("year", "quarter", "month", "week", "day", "hour", "minute")
 _ID_WORDS = "id ids uuid guid uid identifier identifiant kennung key hash ид"
 _NUMBER_WORDS = (
     "no nr nbr nro num nb number nummer numero code codigo codice cod kod name nom nombre ref"
@@ -175,6 +176,12 @@ def calendar_part(name: str) -> str | None:
     """`year`, `month`, `day` and so on, in whatever language the column has it."""
     word = time_word(name)
     return next((words.split()[0] for words in _CYCLES if word in words.split()), None)
+
+
+def in_calendar_order(names: list[str]) -> dict[str, str]:
+    """The first column for each part of a calendar, from the year down."""
+    parts = {calendar_part(name): name for name in reversed(names)}
+    return {part: parts[part] for part in CALENDAR if part in parts}
 
 
 def cycle_of(word: str) -> int:

@@ -12,9 +12,11 @@ import pyarrow.compute as pc
 from harness.arrays import Floats, Ints
 from harness.data.tables.dependence.likeness import Rows, codes_of, target_scores
 from harness.data.tables.dependence.names import (
+    CALENDAR,
     calendar_part,
     cycle_of,
     hints_at_time,
+    in_calendar_order,
     is_of_birth,
     time_word,
 )
@@ -35,7 +37,6 @@ _MOST_UNDATED = 0.2
 _FEWEST_TIMES, _FEWEST_COUNTED = 8, 20
 _MOST_KEYS = 30
 _LEAST_DRIFT = 0.3  # see `Rows.likeness`
-_CALENDAR = ("year", "quarter", "month", "week", "day", "hour", "minute")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +79,9 @@ def _candidates(table: Table, names: list[str]) -> Iterator[tuple[str, ...]]:
         beside = [x for x in clocks if abs(table.positions[x] - table.positions[name]) == 1]
         yield (name, *(beside[-1:] or clocks[: len(clocks) == len(dates) == 1]))
     named = [name for name in heads if time_word(name) and name not in dates]
-    parts = {calendar_part(name): name for name in reversed(named)}
-    if "year" in parts and parts.keys() & _CALENDAR[1:4]:
-        yield tuple(parts[part] for part in _CALENDAR if part in parts)
+    parts = in_calendar_order(named)
+    if "year" in parts and parts.keys() & CALENDAR[1:4]:
+        yield tuple(parts.values())
     hinted = [name for name in heads if hints_at_time(name) and name not in dates]
     yield from ((name,) for name in dict.fromkeys([*named, *hinted, *clocks]))
 
@@ -184,7 +185,7 @@ def _is_plainly_time(timeline: Timeline, times: Floats) -> bool:
     name = timeline.columns[0]
     if timeline.is_file_order:
         return False
-    if _is_since_1970(times) or calendar_part(name) in _CALENDAR[:5]:
+    if _is_since_1970(times) or calendar_part(name) in CALENDAR[:5]:
         return True
     return _is_regular(times) and len(np.unique(times)) >= 0.9 * len(times)
 
@@ -216,7 +217,7 @@ def _is_counter(name: str, times: Floats, step: Ints, series: Ints | None) -> bo
         return is_sorted or not is_cycle
     # Durations tail off, and the steps of a counter have about as many rows each.
     is_level = sizes.var() <= 1.5 * sizes.mean() and abs(step.mean() / step.max() - 0.5) < 0.07
-    is_counted = len(sizes) >= 0.9 * len(step) or calendar_part(name) in _CALENDAR
+    is_counted = len(sizes) >= 0.9 * len(step) or calendar_part(name) in CALENDAR
     is_shuffled_count = _is_regular(times) and is_level and is_counted and not is_cycle
     return len(sizes) >= _FEWEST_COUNTED and (is_sorted or bool(is_shuffled_count))
 
