@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from harness.analysis.comparison import Comparison, comparisons, current
-from harness.analysis.findings.features import Kept, importances, weights
+from harness.analysis.findings.features import Kept, importances, stand_in_metric, weights
 from harness.analysis.findings.learning import learning_curve
 from harness.analysis.findings.summary import summarise
 from harness.analysis.versions import Version, superseded, version_of
@@ -117,6 +117,7 @@ def _feature_rows(result: Result, group: Comparison, label: str) -> Iterator[Row
             "importance": each and each.mean,
             "importance_low": each and each.low,
             "importance_high": each and each.high,
+            "importance_metric": each and (stand_in_metric(result.folds) or group.metric).name,
             "selected_share": shares.get(name, 0.0) if kept else None,
             "weight": linear[name].mean if name in linear else None,
         }

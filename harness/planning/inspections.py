@@ -3,7 +3,7 @@
 from harness.data.dataset import Dataset
 from harness.errors import InputError
 from harness.evaluation.inspection import Inspection
-from harness.evaluation.inspections.importance import Importances
+from harness.evaluation.inspections.importance import Importances, stand_in_metric
 from harness.evaluation.inspections.kept_columns import KeptColumns
 from harness.evaluation.inspections.learning_curve import LearningCurve
 from harness.evaluation.inspections.probabilities import Probabilities
@@ -26,7 +26,8 @@ def inspections_for(
     if config.importance:
         if obstacle := _obstacle_to_importance(dataset, splits, spec):
             raise InputError(f"importance=true cannot work on '{dataset.name}': {obstacle}")
-        found.append(Importances())
+        truths = [dataset.y[split.test] for split in splits.outer]
+        found.append(Importances(stand_in_metric(spec, truths)))
     if config.learning_curve:
         found.append(LearningCurve(splits.info.inner))
     return tuple(found)

@@ -99,8 +99,9 @@ class InnerScores(msgspec.Struct, frozen=True, kw_only=True):
 class Importance(msgspec.Struct, frozen=True, kw_only=True):
     """What one outer fold's model relies on."""
 
+    metric: str | None = None  # None is the Cell's, as in all of earlier releases
     columns: list[str]
-    # For each column: how much worse the Cell's metric gets once it is shuffled among the test
+    # For each column: how much worse that metric gets once it is shuffled among the test
     # rows, and the variance of that over such rows.
     losses: Array
     variances: Array

@@ -8,6 +8,7 @@ import numpy as np
 
 from harness.arrays import Floats, Ints
 from harness.scoring.metric import Metric
+from harness.scoring.of_labels import OfCounts
 from harness.scoring.prediction import Prediction, pooled
 
 _TIME_BLOCKS = 15  # over all test rows. More would give narrower intervals, but miss slow drifts.
@@ -28,16 +29,23 @@ class Repeat:
         """Whether its folds can only be scored together."""
         return metric.class_wise and self._must_pool
 
+    def score(self, metric: Metric) -> float:
+        """The mean of the folds' values, but a ratio of counts comes from their summed counts.
+
+        A fold with few calls of a class would distort a mean of ratios (Forman and Scholz 2010).
+        """
+        return metric.value(self.whole) if is_ratio(metric) else fmean(self.values(metric))
+
     def values(self, metric: Metric) -> list[float]:
         """One for each fold. Pooled folds all have the one value."""
         if metric.name not in self._values:
-            parts = self.parts(metric)
+            parts = [self.whole] if self.is_pooled(metric) else self.folds
             values = [metric.value(part) for part in parts]
             self._values[metric.name] = values * (len(self.folds) // len(parts))
         return self._values[metric.name]
 
     def contributions(self, metric: Metric) -> Floats:
-        """What each row adds to the mean of the folds' losses."""
+        """What each row adds to the loss of the `score`."""
         parts = self.parts(metric)
         return np.concatenate([metric.contributions(part) for part in parts]) / len(parts)
 
@@ -56,11 +64,17 @@ class Repeat:
         return metric.centred(found, self.whole)
 
     def parts(self, metric: Metric) -> list[Prediction]:
-        return [self.whole] if self.is_pooled(metric) else self.folds
+        """Those whose values the `score` is the mean of."""
+        return [self.whole] if is_ratio(metric) or self.is_pooled(metric) else self.folds
 
     @cached_property
     def _must_pool(self) -> bool:
         return self.folds[0].task.must_pool([fold.truth for fold in self.folds])
+
+
+def is_ratio(metric: Metric) -> bool:
+    """Whether it divides by the counts of classes, as F1 does and the error does not."""
+    return isinstance(metric, OfCounts) and metric.class_wise
 
 
 def repeats_of(numbers: list[int], folds: list[Prediction]) -> list[Repeat]:
@@ -72,7 +86,7 @@ def repeats_of(numbers: list[int], folds: list[Prediction]) -> list[Repeat]:
 
 
 def mean_score(repeats: list[Repeat], metric: Metric) -> float:
-    return fmean(value for repeat in repeats for value in repeat.values(metric))
+    return fmean(repeat.score(metric) for repeat in repeats)
 
 
 def time_blocks(times: Floats, n_folds: int) -> Ints:

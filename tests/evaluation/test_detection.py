@@ -71,12 +71,6 @@ def test_each_metric_is_scikit_learns_on_the_exported_rows(positive):
             truth, said = fold["truth"] == positive, fold["prediction"] == positive
             folds.append(
                 {
-                    "sensitivity": metrics.recall_score(truth, said),
-                    "specificity": metrics.recall_score(~truth, ~said),
-                    "precision": metrics.precision_score(truth, said, zero_division=0),
-                    "npv": metrics.precision_score(~truth, ~said, zero_division=0),
-                    "f1": metrics.f1_score(truth, said),
-                    "mcc": metrics.matthews_corrcoef(truth, said),
                     "cost": np.mean(4 * (truth & ~said) + (~truth & said)),
                     "auc": metrics.roc_auc_score(truth, fold["score"]),
                     "average_precision": metrics.average_precision_score(truth, fold["score"]),
@@ -85,7 +79,16 @@ def test_each_metric_is_scikit_learns_on_the_exported_rows(positive):
                 }
             )
         ours = table.loc[cell_id]
-        for name, value in pd.DataFrame(folds).mean().items():
+        truth, said = rows["truth"] == positive, rows["prediction"] == positive
+        summed = {
+            "sensitivity": metrics.recall_score(truth, said),
+            "specificity": metrics.recall_score(~truth, ~said),
+            "precision": metrics.precision_score(truth, said, zero_division=0),
+            "npv": metrics.precision_score(~truth, ~said, zero_division=0),
+            "f1": metrics.f1_score(truth, said),
+            "mcc": metrics.matthews_corrcoef(truth, said),
+        }
+        for name, value in (dict(pd.DataFrame(folds).mean()) | summed).items():
             assert ours[name] == pytest.approx(value), name
             assert ours[f"{name}_low"] <= ours[name] <= ours[f"{name}_high"] > ours[f"{name}_low"]
 

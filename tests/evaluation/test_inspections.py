@@ -35,10 +35,20 @@ def test_planted_columns_matter_and_noise_does_not():
     for _, rows in study.table("feature").groupby("cell_id"):
         assert set(rows["feature"]) == set(frame)
         assert set(rows["feature"][rows["importance_low"] > 0]) == {"main", "left", "right"}
-    assert "Shuffling a column hurts the SVM most for" in study.verdict()
+    assert "Shuffling a column hurts the AUC of the SVM most for" in study.verdict()
     assert "correlated" not in study.verdict()
     twin = PLANTED.assign(copy=X[:, 0] + RNG.normal(0, 0.1, 400))
     assert "the order is unreliable" in benchmark(twin, Y, importance=True, **FIXED).verdict()
+
+
+def test_a_cut_far_from_the_middle_hides_no_column():
+    y = (X[:, :4].sum(axis=1) + np.random.default_rng(1).logistic(size=400) > 2).astype(int)
+    keys = {"kernel": "linear", "C": 1, "importance": True, "baselines": []}
+    at_a_cut = benchmark(PLANTED, y, min_sensitivity=0.9, **keys).table("feature")
+    assert set(at_a_cut["feature"][at_a_cut["importance_low"] > 0]) == set(PLANTED.columns[:4])
+    assert set(at_a_cut["importance_metric"]) == {"auc"}
+    ranked = benchmark(PLANTED, y, metric="auc", threshold="none", **keys).table("feature")
+    assert at_a_cut["importance"].tolist() == pytest.approx(ranked["importance"].tolist())
 
 
 def test_importance_is_scikit_learns():
@@ -46,7 +56,7 @@ def test_importance_is_scikit_learns():
     svm, expected = make_pipeline(StandardScaler(), SVC(C=10, gamma=0.1)), []
     for train, test in SHUFFLED.split(X, Y):
         svm.fit(X[train], Y[train])
-        found = permutation_importance(svm, X[test], Y[test], n_repeats=20, random_state=0)
+        found = permutation_importance(svm, X[test], Y[test], scoring="roc_auc", random_state=0)
         expected.append(found.importances_mean)
     ours = rows.set_index("feature")["importance"][PLANTED.columns]
     assert ours.tolist() == pytest.approx(np.mean(expected, axis=0), abs=0.02)

@@ -12,15 +12,17 @@ from harness.analysis.statistics.scorecard import Scorecard
 from harness.phrases import counted, listed
 from harness.results.record import FoldResult
 from harness.scoring.metric import Metric
+from harness.scoring.metrics import METRICS
 
 _MOST_NAMED = 3
 
 
 def importances(folds: list[FoldResult], card: Scorecard, metric: Metric) -> dict[str, Interval]:
-    """By column, the most important first. Empty unless every fold has them."""
+    """By column, the most important first. Empty unless every fold has them, in one Metric."""
     found = [fold.importance for fold in folds if fold.importance]
-    if len(found) < len(folds) or not found:
+    if len(found) < len(folds) or len({each.metric for each in found}) != 1:
         return {}
+    metric = stand_in_metric(folds) or metric
     losses, n_repeats = np.array([each.losses for each in found]), len(card.repeats)
     of_rows = np.sum([each.variances for each in found], axis=0) * n_repeats / len(folds) ** 2
     variances = of_rows * variance_factor(card, metric)
@@ -35,6 +37,12 @@ def importances(folds: list[FoldResult], card: Scorecard, metric: Metric) -> dic
         )
         for k in np.argsort(-means, kind="stable")
     }
+
+
+def stand_in_metric(folds: list[FoldResult]) -> Metric | None:
+    """The one that the importances are in, if that is not the Cell's."""
+    name = folds[0].importance and folds[0].importance.metric
+    return METRICS[name] if name else None
 
 
 def twins(folds: list[FoldResult], among: list[str]) -> dict[str, str]:
@@ -105,4 +113,6 @@ def importance_sentence(found: dict[str, Interval], folds: list[FoldResult], who
     doubt = (
         " Some are correlated with others, so the order is unreliable." if are_correlated else ""
     )
+    if metric := stand_in_metric(folds):
+        who = f"the {metric.title} of {who}"
     return f"Shuffling a column hurts {who} most for {listed(top)}{more}.{doubt}"

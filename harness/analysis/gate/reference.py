@@ -110,7 +110,7 @@ def _numbers(result: Result) -> Numbers:
         status=result.status,
         reason=result.reason,
         error=mean(errors),
-        score=mean((card.per_fold(metric) / metric.unit).tolist()),
+        score=round(card.mean(metric) / metric.unit, 6) if folds else None,
         inner_score=mean([fold.inner_score / metric.unit for fold in folds]),
         fold_errors=[round(error, 6) for error in errors],
         size=mean([fold.size.get("n_support", fold.size.get("n_leaves")) for fold in folds]),

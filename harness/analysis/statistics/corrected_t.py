@@ -42,7 +42,8 @@ def interval(card: Scorecard, metric: Metric) -> Interval:
 
 def difference(ours: Scorecard, theirs: Scorecard, metric: Metric) -> Difference:
     gaps = ours.per_fold(metric) - theirs.per_fold(metric)
-    mean, floor = float(gaps.mean()), discordance_variance(ours, theirs, metric)
+    mean = ours.mean(metric) - theirs.mean(metric)
+    floor = discordance_variance(ours, theirs, metric)
     df = math.inf if ours.groups is None else max(int(ours.groups.max()), 1)
     if len(gaps) > 1:
         variance = max(corrected_variance(gaps, ours.test_to_train()), floor)

@@ -14,7 +14,10 @@ from harness.evaluation.inspections.weights import largest_weights
 from harness.results.record import Importance
 from harness.scoring.decision import Decision
 from harness.scoring.loop import Repeat, time_blocks
+from harness.scoring.metric import Metric
+from harness.scoring.metrics import METRICS
 from harness.scoring.prediction import Prediction
+from harness.tuning.spec import Spec
 
 _SHUFFLES = 5
 _WIDE = 200  # columns, past which each is shuffled once
@@ -27,9 +30,13 @@ _MOST_CORRELATED_ROWS = 2000
 class Importances:
     field: ClassVar[str] = "importance"
 
+    metric: str | None = None  # None is the Cell's. See `stand_in_metric`.
+
     def __call__(self, fitted: FittedFold) -> dict[str, Any]:
-        losses, variances = _losses(fitted)
+        metric = METRICS[self.metric] if self.metric else fitted.tuner.spec.metric
+        losses, variances = _losses(fitted, metric)
         found = Importance(
+            metric=self.metric,
             columns=[column.name for column in fitted.dataset.columns],
             losses=losses,
             variances=variances,
@@ -39,15 +46,25 @@ class Importances:
         return {"importance": found}
 
 
+def stand_in_metric(spec: Spec, truths: list[Ints]) -> str | None:
+    """The AUC, where the Cell's metric judges two classes at a cut. `truths` are the test folds'.
+
+    A cut far from the middle hides what a column does to the scores.
+    """
+    is_at_a_cut = spec.task.n_classes == 2 and spec.metric.needs == "predicted"
+    can_rank = all(len(np.unique(truth)) == 2 for truth in truths)
+    return "auc" if is_at_a_cut and can_rank else None
+
+
 def shuffles(seed: int, repeat: int, fold: int, n_rows: int, n_columns: int) -> list[Ints]:
     """Every column, and every learner, gets the same ones."""
     rng = np.random.default_rng([seed, repeat, fold])
     return [rng.permutation(n_rows) for _ in range(_SHUFFLES if n_columns <= _WIDE else 1)]
 
 
-def _losses(fitted: FittedFold) -> tuple[Floats, Floats]:
+def _losses(fitted: FittedFold, metric: Metric) -> tuple[Floats, Floats]:
     tuner, dataset, split = fitted.tuner, fitted.dataset, fitted.split
-    metric, truth, width = tuner.spec.metric, dataset.y[split.test], len(dataset.columns)
+    truth, width = dataset.y[split.test], len(dataset.columns)
     rows, units = tuner.learner.inputs(dataset)[split.test], _units(fitted)
     calibration = fitted.calibration
     if metric.needs == "probabilities":

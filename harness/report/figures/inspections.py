@@ -9,11 +9,12 @@ from harness.analysis.comparison import Comparison, Selection
 from harness.analysis.findings.learning import Size
 from harness.analysis.statistics.estimates import Interval
 from harness.report.figures.canvas import GREY, INK, PALETTE, WIDTH, drawn, shortened
+from harness.scoring.metric import Metric
 
 
 @drawn
 def importance_bars(
-    group: Comparison, found: dict[str, dict[str, Interval]], names: list[str]
+    metric: Metric, found: dict[str, dict[str, Interval]], names: list[str]
 ) -> Figure:
     """`found` is by learner, and `names` are the columns to draw."""
     figure = Figure((WIDTH, 0.9 + 0.14 * len(names) * (len(found) + 0.6)))
@@ -24,9 +25,7 @@ def importance_bars(
         axes.hlines(places, [own[x].low for x in names], [own[x].high for x in names], colour)
         axes.scatter([own[x].mean for x in names], places, 22, colour, zorder=3, label=learner)
     axes.set_yticks(range(len(names)), shortened(names, 32))
-    axes.set(
-        xlabel=f"worsening of the {group.metric.title} when shuffled", ylim=(len(names) - 0.5, -0.5)
-    )
+    axes.set(xlabel=f"worsening of the {metric.title} when shuffled", ylim=(len(names) - 0.5, -0.5))
     axes.yaxis.grid(False)
     figure.legend(loc="outside right upper")
     return figure

@@ -1,7 +1,7 @@
 """Folds in time, what the models rely on, and whether more rows would help."""
 
 from harness.analysis.comparison import Comparison, Selection
-from harness.analysis.findings.features import Kept, importances, twins, weights
+from harness.analysis.findings.features import Kept, importances, stand_in_metric, twins, weights
 from harness.analysis.findings.learning import curve_sentence, learning_curve
 from harness.analysis.statistics.scorecard import Scorecard
 from harness.phrases import listed
@@ -47,8 +47,11 @@ def _importance(
     if not found:
         return []
     first = next(iter(found))
+    stand_in = stand_in_metric(learners[first].folds)
+    found = {k: own for k, own in found.items() if stand_in_metric(learners[k].folds) == stand_in}
+    metric = stand_in or group.metric
     names = sorted(found[first], key=lambda x: -max(own[x].mean for own in found.values()))
-    caption = "Permutation importance on the outer test rows, with 95% intervals."
+    caption = f"Permutation importance in {metric.title} on the test rows, with 95% intervals."
     if len(names) > _MOST_DRAWN:
         caption += f" `results --level feature` has all {len(names):,} columns."
     if len(names) > _MOST_DRAWN:
@@ -59,7 +62,7 @@ def _importance(
     ]
     blocks: list[Block] = [TableBlock(["column", *found], rows, caption)]
     if with_figures:
-        drawing = importance_bars(group, found, names)
+        drawing = importance_bars(metric, found, names)
         picture = Picture(f"{file_name(group.title)}-importance", drawing, caption)
         blocks = [picture, Group(blocks, "The numbers")]
     if pairs := [f"'{a}' with '{b}'" for a, b in twins(learners[first].folds, names).items()]:
