@@ -9,11 +9,12 @@ defaults:
   - compute: local
   - experiment: null
 
-task: null  # classification or regression; null goes by the target
+task: null  # classification, regression or novelty; null goes by the target
 
 dataset:
   max_rows: null  # a seeded stratified sample
   copies: null  # together keeps identical rows in one fold, apart does not; null goes by the data
+  normal: null  # the label of the normal rows, which sets task=novelty; all others are novel
   positive: null  # of two classes, the one to detect; null is the rarer
 
 kernel:
@@ -53,7 +54,7 @@ metric: null
 probabilities: false  # calibrate inside each outer fold, and assess that
 threshold: null  # for two classes: tuned, none, or a probability; null goes by the metric
 min_sensitivity: null  # what a tuned threshold must reach
-min_specificity: null
+min_specificity: null  # for novelty, null is 0.95
 miss_cost: 1  # a missed positive, in false alarms; any other value makes cost the default metric
 
 cv:

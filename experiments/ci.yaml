@@ -16,7 +16,7 @@ sweeps:
   - search=libsvm,path dataset=house-votes-84 kernel=laplace metric=macro_f1 C=[0.3,10] kernel.gamma=0.125
   - search=libsvm,path dataset=sonar reduce=pca,anova reduce.k=[5,20] C=4 kernel.gamma=0.03
   - search=libsvm,path dataset=vehicle,house-votes-84 learner=tree
-  - dataset=sonar learner=glob(*,exclude=[*_svm,tree,ridge])
+  - dataset=sonar learner=glob(*,exclude=[*_svm,tree,ridge,isolation_forest])
   - dataset=sonar learner=hard_svm kernel=linear,rbf kernel.gamma=[0.005,0.05]
   - dataset=iris learner=hard_svm kernel=linear
   - dataset=wdbc kernel=linear solver=primal C=[0.05,1]
@@ -31,3 +31,4 @@ sweeps:
   - search=libsvm,path dataset=auto-mpg learner=c_svm,nu_svm C=[0.3,4] epsilon=[0.05,0.3] nu=[0.3,0.6] kernel.gamma=0.125
   - search=libsvm,path dataset=diabetes learner=tree
   - dataset=diabetes learner=ridge
+  - search=libsvm,path dataset=ionosphere dataset.normal=good kernel=rbf,laplace baselines=[isolation_forest,knn]

@@ -36,7 +36,8 @@ def capitalised(text: str) -> str:
 
 def the_baseline(name: str) -> str:
     """As in a sentence."""
-    return "the tree" if name == "tree" else f"the {name} baseline"
+    nouns = {"tree": "tree", "isolation_forest": "isolation forest"}
+    return f"the {nouns.get(name, f'{name} baseline')}"
 
 
 def p_text(p: float) -> str:

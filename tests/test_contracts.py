@@ -78,7 +78,21 @@ def test_the_bayes_error_is_that_of_the_best_rule(name, best_rule):
     assert np.mean(best_rule(data.X) != data.y) == pytest.approx(data.bayes_error, abs=0.004)
 
 
-@pytest.mark.parametrize("name", CATALOG.paths("learner"))
+DETECTORS = ("one_class_svm", "isolation_forest")
+
+
+@pytest.mark.parametrize("name", [*DETECTORS, "knn"])
+def test_detector(name):
+    fewer = "learner.grid.n_estimators=15" if name == "isolation_forest" else ""
+    for data in ("wine dataset.normal=class_0", "house-votes-84 dataset.normal=republican"):
+        one = cell(f"dataset={data} learner={name} {SMALL} {fewer}")
+        first, again = compute([one])[0], compute([pickle.loads(pickle.dumps(one))])[0]
+        assert list(map(untimed, first.folds)) == list(map(untimed, again.folds))
+        assert as_stored(decoded(encode(first))) == as_stored(first)
+        assert summary(first)["auc"] > 0.85
+
+
+@pytest.mark.parametrize("name", [x for x in CATALOG.paths("learner") if x not in DETECTORS])
 def test_learner(name):
     # Categories, missing cells and three classes between them.
     for data in ("wine", "house-votes-84 dataset.max_rows=100"):

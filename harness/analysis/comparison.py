@@ -16,6 +16,7 @@ from harness.results.predictions import metric_of, positive_name
 from harness.results.record import CellInfo, FoldResult, ReadingOptions, Result
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import default_metric
+from harness.scoring.task import Novelty
 
 SELECTED = "selected SVM"
 
@@ -111,7 +112,7 @@ class Comparison:
     @property
     def against(self) -> str | None:
         """The baseline that the verdict compares with."""
-        wanted = (self.reading_options.against, "tree", *self.baselines)
+        wanted = (self.reading_options.against, "tree", "isolation_forest", *self.baselines)
         return next((name for name in wanted if name in self.baselines), None)
 
     @property
@@ -164,6 +165,8 @@ class Comparison:
     def select(self, results: list[Result]) -> Selection:
         """A tie goes to the smaller grid, whatever order the Cells were run in."""
         members = sorted(results, key=_simplicity)
+        if isinstance(self.cell.task, Novelty):  # no inner score can choose, so the defaults stand
+            members = [min(members, key=_distance_from_defaults)]
         winners = [
             members[self._best_of(folds)]
             for folds in zip(*(member.folds for member in members), strict=True)
@@ -176,7 +179,7 @@ class Comparison:
         """A winner that did not converge counts only if none did."""
         converged = [k for k, fold in enumerate(folds) if fold.inner.statuses[fold.chosen] == "ok"]
         among = converged or range(len(folds))
-        return among[self.metric.first_best([folds[k].inner_score for k in among])]
+        return among[self.metric.first_best([folds[k].inner_score or 0.0 for k in among])]
 
     @cached_property
     def _cards(self) -> dict[str, Scorecard]:
@@ -223,3 +226,7 @@ def _simplicity(result: Result) -> tuple[int, bool, str, str]:
     cell = result.cell
     unusual_strategy = cell.settings.get("multiclass", "ovo") != "ovo"
     return cell.n_first_candidates, unusual_strategy, learner_label(cell), cell.id
+
+
+def _distance_from_defaults(result: Result) -> int:
+    return len(result.cell.overrides) + int(result.cell.settings.get("kernel", "rbf") != "rbf")

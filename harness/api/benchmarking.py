@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
+from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import TimeSeriesSplit
 
 from harness.api.keywords import jobs_for, plain
@@ -18,6 +18,7 @@ from harness.api.study import Study
 from harness.errors import WARNING, InputError
 from harness.evaluation.cell import Cell
 from harness.grids import as_list
+from harness.learners.detector import can_be_baseline
 from harness.planning.catalog import GROUPS, Catalog
 from harness.planning.config import Compute
 from harness.planning.plan import Plan, plan
@@ -94,7 +95,7 @@ def benchmark(
         isinstance(x, TimeSeriesSplit) for x in splitters.values()
     )
     given |= splitters
-    datasets = _datasets(X, y, groups, sample_weight, in_order)
+    datasets = _datasets(X, y, groups, sample_weight, in_order, given.get("task") == "novelty")
     if workspace is not None and isinstance(datasets[0], dict) and "dataset.name" not in given:
         kept = Workspace(workspace_path(os.fspath(workspace)), warn=lambda _: None)
         datasets = [named_in_study(datasets[0], kept, study or "default")]
@@ -159,10 +160,12 @@ def _take_splitters(given: dict[str, Any]) -> dict[str, Any]:
     return found
 
 
-def _datasets(X: Any, y: Any, groups: Any, weights: Any, in_order: bool) -> list[Any]:
+def _datasets(
+    X: Any, y: Any, groups: Any, weights: Any, in_order: bool, is_novelty: bool
+) -> list[Any]:
     names = X if isinstance(X, list | tuple) and y is None else [X]
     if not all(isinstance(name, str) for name in names):
-        return [dataset_node(X, y, groups, weights, in_order)]
+        return [dataset_node(X, y, groups, weights, in_order, is_novelty)]
     for name in names:
         if name not in Catalog().paths("dataset") and os.path.lexists(name):
             raise InputError(
@@ -176,11 +179,7 @@ def _datasets(X: Any, y: Any, groups: Any, weights: Any, in_order: bool) -> list
 def _estimator_section(name: str, given: Any) -> dict[str, Any]:
     estimator, grid = given if isinstance(given, tuple) and len(given) == 2 else (given, {})
     is_estimator = isinstance(estimator, BaseEstimator)
-    if not (
-        is_estimator
-        and (is_classifier(estimator) or is_regressor(estimator))
-        and isinstance(grid, Mapping)
-    ):
+    if not (is_estimator and can_be_baseline(estimator) and isinstance(grid, Mapping)):
         raise InputError(
             f"estimators['{name}'] must be a scikit-learn classifier or regressor, or a pair of "
             "one and its grid, as in (KNeighborsClassifier(), {'n_neighbors': [1, 5]})."

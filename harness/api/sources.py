@@ -58,14 +58,19 @@ class InMemory(Roles):
 
 
 def dataset_node(
-    data: Any, y: Any, groups: Any, weights: Any = None, in_order: bool = False
+    data: Any,
+    y: Any,
+    groups: Any,
+    weights: Any = None,
+    in_order: bool = False,
+    is_novelty: bool = False,
 ) -> dict[str, Any]:
     """The `dataset` config of features with their labels `y`, or of a DataFrame that has both.
 
     `in_order` says that the rows' order is their time.
     """
     data, y, groups, weights = map(as_pandas, (data, y, groups, weights))
-    if y is None and not isinstance(data, pd.DataFrame):
+    if y is None and not (is_novelty or isinstance(data, pd.DataFrame)):
         raise InputError(
             "The labels are missing. Call benchmark(X, y), benchmark(frame, target='column') or "
             "benchmark('iris')."

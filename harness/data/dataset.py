@@ -95,15 +95,21 @@ class Dataset:
     n_source_rows: int | None = None  # before any was dropped or sampled; None if none was
     bayes_error: float | None = None
     left_out: tuple[tuple[str, str], ...] = ()  # (column, reason) for each column that is not used
+    # For novelty one class is enough, and `target` is empty if there is no label. Once `y` says
+    # normal or novel, `labels` holds positions among the source's classes, the normal one first.
+    is_novelty: bool = False
+    labels: Ints | None = None
+    label_names: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.is_regression:
             _require_varied(self)
-        elif len(self.classes) < 2:
+        elif len(self.classes) < (1 if self.is_novelty else 2):
             found = f"only the class '{self.classes[0]}'" if self.classes else "no labelled rows"
             raise InputError(
                 f"Dataset '{self.name}' has {found} in '{self.target}'. "
-                "Classification needs at least two classes."
+                "Classification needs at least two classes. To tell whether new rows are like "
+                "these, set task=novelty."
             )
         check_magnitudes(self.X, self.columns, lambda row: f"row {self.rows[row] + 1}")
 
@@ -159,6 +165,9 @@ class Dataset:
         if self.row_weights is not None:
             digest.update(b"weights")
             parts.append(self.row_weights)
+        if self.labels is not None:
+            digest.update(json.dumps(self.label_names).encode())
+            parts.append(self.labels)
         if self.documents is not None:
             is_text = [column.is_text for column in self.columns]
             digest.update(json.dumps([is_text, self.documents.tolist()]).encode())
@@ -188,6 +197,7 @@ class Dataset:
             groups=None if self.groups is None else self.groups[kept],
             times=None if self.times is None else self.times[kept],
             row_weights=self.weights_to_fit(kept),
+            labels=None if self.labels is None else self.labels[kept],
             splits=self.splits and tuple(_within(split, kept) for split in self.splits),
         )
 

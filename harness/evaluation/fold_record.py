@@ -35,6 +35,7 @@ def fold_record(
         groups=None if dataset.groups is None else dataset.groups[outer.test],
         times=None if times is None else times[outer.test],
         train_times=None if past is None else (float(past.min()), float(past.max())),
+        labels=None if dataset.labels is None else dataset.labels[outer.test],
         truth=truth,
         row_weights=dataset.weights_of(outer.test),
         predictions=decision.predicted,

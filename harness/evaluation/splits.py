@@ -14,6 +14,7 @@ from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.data.resampling import Resampling
 from harness.errors import InputError
+from harness.evaluation.novel_rows import with_novel_rows
 from harness.results.record import Design, SplitsInfo
 
 _MOST_FOLDS, _USUAL_FOLDS = 2000, 5
@@ -75,6 +76,8 @@ def draw_splits(
     dataset: Dataset, cv: CrossValidation, seed: int, tune_rows: int | None = None
 ) -> Splits:
     """Time, and groups that the user did not ask for, get as many folds as they allow."""
+    if dataset.is_novelty and dataset.y.any():
+        return _of_normal_rows(dataset, cv, seed)
     resampling, errors = Resampling.of(dataset, seed), []
     asked, notes = _without_shuffling(dataset, cv)
     for fewer in _with_fewer_folds(dataset, resampling, asked):
@@ -87,6 +90,18 @@ def draw_splits(
                 splits, cv=cv, notes=(*notes, *_fewer_notes(asked, fewer), *splits.notes)
             )
     raise errors[0]
+
+
+def _of_normal_rows(dataset: Dataset, cv: CrossValidation, seed: int) -> Splits:
+    normal = all_rows(dataset).train
+    splits = draw_splits(dataset.take(normal), cv, seed)
+
+    def among_all(folds: list[Split]) -> list[Split]:
+        return [replace(each, train=normal[each.train], test=normal[each.test]) for each in folds]
+
+    outer, notes = with_novel_rows(dataset, among_all(splits.outer))
+    inner = list(map(among_all, splits.inner))
+    return replace(splits, outer=outer, inner=inner, notes=(*splits.notes, *notes))
 
 
 def _without_shuffling(dataset: Dataset, cv: CrossValidation) -> tuple[CrossValidation, list[str]]:
@@ -137,15 +152,15 @@ def _draw(
         samples = [_sampled(resampling, split, tune_rows) for split in outer]
         inner = [_by_splitter(cv.inner_splitter, dataset, sample) for sample in samples]
     is_given = bool(dataset.splits) or cv.outer_splitter is not None
-    notes = (
-        _tiny_class_notes(dataset, outer) if design == "folds" and not dataset.is_regression else ()
-    )
+    learns_classes = not (dataset.is_regression or dataset.is_novelty)
+    notes = _tiny_class_notes(dataset, outer) if design == "folds" and learns_classes else ()
     return Splits(cv, resampling.seed, design, is_given, outer, inner, notes, tune_rows)
 
 
 def all_rows(dataset: Dataset) -> Split:
     """For a final fit. With no row held out, its test rows are its training rows."""
-    return Split(np.arange(len(dataset)), np.arange(len(dataset)))
+    rows = np.flatnonzero(dataset.y == 0) if dataset.is_novelty else np.arange(len(dataset))
+    return Split(rows, rows)
 
 
 def whole_split(
@@ -153,7 +168,7 @@ def whole_split(
 ) -> Splits:
     """In place of `draw_splits`, for fitting on all rows. Tiny data gets fewer inner folds."""
     resampling, whole = Resampling.of(dataset, seed), all_rows(dataset)
-    n_inner = min(cv.inner, resampling.most_folds())
+    n_inner = min(cv.inner, resampling.within(whole).most_folds())
     inner = inner_folds(dataset, resampling, whole, n_inner, tune_rows) if n_inner > 1 else [whole]
     return Splits(cv, seed, "folds", False, [whole], [inner], (), _if_fewer(tune_rows, [whole]))
 
@@ -261,6 +276,7 @@ def _require_enough(dataset: Dataset, resampling: Resampling, key: str, n_folds:
         raise _too_few_times(dataset, resampling, key, n_folds)
     if n_folds > (most := resampling.most_folds()):
         scarce = "rows per class" if dataset.n_groups is None else "groups or rows per class"
+        scarce = scarce.replace("rows per class", "normal rows") if dataset.is_novelty else scarce
         scarce = scarce if dataset.classes else scarce.removesuffix(" per class")
         other_way = ", or cv.outer=loo" if key == "cv.outer" else ""
         fix = f"Set {key}={most} or less{other_way}." if most > 1 else "It needs more data."

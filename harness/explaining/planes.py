@@ -24,7 +24,7 @@ def view(
     assert isinstance(svm.model, SvmModel)
     if svm.model.kernel.takes == "rows":
         return None, [], None
-    if _is_planar(dataset):
+    if is_planar(dataset):
         lifts = svm.preprocessor.transform, tree.preprocessor.transform
         names = [column.name for column in dataset.columns]
         return dataset.X, names, _plane(dataset.X, svm.model, tree, *lifts)
@@ -53,7 +53,7 @@ def dense(X: Features) -> Floats:
     return np.asarray(X.toarray() if sparse.issparse(X) else X)
 
 
-def _is_planar(dataset: Dataset) -> bool:
+def is_planar(dataset: Dataset) -> bool:
     numeric = all(column.is_numeric for column in dataset.columns)
     is_dense = dataset.kind == "vectors" and not sparse.issparse(dataset.X)
     return is_dense and numeric and len(dataset.columns) == 2
@@ -63,11 +63,16 @@ def _with_one(points: Floats) -> Floats:
     return np.column_stack([points, np.ones(len(points))])
 
 
-def _plane(points: Floats, svm: SvmModel, tree: Pipeline, to_svm: _Lift, to_tree: _Lift) -> Plane:
+def mesh_over(points: Floats) -> tuple[Floats, Floats, Floats]:
+    """Its coordinates along x and y, and all its points, with x varying fastest."""
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
     pad = np.where(high > low, 0.08 * (high - low), 1.0)
     x, y = np.linspace(low - pad, high + pad, _MESH).T
-    mesh = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
+    return x, y, np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
+
+
+def _plane(points: Floats, svm: SvmModel, tree: Pipeline, to_svm: _Lift, to_tree: _Lift) -> Plane:
+    x, y, mesh = mesh_over(points)
     inputs = to_svm(mesh)
     classes = svm.decide(inputs)[0], tree.model.decide(to_tree(mesh))[0]
     values = svm.values(inputs).reshape(_MESH, _MESH, -1)

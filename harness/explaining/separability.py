@@ -17,7 +17,12 @@ _MOST_VALUES = 2_000_000
 
 def is_linearly_separable(dataset: Dataset) -> tuple[bool | None, tuple[str, str] | None]:
     """For every pair of classes, and else a pair that overlaps. None if it takes too long."""
-    if dataset.kind != "vectors" or dataset.documents is not None or dataset.is_regression:
+    if (
+        dataset.kind != "vectors"
+        or dataset.documents is not None
+        or dataset.is_regression
+        or dataset.is_novelty
+    ):
         return None, None
     deadline, undecided = monotonic() + SECONDS, False
     categorical = np.array([column.categories is not None for column in dataset.columns])

@@ -23,7 +23,7 @@ class _OfProducts(Kernel):
         return products(A, B)
 
 
-class _Decaying(Kernel):
+class Decaying(Kernel):
     """exp(−gamma · base)"""
 
     parameters = ("gamma",)
@@ -157,7 +157,7 @@ class Sigmoid(_OfProducts):
         return {"kernel": "sigmoid", "gamma": params["gamma"], "coef0": params["coef0"]}
 
 
-class Rbf(_Decaying):
+class Rbf(Decaying):
     """exp(−gamma · ‖x − z‖²)"""
 
     ladders: ClassVar = {
@@ -176,7 +176,7 @@ class Rbf(_Decaying):
         return {"kernel": "rbf", "gamma": params["gamma"]}
 
 
-class Laplace(_Decaying):
+class Laplace(Decaying):
     """exp(−gamma · ‖x − z‖₂), as in kernlab."""
 
     def base(self, A: Features, B: Features, params: Params) -> Floats:
@@ -184,7 +184,7 @@ class Laplace(_Decaying):
         return np.sqrt(distances, out=distances)
 
 
-class LaplaceL1(_Decaying):
+class LaplaceL1(Decaying):
     """exp(−gamma · ‖x − z‖₁), as in scikit-learn."""
 
     base_is_a_sum = True

@@ -33,7 +33,7 @@ from harness.scoring.decision import Decision
 _MOST_ESTIMATORS = 100_000  # of an ensemble, all of which are made before the first is fitted
 
 
-def _as_accepted(estimator: Any, X: Features) -> Features:
+def as_accepted(estimator: Any, X: Features) -> Features:
     return X.toarray() if sparse.issparse(X) and not get_tags(estimator).input_tags.sparse else X
 
 
@@ -68,7 +68,7 @@ class BaselineModel:
     converged: bool
 
     def decide(self, X: Features) -> Decision:
-        X = _as_accepted(self.estimator, X)
+        X = as_accepted(self.estimator, X)
         with foreign_code():
             predicted = self.estimator.predict(X)
             if is_regressor(self.estimator):
@@ -179,6 +179,6 @@ class Baseline(Learner):
                 raise FitFailed("its fit has no sample_weight for the row weights")
             weights[keyword] = training.row_weights
         with foreign_code():
-            estimator.fit(_as_accepted(estimator, training.X), training.y, **weights)
+            estimator.fit(as_accepted(estimator, training.X), training.y, **weights)
         stopped = self.capped and np.max(estimator.n_iter_) >= estimator.max_iter
         return BaselineModel(estimator, params, converged=not stopped)

@@ -9,7 +9,7 @@ from harness.learners.learner import Learner, Model
 from harness.learners.training import Training
 from harness.preprocessing.step import Preprocessor
 from harness.scoring.decision import Decision
-from harness.scoring.targets import ClassMap, TargetScale
+from harness.scoring.targets import ClassMap, NormalRows, TargetScale
 from harness.scoring.threshold import cut_at
 
 
@@ -27,7 +27,11 @@ class Pipeline:
     def finished(self, decision: Decision) -> Decision:
         """From the model's own Decision."""
         decision = self.class_map.restore(decision)
-        return decision if self.cut is None else cut_at(decision, self.cut)
+        if self.cut is None:
+            return decision
+        if isinstance(self.class_map, NormalRows):  # so that all models' scores have the cut at 0
+            return Decision.of_novelty(decision.scores[:, 1] - self.cut)
+        return cut_at(decision, self.cut)
 
 
 @dataclass

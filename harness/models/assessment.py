@@ -36,7 +36,7 @@ from harness.scoring.metric import Metric
 from harness.scoring.metrics import metrics_of
 from harness.scoring.prediction import Prediction, pooled
 from harness.scoring.targets import LogScale, TargetScale
-from harness.scoring.task import Classification, Regression, Task, rarer_class
+from harness.scoring.task import Classification, Novelty, Regression, Task, rarer_class
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,12 @@ def assess(
     target: str,
     positive: str | None,
     weight: str | None = None,
+    normal: str | None = None,
 ) -> Assessment:
-    """`target` and `weight` name those columns unless `roles` does."""
+    """`target` and `weight` name those columns unless `roles` does. `normal` is a label."""
+    if (positive if model.is_novelty else normal) is not None:
+        key = "dataset.positive is not" if model.is_novelty else "dataset.normal is only"
+        raise InputError(f"{key} for a model of novelty.")
     model = model.without_marks() if roles.marks == "none" else model
     row_notes, notes = RowNotes(model), []
     if summaries := summary_rows(table):
@@ -79,7 +83,7 @@ def assess(
                 "have none. dataset.weight names their column."
             )
     table, on_zeros = with_row_weights(table, roles, weighing)
-    truth = _truth(model, table, roles, target, notes)
+    truth = _truth(model, table, roles, target, normal, notes)
     if not len(labelled := np.flatnonzero(truth >= 0 if model.classes else ~np.isnan(truth))):
         raise InputError(f"{table.origin} has no labelled row.")
     if len(labelled) < len(table):
@@ -117,6 +121,8 @@ def _task(model: SavedModel, truth: NDArray[Any], positive: str | None) -> Task:
         scale = model.pipeline.class_map
         assert isinstance(scale, TargetScale)
         return Regression(spread=scale.spread if isinstance(scale, LogScale) else scale.deviation)
+    if model.is_novelty:
+        return Novelty(2)
     task = Classification(len(model.classes), miss_cost=model.miss_cost)
     if positive is not None:
         return structs.replace(
@@ -127,9 +133,16 @@ def _task(model: SavedModel, truth: NDArray[Any], positive: str | None) -> Task:
 
 
 def _truth(
-    model: SavedModel, table: Table, roles: Roles, target: str, notes: list[str]
+    model: SavedModel, table: Table, roles: Roles, target: str, normal: str | None, notes: list[str]
 ) -> NDArray[Any]:
     """Positions among the model's classes, or numbers. A row without one has −1, or NaN."""
+    if model.is_novelty and roles.target is None and not target and normal is None:
+        notes.append("With no label, all rows count as normal. dataset.target names one.")
+        return np.zeros(len(table), dtype=np.int64)
+    if model.is_novelty:
+        if normal is None or (roles.target is None and not target):
+            raise InputError("This model knows no label. Set dataset.target and dataset.normal.")
+        model = replace(model, classes=(normal,))
     if roles.target is not None:
         column: str | None = find_column(table, roles.target, "target")
     elif not (column := match_name(table, target) or table.target):
@@ -167,6 +180,10 @@ def _truth(
     labels, _ = read_labels(table, column, roles, known=model.classes)
     distinct = pc.unique(labels.drop_null())
     codes = {text: _code(text, model) for text in distinct.to_pylist()}
+    if model.is_novelty:
+        if 0 not in codes.values():
+            notes.append(f"No row has the label '{normal}', so all count as novel.")
+        codes = {text: 1 if code is None else code for text, code in codes.items()}
     if unseen := [text for text, code in codes.items() if code is None]:
         raise InputError(
             f"The model knows the classes {some_of(model.classes)}, and {table.origin} also has "

@@ -21,6 +21,8 @@ def why_useless(model: SavedModel, cell: Cell) -> str | None:
     learner = cell.tuner.learner
     if isinstance(learner, Baseline) and isinstance(learner.estimator, _CONSTANT):
         return None
+    if model.is_novelty:  # its own training rows may well all be normal
+        return None
     answers = set()
     for _, decision in model.decisions(training_rows(cell.dataset).inputs):
         answers.update(np.unique(decision.predicted)[:2].tolist())

@@ -18,6 +18,7 @@ from harness.errors import InputError
 from harness.kernels.components import KernelComponents
 from harness.kernels.counting import Counts
 from harness.learners.baseline import BaselineModel
+from harness.learners.detector import DetectorModel
 from harness.learners.kernel_ridge import KernelRidgeModel
 from harness.learners.pipeline import OnlyClass, Pipeline
 from harness.learners.platt import Sigmoids
@@ -26,18 +27,20 @@ from harness.learners.probabilities import PairSigmoids
 from harness.learners.svm.local import LocalModel
 from harness.learners.svm.machines import Machine, SvmModel
 from harness.learners.svm.multiclass import Problem
+from harness.learners.svm.one_class import OneClassModel
 from harness.learners.svm.regions import Partition
 from harness.learners.tree import PrunedTree
 from harness.locations import CONF
 from harness.preprocessing.effects import Effects
 from harness.preprocessing.encoder import Encoder
+from harness.preprocessing.ranks import BesideRanks
 from harness.preprocessing.reduction import BestColumns, Components, LastColumns
 from harness.preprocessing.step import Preprocessor
 from harness.preprocessing.transforms import Spectra, Transformed
 from harness.preprocessing.words import Words
 from harness.results.migrate import PART
 from harness.scoring.decision import Decision
-from harness.scoring.targets import ClassMap, LogScale, TargetScale
+from harness.scoring.targets import ClassMap, LogScale, NormalRows, TargetScale
 from harness.yaml_files import read_yaml
 
 FORMAT = 2
@@ -57,10 +60,12 @@ class ScoreSoftmax:
 _PARTS = {
     "anova": BestColumns,
     "baseline": BaselineModel,
+    "beside_ranks": BesideRanks,
     "calibration": ScoreSoftmax,
     "class_map": ClassMap,
     "column": Column,
     "counts": Counts,
+    "detector": DetectorModel,
     "effects": Effects,
     "encoder": Encoder,
     "kernel_pca": KernelComponents,
@@ -68,6 +73,8 @@ _PARTS = {
     "local": LocalModel,
     "log_scale": LogScale,
     "machine": Machine,
+    "normal_rows": NormalRows,
+    "one_class": OneClassModel,
     "only_class": OnlyClass,
     "pair_sigmoids": PairSigmoids,
     "partition": Partition,

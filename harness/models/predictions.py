@@ -33,7 +33,8 @@ def write_predictions(
         raise InputError("--scores is for classes. A number's prediction is its only score.")
     half = None if interval is None else model.half_width(interval)
     kinds = [kind for kind, wanted in (("score", scores), ("probability", probabilities)) if wanted]
-    numbers = [f"{kind}_{name}" for kind in kinds for name in model.classes]
+    first = int(model.is_novelty)  # the score of "normal" only mirrors that of "novel"
+    numbers = [f"{kind}_{name}" for kind in kinds for name in model.classes[first:]]
     numbers += [] if half is None else ["prediction_low", "prediction_high"]
     if taken := [name for name in ids if name in ("prediction", *numbers)]:
         raise InputError(f"--id {taken[0]} would give the output two columns of that name.")
@@ -51,7 +52,7 @@ def write_predictions(
         if half is not None:
             columns += [(codes - half).tolist(), (codes + half).tolist()]
         if scores:
-            columns += class_scores.T.tolist()
+            columns += class_scores.T[first:].tolist()
         if probabilities:
             columns += model.probabilities(X).T.tolist()
         writer.writerows([*header, *zip(*columns, strict=True)])

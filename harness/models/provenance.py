@@ -51,6 +51,7 @@ class Provenance:
             "weight": cell.dataset.weight,
             "classes": cell.dataset.classes,
             "positive": positive_name(cell),
+            **({"normal": cell.dataset.labels[0]} if cell.dataset.labels else {}),
             "flip_probability": self.flip,
             "params": self.chosen,
             **self.estimate(),
@@ -63,6 +64,8 @@ class Provenance:
         chosen = f", with {' '.join(assignments(self.chosen))}" if self.chosen else ""
         is_one_split = len(self.result.folds) == 1
         rows = f"all {counted(cell.dataset.n_rows, 'row')}"
+        if cell.dataset.labels:
+            rows = f"the {counted(cell.dataset.class_counts[0], 'normal row')}"
         if is_one_split and cell.splits.given:
             rows = f"the {counted(self.result.folds[0].n_train, 'training row')}"
         lines = [f"Fitted {axes_label(cell)} on {rows} of {cell.dataset.name}{chosen}."]
@@ -71,6 +74,7 @@ class Provenance:
         scores, positive = self._scores(), positive_name(cell)
         how = "A held-out test set" if is_one_split else "Nested cross-validation"
         asked = [SENSITIVITY, SPECIFICITY] if is_detecting(cell) else []
+        asked = [SENSITIVITY] if cell.dataset.labels else asked
         for metric in dict.fromkeys([default_metric(cell.task), METRICS[cell.metric], *asked]):
             if score := scores.get(metric):
                 title = metric.title + (f" for '{positive}'" if metric.two_class else "")

@@ -25,6 +25,7 @@ from harness.results.files import require_readable
 from harness.results.method import METHOD
 from harness.results.migrate import migrated
 from harness.scoring.decision import Decision
+from harness.scoring.targets import NormalRows
 
 _LARGEST = float(np.finfo(np.float32).max)  # scikit-learn's trees compute in single precision
 
@@ -63,6 +64,10 @@ class SavedModel:
         state = migrated("model", state, state["format"], FORMAT)
         vars(self).update({key: restored(value) for key, value in state.items() if key != "format"})
 
+    @property
+    def is_novelty(self) -> bool:
+        return isinstance(self.pipeline.class_map, NormalRows)
+
     def predict(self, data: Any) -> NDArray[Any]:
         return self.labels(self.decide(self._encoded(data))[0])
 
@@ -81,6 +86,8 @@ class SavedModel:
     def require_calibration(self) -> PairSigmoids | ScoreSoftmax:
         if not self.classes:
             raise InputError("A model of a number has no probabilities. It has --interval.")
+        if self.is_novelty:
+            raise InputError("A model of novelty has no probabilities. It has --scores.")
         if self.calibration is None:
             raise InputError("This model has no probabilities. Fit it again with --probabilities.")
         return self.calibration

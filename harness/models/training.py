@@ -18,10 +18,13 @@ from harness.running.pools.pool import Pool
 
 
 def training_rows(dataset: Dataset) -> Dataset:
-    """All rows but those of a given test set, on which the model may later be evaluated."""
-    if not dataset.splits or len(dataset.splits) > 1:
+    """All but novel rows and a given test set, on which the model may later be evaluated."""
+    rows = all_rows(dataset).train
+    if dataset.splits and len(dataset.splits) == 1:
+        rows = np.intersect1d(rows, dataset.splits[0].train)
+    if len(rows) == len(dataset):
         return dataset
-    part = replace(dataset, splits=None).take(np.sort(dataset.splits[0].train))
+    part = replace(dataset, splits=None).take(rows)
     columns = list(part.columns)
     for position, column in enumerate(part.columns):
         if column.categories:  # without those that only test rows have

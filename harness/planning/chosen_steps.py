@@ -34,7 +34,8 @@ def encodings(given: tuple[str, ...], learner: Learner, dataset: Dataset) -> tup
     counts = [len(each.categories or ()) for each in dataset.columns if has_many_levels(each)]
     if not counts or _takes_data_as_it_is(learner):
         return ()
-    return given or (ENCODINGS if max(counts) >= _LEVELS_WORTH_EFFECTS else ("one_hot",))
+    is_worth_it = max(counts) >= _LEVELS_WORTH_EFFECTS and not dataset.is_novelty
+    return given or (ENCODINGS if is_worth_it else ("one_hot",))
 
 
 def _takes_data_as_it_is(learner: Learner) -> bool:

@@ -29,7 +29,7 @@ ROOT_GRIDS = ("C", "nu", "epsilon", "cp", "min_leaf")
 MEMORY_SHARE = 0.5
 CHOICES = {
     "multiclass": [*STRATEGIES, "ovr"],
-    "task": ["classification", "regression", "null"],
+    "task": ["classification", "regression", "novelty", "null"],
     "scale": SCALES,
     "class_weight": ["balanced", "none", "null"],
     "metric": [*METRICS, "null"],
@@ -93,7 +93,7 @@ class Tracking(_Section):
 
 class Config(_Section):
     dataset: dict[str, Any]
-    task: Literal["classification", "regression"] | None
+    task: Literal["classification", "regression", "novelty"] | None
     learner: dict[str, Any]
     kernel: dict[str, Any]
     C: Any
@@ -141,6 +141,10 @@ class Config(_Section):
     def __post_init__(self) -> None:
         if self.multiclass == "ovr":
             self.multiclass = "ova"
+        if self.dataset.get("normal") is not None:
+            if self.task not in (None, "novelty"):
+                raise InputError(f"dataset.normal is for task=novelty. Remove task={self.task}.")
+            self.task = "novelty"
 
 
 def typed(values: dict[str, Any], kind: type[T], prefix: str = "") -> T:

@@ -10,6 +10,7 @@ from harness.data.tables.row_weights import weight_notes
 from harness.errors import InputError, unknown
 from harness.planning.catalog import Catalog
 from harness.planning.config import Config, typed
+from harness.planning.novelty import with_normal_rows
 from harness.planning.sections import take_target
 
 
@@ -17,6 +18,7 @@ def load_datasets(config: Config, catalog: Catalog) -> list[Dataset]:
     node = dict(config.dataset)
     max_rows = node.pop("max_rows")
     del node["positive"]  # it belongs to the Task
+    normal = node.pop("normal")
     if max_rows is not None and (type(max_rows) is not int or max_rows < 1):
         raise InputError(f"dataset.max_rows must be a whole number above 0, not {max_rows!r}.")
     if (copies := node.pop("copies")) not in (None, *get_args(Copies)):
@@ -32,9 +34,12 @@ def load_datasets(config: Config, catalog: Catalog) -> list[Dataset]:
     for each in datasets:
         if config.task and each.is_regression != (config.task == "regression"):
             raise InputError(f"task={config.task} does not fit '{each.name}', whose task is fixed.")
-    return [
+    datasets = [
         _with_gap(with_copies(_with_weight_notes(each), copies), config.cv.gap) for each in datasets
     ]
+    if config.task == "novelty":
+        return [with_normal_rows(each, normal) for each in datasets]
+    return datasets
 
 
 def _with_weight_notes(dataset: Dataset) -> Dataset:

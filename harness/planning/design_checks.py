@@ -47,13 +47,25 @@ def design_notes(cell: Cell, typed: Collection[str], config: Config) -> Iterator
     is_unweighted = "class_weight" not in cell.info.settings and not cell.spec.threshold
     if isinstance(config.class_weight, dict) and is_unweighted:
         yield f"{cell.info.learner} takes no class weights."
-    if metric.needs == "scores" or metric.two_class:
+    if dataset.is_novelty:
+        yield from _cut_notes(cell)
+    elif metric.needs == "scores" or metric.two_class:
         tested = np.concatenate([split.test for split in splits.outer if split.repeat == 0])
         if len(np.unique(dataset.y[tested])) < 2:
             raise InputError(
                 f"metric={metric.name} needs two classes among the test rows, and those of "
                 f"'{dataset.name}' have one. Use another metric."
             )
+
+
+def _cut_notes(cell: Cell) -> Iterator[str]:
+    """A cut above all of n held-out rows still lies below 1/(n + 1) of the new ones."""
+    n_rows = min(sum(len(fold.test) for fold in folds) for folds in cell.splits.inner)
+    if n_rows / (n_rows + 1) < (asked := cell.info.settings["min_specificity"]) - 1e-9:
+        yield (
+            f"{WARNING}a cut from {n_rows:,} normal rows cannot reach min_specificity={asked:g}. "
+            f"Expect false alarms on about {100 / (n_rows + 1):.2g}% of new rows."
+        )
 
 
 def require_opponent(against: str | None, cells: list[Cell]) -> None:

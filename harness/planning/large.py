@@ -16,8 +16,8 @@ from harness.learners.svm.nu_svm import NuSvm
 from harness.learners.svm.regions import LARGEST_REGION, WITH_BORDER
 from harness.planning.config import Config
 from harness.planning.specs import CheckedJob
-from harness.tuning.grid_tuner import GridTuner
 from harness.tuning.sampled.tuner import SampledTuner
+from harness.tuning.tuner import Tuner
 
 # In variables of the dual: one for a row of a class, and two for a row of a numeric target.
 _LARGE = 10_000
@@ -58,7 +58,7 @@ def tune_rows(config: Config, dataset: Dataset) -> int | None:
     return config.tune_rows if isinstance(config.tune_rows, int) else None
 
 
-def tuner_for(exact: GridTuner, config: Config, dataset: Dataset, splits: Splits) -> GridTuner:
+def tuner_for(exact: Tuner, config: Config, dataset: Dataset, splits: Splits) -> Tuner:
     """A size that every training fold is within changes nothing, not even the Cell's id."""
     learner, n_train = exact.learner, max(len(split.train) for split in splits.outer)
     region_rows = _region_rows(learner, config, dataset) if isinstance(learner, Svm) else None

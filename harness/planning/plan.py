@@ -20,7 +20,6 @@ from harness.planning.jobs import Job
 from harness.planning.kernel_checks import KernelChecker
 from harness.planning.kernels import kernels_taking
 from harness.planning.specs import CheckedJob
-from harness.planning.tasks import goal_for
 from harness.results.cell_names import learner_label
 from harness.results.record import ReadingOptions
 from harness.results.secrets import redact
@@ -138,7 +137,7 @@ class _Planner:
             tuple(warnings),
             inspections=inspections_for(config, dataset, splits, spec),
             permutations=config.permutations,
-            goal_notes=goal_for(dataset, config).notes,
+            goal_notes=checked.goal(dataset).notes,
         )
         for note in (*cell.data_notes, *design_notes(cell, job.typed, config), *warnings):
             self.plan.notes[note_on(dataset.name, note)] = None

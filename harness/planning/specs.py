@@ -4,33 +4,39 @@ from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any
 
-from sklearn.base import BaseEstimator, is_classifier, is_regressor
+from sklearn.base import BaseEstimator, is_regressor
 
 from harness.data.dataset import Dataset
 from harness.errors import InputError, Mismatch
 from harness.grids import Grid, as_list, checked
 from harness.learners.baseline import Baseline
+from harness.learners.detector import Detector, can_be_baseline, detects_novelty
 from harness.learners.kernel_learner import KernelLearner
 from harness.learners.learner import Learner
 from harness.learners.svm.base import Svm
 from harness.learners.svm.multiclass import STRATEGIES
+from harness.learners.svm.one_class import OneClassSvm
 from harness.learners.svm.svr import Svr
 from harness.planning.catalog import Catalog
 from harness.planning.chosen_steps import encodings, target_scales
 from harness.planning.config import ROOT_GRIDS, checked_names, parse_config
 from harness.planning.jobs import Job
 from harness.planning.kernels import build_kernels, counting_kernel
+from harness.planning.novelty import as_detector, novelty_goal, novelty_sections, require_untuned
 from harness.planning.reductions import build_reduction
 from harness.planning.sections import take_grid, take_target
-from harness.planning.tasks import class_weight_for, given_threshold, goal_for
+from harness.planning.tasks import Goal, class_weight_for, given_threshold, goal_for
 from harness.planning.transforms import own_transformers, transform_names
 from harness.preprocessing.recipe import ENCODINGS, TARGET_SCALES, Recipe
 from harness.preprocessing.scaling import SCALES
+from harness.scoring.task import Novelty
 from harness.solvers.primal import primal_is_faster
 from harness.tuning.grid_tuner import GridTuner
+from harness.tuning.novelty_tuner import NoveltyTuner
 from harness.tuning.search import search_for
 from harness.tuning.space import Space
 from harness.tuning.spec import Spec
+from harness.tuning.tuner import Tuner
 
 _MOST_CANDIDATES = 100_000
 
@@ -51,7 +57,8 @@ class CheckedJob:
         self._encodings = self._names_given("encoding", ENCODINGS)
         self._transform = transform_names(self.config.transform, job.catalog)
         self._transformers = own_transformers(self._transform, job.catalog)
-        given_threshold(self.config)
+        if self.config.task != "novelty":
+            given_threshold(self.config)
         self._memory = self.config.compute.bytes_per_worker()
 
     def _names_given(self, key: str, choices: tuple[str, ...]) -> tuple[str, ...]:
@@ -62,6 +69,8 @@ class CheckedJob:
         """The chosen learner's, then each baseline's."""
         baselines = as_list("baselines", self.config.baselines) if self.config.baselines else []
         sections = [self.config.learner, *(self.job.section("learner", name) for name in baselines)]
+        if dataset.is_novelty:
+            return novelty_sections(sections, self.job, dataset)
         return [self._for_task(section, dataset) for section in sections]
 
     def _for_task(self, section: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
@@ -72,8 +81,12 @@ class CheckedJob:
                 return self.job.section("learner", other)
         return section
 
+    def goal(self, dataset: Dataset) -> Goal:
+        return (novelty_goal if dataset.is_novelty else goal_for)(dataset, self.config)
+
     def spec(self, dataset: Dataset, section: dict[str, Any]) -> Spec:
-        goal = goal_for(dataset, self.config)
+        goal = self.goal(dataset)
+        section = as_detector(section, self.job) if dataset.is_novelty else section
         learner = _learner(section, self._grids, self._learner_keys(dataset), self.job.catalog)
         recipe = replace(
             learner.recipe,
@@ -81,6 +94,8 @@ class CheckedJob:
             encoding=encodings(self._encodings, learner, dataset),
         )
         learner = replace(learner, recipe=recipe)
+        if dataset.is_novelty:
+            require_untuned(learner)
         if learner.own_recipe:
             learner.own_recipe.require_suitable(dataset)
         takes_weights = "class_weight" in learner.model_settings()
@@ -89,8 +104,9 @@ class CheckedJob:
         threshold = goal.threshold if takes_weights else goal.threshold_if_unweighted
         return Spec(learner, goal.task, goal.metric, threshold, self.config.seed)
 
-    def tuner(self, spec: Spec) -> GridTuner:
-        return GridTuner(spec, search_for(spec.learner, self.config.search), self._memory)
+    def tuner(self, spec: Spec) -> Tuner:
+        kind = NoveltyTuner if isinstance(spec.task, Novelty) else GridTuner
+        return kind(spec, search_for(spec.learner, self.config.search), self._memory)
 
     def _learner_keys(self, dataset: Dataset) -> dict[str, Any]:
         """All that a Learner may have a field for."""
@@ -113,6 +129,7 @@ class CheckedJob:
             "class_weight": class_weight_for(dataset, config),
             "wanted_solver": solver,
             "is_regression": dataset.is_regression,
+            "is_novelty": dataset.is_novelty,
             **{key: getattr(config, key) for key in ("c_per_row", "search", "tol", "max_iter")},
         }
 
@@ -142,6 +159,15 @@ def _learner(
         section.pop("grid", None)
     else:
         grid, fits = take_grid(section, "learner", kind.parameters), True
+    detects = issubclass(kind, OneClassSvm) or detects_novelty(section.get("estimator"))
+    if detects != keys["is_novelty"]:
+        raise Mismatch(
+            f"The learner {section['name']} is for task=novelty."
+            if detects
+            else f"The learner {section['name']} cannot detect novelty. There are one_class_svm, "
+            "isolation_forest and knn."
+        )
+    kind = Detector if detects and issubclass(kind, Baseline) else kind
     if not fits:
         target = "a number" if is_regression else "classes"
         raise Mismatch(f"The learner {section['name']} cannot predict {target}.")
@@ -169,10 +195,10 @@ def _learner(
 def _estimator(given: Any, catalog: Catalog) -> Any:
     with suppress(TypeError):  # it cannot be made without arguments
         given = catalog.locate(given)() if isinstance(given, str) else given
-    if not (isinstance(given, BaseEstimator) and (is_classifier(given) or is_regressor(given))):
+    if not (isinstance(given, BaseEstimator) and can_be_baseline(given)):
         raise InputError(
-            "learner.estimator must name a scikit-learn classifier or regressor that needs no "
-            f"arguments, such as sklearn.naive_bayes.GaussianNB, not {given}. Its parameters go "
-            "under grid."
+            "learner.estimator must name a scikit-learn classifier, regressor or outlier detector "
+            f"that needs no arguments, such as sklearn.naive_bayes.GaussianNB, not {given}. "
+            "Its parameters go under grid."
         )
     return given

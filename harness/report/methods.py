@@ -13,11 +13,14 @@ from harness.results.predictions import positive_name
 from harness.results.record import CellInfo
 from harness.scoring.metric import EQUIVALENCE
 from harness.scoring.metrics import METRICS
+from harness.scoring.task import Novelty
 from harness.scoring.threshold import objective
+from harness.wording.novelty import novelty_methods
 
 _PHRASES = {
     "c_svm": "C-SVMs",
     "nu_svm": "ν-SVMs",
+    "one_class_svm": "one-class SVMs",
     "hard_svm": "hard-margin SVMs",
     "ovo": "one-vs-one voting",
     "ovo_sum": "one-vs-one with summed decision values",
@@ -118,7 +121,10 @@ def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
         "inversely to their size" if x == "balanced" else f"as {shown(x)}" for x in weights
     ]:
         sentences.append(f"Where class_weight is set, classes were weighted {listed(ways, 'or')}.")
-    if rules := [_threshold(cell) for cell in cells if cell.settings.keys() & THRESHOLD_KEYS]:
+    detectors = [cell for cell in cells if isinstance(cell.task, Novelty)]
+    sentences += novelty_methods(detectors)
+    with_cut = (c for c in cells if c.settings.keys() & THRESHOLD_KEYS and c not in detectors)
+    if rules := [*map(_threshold, with_cut)]:
         sentences.append(
             "From out-of-fold values of the training rows, the threshold was set "
             f"{listed(rules, 'or')}."
@@ -158,7 +164,7 @@ def _threshold(cell: CellInfo) -> str:
 
 
 def _design(cell: CellInfo) -> str:
-    splits = cell.splits
+    splits, is_stratified = cell.splits, cell.task.name == "classification"
     if splits.given:
         count = splits.outer * splits.repeats
         return "on a given test set" if count == 1 else f"on {count} given folds"
@@ -170,11 +176,11 @@ def _design(cell: CellInfo) -> str:
     if splits.design == "one_out":
         if cell.dataset.n_groups:
             return "by leave-one-group-out cross-validation"
-        rebalanced = "rebalanced " if cell.task.has_classes and cell.method > 2 else ""
+        rebalanced = "rebalanced " if is_stratified and cell.method > 2 else ""
         return f"by {rebalanced}leave-one-out cross-validation{grouped}"
     repeated = f" repeated {splits.repeats} times" if splits.repeats > 1 else ""
     grouped = " that keeps each group whole" if cell.dataset.n_groups else grouped
-    kind = f"{'stratified ' if cell.task.has_classes else ''}{splits.outer}-fold cross-validation"
+    kind = f"{'stratified ' if is_stratified else ''}{splits.outer}-fold cross-validation"
     if splits.test_share:
         kind = f"a random split with {splits.test_share:.0%} held out"
     return f"by {kind}{repeated}{grouped} (seed {splits.seed})"

@@ -25,8 +25,8 @@ def design(cell: CellInfo) -> dict[str, Any]:
         keys["tune_rows"] = splits.tune_rows
     if task.miss_cost != 1:
         keys["miss_cost"] = task.miss_cost
-    data = cell.dataset
-    if task.n_classes == 2 and task.positive != rarer_class(data.class_counts, data.class_totals):
+    data, has_positive = cell.dataset, task.name == "classification" and task.n_classes == 2
+    if has_positive and task.positive != rarer_class(data.class_counts, data.class_totals):
         keys["dataset.positive"] = data.classes[task.positive]
     return keys
 

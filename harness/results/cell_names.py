@@ -6,7 +6,6 @@ from typing import Any
 from harness.phrases import assignments, shown
 from harness.results.cell_keys import THRESHOLD_KEYS, USUAL_DESIGN, design
 from harness.results.record import CellInfo
-from harness.scoring.task import Regression
 
 _STEPS = ("transform", "scale", "target_scale", "encoding")
 _OPTIONS = ("max_iter", *_STEPS, "class_weight", *THRESHOLD_KEYS)
@@ -55,7 +54,7 @@ def cell_label(cell: CellInfo) -> str:
         key: value
         for key, value in design(cell).items()
         if value != USUAL_DESIGN.get(key)
-        and (key, value) != ("metric", Regression.default_metric)
+        and (key, value) != ("metric", cell.task.default_metric)
         and not (cell.splits.given and key in ("cv.outer", "cv.repeats"))
     }
     return " ".join([f"{cell.dataset.name}: {learner_label(cell)}", *assignments(unusual)])

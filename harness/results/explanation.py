@@ -95,3 +95,21 @@ class Tube:
     def roles(self) -> dict[str, Bools]:
         on_edge = (self.beta != 0) & ~self.is_bounded
         return {"inside": self.beta == 0, "edge": on_edge, "outside": self.is_bounded}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Boundary:
+    """A one-class SVM on all normal rows. Arrays follow the Dataset's rows, novel ones too."""
+
+    dataset: str
+    learner: str
+    params: Params
+    converged: bool
+    numbers: dict[str, Any]  # ready for JSON
+    rows: Ints
+    y: Ints  # 1 for a novel row
+    scores: Floats  # above 0 where the model says novel
+    alpha: Floats
+    points: Floats | None  # as in `Explanation`
+    axes: list[str]
+    plane: tuple[Floats, Floats, Floats] | None  # a mesh's x and y, and the scores on it

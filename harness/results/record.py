@@ -32,6 +32,7 @@ class DatasetInfo(msgspec.Struct, frozen=True, kw_only=True):
     n_features: int  # columns used, before encoding
     classes: list[str]  # none for regression
     class_counts: list[int]
+    labels: list[str] = []  # for novelty: the source's classes, the normal one first
     weight: str | None = None  # where the rows' weights come from
     class_weights: list[float] = []  # if they have any: each class's sum of them
     n_groups: int | None = None  # of subjects
@@ -130,6 +131,7 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     groups: Array | None = None
     times: Array | None = None
     train_times: tuple[float, float] | None = None  # the first and the last
+    labels: Array | None = None  # positions in `DatasetInfo.labels`
     # The test rows' Prediction, from which readers compute every score.
     truth: Array
     row_weights: Array | None = None
@@ -147,7 +149,7 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     rechecked: Params = msgspec.field(default_factory=dict)
     params: Params  # of the refit, with a gamma of 1/p worked out
     cut: float | None = None  # see `Pipeline.cut`
-    inner_score: float  # its mean over the inner folds
+    inner_score: float | None  # its mean over the inner folds. For novelty nothing is tuned.
     converged: bool  # whether the refit stopped before its iteration cap
     # n_support, n_bounded, n_models, max_iter and margin for an SVM; n_leaves and depth for a tree.
     size: dict[str, float]

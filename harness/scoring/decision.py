@@ -21,6 +21,11 @@ class Decision(NamedTuple):
     def of_numbers(cls, values: Floats) -> "Decision":
         return cls(values, values[:, None])
 
+    @classmethod
+    def of_novelty(cls, scores: Floats) -> "Decision":
+        """A row is novel where its score is above 0."""
+        return cls((scores > 0).astype(np.int64), np.column_stack([-scores, scores]))
+
     def take(self, rows: slice) -> "Decision":
         duels = None if self.duels is None else self.duels[rows]
         return self._replace(predicted=self.predicted[rows], scores=self.scores[rows], duels=duels)

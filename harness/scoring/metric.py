@@ -9,7 +9,7 @@ import numpy as np
 
 from harness.arrays import Floats
 from harness.scoring.prediction import Need, Prediction
-from harness.scoring.task import Classification, Task
+from harness.scoring.task import Classification, Novelty, Task
 
 # Both are in a Metric's `unit`.
 TIE = 1e-12  # mean scores this close are equal, and the first in order wins
@@ -29,6 +29,8 @@ class Metric(ABC):
     # It compares classes, or values, so if a test fold lacks some, the folds are scored together.
     class_wise: bool = False
     two_class: bool = False  # it depends on which of two classes is the positive one
+    # Novel rows are in every fold, so for novelty it must not depend on the classes' shares.
+    for_novelty: bool = False
     # By itself it is best for a useless rule, so tuning for it takes this key as a counterweight.
     tuned_beside: str = ""
     scikit_learn_name: str = ""  # of the scorer that is the same, or one minus it
@@ -58,6 +60,8 @@ class Metric(ABC):
         return np.asarray(contributions - contributions.sum() * self.weights(prediction))
 
     def applies(self, task: Task) -> bool:
+        if isinstance(task, Novelty):
+            return self.for_novelty
         return isinstance(task, self.task) and (task.n_classes == 2 or not self.two_class)
 
     def on(self, task: Task) -> "Metric":

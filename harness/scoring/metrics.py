@@ -3,7 +3,7 @@
 import math
 
 from harness.scoring.metric import Metric
-from harness.scoring.of_detection import Among, Cost, cost, f1, rate
+from harness.scoring.of_detection import Among, Cost, Rate, cost, f1, false_alarm_rate, rate
 from harness.scoring.of_labels import (
     BalancedError,
     Error,
@@ -16,7 +16,7 @@ from harness.scoring.of_labels import (
 from harness.scoring.of_numbers import R2, Mae, Rmse
 from harness.scoring.of_probabilities import Brier, LogLoss
 from harness.scoring.of_scores import Auc, AveragePrecision
-from harness.scoring.task import Task
+from harness.scoring.task import Novelty, Task
 
 _ALL = (
     Error(name="error", title="error", article="an", formula=error, scikit_learn_name="accuracy"),
@@ -34,7 +34,15 @@ _ALL = (
         worst=0,
         scikit_learn_name="f1_macro",
     ),
-    Auc(name="auc", title="AUC", article="an", best=1, worst=0, scikit_learn_name="roc_auc"),
+    Auc(
+        name="auc",
+        title="AUC",
+        article="an",
+        best=1,
+        worst=0,
+        for_novelty=True,
+        scikit_learn_name="roc_auc",
+    ),
     OfCounts(
         name="mcc",
         title="MCC",
@@ -68,6 +76,14 @@ _ALL = (
         scikit_learn_name="average_precision",
     ),
     Cost(name="cost", title="cost", formula=cost, two_class=True),
+    Rate(
+        name="false_alarm_rate",
+        title="false-alarm rate",
+        among=Among(by_truth=True, positive=False),
+        formula=false_alarm_rate,
+        task=Novelty,
+        for_novelty=True,
+    ),
     Brier(name="brier", title="Brier score"),
     LogLoss(name="log_loss", title="log loss"),
     Rmse(
@@ -108,6 +124,7 @@ def default_metric(task: Task) -> Metric:
 
 
 BALANCED_ERROR = METRICS["balanced_error"]  # the default for a rare or a weighted class
+FALSE_ALARMS = METRICS["false_alarm_rate"]
 # Those that say what a rule for two classes finds and misses.
 SENSITIVITY, SPECIFICITY, PRECISION, COST = (
     METRICS[name] for name in ("sensitivity", "specificity", "precision", "cost")

@@ -58,7 +58,12 @@ def rate(name: str, title: str, among: Among, tuned_beside: str, article: str = 
         worst=0,
         two_class=True,
         tuned_beside=tuned_beside,
+        for_novelty=among.by_truth,
     )
+
+
+def false_alarm_rate(task: Task, right: Floats, actual: Floats, predicted: Floats) -> Floats:
+    return ratio(actual - right, actual)[..., 1 - task.positive]
 
 
 @dataclass(frozen=True, kw_only=True)

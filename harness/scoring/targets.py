@@ -35,6 +35,13 @@ class ClassMap:
         )
 
 
+class NormalRows(ClassMap):
+    """For novelty: a model learns no classes, and yet says normal or novel."""
+
+    def names(self, classes: tuple[str, ...]) -> tuple[str, ...]:
+        return ()
+
+
 @dataclass(frozen=True)
 class TargetScale:
     """In a ClassMap's place: leads from a fold's standardised target back to its own units."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harness.arrays import Floats
-from harness.scoring.targets import ClassMap, TargetScale
+from harness.scoring.targets import ClassMap, NormalRows, TargetScale
 
 
 class _Task(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
@@ -63,7 +63,19 @@ class Regression(_Task, frozen=True):
         return len(truths) > 1 and not all(np.ptp(truth) for truth in truths)
 
 
-Task: TypeAlias = Classification | Regression
+class Novelty(Classification, frozen=True):
+    """Two classes, normal and novel. Only normal rows are learnt from, and novel ones may lack."""
+
+    name = "novelty"
+    default_metric = "false_alarm_rate"
+    trivial_name = "chance"
+
+    def encoded(self, y: NDArray[Any], standardised: bool) -> tuple[NDArray[Any], ClassMap]:
+        assert not y.any(), "a novel row is among the training rows"
+        return y, NormalRows(np.arange(2), 2)
+
+
+Task: TypeAlias = Classification | Regression | Novelty
 
 
 def has_rare_class(counts: Sequence[float]) -> bool:

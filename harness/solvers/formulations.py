@@ -18,7 +18,7 @@ import numpy as np
 from harness.arrays import Floats, Ints
 
 BETA, ASCENT, LOW, HIGH, TARGET, EPSILON, DIAGONAL, RISE, FALL, N_FIELDS = range(10)
-C_SVM, NU_SVM, EPSILON_SVR, NU_SVR = range(4)
+C_SVM, NU_SVM, EPSILON_SVR, NU_SVR, ONE_CLASS = range(5)
 
 
 class Dual(NamedTuple):
@@ -88,6 +88,13 @@ def nu_svr(y: Floats, weights: Floats, nu: float) -> Dual:
         pull = np.clip(nu * weights.sum() / 2 - before, 0, weights[order])
         state[BETA, first + order] = sign * pull
     return Dual(NU_SVR, state, len(y))
+
+
+def one_class(weights: Floats, nu: float) -> Dual:
+    """p = 0 and C = 1, in one block with the sum νn (Schölkopf et al. 2001). Then b is −ρ."""
+    state = _one_sided(weights)
+    state[BETA] = nu * weights
+    return Dual(ONE_CLASS, state, len(weights))
 
 
 def _one_sided(limits: Floats) -> Floats:

@@ -39,7 +39,7 @@ class RowLimits(NamedTuple):
 @dataclass(frozen=True)
 class Finalist:
     chosen: int  # position in the table
-    inner_score: float
+    inner_score: float | None
     params: Params  # to fit with
 
 

@@ -24,6 +24,7 @@ UNSCORED = "Cells without a score"
 POOLED = "Pooled rankings"
 MAJORITY = "Not clearly better than the majority class"
 MEAN = "Not clearly better than the mean"
+CHANCE = "Not clearly better than chance"
 ONE_CLASS = "Models that predict one class"
 UNCONVERGED = "Unconverged fits"
 UNSTABLE = "Unstable refits"
@@ -51,6 +52,7 @@ KINDS = {
         "Always predicting the training mean scores within their interval, or better. Check the "
         "target and the features."
     ),
+    CHANCE: "The novel rows lie among the normal ones, where no detector of novelty finds them.",
     ONE_CLASS: (
         "Their scores may rank the rows well, but their labels are useless. Add the override."
     ),
@@ -91,7 +93,7 @@ def cautions(group: Comparison) -> list[Caution]:
     splits = group.cell.splits
     least = max(TINY_CLASS, splits.outer if splits.design == "folds" and not splits.given else 0)
     sizes = zip(dataset.classes, dataset.class_counts, strict=True)
-    if tiny := [f"'{name}' ({count})" for name, count in sizes if count < least]:
+    if tiny := [f"'{name}' ({count})" for name, count in sizes if 0 < count < least]:
         found.append(Caution(TINY, None, f"fewer than {least} rows in {', '.join(tiny)}"))
     return found
 
@@ -113,11 +115,14 @@ def _of_cell(result: Result, group: Comparison) -> Iterator[Caution]:
     has_level = metric.needs == "predicted" and cell.settings.keys() & THRESHOLD_KEYS[1:]
     if cell.learner != "majority" and not has_level and worst >= metric.loss(trivial):
         text = f"not clearly better than {cell.task.trivial_name}'s {metric.title}"
-        yield Caution(
-            MAJORITY if cell.task.has_classes else MEAN, result, f"{text}, {metric.text(trivial)}"
-        )
+        kind = {"classification": MAJORITY, "regression": MEAN, "novelty": CHANCE}[cell.task.name]
+        yield Caution(kind, result, f"{text}, {metric.text(trivial)}")
     constant = [f for f in folds if len(np.unique(f.predictions)) == 1 < len(np.unique(f.truth))]
-    if cell.family == "svm" and cell.task.has_classes and len(constant) > len(folds) / 2:
+    if (
+        cell.family == "svm"
+        and cell.task.name == "classification"
+        and len(constant) > len(folds) / 2
+    ):
         label = cell.dataset.classes[constant[0].predictions[0]]
         text = f"it says '{label}' to every test row" + (
             f" in {len(constant)} of {len(folds)} folds" if len(folds) > 1 else ""
@@ -128,7 +133,9 @@ def _of_cell(result: Result, group: Comparison) -> Iterator[Caution]:
         text = f"{stopped} of the {len(folds)} tested models stopped at the iteration cap"
         yield Caution(UNCONVERGED, result, text)
     collapsed = sum(
-        fold.training_error > fold.inner_score + _COLLAPSE * metric.unit for fold in folds
+        fold.training_error > fold.inner_score + _COLLAPSE * metric.unit
+        for fold in folds
+        if fold.inner_score is not None
     )
     if collapsed and not has_level and metric == default_metric(cell.task):
         yield Caution(UNSTABLE, result, f"{collapsed} of the {len(folds)} refits were unstable")

@@ -2,6 +2,7 @@
 
 from harness.phrases import counted
 from harness.results.record import CellInfo
+from harness.scoring.task import Novelty
 
 
 def shape_facts(cell: CellInfo, with_target: bool = False) -> list[str]:
@@ -10,6 +11,11 @@ def shape_facts(cell: CellInfo, with_target: bool = False) -> list[str]:
         counted(data.n_rows, "weighted row" if data.weight else "row"),
         counted(data.n_features, "feature"),
     ]
+    if isinstance(cell.task, Novelty):
+        n_normal, n_novel = data.class_counts
+        if not n_novel:
+            return [*facts, "all normal"]
+        return [*facts, f"{n_normal:,} normal ('{data.labels[0]}') and {n_novel:,} novel"]
     if not cell.task.has_classes:
         return [*facts, f"'{data.target}' with a deviation of {cell.task.spread:.4g}"]
     return [

@@ -6,16 +6,19 @@ from harness.analysis.findings.features import Kept, importance_sentence, import
 from harness.analysis.findings.learning import curve_sentence, learning_curve
 from harness.analysis.statistics.estimates import ALPHA
 from harness.phrases import counted, listed, p_phrase, the_baseline
+from harness.scoring.task import Novelty
 from harness.wording.approximation import approximation_sentences
 from harness.wording.detection import detection_sentences
+from harness.wording.novelty import novelty_sentences
 
 
 def findings(group: Comparison) -> list[str]:
     """A plain run has none."""
+    is_novelty = isinstance(group.cell.task, Novelty)
     return [
         *filter(None, [group.cell.dataset.tested_on]),
         *approximation_sentences(group),
-        *detection_sentences(group),
+        *(novelty_sentences if is_novelty else detection_sentences)(group),
         *_inspections(group),
         *_against_chance(group),
     ]

@@ -6,6 +6,8 @@ from harness.analysis.findings.recommendation import recommendation
 from harness.analysis.findings.rivals import baseline_keys, could_gain_from_auto, preferred_baseline
 from harness.analysis.statistics.estimates import ALPHA, Outcome
 from harness.phrases import capitalised, p_phrase, the_baseline
+from harness.scoring.metrics import FALSE_ALARMS
+from harness.scoring.task import Novelty
 from harness.wording.across import panel_answer
 from harness.wording.answer import Answer
 from harness.wording.findings import findings
@@ -27,7 +29,7 @@ def answers(groups: list[Comparison]) -> list[Answer]:
     # A lone dataset of another Task or of an older method is in no panel, and needs an answer.
     tasks = {type(panel.members[0].cell.task) for panel in overall}
     answered = [group for group in poolable(groups) if type(group.cell.task) in tasks]
-    alone = [group for group in current(groups) if group not in answered]
+    alone = [g for g in current(groups) if g not in answered or g.metric == FALSE_ALARMS]
     alone.sort(key=lambda group: -group.last_command)
     return [*overall.values(), *map(dataset_answer, alone)]
 
@@ -75,6 +77,8 @@ def _baseline_as_subject(group: Comparison, name: str) -> str:
 
 def _against_baselines(group: Comparison) -> list[str]:
     lines = [_against_baseline(group, name) for name in _named_baselines(group)]
+    if isinstance(group.cell.task, Novelty):
+        return lines
     return lines or ["There is no tree on the same folds to compare it with."]
 
 

@@ -12,8 +12,8 @@ from harness.phrases import listed
 from harness.results.cell_names import own_strategy
 from harness.results.record import Result
 from harness.scoring.metric import Metric
-from harness.scoring.metrics import BALANCED_ERROR, METRICS
-from harness.scoring.task import has_rare_class
+from harness.scoring.metrics import BALANCED_ERROR, FALSE_ALARMS, METRICS
+from harness.scoring.task import Novelty, has_rare_class
 
 
 def learner_columns(groups: list[Comparison]) -> dict[Comparison, dict[str, Result]]:
@@ -96,7 +96,10 @@ def by_metric(groups: list[Comparison]) -> dict[Metric, list[Comparison]]:
     """
     found: dict[Metric, list[Comparison]] = {}
     for group in groups:
-        found.setdefault(group.metric, []).append(group)
+        metric = group.metric
+        if isinstance(group.cell.task, Novelty) and metric != FALSE_ALARMS:  # unlike a classifier's
+            metric = replace(metric, title=f"{metric.title} for novelty")
+        found.setdefault(metric, []).append(group)
     error = METRICS["error"]
     with_error = set(map(dataset_key, found.get(error, [])))
     mixed = [
@@ -133,7 +136,7 @@ def panels(groups: list[Comparison]) -> list[Panel]:
     for metric, scored in by_metric([group for group in poolable(groups) if group.scored]).items():
         counted = {dataset_key(group): group for group in sorted(scored, key=_precedence)}
         members = [group for group in scored if group in counted.values()]
-        if len(members) > 1:
+        if len(members) > 1 and metric != FALSE_ALARMS:  # that rate is set, and not won
             found.append(
                 Panel(across_datasets(metric), members, [g for g in scored if g not in members])
             )

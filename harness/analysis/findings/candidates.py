@@ -30,20 +30,26 @@ def points(result: Result) -> list[Point]:
     for fold in result.folds:
         for position, params in enumerate(fold.inner.candidates):
             tried.setdefault(repr(params), []).append((fold, position))
-    found, usual_best = [], fmean(fold.inner_score for fold in result.folds)
+    found, usual_best = [], mean_inner_score(result.folds)
     for trials in tried.values():
         score = _mean_of_all(x for fold, k in trials for x in fold.inner.scores[k])
-        if score is not None:
+        own_best = mean_inner_score(fold for fold, _ in trials)
+        if score is not None and usual_best is not None and own_best is not None:
             first_fold, position = trials[0]
             point = Point(
                 params=first_fold.inner.candidates[position],
-                score=score + (usual_best - fmean(fold.inner_score for fold, _ in trials)),
+                score=score + (usual_best - own_best),
                 n_support=_mean_of_all(fold.inner.sizes[k] for fold, k in trials),
                 is_converged=all(fold.inner.statuses[k] == "ok" for fold, k in trials),
                 is_widely_tried=2 * len(trials) >= len(result.folds),
             )
             found.append(point)
     return found
+
+
+def mean_inner_score(folds: Iterable[FoldResult]) -> float | None:
+    """None where nothing was tuned for a score."""
+    return _mean_of_all(fold.inner_score for fold in folds)
 
 
 def best_point(found: list[Point], metric: Metric) -> Point:

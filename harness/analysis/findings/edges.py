@@ -57,7 +57,7 @@ def _winning_edge(
 ) -> tuple[float, tuple[float, ...]] | None:
     """The chosen value and its grid, if it is the first or last and beats all the others."""
     chosen = fold.inner.candidates[fold.chosen]
-    if column not in chosen or _grows(cell, column, chosen):
+    if fold.inner_score is None or column not in chosen or _grows(cell, column, chosen):
         return None
     rivals = [
         (params[column], scores)

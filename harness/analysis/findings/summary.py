@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from statistics import fmean
 
 from harness.analysis.comparison import Comparison
+from harness.analysis.findings.candidates import mean_inner_score
 from harness.analysis.findings.chance import chance_test
 from harness.analysis.statistics.intervals import score_interval
 from harness.analysis.statistics.scorecard import Scorecard
@@ -37,8 +38,7 @@ def means_of(result: Result, card: Scorecard) -> dict[str, float]:
     cell, folds = result.cell, result.folds
     tuned_for = METRICS[cell.metric]
     numbers = {m.name: card.mean(m) for m in metrics_of(cell.task) if card.has(m)}
-    if tuned_for.name in numbers:
-        inner = fmean(fold.inner_score for fold in folds)
+    if tuned_for.name in numbers and (inner := mean_inner_score(folds)) is not None:
         numbers["optimism"] = tuned_for.loss(numbers[tuned_for.name]) - tuned_for.loss(inner)
     for key in ("training_error", "search_seconds", "fit_seconds", "predict_seconds"):
         numbers[key] = fmean(getattr(fold, key) for fold in folds)

@@ -111,7 +111,7 @@ def _numbers(result: Result) -> Numbers:
         reason=result.reason,
         error=mean(errors),
         score=round(card.mean(metric) / metric.unit, 6) if folds else None,
-        inner_score=mean([fold.inner_score / metric.unit for fold in folds]),
+        inner_score=mean([fold.inner_score and fold.inner_score / metric.unit for fold in folds]),
         fold_errors=[round(error, 6) for error in errors],
         size=mean([fold.size.get("n_support", fold.size.get("n_leaves")) for fold in folds]),
         params=[_typed(fold.params) for fold in folds],

@@ -53,7 +53,11 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "name": dataset.name,
         "source": dataset.source,
         "credit": dataset.credit or None,
-        "task": "regression" if dataset.is_regression else "classification",
+        "task": "novelty"
+        if dataset.is_novelty
+        else "regression"
+        if dataset.is_regression
+        else "classification",
         "kind": dataset.kind,
         "sparse": not is_dense,
         "n_rows": len(dataset),
@@ -69,7 +73,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "bayes_error": dataset.bayes_error,
         "linearly_separable": separable,
         "overlapping_classes": overlapping,
-        "target": dataset.target,
+        "target": dataset.target or None,
         "classes": {name: int(np.sum(dataset.y == k)) for k, name in enumerate(dataset.classes)},
         "target_range": [dataset.y.min(), dataset.y.max()] if dataset.is_regression else None,
         "columns": [
@@ -109,7 +113,7 @@ def _ranges(dataset: Dataset) -> list[tuple[float | None, float | None]]:
 
 def _print(about: dict[str, Any]) -> None:
     shape = "{name}: {n_rows:,} rows, {n_features:,} features, "
-    shape += "{n_classes} classes" if about["classes"] else "regression"
+    shape += "{n_classes} classes" if about["task"] == "classification" else "{task}"
     out.print(shape.format(**about), style="bold")
     counts = Counter(column["type"] for column in about["columns"])
     types = f"{counts['numeric']:,} numeric, {counts['categorical']:,} categorical"
@@ -117,7 +121,7 @@ def _print(about: dict[str, Any]) -> None:
     facts = {
         "Source": about["source"],
         "Credit": about["credit"],
-        "Target": about["target"]
+        "Target": (about["target"] or "")
         + (", from {:.6g} to {:.6g}".format(*span) if (span := about["target_range"]) else ""),
         "Features": types + (", sparse" if about["sparse"] else "")
         if about["kind"] == "vectors"
@@ -133,7 +137,7 @@ def _print(about: dict[str, Any]) -> None:
         and f"{about['bayes_error']:.4f}",
         "Separable": about["kind"] == "vectors"
         and not counts["text"]
-        and about["classes"]
+        and about["task"] == "classification"
         and _separability(about),
     }
     for name, value in facts.items():

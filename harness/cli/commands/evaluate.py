@@ -38,17 +38,18 @@ def main(arguments: list[str]) -> int:
         from harness.models.assessment import assess
         from harness.planning.config import typed
 
-    keys = reading_keys("evaluate", options.keys, [*_ROLES, "positive"])
+    keys = reading_keys("evaluate", options.keys, [*_ROLES, "positive", "normal"])
     if "relabel" in keys:
         keys["relabel"] = by_label(f"dataset.relabel={keys['relabel']}", keys["relabel"])
     roles = typed({key: keys.pop(key) for key in _ROLES if key in keys}, Roles, "dataset.")
-    positive, dialect = keys.pop("positive", None), typed(keys, Dialect, "dataset.")
+    positive, normal = keys.pop("positive", None), keys.pop("normal", None)
+    dialect = typed(keys, Dialect, "dataset.")
     with err.status("Evaluating"):
         model, facts = open_model(options)
         table = read_labelled(options.file, model.columns, dialect)
-        found = assess(
-            model, table, roles, facts.get("target", "class"), positive, facts.get("weight")
-        )
+        target = facts.get("target", "class")
+        normal = facts.get("normal") if normal is None and target else normal
+        found = assess(model, table, roles, target, positive, facts.get("weight"), normal)
     for text in found.notes:
         note(text)
     # An estimate for the other class would stand beside the wrong number.

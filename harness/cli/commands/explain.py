@@ -10,9 +10,10 @@ from harness.cli.planning import plan_command
 from harness.console import complain, err, out, print_table, working
 from harness.errors import Infeasible, InputError
 from harness.evaluation.splits import whole_split
+from harness.explaining.boundary import explain_boundary
 from harness.explaining.fitting import explain
 from harness.explaining.tube import explain_tube
-from harness.report import tube
+from harness.report import boundary, tube
 from harness.report.explanation import (
     gap_remark,
     headline,
@@ -20,7 +21,7 @@ from harness.report.explanation import (
     weight_rows,
     write_explanation,
 )
-from harness.results.explanation import Explanation, Tube
+from harness.results.explanation import Boundary, Explanation, Tube
 from harness.results.files import file_name
 from harness.running.pools.opening import open_pool
 from harness.tuning.selection import NoCandidate
@@ -34,12 +35,14 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_intermixed_args(arguments)
     options.overrides.append("baselines=[tree]")
     plan = plan_command(options, whole_split)
-    if [cell.info.family for cell in plan.cells] != ["svm", "tree"]:
+    is_novelty = plan.config.task == "novelty"
+    families = [cell.info.family for cell in plan.cells if cell.info.learner != "isolation_forest"]
+    if families != (["svm"] if is_novelty else ["svm", "tree"]):
         raise InputError(
             "explain takes one SVM on one dataset: no sweep, and learner=c_svm, nu_svm or hard_svm."
         )
-    svm, tree = plan.cells
-    if threshold := svm.spec.threshold:
+    svm, tree = plan.cells[0], plan.cells[-1]
+    if not is_novelty and (threshold := svm.spec.threshold):
         raise InputError(
             f"explain shows an SVM's own boundary. Remove {next(iter(threshold.settings))}."
         )
@@ -47,7 +50,8 @@ def main(arguments: list[str]) -> int:
         raise InputError("explain shows one SVM, and region_rows makes many. Add region_rows=all.")
     try:
         with closing(open_pool(plan.config.compute)) as pool, working("Tuning and fitting"):
-            about = (explain_tube if svm.dataset.is_regression else explain)(svm, tree, pool)
+            beside_tree = explain_tube if svm.dataset.is_regression else explain
+            about = explain_boundary(svm, pool) if is_novelty else beside_tree(svm, tree, pool)
     except (Infeasible, NoCandidate) as error:
         status = "infeasible" if isinstance(error, Infeasible) else "failed"
         complain(f"{error}.")
@@ -58,6 +62,9 @@ def main(arguments: list[str]) -> int:
 
     folder = open_workspace(plan.config.workspace).root / "explanations"
     folder /= f"{file_name(about.dataset)}-{svm.info.id[:8]}"
+    if isinstance(about, Boundary):
+        _show_boundary(about, folder, options.format)
+        return 0
     if isinstance(about, Tube):
         _show_tube(about, folder, options.format)
         return 0
@@ -94,6 +101,19 @@ def _show_tube(about: Tube, folder: Path, format: str) -> None:
         return
     out.print(tube.headline(about) + "\n")
     print_table(["", ""], tube.number_rows(about))
+    out.print(f"\nPage: {page}\nRows: {table}")
+
+
+def _show_boundary(about: Boundary, folder: Path, format: str) -> None:
+    with err.status("Drawing"):
+        page, table = boundary.write_boundary(about, folder)
+    if format == "json":
+        facts = {"status": "ok", "dataset": about.dataset, "label": about.learner}
+        fit = {"params": about.params, "converged": about.converged, **about.numbers}
+        print(json.dumps(facts | fit | {"page": str(page), "rows": str(table)}, indent=2))
+        return
+    out.print(boundary.headline(about) + "\n")
+    print_table(["", ""], boundary.number_rows(about))
     out.print(f"\nPage: {page}\nRows: {table}")
 
 

@@ -106,6 +106,8 @@ def _plan_one(options: argparse.Namespace) -> "Plan":
     require_storable(plan.cells[0])
     if options.probabilities and plan.cells[0].dataset.is_regression:
         raise InputError("--probabilities is for classes. For a number, `predict` has --interval.")
+    if options.probabilities and plan.cells[0].dataset.is_novelty:
+        raise InputError("--probabilities cannot work with task=novelty. `predict` has --scores.")
     if len(plan.cells[0].dataset.splits or ()) > 1:
         note("The model is fitted on all rows, those of the given test folds too.")
     return plan

@@ -28,6 +28,7 @@ TEXT_KEYS = {
     "dataset.labels_path",
     "dataset.target",
     "dataset.positive",
+    "dataset.normal",
     "dataset.group",
     "dataset.group_pattern",
     "dataset.fold",

@@ -10,7 +10,7 @@ from harness.arrays import Ints
 from harness.data.limits import check_limit
 from harness.data.tables.letter_case import case_merges, case_note, declares_levels
 from harness.data.tables.relabelling import merge_spellings, relabel, relabel_advice, renamed
-from harness.data.tables.roles import Roles, find_column, items
+from harness.data.tables.roles import Roles, find_column, is_none, items
 from harness.data.tables.table import Table, Values, some_of
 from harness.data.tables.values import (
     BLANK,
@@ -29,6 +29,7 @@ from harness.errors import QUOTE, WARNING, InputError
 LABEL_NAMES = ("class", "label", "target")
 # More distinct values than this are a measurement or an id, unless something says otherwise.
 MANY = 20
+_ALL_NORMAL = "With no label, all rows count as normal. dataset.target names a label column."
 
 
 def plainly_named(names: Collection[str]) -> list[str]:
@@ -40,8 +41,19 @@ def plainly_named(names: Collection[str]) -> list[str]:
     return [name for name in names if name in ("y", "Y")]
 
 
+def has_no_label(table: Table, roles: Roles, taken: Collection[str]) -> bool:
+    """Only novelty does without one: if none is named or plain to see, or dataset.target=none."""
+    if roles.task != "novelty" or table.numbered:
+        return False
+    if roles.target is not None:
+        return is_none(table, roles.target)
+    return table.target is None and not set(plainly_named(table.names)).difference(taken)
+
+
 def choose_target(table: Table, roles: Roles, taken: Collection[str]) -> tuple[str, list[str]]:
     """The label column and any note on the choice. Columns in `taken` have another role."""
+    if has_no_label(table, roles, taken):
+        return "", [_ALL_NORMAL]
     if table.numbered and str(roles.target) not in ("None", "1", "label"):
         raise InputError("A LIBSVM file has its label first. Leave dataset.target unset.")
     if roles.target is not None and not table.numbered:

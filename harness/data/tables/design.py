@@ -112,7 +112,7 @@ def check_splits(dataset: Dataset) -> list[str]:
         trained, tested = (
             set(strata(dataset.y)[side].tolist()) for side in (split.train, split.test)
         )
-        if len(np.unique(dataset.y[split.train])) < 2 or not tested:
+        if len(np.unique(dataset.y[split.train])) < (1 if dataset.is_novelty else 2) or not tested:
             raise InputError(
                 f"{where} needs labelled test rows, and training rows with two labels or more. "
                 "Check dataset.fold or dataset.test_path."
@@ -138,4 +138,4 @@ def check_splits(dataset: Dataset) -> list[str]:
         unseen |= tested - trained
     names = some_of(dataset.classes[code] for code in sorted(unseen))
     warning = f"{WARNING}some test rows are of a class that their training rows lack: {names}."
-    return [warning] if unseen else []
+    return [warning] if unseen and not dataset.is_novelty else []

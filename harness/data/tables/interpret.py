@@ -79,7 +79,6 @@ def interpret(
     target, target_notes = choose_target(table, roles, taken)
     if target in taken:
         raise InputError(f"Column '{target}' cannot be both the label and {taken[target]}.")
-    table.require_usable(target)
     notes, n_source_rows = [*table.notes, *target_notes], int(table.rows.max()) + 1
     table, on_zeros = with_row_weights(table, roles, weight)
     table, y, classes, more = _read_target(
@@ -125,6 +124,7 @@ def interpret(
         has_protocol=bool(splits),
         left_out=tuple((taken | features.left_out).items()),
         n_source_rows=n_source_rows,
+        is_novelty=roles.task == "novelty",
         **provenance,
     )
     dataset, table, mark_notes = without_marks(with_words(dataset, text), table, roles)
@@ -144,6 +144,9 @@ def _read_target(
     table: Table, target: str, roles: Roles, is_categorical: bool
 ) -> tuple[Table, NDArray[Any], tuple[str, ...], list[str]]:
     """The rows that have one, their y, the classes if there are any, and notes."""
+    if not target:
+        return table, np.zeros(len(table), dtype=np.int64), ("normal",), []
+    table.require_usable(target)
     if numeric := numeric_target(table, target, roles, is_categorical):
         labels, notes = pa.array(numeric[0], from_pandas=True), numeric[1]
     else:

@@ -34,12 +34,15 @@ def leak_warnings(dataset: Dataset, kept: Collection[str]) -> list[str]:
     """
     if dataset.kind != "vectors" or len(dataset) < max(10, 2 * len(dataset.classes)):
         return []
+    if len(dataset.classes) == 1:
+        return []
     n_rows, n_to_find = len(dataset), _beside_commonest(dataset.y)
     suspects, n_correlated = _suspects(dataset)
     misses = {dataset.columns[k].name: _misses(dataset, k) for k in suspects}
     near = [name for name, count in misses.items() if count <= _NEAR * n_to_find]
     is_alone = len(near) == 1 and n_correlated <= 1 < len(dataset.columns)
-    is_alone = is_alone and not _has_few_labelled_subjects(dataset)
+    # One reading out of its range is the plainest kind of novelty.
+    is_alone = is_alone and not (dataset.is_novelty or _has_few_labelled_subjects(dataset))
     if is_alone and near[0] not in kept and n_rows >= _LEAST_ROWS and n_to_find >= _LEAST_TO_FIND:
         name, quoted = near[0], shlex.quote(near[0])
         if misses[name] <= _MOST_MISSED * n_rows:

@@ -33,7 +33,7 @@ class Roles:
     case: Literal["keep", "ignore"] | None = None  # of labels and categories
     na_label: Literal["class", "missing"] | None = None
     relabel: Renaming = None
-    task: Literal["classification", "regression"] | None = None  # the root key of that name
+    task: Literal["classification", "regression", "novelty"] | None = None  # the root key
 
 
 def items(value: Marks | SomeColumns, is_whole: Callable[[str], bool] = str.isspace) -> list[str]:
@@ -92,7 +92,7 @@ def find_columns(table: Table, given: SomeColumns, key: str) -> set[str]:
 
 def group_column(table: Table, roles: Roles) -> str | None:
     """The one that the user named."""
-    if roles.group is None or _is_none(table, roles.group):
+    if roles.group is None or is_none(table, roles.group):
         if roles.group_pattern is not None:
             raise InputError("dataset.group_pattern needs its column. Name it with dataset.group.")
         return None
@@ -100,18 +100,18 @@ def group_column(table: Table, roles: Roles) -> str | None:
 
 
 def weight_column(table: Table, roles: Roles) -> str | None:
-    if roles.weight is None or _is_none(table, roles.weight):
+    if roles.weight is None or is_none(table, roles.weight):
         return None
     return find_column(table, roles.weight, "weight")
 
 
 def time_columns(table: Table, roles: Roles) -> list[str]:
     """Those that the user named, in that order."""
-    if _is_none(table, roles.time):
+    if is_none(table, roles.time):
         return []
     texts = items(roles.time, lambda text: match_name(table, text) is not None)
     return [find_column(table, text, "time") for text in texts]
 
 
-def _is_none(table: Table, given: SomeColumns) -> bool:
+def is_none(table: Table, given: SomeColumns) -> bool:
     return str(given).lower() == "none" and given not in table.positions

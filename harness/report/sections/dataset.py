@@ -3,6 +3,7 @@
 from statistics import fmean
 
 from harness.analysis.comparison import Comparison
+from harness.analysis.findings.candidates import mean_inner_score
 from harness.analysis.findings.chance import chance_tests
 from harness.analysis.findings.leaderboard import Entry, leaderboard
 from harness.analysis.findings.surface import surfaces
@@ -26,8 +27,10 @@ from harness.report.sections.answer import answer_blocks
 from harness.report.sections.classes import class_blocks
 from harness.report.sections.detection import detection_blocks
 from harness.report.sections.inspections import inspection_blocks
+from harness.report.sections.novelty import novelty_blocks
 from harness.results.files import file_name
 from harness.scoring.metrics import default_metric
+from harness.scoring.task import Novelty
 from harness.wording.data_facts import best_possible_name, shape_facts
 from harness.wording.verdict import dataset_answer
 
@@ -90,6 +93,8 @@ def _details(group: Comparison, with_figures: bool) -> list[Block]:
     if tuning := (_tuning_pictures(group) if with_figures else []) + _optimism(group):
         blocks += [Heading("Tuning"), *tuning]
     blocks += inspection_blocks(group, with_figures)
+    if isinstance(group.cell.task, Novelty):
+        return blocks + novelty_blocks(group, with_figures)
     if not group.cell.task.has_classes:
         return blocks + (_residuals(group) if with_figures else [])
     return blocks + detection_blocks(group, with_figures) + class_blocks(group)
@@ -207,7 +212,8 @@ def _optimism(group: Comparison) -> list[Block]:
     rows: list[list[str | Value]] = []
     for label, selection in (("SVM", group.svm), (group.against or "", group.opponent)):
         if selection and sum(each.cell.n_first_candidates for each in selection.members) > 1:
-            inner, outer = fmean(f.inner_score for f in selection.folds), selection.score.mean
+            inner, outer = mean_inner_score(selection.folds), selection.score.mean
+            assert inner is not None
             training = fmean(fold.training_error for fold in selection.folds)
             optimism = metric.loss(outer) - metric.loss(inner)
             rows.append(

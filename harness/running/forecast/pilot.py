@@ -12,6 +12,7 @@ from harness.arrays import Floats, Params
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.evaluation.cell import Cell
+from harness.evaluation.splits import all_rows
 from harness.learners.svm.base import Svm
 from harness.learners.svm.matrices import (
     BYTES_PER_PAIR,
@@ -73,7 +74,8 @@ class Pilot:
         self._cell, self._pool, self._deadline = cell, pool, deadline
         self._region_rows = cell.tuner.limits.region_rows or np.inf
         # It times one SVM at a time, without regions.
-        self._tuner = GridTuner(cell.spec, cell.tuner.search, cell.tuner.memory)
+        exact = GridTuner(cell.spec, cell.tuner.search, cell.tuner.memory)
+        self._tuner = exact if any(cell.tuner.limits) else cell.tuner
         self._data, self._row_share, self._work_share = _fewer_classes(cell)
 
     def price(self, seconds: float) -> Floats:
@@ -152,6 +154,7 @@ def _fewer_classes(cell: Cell) -> tuple[Dataset, float, float]:
     A few duels of their real size tell more than hundreds of tiny ones.
     """
     data, learner = replace(cell.dataset, splits=None), cell.tuner.learner
+    data = data.take(all_rows(data).train) if data.is_novelty else data
     n_rows = min(_MOST_ROWS, max(_MOST_VALUES // len(data.columns), 16 * _FIRST_ROWS))
     data = data.sample(n_rows, cell.spec.seed)
     has_duels = isinstance(learner, Svm) and learner.strategy.one_vs_one

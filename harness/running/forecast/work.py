@@ -42,6 +42,8 @@ def rows_trained_on(cell: Cell) -> float:
 def problem_shares(cell: Cell) -> Floats:
     """The variables of each of an SVM's problems, for each training row."""
     counts, learner = cell.info.dataset.class_counts, cell.tuner.learner
+    if cell.dataset.is_novelty:
+        return np.ones(1)
     if not (cell.spec.task.has_classes and isinstance(learner, Svm)):
         return np.array([2.0])
     return np.asarray(learner.strategy.problem_rows(counts) / sum(counts))
