@@ -93,9 +93,10 @@ def assess(
     notes += on_zeros + weight_notes(weights, weighing)
     rows = model.read(table, items(roles.missing), row_notes.conversions)
     row_notes.look_at(table, rows, {})
+    row_notes.unusual_rows(table, X := model.encode(rows), {})
 
     task, parts = _task(model, truth, positive), []
-    for block, decision in model.decisions(model.encode(rows)):
+    for block, decision in model.decisions(X):
         parts.append(Prediction.of(task, truth[block], decision, "scores"))
         parts[-1].probabilities = (
             model.calibration.probabilities(decision) if model.calibration else None

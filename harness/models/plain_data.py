@@ -31,6 +31,8 @@ from harness.learners.svm.one_class import OneClassModel
 from harness.learners.svm.regions import Partition
 from harness.learners.tree import PrunedTree
 from harness.locations import CONF
+from harness.models.familiarity import Clusters, Familiarity
+from harness.models.noise import Curve
 from harness.preprocessing.effects import Effects
 from harness.preprocessing.encoder import Encoder
 from harness.preprocessing.ranks import BesideRanks
@@ -63,11 +65,14 @@ _PARTS = {
     "beside_ranks": BesideRanks,
     "calibration": ScoreSoftmax,
     "class_map": ClassMap,
+    "clusters": Clusters,
     "column": Column,
     "counts": Counts,
+    "curve": Curve,
     "detector": DetectorModel,
     "effects": Effects,
     "encoder": Encoder,
+    "familiarity": Familiarity,
     "kernel_pca": KernelComponents,
     "kernel_ridge": KernelRidgeModel,
     "local": LocalModel,

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 
 from harness.data.tables.roles import match_names
@@ -25,20 +26,25 @@ def write_predictions(
     scores: bool,
     probabilities: bool,
     interval: float | None = None,
+    unusual: bool = False,
 ) -> list[str]:
     """Nothing is written until the first piece is predicted. Returns notes on the rows."""
     if probabilities:
         model.require_calibration()
     if scores and not model.classes:
         raise InputError("--scores is for classes. A number's prediction is its only score.")
-    half = None if interval is None else model.half_width(interval)
+    if interval is not None:
+        model.conformal_quantile(interval)
+    if unusual:
+        model.require_familiarity()
     kinds = [kind for kind, wanted in (("score", scores), ("probability", probabilities)) if wanted]
     first = int(model.is_novelty)  # the score of "normal" only mirrors that of "novel"
-    numbers = [f"{kind}_{name}" for kind in kinds for name in model.classes[first:]]
-    numbers += [] if half is None else ["prediction_low", "prediction_high"]
-    if taken := [name for name in ids if name in ("prediction", *numbers)]:
+    added = [f"{kind}_{name}" for kind in kinds for name in model.classes[first:]]
+    added += [] if interval is None else ["prediction_low", "prediction_high"]
+    added += ["unusual"] if unusual else []
+    if taken := [name for name in ids if name in ("prediction", *added)]:
         raise InputError(f"--id {taken[0]} would give the output two columns of that name.")
-    header = [[*map(inert, ids), "prediction", *numbers]]
+    header = [[*map(inert, ids), "prediction", *added]]
     labels = [inert(name) for name in model.classes]
     writer, row_notes = csv.writer(file, lineterminator="\n"), RowNotes(model)
     for piece in pieces:
@@ -49,12 +55,15 @@ def write_predictions(
         codes, class_scores = model.decide(X)
         columns: list[Any] = [_copied(piece, name) for name in ids]
         columns.append([labels[code] for code in codes.tolist()] if labels else codes.tolist())
-        if half is not None:
-            columns += [(codes - half).tolist(), (codes + half).tolist()]
+        if interval is not None:
+            columns += [ends.tolist() for ends in model.interval(X, codes, interval)]
         if scores:
             columns += class_scores.T[first:].tolist()
         if probabilities:
             columns += model.probabilities(X).T.tolist()
+        is_unusual = row_notes.unusual_rows(piece, X, summaries)
+        if unusual:
+            columns.append(np.where(is_unusual, "true", "false").tolist())
         writer.writerows([*header, *zip(*columns, strict=True)])
         header = []
     writer.writerows(header)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from harness.arrays import Bools, Features
 from harness.data.tables.summaries import describe_summaries
 from harness.data.tables.table import Table, some_of
 from harness.models.saved_model import SavedModel
@@ -32,6 +33,9 @@ class RowNotes:
         self._names = np.array([column.name for column in columns], dtype=object)
         self._is_empty = np.ones(len(columns), dtype=bool)  # in every piece so far
         self._summaries: str | None = None
+        self._familiarity = model.familiarity
+        self._n_judged = self._n_unusual = 0
+        self._strangest = 0.0, ""  # the largest distance, and its row
         self.conversions: dict[str, list[str]] = {}  # by column, as `new_rows` fills it
 
     def look_at(self, piece: Table, rows: pd.DataFrame, summaries: dict[int, str]) -> None:
@@ -54,6 +58,19 @@ class RowNotes:
                 examples = list(dict.fromkeys([*examples, *unseen.unique()]))[:_MOST_UNSEEN]
                 self._unseen[name] = count + len(unseen), examples
 
+    def unusual_rows(self, piece: Table, X: Features, summaries: dict[int, str]) -> Bools:
+        """Which are unlike the training rows. It also counts them, but for rows of totals."""
+        if self._familiarity is None:
+            return np.zeros(len(piece), dtype=bool)
+        distances = self._familiarity.distances(X)
+        is_unusual = distances > self._familiarity.cut
+        distances[list(summaries)] = 0
+        self._n_judged += len(distances) - len(summaries)
+        self._n_unusual += int((distances > self._familiarity.cut).sum())
+        if distances.max(initial=0) > self._strangest[0]:
+            self._strangest = distances.max(), piece.place(int(distances.argmax()))
+        return is_unusual
+
     def notes(self) -> list[str]:
         notes = [*self._of_reading, *(note for each in self.conversions.values() for note in each)]
         if self._n_rows and self._is_empty.any():
@@ -75,6 +92,13 @@ class RowNotes:
             )
         if others := list(self._far)[_MOST_FAR:]:
             notes.append(f"So are values of {some_of(others)}.")
+        familiarity, (distance, place) = self._familiarity, self._strangest
+        if familiarity and familiarity.is_beyond_chance(self._n_judged, self._n_unusual, distance):
+            notes.append(
+                f"Unlike the training rows: {self._n_unusual:,} of "
+                f"{counted(self._n_judged, 'row')}, most of all {place}. The model only guesses "
+                "there. predict --unusual marks them."
+            )
         empty = f"{counted(self._n_empty, 'row')} without any feature" if self._n_empty else None
         if meaningless := [each for each in (empty, self._summaries) if each]:
             notes.append(

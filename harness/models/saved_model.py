@@ -20,12 +20,14 @@ from harness.errors import InputError
 from harness.kernels.kernel import row_blocks
 from harness.learners.pipeline import Pipeline
 from harness.learners.probabilities import PairSigmoids
+from harness.models.familiarity import Familiarity
+from harness.models.noise import Curve, typical_misses
 from harness.models.plain_data import FORMAT, ScoreSoftmax, plain, restored
 from harness.results.files import require_readable
 from harness.results.method import METHOD
 from harness.results.migrate import migrated
 from harness.scoring.decision import Decision
-from harness.scoring.targets import NormalRows
+from harness.scoring.targets import LogScale, NormalRows
 
 _LARGEST = float(np.finfo(np.float32).max)  # scikit-learn's trees compute in single precision
 
@@ -49,8 +51,11 @@ class SavedModel:
     miss_cost: float
     relabel: tuple[tuple[Any, Any], ...]  # the `dataset.relabel` of its training data
     ranges: Floats | None  # (2, columns): the least and the largest training value
-    # For regression: how far the nested loop's predictions were off, in ascending order.
+    # For regression: how far the nested loop's predictions were off, in ascending order and in
+    # units of what the curves of the `noise` give for each row.
     misses: Floats | None
+    noise: tuple[Curve, ...]
+    familiarity: Familiarity | None
     # The numbers that mean "no label". None if its training data was not searched for any.
     target_marks: tuple[float, ...] | None
     case: Case  # the `dataset.case` of its training data
@@ -92,8 +97,22 @@ class SavedModel:
             raise InputError("This model has no probabilities. Fit it again with --probabilities.")
         return self.calibration
 
-    def half_width(self, level: float) -> float:
-        """Of a prediction interval: the conformal quantile of the out-of-fold residuals."""
+    def require_familiarity(self) -> Familiarity:
+        if self.familiarity is None:
+            raise InputError(
+                "This model cannot tell unusual rows. That needs a column of numbers or "
+                "categories, and a model that this version of svm-harness fitted."
+            )
+        return self.familiarity
+
+    def interval(self, X: Features, predicted: Floats, level: float) -> tuple[Floats, Floats]:
+        """The lower and the upper ends, for rows as `encode` gives them."""
+        rows = X.X if isinstance(X, WithDocuments) else X
+        half = self.conformal_quantile(level) * typical_misses(self.noise, rows, predicted)
+        least = 0 if isinstance(self.pipeline.class_map, LogScale) else -np.inf
+        return np.maximum(predicted - half, least), predicted + half
+
+    def conformal_quantile(self, level: float) -> float:
         if self.misses is None:
             raise InputError("--interval is for a model of a number, and this one has classes.")
         if (rank := math.ceil(level * (len(self.misses) + 1) - 1e-9)) > len(self.misses):

@@ -11,6 +11,8 @@ from harness.data.dataset import Dataset
 from harness.data.tables.roles import items
 from harness.evaluation.cell import Cell
 from harness.evaluation.splits import all_rows
+from harness.models.familiarity import Familiarity
+from harness.models.intervals import noise_and_misses
 from harness.models.saved_model import SavedModel
 from harness.results.record import FoldResult
 from harness.running.final_fit import tune, tuning_folds
@@ -53,6 +55,8 @@ def train(
         calibration = pool.submit(
             tuner.calibrate, dataset, all_rows(dataset), tuned.winner.params
         ).result()
+    has_intervals = dataset.is_regression and nested
+    noise, misses = noise_and_misses(cell, nested, dataset) if has_intervals else ((), None)
     return SavedModel(
         pipeline=tuned.pipeline,
         columns=dataset.columns,
@@ -65,17 +69,12 @@ def train(
         miss_cost=tuner.spec.task.miss_cost,
         relabel=tuple((keys.get("relabel") or {}).items()),
         ranges=_ranges(dataset),
-        misses=_misses(nested) if dataset.is_regression and nested else None,
+        misses=misses,
+        noise=noise,
+        familiarity=Familiarity.of(dataset, tuner.spec.seed),
         target_marks=None if keys.get("marks") == "none" else dataset.target_marks,
         case=keys.get("case"),
     )
-
-
-def _misses(folds: Sequence[FoldResult]) -> Floats:
-    """As many as there are rows, however often each was tested."""
-    misses = np.sort(np.concatenate([abs(fold.truth - fold.predictions) for fold in folds]))
-    n_rows = len(np.unique(np.concatenate([fold.rows for fold in folds])))
-    return np.asarray(misses[np.arange(1, n_rows + 1) * len(misses) // n_rows - 1])
 
 
 def _ranges(dataset: Dataset) -> Floats | None:

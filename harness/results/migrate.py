@@ -93,6 +93,7 @@ def _model_1(model: Content) -> Content:
     """It lacked the fields that are filled in here, and method 2 only some of them."""
     lacked: Content = {"positive": None, "miss_cost": 1.0, "relabel": (), "ranges": None}
     lacked |= {"misses": None, "target_marks": None, "case": "keep"}
+    lacked |= {"noise": (), "familiarity": None}
     read_as_written = {"marks": (), "ignores_case": False}
     lacked_by_part: dict[str, Content] = {
         "column": {"unit": None, "is_text": False, "origin": None} | read_as_written,

@@ -52,6 +52,7 @@ def main(arguments: list[str]) -> int:
             scores=options.scores,
             probabilities=options.probabilities,
             interval=options.interval,
+            unusual=options.unusual,
         )
     for text in notes:
         note(text)
@@ -75,6 +76,9 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         const=0.9,
         metavar="LEVEL",
         help="for a number, add a prediction interval; default: 0.9",
+    )
+    parser.add_argument(
+        "--unusual", action="store_true", help="mark the rows that are unlike the training rows"
     )
     options = parser.parse_intermixed_args(arguments)
     if options.interval is not None and not 0 < options.interval < 1:
