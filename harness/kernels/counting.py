@@ -16,7 +16,7 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 
 from harness.arrays import Features, Ints, Params
-from harness.axes import Ladder
+from harness.axes import Axis, Ladder, axes_of
 from harness.data.dataset import Column
 from harness.kernels.vectors import Linear
 from harness.preprocessing.step import Step, as_csr
@@ -29,6 +29,9 @@ class Counting(Linear):
 
     @abstractmethod
     def count(self, item: Any, params: Params) -> Counter[str]: ...
+
+    def axes(self) -> list[Axis]:
+        return axes_of(self.grid, "preprocessing", self.ladders)
 
     def step(self, params: Params) -> Step:
         return Counts(self, params, normalised=True)

@@ -34,7 +34,9 @@ class Kernel(ABC):
     parameters: ClassVar[tuple[str, ...]] = ()  # what its grid must hold
     base_depends_on_params: ClassVar[bool] = False
     base_is_a_sum: ClassVar[bool] = False  # of each feature's `terms`
-    has_step: ClassVar[bool] = False  # its parameters then belong to that Step
+    base_layers: ClassVar[int] = 1  # with more, its base is so many matrices
+    has_step: ClassVar[bool] = False
+    takes_l1: ClassVar[bool] = False  # distances, whose compiled loops are loaded apart
     # What `auto` stands for, in its grid and in C.
     ladders: ClassVar[Mapping[str, Ladder]] = {"C": powers_of_two(-15, -5, 5, 15)}
 
@@ -53,7 +55,7 @@ class Kernel(ABC):
 
     def axes(self) -> list[Axis]:
         ladders = self.ladders if self.parameters else None
-        return axes_of(self.grid, "preprocessing" if self.has_step else "kernel", ladders)
+        return axes_of(self.grid, "kernel", ladders)
 
     def distances(self, X: Features) -> Floats | None:
         """Between all rows, if it has a width. The default gammas are relative to their median."""

@@ -24,6 +24,7 @@ _LIFT = 64
 _DROP = 2.0**-_LIFT
 _NEGLIGIBLE = 1e-81  # its fourth power underflows, which some processors do slowly
 _LOG2_E = 1 / math.log(2)
+_TILE = 256  # rows whose features stay in the processor's cache
 
 
 def _compiled(function: F) -> F:
@@ -100,6 +101,41 @@ def products_to_distances(values: Floats, row_norms: Floats, column_norms: Float
     return n_lost
 
 
+@_compiled
+def sums_of_gaps(rows: Floats, columns: Floats) -> Floats:
+    """The L1 distances between `rows` and the columns of `columns`, four features at a time."""
+    sums, n_features = np.zeros((len(rows), columns.shape[1])), rows.shape[1]
+    for start in range(0, columns.shape[1], _TILE):
+        span = slice(start, start + _TILE)
+        for i in range(len(rows)):
+            row, out = rows[i], sums[i, span]
+            for j in range(0, n_features - 3, 4):
+                a, b, c, d = row[j], row[j + 1], row[j + 2], row[j + 3]
+                A, B = columns[j, span], columns[j + 1, span]
+                C, D = columns[j + 2, span], columns[j + 3, span]
+                for t in range(len(out)):
+                    out[t] = out[t] + abs(a - A[t]) + abs(b - B[t]) + abs(c - C[t]) + abs(d - D[t])
+            for j in range(n_features - n_features % 4, n_features):
+                a, A = row[j], columns[j, span]
+                for t in range(len(out)):
+                    out[t] += abs(a - A[t])
+    return sums
+
+
+@_compiled
+def l1_gradient(columns: Floats, pulls: Floats) -> Floats:
+    """Of Σ pulls · (L1 distances between the columns), by each entry. `pulls` is symmetric."""
+    gradient = np.zeros(columns.shape)
+    for j in range(len(columns)):
+        values, out = columns[j], gradient[j]
+        for i in range(len(values)):
+            other, pull = values[i], pulls[i]
+            for t in range(len(out)):
+                up = pull[t] if values[t] > other else 0.0
+                out[t] += up - (pull[t] if values[t] < other else 0.0)
+    return 2 * gradient
+
+
 @cache
 def load() -> None:
     """Compiles the loops or reads them from the cache, so that no timing includes that."""
@@ -108,3 +144,11 @@ def load() -> None:
     fourth_power(one)
     polynomial(one, 1.0, 1.0, 1, one)
     products_to_distances(one, one[0], one[0])
+
+
+@cache
+def load_l1() -> None:
+    """As `load`, for the loops that few kernels need."""
+    one = np.ones((1, 1))
+    sums_of_gaps(one, one)
+    l1_gradient(one, one)

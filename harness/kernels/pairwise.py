@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import manhattan_distances
 
 from harness.arrays import Features, Floats
@@ -43,4 +42,8 @@ def squared_distances(A: Features, B: Features) -> Floats:
 
 
 def l1_distances(A: Features, B: Features) -> Floats:
-    return np.asarray(manhattan_distances(A, B) if sparse.issparse(A) else cdist(A, B, "cityblock"))
+    from harness.kernels.loops import sums_of_gaps
+
+    if sparse.issparse(A):
+        return np.asarray(manhattan_distances(A, B))
+    return sums_of_gaps(np.ascontiguousarray(A, float), np.ascontiguousarray(B.T, float))

@@ -187,7 +187,7 @@ class Laplace(Decaying):
 class LaplaceL1(Decaying):
     """exp(−gamma · ‖x − z‖₁), as in scikit-learn."""
 
-    base_is_a_sum = True
+    base_is_a_sum = takes_l1 = True
 
     def terms(self, a: Floats, b: Floats) -> Floats:
         return abs(a - b)

@@ -78,6 +78,8 @@ class KernelLearner(Learner):
         from harness.kernels import loops
 
         loops.load()
+        if any(kernel.takes_l1 for kernel in self.kernels):
+            loops.load_l1()
 
 
 def kernels_of(learner: Learner) -> tuple[Kernel, ...]:

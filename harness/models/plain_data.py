@@ -17,6 +17,7 @@ from harness.data.dataset import Column
 from harness.errors import InputError
 from harness.kernels.components import KernelComponents
 from harness.kernels.counting import Counts
+from harness.kernels.learnt.step import LearntViews
 from harness.learners.baseline import BaselineModel
 from harness.learners.detector import DetectorModel
 from harness.learners.kernel_ridge import KernelRidgeModel
@@ -75,6 +76,7 @@ _PARTS = {
     "familiarity": Familiarity,
     "kernel_pca": KernelComponents,
     "kernel_ridge": KernelRidgeModel,
+    "learnt": LearntViews,
     "local": LocalModel,
     "log_scale": LogScale,
     "machine": Machine,

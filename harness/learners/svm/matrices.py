@@ -15,8 +15,6 @@ from harness.solvers.chunked import ChunkedMatrix
 from harness.solvers.paths import DenseMatrix, Matrix
 from harness.solvers.working_set import MAX_ROWS, WorkingSet, empty_working_set
 
-# The shared base, the kernel values, and the solver's copy in single precision.
-BYTES_PER_PAIR = 8 + 8 + 4
 _LARGEST_CHUNK = 8192
 _DIAGONAL_BLOCK = 64
 _TALL = 2000  # rows. On more, with few features, a linear kernel is sooner solved in chunks.
@@ -26,9 +24,14 @@ WHOLE_MATRIX_FOR_ONE_FIT = 500_000_000
 _MOST_KEPT = 2_000_000_000  # bytes
 
 
-def most_rows_at_once(memory: int) -> int:
+def bytes_per_pair(*kernels: Kernel) -> int:
+    """The shared base, the kernel values, and the solver's copy in single precision."""
+    return 8 * max((kernel.base_layers for kernel in kernels), default=1) + 8 + 4
+
+
+def most_rows_at_once(memory: int, *kernels: Kernel) -> int:
     """A larger problem is solved in chunks."""
-    return min(isqrt(int(memory / BYTES_PER_PAIR)), MAX_ROWS)
+    return min(isqrt(int(memory / bytes_per_pair(*kernels))), MAX_ROWS)
 
 
 class KernelValues:
@@ -79,7 +82,8 @@ class Matrices:
     def at(self, params: Params) -> Matrix:
         n = self.X.shape[0]
         room = min(self.memory, WHOLE_MATRIX_FOR_ONE_FIT) if self.is_for_one_fit else self.memory
-        most = most_rows_at_once(room)
+        # One fit shares no base, and so keeps none.
+        most = most_rows_at_once(room, *([] if self.is_for_one_fit else [self.kernel]))
         is_tall = isinstance(self.kernel, Mapped) and n > max(_TALL, 10 * self.X.shape[1])
         if is_tall or self.copies * n > most:
             return self._on_demand(params, min(most, _LARGEST_CHUNK), self.memory - room)

@@ -57,7 +57,7 @@ def solve_runs(
     problems = learner.strategy.problems(len(training.classes))
     rows = {problem: learner.rows(training, problem) for problem in problems}
     n, sizes = len(training.y), [len(own) for own in rows.values()]
-    most = min(_MOST_SHARED, most_rows_at_once(training.memory) // 2)
+    most = min(_MOST_SHARED, most_rows_at_once(training.memory, kernel) // 2)
     are_small = max(sizes) < min(_SMALL_DUEL, n) and n <= most
     if are_small or all(np.array_equal(own, np.arange(n)) for own in rows.values()):
         yield from _on_one_matrix(learner, kernel, training, runs, stop, rows, np.arange(n))

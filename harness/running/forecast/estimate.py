@@ -12,6 +12,7 @@ from scipy import sparse
 
 from harness.arrays import Floats
 from harness.evaluation.cell import Cell
+from harness.learners.kernel_learner import kernels_of
 from harness.phrases import counted
 from harness.planning.large import is_large
 from harness.running.forecast.work import (
@@ -151,12 +152,12 @@ def _data_bytes(cell: Cell) -> float:
 def _kernel_bytes(cell: Cell) -> float:
     if cell.info.family != "svm" or cell.info.settings.get("solver") == "primal":
         return 0.0
-    from harness.learners.svm.matrices import BYTES_PER_PAIR
+    from harness.learners.svm.matrices import bytes_per_pair
 
     limits, rows = cell.tuner.limits, rows_tuned_on(cell)
     if limits.tune_rows:
         rows = min(rows_trained_on(cell), most_rows(limits))
     rows = min(rows, limits.region_rows or rows)
-    wholes = BYTES_PER_PAIR * (rows * problem_shares(cell)) ** 2
+    wholes = bytes_per_pair(*kernels_of(cell.tuner.learner)) * (rows * problem_shares(cell)) ** 2
     in_chunks = min(cell.tuner.memory, _CHUNK_BYTES)
     return float(np.where(wholes <= cell.tuner.memory, wholes, in_chunks).max())

@@ -13,10 +13,11 @@ from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.evaluation.cell import Cell
 from harness.evaluation.splits import all_rows
+from harness.learners.kernel_learner import kernels_of
 from harness.learners.svm.base import Svm
 from harness.learners.svm.matrices import (
-    BYTES_PER_PAIR,
     WHOLE_MATRIX_FOR_ONE_FIT,
+    bytes_per_pair,
     most_rows_at_once,
 )
 from harness.learners.svm.regions import WITH_BORDER
@@ -29,7 +30,7 @@ from harness.tuning.tuner import Tuner
 _FIRST_ROWS, _MOST_ROWS = 320, 64_000
 _MOST_VALUES = 10_000_000  # copying more would eat into the pilot's time
 _MOST_CLASSES = 4  # of one-vs-one, whose duels stand for all the others
-_LEAST_MEMORY = BYTES_PER_PAIR * 128**2  # smaller chunks would time only their overhead
+_LEAST_MEMORY = bytes_per_pair() * 128**2  # smaller chunks would time only their overhead
 _TRAINED_SHARE = 0.8
 _SEARCH_SHARE = 0.75  # of a pilot's time
 # The least and the largest power of the rows by which time was seen to grow.
@@ -111,7 +112,8 @@ class Pilot:
     def _exceeds(self, n_rows: float, memory: int) -> bool:
         """Whether it is an SVM whose largest kernel matrix does not fit."""
         variables = min(n_rows, self._region_rows) * problem_shares(self._cell).max()
-        return self._cell.info.family == "svm" and bool(variables > most_rows_at_once(memory))
+        most = most_rows_at_once(memory, *kernels_of(self._cell.tuner.learner))
+        return self._cell.info.family == "svm" and bool(variables > most)
 
     def _scaled_down(self, row_share: float) -> Tuner:
         """Memory shrinks with the kernel matrix, so that a sample is chunked if all rows are.

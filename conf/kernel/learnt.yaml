@@ -1,0 +1,5 @@
+_target_: harness.kernels.learnt.kernel.Learnt
+name: learnt
+grid:
+  C: auto
+  gamma: auto

@@ -1,0 +1,1 @@
+"""`kernel=learnt`: the kernel, the Step that gives it three views of a row, and their learning."""
