@@ -145,7 +145,7 @@ def _in_unit(
     numbers = np.array([_converted(a.number, a.unit, unit) for a in amounts])[codes]
 
     def rows_of(chosen: Collection[str]) -> Bools:
-        return np.asarray(texts.isin(list(chosen)), dtype=bool)[codes]
+        return np.asarray(texts.isin(list(chosen))[codes], dtype=bool)
 
     plain = "durations in the smallest unit shown" if unit in (SHORT_DURATION, DURATION) else None
     bounds = [text for text, amount in read.items() if amount.is_bound]
