@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from harness.analysis.comparison import Comparison, comparisons, current
-from harness.analysis.findings.features import Kept, importances, stand_in_metric, weights
+from harness.analysis.findings.features import (
+    Kept,
+    KernelWeights,
+    importances,
+    stand_in_metric,
+    weights,
+)
 from harness.analysis.findings.learning import learning_curve
 from harness.analysis.findings.summary import summarise
 from harness.analysis.versions import Version, superseded, version_of
@@ -108,7 +114,9 @@ def _feature_rows(result: Result, group: Comparison, label: str) -> Iterator[Row
         kept.shares if kept else {},
         weights(result.folds).get(group.positive or result.cell.dataset.target, {}),
     )
-    for name in found or shares:
+    learnt = KernelWeights.of(result.folds)
+    in_kernel = learnt.shares if learnt else {}
+    for name in found or shares or in_kernel:
         each = found.get(name)
         yield {
             "cell_id": result.cell.id,
@@ -119,6 +127,7 @@ def _feature_rows(result: Result, group: Comparison, label: str) -> Iterator[Row
             "importance_high": each and each.high,
             "importance_metric": each and (stand_in_metric(result.folds) or group.metric).name,
             "selected_share": shares.get(name, 0.0) if kept else None,
+            "kernel_share": in_kernel[name].mean if name in in_kernel else None,
             "weight": linear[name].mean if name in linear else None,
         }
 

@@ -121,6 +121,11 @@ class Dataset:
         return self.y.dtype.kind == "f"
 
     @property
+    def is_sparse(self) -> bool:
+        """Whether its features are: words give sparse ones too."""
+        return self.documents is not None or sparse.issparse(self.X)
+
+    @property
     def n_groups(self) -> int | None:
         """Of subjects. Copies stay together too, but are none."""
         if self.groups is None or self.groups_are_copies:

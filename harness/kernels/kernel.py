@@ -36,6 +36,7 @@ class Kernel(ABC):
     base_is_a_sum: ClassVar[bool] = False  # of each feature's `terms`
     base_layers: ClassVar[int] = 1  # with more, its base is so many matrices
     has_step: ClassVar[bool] = False
+    takes_sparse: ClassVar[bool] = True
     takes_l1: ClassVar[bool] = False  # distances, whose compiled loops are loaded apart
     # What `auto` stands for, in its grid and in C.
     ladders: ClassVar[Mapping[str, Ladder]] = {"C": powers_of_two(-15, -5, 5, 15)}

@@ -44,7 +44,7 @@ class Pls(Learner):
         return self.parameters
 
     def require_suitable(self, dataset: Dataset, n_train: int, memory: int) -> None:
-        if dataset.documents is not None or sparse.issparse(dataset.X):
+        if dataset.is_sparse:
             raise InputError(
                 f"{self.name} centres every column, which the words or sparse rows of "
                 f"'{dataset.name}' do not allow. Use logistic or ridge."

@@ -1,17 +1,27 @@
 """What a Learner is given."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from harness.arrays import Features, Floats, Ints
+from harness.data.folds import Split
 from harness.data.resampling import Resampling
+from harness.preprocessing.step import Preprocessor
 
 # "balanced", or weights by the name of a class. A class that is not named has the weight 1.
 ClassWeight: TypeAlias = str | dict[str, float] | None
+
+
+class Unprepared(NamedTuple):
+    """The rows as they were before a preprocessing that learns from labels."""
+
+    inputs: Features
+    new_preprocessor: Callable[[], Preprocessor]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +35,7 @@ class Training:
     memory: int  # bytes that one fit may spend on kernel values
     row_weights: Floats | None = None
     balanced: dict[str, float] | None = None  # of a `part`: the class weights of the whole
+    unprepared: Unprepared | None = None
 
     @property
     def seed(self) -> int:
@@ -41,16 +52,28 @@ class Training:
             y=self.y[rows],
             resampling=self.resampling.take(rows),
             row_weights=self.weights_of(rows),
+            unprepared=None,
         )
+
+    def hold_out(self, split: Split) -> tuple["Training", Features]:
+        """Its training rows, and its test rows' features, which their own labels did not shape."""
+        fold = self.take(split.train)
+        if self.unprepared is None:
+            return fold, self.X[split.test]
+        inputs, preprocessor = self.unprepared.inputs, self.unprepared.new_preprocessor()
+        X = preprocessor.fit_transform(inputs[split.train], fold.y, fold.row_weights)
+        return replace(fold, X=X), preprocessor.transform(inputs[split.test])
 
     def part(self, rows: Ints) -> tuple["Training", Ints]:
         """As `take`, for rows that may lack classes. Also gives the classes that they hold."""
-        taken = self.take(rows)
+        return self.take(rows).as_part_of(self)
+
+    def as_part_of(self, whole: "Training") -> tuple["Training", Ints]:
         if self.is_regression:
-            return taken, np.empty(0, dtype=np.int64)
-        present, codes = np.unique(taken.y, return_inverse=True)
+            return self, np.empty(0, dtype=np.int64)
+        present, codes = np.unique(self.y, return_inverse=True)
         classes = tuple(self.classes[k] for k in present)
-        return replace(taken, y=codes, classes=classes, balanced=self.balance), present
+        return replace(self, y=codes, classes=classes, balanced=whole.balance), present
 
     @cached_property
     def balance(self) -> dict[str, float]:

@@ -5,9 +5,12 @@ from harness.errors import InputError
 from harness.evaluation.inspection import Inspection
 from harness.evaluation.inspections.importance import Importances, stand_in_metric
 from harness.evaluation.inspections.kept_columns import KeptColumns
+from harness.evaluation.inspections.kernel_shares import KernelShares
 from harness.evaluation.inspections.learning_curve import LearningCurve
 from harness.evaluation.inspections.probabilities import Probabilities
 from harness.evaluation.splits import Splits
+from harness.kernels.learnt.kernel import Learnt
+from harness.learners.kernel_learner import kernels_of
 from harness.planning.config import Config
 from harness.tuning.spec import Spec
 
@@ -23,6 +26,8 @@ def inspections_for(
         found.append(Probabilities())
     if spec.learner.settings.get("reduce") in ("anova", "rfe"):
         found.append(KeptColumns())
+    if any(isinstance(kernel, Learnt) for kernel in kernels_of(spec.learner)):
+        found.append(KernelShares())
     if config.importance:
         if obstacle := _obstacle_to_importance(dataset, splits, spec):
             raise InputError(f"importance=true cannot work on '{dataset.name}': {obstacle}")

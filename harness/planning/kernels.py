@@ -3,7 +3,7 @@
 import inspect
 from typing import Any, get_args
 
-from harness.data.dataset import Kind
+from harness.data.dataset import Dataset, Kind
 from harness.errors import InputError, unknown
 from harness.grids import Grid, as_list, checked
 from harness.kernels.counting import Counting
@@ -34,6 +34,11 @@ def build_kernels(job: Job) -> tuple[Kernel, ...]:
     if len({kernel.takes for kernel in kernels}) > 1:
         raise InputError("The kernels in kernel.kernels take different inputs. Sweep them instead.")
     return kernels
+
+
+def kernels_for(dataset: Dataset, kernels: tuple[Kernel, ...]) -> tuple[Kernel, ...]:
+    """kernel=auto passes over those that cannot take sparse rows. A lone one is refused later."""
+    return tuple(each for each in kernels if each.takes_sparse or not dataset.is_sparse) or kernels
 
 
 def kernel_named(name: str, job: Job) -> Kernel:

@@ -169,4 +169,9 @@ def _mismatch(specs: list[Spec], dataset: Dataset) -> str | None:
                     f"The {kernel.name} kernel takes {kernel.takes}, and '{dataset.name}' holds "
                     f"{dataset.kind}. For those there is kernel={fitting}."
                 ) + (words if dataset.kind == "strings" and dataset.source != "bundled" else "")
+            if dataset.is_sparse and not kernel.takes_sparse:
+                return (
+                    f"The {kernel.name} kernel cannot take words or sparse rows, which "
+                    f"'{dataset.name}' holds. For those, kernel=linear does well."
+                )
     return None

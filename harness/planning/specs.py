@@ -21,7 +21,7 @@ from harness.planning.catalog import Catalog
 from harness.planning.chosen_steps import encodings, target_scales
 from harness.planning.config import ROOT_GRIDS, checked_names, parse_config
 from harness.planning.jobs import Job
-from harness.planning.kernels import build_kernels, counting_kernel
+from harness.planning.kernels import build_kernels, counting_kernel, kernels_for
 from harness.planning.novelty import as_detector, novelty_goal, novelty_sections, require_untuned
 from harness.planning.reductions import build_reduction
 from harness.planning.sections import take_grid, take_target
@@ -124,7 +124,7 @@ class CheckedJob:
             ),
             "counted": counting_kernel(dataset.kind, self.kernels, self.job),
             "kernel": "auto" if config.kernel.get("name") == "auto" else self.kernels[0].name,
-            "kernels": self.kernels,
+            "kernels": kernels_for(dataset, self.kernels),
             "multiclass": config.multiclass if len(dataset.classes) > 2 else None,
             "class_weight": class_weight_for(dataset, config),
             "wanted_solver": solver,

@@ -35,7 +35,7 @@ class Effects(Step):
     seed: int
     tables: list[Floats] = field(default_factory=list)  # (levels + 2, features) for each column
 
-    is_cross_fitted = True
+    is_cross_fitted = learns_from_labels = True
 
     @property
     def mixes_columns(self) -> bool:

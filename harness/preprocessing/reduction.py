@@ -48,6 +48,8 @@ class BestColumns(Step):
     k: int
     kept: Ints = field(init=False)
 
+    learns_from_labels = True
+
     def fit_transform(self, X: Features, y: Ints) -> Features:
         with warnings.catch_warnings(action="ignore"):  # a constant column has no F, and comes last
             statistic = (f_regression if y.dtype.kind == "f" else f_classif)(X, y)[0]

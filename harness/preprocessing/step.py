@@ -23,6 +23,11 @@ class Step(ABC):
         """If so, no feature comes from one column alone."""
         return False
 
+    @property
+    def learns_from_labels(self) -> bool:
+        """If so, rows that it was fitted on cannot stand in for new ones."""
+        return False
+
     @abstractmethod
     def fit_transform(self, X: Features, y: Ints) -> Features: ...
 
@@ -45,6 +50,10 @@ class Step(ABC):
 @dataclass
 class Preprocessor:
     steps: list[Step]
+
+    @property
+    def learns_from_labels(self) -> bool:
+        return any(step.learns_from_labels for step in self.steps)
 
     def fit_transform(self, X: Features, y: Ints, weights: Floats | None = None) -> Features:
         for step in self.steps:

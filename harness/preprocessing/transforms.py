@@ -12,7 +12,7 @@ from harness.arrays import Bools, Floats, Ints
 from harness.data.dataset import Column
 from harness.errors import FitFailed, foreign_code
 from harness.preprocessing.encoder import Encoder
-from harness.preprocessing.raw_columns import imputes
+from harness.preprocessing.raw_columns import imputes, learns_target
 from harness.preprocessing.scaling import UNSCALED
 from harness.preprocessing.spectra import along_rows
 from harness.preprocessing.step import Step
@@ -65,6 +65,10 @@ class Transformed(Step):
     encoder: Encoder = field(init=False)
 
     mixes_columns = True
+
+    @property
+    def learns_from_labels(self) -> bool:
+        return learns_target(self.transformer)
 
     def fit_transform(self, X: Floats, y: Ints) -> Any:
         self.transformer = clone(self.transformer)

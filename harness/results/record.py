@@ -159,6 +159,7 @@ class FoldResult(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     # What Inspections add.
     importance: Importance | None = None
     kept: list[str] | None = None  # the user's columns of which anova or rfe kept a feature
+    kernel_shares: dict[str, float] | None = None  # by column; empty if no learnt kernel won
     smaller: list[SmallerFit] | None = None  # for the learning curve, smallest first
 
     @property

@@ -8,10 +8,19 @@ from time import perf_counter
 from harness.axes import Anchor
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
+from harness.errors import Infeasible
 from harness.plateaus import most_central
 from harness.results.record import InnerScores
 from harness.scoring.metric import Metric
-from harness.tuning.selection import InnerFold, Outcome, Scorer, best_first, outcomes, table_of
+from harness.tuning.selection import (
+    InnerFold,
+    Outcome,
+    Score,
+    Scorer,
+    best_first,
+    outcomes,
+    table_of,
+)
 from harness.tuning.space import Candidate, Place, Space
 from harness.tuning.stages import Call, Stages
 from harness.tuning.tuner import Finalist, Searched, Tuner
@@ -109,14 +118,15 @@ def place(tuner: Tuner, dataset: Dataset, fold: Split) -> _Placement:
     """Measures some of the fold's training rows, under each grid's preprocessing."""
     learner = tuner.learner
     learner.load()
-    started, anchors = perf_counter(), []
+    started, space = perf_counter(), Space.of(learner)
+    anchors: list[dict[str, Anchor]] = [{} for _ in space.grids]
     some = replace(fold, train=fold.train[:: math.ceil(len(fold.train) / _PLACING_ROWS)])
-    for alike in _by_preprocessing(Space.of(learner).first_of_each_grid()):
+    firsts = [each for each in space.first_of_each_grid() if space.is_relative(each.place[0])]
+    for alike in _by_preprocessing(firsts):
         X = tuner.prepare(dataset, some, alike[0].params)[1].X
-        anchors += [
-            (each.place, learner.anchors(X, len(fold.train), each.params)) for each in alike
-        ]
-    return _Placement([own for _, own in sorted(anchors)], perf_counter() - started)
+        for each in alike:
+            anchors[each.place[0]] = learner.anchors(X, len(fold.train), each.params)
+    return _Placement(anchors, perf_counter() - started)
 
 
 def try_candidates(
@@ -131,7 +141,11 @@ def try_candidates(
     started, scores = perf_counter(), {}
     for alike in _by_preprocessing(candidates):
         params = [each.params for each in alike]
-        preprocessor, training, target = tuner.prepare(dataset, fold, params[0])
+        try:
+            preprocessor, training, target = tuner.prepare(dataset, fold, params[0])
+        except Infeasible as error:
+            scores |= dict.fromkeys(alike, Score("infeasible", reason=str(error)))
+            continue
         for k, trial in search(learner, training, preprocessor.transform(X), params):
             scores[alike[k]] = scorer.score(trial, target)
     return InnerFold([scores[each] for each in candidates], perf_counter() - started, pooled)

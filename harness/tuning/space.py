@@ -53,7 +53,10 @@ class Space:
 
     @property
     def needs_placing(self) -> bool:
-        return any(axis.is_relative for axes in self.grids for axis in axes)
+        return any(map(self.is_relative, range(len(self.grids))))
+
+    def is_relative(self, grid: int) -> bool:
+        return any(axis.is_relative for axis in self.grids[grid])
 
     @property
     def can_grow(self) -> bool:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from functools import partial
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,7 +17,7 @@ from harness.learners.learner import Learner
 from harness.learners.pipeline import Pipeline, fit_model
 from harness.learners.platt import out_of_fold
 from harness.learners.probabilities import PairSigmoids, fit_pair_sigmoids
-from harness.learners.training import Training
+from harness.learners.training import Training, Unprepared
 from harness.preprocessing.step import Preprocessor
 from harness.results.record import InnerScores
 from harness.scoring.targets import ClassMap, LogScale, TargetScale
@@ -107,10 +108,14 @@ class Tuner(ABC):
         y, target = self.spec.task.encoded(y, learner.needs_standard_target())
         if is_log and isinstance(target, TargetScale):
             target = LogScale.around(target, resampling.y)
-        preprocessor = learner.preprocessor(dataset, params, resampling.seed)
+        new_preprocessor = partial(learner.preprocessor, dataset, params, resampling.seed)
+        preprocessor, inputs = new_preprocessor(), learner.inputs(dataset)[split.train]
         classes, weights = target.names(dataset.classes), dataset.weights_to_fit(split.train)
-        X = preprocessor.fit_transform(learner.inputs(dataset)[split.train], y, weights)
-        return preprocessor, Training(X, y, classes, resampling, self.memory, weights), target
+        X = preprocessor.fit_transform(inputs, y, weights)
+        training = Training(X, y, classes, resampling, self.memory, weights)
+        if preprocessor.learns_from_labels:
+            training = replace(training, unprepared=Unprepared(inputs, new_preprocessor))
+        return preprocessor, training, target
 
     def fit(self, dataset: Dataset, split: Split, params: Params) -> Pipeline:
         """One candidate, on the split's training rows."""

@@ -1,7 +1,8 @@
-"""What the models of some outer folds rely on: importances, weights and kept columns."""
+"""What the models of some outer folds rely on: importances, weights, shares and kept columns."""
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 import numpy as np
@@ -99,6 +100,40 @@ class Kept:
         return (
             f"The {len(self.lists)} outer folds kept {size} columns each, but {len(shares):,} "
             f"different ones in all; {always or 'none'} of them in every fold."
+        )
+
+
+@dataclass(frozen=True)
+class KernelWeights:
+    """Each column's share of a learnt kernel's distances, in the folds that chose that kernel."""
+
+    by_fold: list[dict[str, float]]
+
+    @classmethod
+    def of(cls, folds: list[FoldResult]) -> "KernelWeights | None":
+        by_fold = [fold.kernel_shares for fold in folds if fold.kernel_shares]
+        return cls(by_fold) if by_fold else None
+
+    @cached_property
+    def shares(self) -> dict[str, Interval]:
+        """The mean and the range, the largest first."""
+        names = dict.fromkeys(name for fold in self.by_fold for name in fold)
+        values = {name: [fold.get(name, 0.0) for fold in self.by_fold] for name in names}
+        spans = {k: Interval(fmean(v), min(v), max(v), pattern=".1%") for k, v in values.items()}
+        return dict(sorted(spans.items(), key=lambda pair: -pair[1].mean))
+
+    def n_folds_above_even(self, name: str) -> int:
+        return sum(fold.get(name, 0.0) * len(fold) > 1 for fold in self.by_fold)
+
+    def sentence(self) -> str:
+        top = [f"'{name}' ({each.mean:.0%})" for name, each in self.shares.items()][:_MOST_NAMED]
+        text = f"Of {counted(len(self.shares), 'column')}, the kernel weighs {listed(top)} most."
+        if (n_folds := len(self.by_fold)) == 1:
+            return text
+        steady = sum(self.n_folds_above_even(name) == n_folds for name in self.shares)
+        return (
+            f"{text} {steady or 'None'} had more than an even share in each of the {n_folds} "
+            "outer folds with this kernel."
         )
 
 

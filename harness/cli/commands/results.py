@@ -21,7 +21,7 @@ _TABLE_COLUMNS = {
     "prediction": (["cell_id", "truth", "prediction"], ["repeat", "fold", "row"]),
     "feature": (
         ["cell_id", "label", "feature"],
-        ["importance", "importance_low", "importance_high", "selected_share"],
+        ["importance", "importance_low", "importance_high", "selected_share", "kernel_share"],
     ),
     "size": (["cell_id", "label"], ["n_train", "score", "score_low", "score_high"]),
     "comparison": (

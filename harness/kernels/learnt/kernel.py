@@ -16,6 +16,7 @@ class Learnt(Kernel):
 
     parameters = ("gamma",)
     has_step = takes_l1 = True
+    takes_sparse = False
     base_layers = 3
     # They do not grow, since each further round of a search would learn the views again.
     ladders: ClassVar = {"C": powers_of_two(-1, -1, 5, 5), "gamma": powers_of_two(-3, -3, 1, 1)}

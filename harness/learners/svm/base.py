@@ -93,10 +93,10 @@ class Svm(KernelLearner):
         if self.strategy.calibrated:
 
             def held_out_values(split: Split) -> Floats:
-                fold = training.take(split.train)
+                fold, held_out = training.hold_out(split)
                 model = self.model_of(fold, params, self._solve_machines(fold, params))
                 solved.converged &= model.converged
-                return model.values(training.X[split.test])
+                return model.values(held_out)
 
             solved.sigmoids = one_vs_all_sigmoids(training, held_out_values)
         return solved

@@ -1,7 +1,14 @@
 """Folds in time, what the models rely on, and whether more rows would help."""
 
 from harness.analysis.comparison import Comparison, Selection
-from harness.analysis.findings.features import Kept, importances, stand_in_metric, twins, weights
+from harness.analysis.findings.features import (
+    Kept,
+    KernelWeights,
+    importances,
+    stand_in_metric,
+    twins,
+    weights,
+)
 from harness.analysis.findings.learning import curve_sentence, learning_curve
 from harness.analysis.statistics.scorecard import Scorecard
 from harness.phrases import listed
@@ -22,6 +29,7 @@ def inspection_blocks(group: Comparison, with_figures: bool) -> list[Block]:
         features := _importance(group, learners, with_figures)
         + _weights(group, learners)
         + _kept(learners)
+        + _kernel_weights(group)
     ):
         blocks += [Heading("What the models rely on"), *features]
     return blocks + _curves(group, learners, with_figures)
@@ -101,6 +109,23 @@ def _kept(learners: dict[str, Selection]) -> list[Block]:
     ]
     table = TableBlock(["column", "in the folds", "share"], rows, "Folds count from 0.", n_text=2)
     return [Text(kept.sentence()), Group([table], "The columns that were kept")]
+
+
+def _kernel_weights(group: Comparison) -> list[Block]:
+    if not (group.svm and (found := KernelWeights.of(group.svm.folds))):
+        return []
+    n_folds = len(found.by_fold)
+    rows: list[list[str | Value]] = [
+        [name, share.text(), f"{found.n_folds_above_even(name)} of {n_folds}"]
+        for name, share in list(found.shares.items())[:_MOST_DRAWN]
+    ]
+    caption = (
+        "Each column's share of the learnt kernel's distances, with its range over the outer "
+        "folds. A share describes the model, and is no test: `importance=true` measures what a "
+        "column is worth on test rows. `results --level feature` has all columns."
+    )
+    header = ["column", "share [range]", "folds above an even share"]
+    return [Text(found.sentence()), TableBlock(header, rows, caption)]
 
 
 def _curves(group: Comparison, learners: dict[str, Selection], with_figures: bool) -> list[Block]:

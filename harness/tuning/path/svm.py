@@ -79,6 +79,14 @@ def _obstacle(
     return None
 
 
+def _near_the_origin(
+    kernel: Kernel, training: Training, held_out: Features
+) -> tuple[Training, Features]:
+    if (centre := far_centre(kernel, training.X)) is None:
+        return training, held_out
+    return replace(training, X=training.X - centre), held_out - centre
+
+
 def _trials(
     learner: SoftMargin,
     kernel: Kernel,
@@ -87,8 +95,7 @@ def _trials(
     by_position: list[_Run],
     need: Need,
 ) -> Iterator[tuple[int, Trial]]:
-    if (centre := far_centre(kernel, training.X)) is not None:
-        training, held_out = replace(training, X=training.X - centre), held_out - centre
+    training, held_out = _near_the_origin(kernel, training, held_out)
     strategy, runs = learner.strategy, [list(run.values()) for run in by_position]
     grid = FittedGrid(learner, kernel, training, runs)
     is_new = ~grid.repeats | strategy.calibrated  # Platt's folds may tell equal machines apart
@@ -97,10 +104,11 @@ def _trials(
     if strategy.calibrated:
 
         def held_out_values(split: Split) -> Floats:
-            fold_grid = FittedGrid(learner, kernel, training.take(split.train), runs)
+            fold, tested = _near_the_origin(kernel, *training.hold_out(split))
+            fold_grid = FittedGrid(learner, kernel, fold, runs)
             grid.converged &= fold_grid.converged
             grid.constant = fold_grid.constant | grid.constant
-            return np.concatenate(list(fold_grid.values(training.X[split.test], chosen)), axis=1)
+            return np.concatenate(list(fold_grid.values(tested, chosen)), axis=1)
 
         blocks = map(one_vs_all_sigmoids(training, held_out_values).log_odds, blocks)
     decided = []

@@ -83,8 +83,10 @@ def _climb(tuner: Tuner, dataset: Dataset, split: Split, explored: Explored, bes
     rows = _rows(tuner.limits, whole)
     if (fold := _held_out(tuner, whole, rows)) is None:
         return best
-    (training, present), tested = whole.part(rows[fold.train]), rows[fold.test]
-    held_out, truth = whole.X[tested], dataset.y[split.train[tested]]
+    tested = rows[fold.test]
+    training, held_out = whole.hold_out(Split(rows[fold.train], tested))
+    training, present = training.as_part_of(whole)
+    truth = dataset.y[split.train[tested]]
     del whole
     if isinstance(target, ClassMap):
         target = ClassMap(target.present[present], target.n_classes)
