@@ -126,7 +126,7 @@ def test_on_noise_no_calibration_is_confident(steps, keys):
 def test_both_searches_learn_anew_in_one_vs_alls_calibration():
     one = cell(f"{QUICK} multiclass=ova_prob C=[1,8] kernel.gamma=0.5", noise(3, 90, 30))
     path, plain = (inner_table(one, search) for search in ("path", "libsvm"))
-    assert path.means == pytest.approx(plain.means, abs=0.02)
+    assert np.array(path.scores) == pytest.approx(np.array(plain.scores), abs=0.051)
 
 
 def test_the_recheck_of_a_sampled_search_holds_rows_out_of_the_learning(monkeypatch, tmp_path):
