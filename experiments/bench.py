@@ -2,7 +2,7 @@
 
 Usage: bench.py [part ...] [key=value ...]
 By default: rbf, others, regression, weights, linear, liquid and command, in about ten minutes.
-On request: peers, answer, workers, rows and large.
+On request: learnt, peers, answer, workers, rows and large.
 The keys choose the data of `linear` and of `large`.
 """
 
@@ -18,6 +18,7 @@ from pathlib import Path
 from statistics import median
 
 import bench_cells
+import bench_learnt
 import bench_liquid
 import bench_search
 import footprint
@@ -154,7 +155,8 @@ USUAL = [
     *(bench_search.rbf, bench_search.others, bench_search.regression),
     *(bench_cells.weights, linear, bench_liquid.liquid, command),
 ]
-PARTS = {part.__name__: part for part in (*USUAL, bench_search.peers, answer, workers, rows, large)}
+ON_REQUEST = [bench_learnt.learnt, bench_search.peers, answer, workers, rows, large]
+PARTS = {part.__name__: part for part in (*USUAL, *ON_REQUEST)}
 
 if __name__ == "__main__":
     names = [each for each in sys.argv[1:] if "=" not in each]

@@ -42,12 +42,14 @@ FEATURES = {
     "region_rows": "region_rows=30",
     "large": "large=true",
     "weight": "dataset.weight=share",
+    "learnt": "kernel=learnt",
 }
 PAIRS = list(combinations(FEATURES, 2))
 REFUSED = {
     ("regression", "threshold"): "min_sensitivity",
     ("regression", "probabilities"): "probabilities",
     ("regression", "class_weight"): "class_weight",
+    ("text", "learnt"): "learnt kernel cannot take words",
 }
 USUAL = [
     ("time", "threshold"),
@@ -113,7 +115,7 @@ def test_a_pair_works_in_a_run_and_in_fit(pair, table):
     assert ("approximation" in said) == bool({"tune_rows", "region_rows", "large"} & {*pair})
     assert len(as_runs(results, ReadingOptions())) == 2
     found = {level: rows(results, level, ReadingOptions()) for level in LEVELS}
-    assert bool(found["feature"]) == ("importance" in pair)
+    assert bool(found["feature"]) == bool({"importance", "learnt"} & {*pair})
     assert bool(found["size"]) == ("learning_curve" in pair)
     if pair in USUAL:
         assert "How to reproduce" in render_report(StudyRecord(name="pair"), results)

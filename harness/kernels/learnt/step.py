@@ -51,9 +51,7 @@ class LearntViews(Step):
 
     def fit_weighted(self, X: Features, y: Ints, weights: Floats) -> Features:
         if sparse.issparse(X):
-            raise Infeasible(
-                "kernel=learnt cannot take so many levels without encoding=target"
-            )
+            raise Infeasible("kernel=learnt cannot take so many levels without encoding=target")
         rows = np.random.default_rng(0).permutation(len(X))[:_MOST_ROWS]
         self.centre = X[rows].mean(axis=0)
         sample, targets = X[rows] - self.centre, _targets(y[rows])
