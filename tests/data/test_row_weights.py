@@ -13,8 +13,13 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from harness import benchmark
+from harness.analysis.findings.learning import learning_curve
+from harness.analysis.statistics.scorecard import Scorecard
 from harness.data.files.source import File
 from harness.errors import InputError
+from harness.evaluation.inspections.importance import shuffles
+from harness.results.record import ReadingOptions
+from harness.scoring.metrics import METRICS
 from tests.support import cell, fold_scores, result
 
 QUICK = "C=1 kernel.gamma=0.5 cv.outer=3 cv.inner=2"
@@ -105,6 +110,29 @@ def test_the_nested_scores_are_scikit_learns(keys):
         values = model.decision_function(X[test])
         expected.append(metrics.roc_auc_score(y[test], values, sample_weight=w[test]))
     assert fold_scores(result(line), "auc") == pytest.approx(expected)
+
+
+def test_importances_and_smaller_fits_are_scored_with_the_weights(keys):
+    frame, line = survey(), f"{keys(survey())} {QUICK} tol=1e-6"
+    X, y, w = frame[["a", "b"]].to_numpy(), frame.label.to_numpy(), frame.w.to_numpy()
+    found = result(f"{line} importance=true learning_curve=true")
+    split = cell(line).splits.outer[0]
+    train, test = split.train, split.test
+    model = make_pipeline(StandardScaler(), SVC(gamma=0.5, tol=1e-6))
+    model.fit(X[train], y[train], svc__sample_weight=w[train] / w[train].mean())
+
+    def auc(order):
+        values = model.decision_function(np.column_stack([X[test[order], 0], X[test, 1]]))
+        return metrics.roc_auc_score(y[test], values, sample_weight=w[test])
+
+    shuffled = np.mean([auc(order) for order in shuffles(0, 0, 0, len(test), 2)])
+    assert found.folds[0].importance.losses[0] == pytest.approx(auc(slice(None)) - shuffled)
+    curve = learning_curve(found.folds, Scorecard.of(found), METRICS["error"], ReadingOptions())
+    errors = [
+        np.average(fold.smaller[-1].predictions != fold.truth, weights=w[fold.rows])
+        for fold in found.folds
+    ]
+    assert curve[-2].score.mean == pytest.approx(np.mean(errors))
 
 
 def test_a_test_rows_weight_does_not_reach_the_model(keys):

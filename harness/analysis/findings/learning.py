@@ -35,7 +35,13 @@ def learning_curve(
         own = [each[share] for each in fits]
         predictions = [
             Prediction(
-                card.task, f.truth, x.predictions, x.decision_values, x.preferences, x.probabilities
+                card.task,
+                f.truth,
+                x.predictions,
+                x.decision_values,
+                x.preferences,
+                x.probabilities,
+                f.row_weights,
             )
             for f, x in zip(folds, own, strict=True)
         ]

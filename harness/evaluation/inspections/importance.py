@@ -66,12 +66,12 @@ def _losses(fitted: FittedFold, metric: Metric) -> tuple[Floats, Floats]:
     tuner, dataset, split = fitted.tuner, fitted.dataset, fitted.split
     truth, width = dataset.y[split.test], len(dataset.columns)
     rows, units = tuner.learner.inputs(dataset)[split.test], _units(fitted)
-    calibration = fitted.calibration
+    calibration, weights = fitted.calibration, dataset.weights_of(split.test)
     if metric.needs == "probabilities":
         calibration = calibration or tuner.calibrate(dataset, split, fitted.params)
 
     def judged(decision: Decision) -> tuple[float, Floats]:
-        prediction = Prediction.of(tuner.spec.task, truth, decision, metric.needs)
+        prediction = Prediction.of(tuner.spec.task, truth, decision, metric.needs, weights)
         if calibration and metric.needs == "probabilities":
             prediction.probabilities = calibration.probabilities(decision)
         return metric.loss(metric.value(prediction)), Repeat([prediction]).deviations(metric)
