@@ -12,7 +12,7 @@ from harness.kernels.vectors import Linear, Mapped, Paraboloid
 from harness.learners.pipeline import Pipeline
 from harness.learners.svm.machines import SvmModel
 from harness.learners.tree import PrunedTree
-from harness.phrases import assignments
+from harness.phrases import amount, assignments
 from harness.results.cell_names import axes_label
 from harness.results.explanation import Explanation, FeatureSpace
 from harness.running.final_fit import tune
@@ -71,7 +71,7 @@ def tree_rules(tree: Pipeline, dataset: Dataset) -> list[str]:
     def answer(values: Floats, n_rows: int) -> str:
         if isinstance(scale := tree.class_map, TargetScale):
             mean = "geometric mean" if isinstance(scale, LogScale) else "mean"
-            return f"{scale.in_own_units(values)[0]:.5g} (the {mean} of {n_rows} rows)"
+            return f"{amount(scale.in_own_units(values)[0], '.5g')} (the {mean} of {n_rows} rows)"
         return f"class {dataset.classes[values.argmax()]} ({values.max():.0%} of {n_rows} rows)"
 
     assert isinstance(tree.model, PrunedTree)

@@ -29,7 +29,7 @@ def _geometry(model: SvmModel, k: int, training: Training, all_values: Floats) -
     roles = np.select([alpha == 0, ~bounded, margins > -1], [0, 1, 2], 3)
 
     half_norm = model.squared_norm(k) / 2
-    if math.isinf(machine.bounds[0]):
+    if is_hard := math.isinf(machine.bounds[0]):
         primal = half_norm / margins.min() ** 2  # of w scaled so that no row needs slack
     else:
         primal = half_norm + np.where(labels < 0, *machine.bounds) @ (weights * slack)
@@ -63,5 +63,6 @@ def _geometry(model: SvmModel, k: int, training: Training, all_values: Floats) -
         alpha=alpha,
         slack=slack,
         roles=roles,
+        is_hard=is_hard,
         numbers=numbers,
     )

@@ -54,6 +54,7 @@ def explain_tube(svm_cell: Cell, tree_cell: Cell, pool: Pool) -> Tube:
         beta=beta,
         is_bounded=is_bounded,
         epsilon=float(epsilon),
+        deviation=scale.deviation,
         is_log=is_log,
         curve=curve,
         tree_chosen=by_config_key(tree.model.params, tree_cell),

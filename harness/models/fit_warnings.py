@@ -9,7 +9,7 @@ from harness.evaluation.cell import Cell
 from harness.learners.baseline import Baseline
 from harness.models.saved_model import SavedModel
 from harness.models.training import training_rows
-from harness.phrases import the_baseline
+from harness.phrases import amount, the_baseline
 from harness.results.record import ReadingOptions, Result
 from harness.wording.cautions import INDEFINITE, cautions, one_class_remedy
 
@@ -29,7 +29,7 @@ def why_useless(model: SavedModel, cell: Cell) -> str | None:
         if len(answers) > 1:
             return None
     (only,) = answers
-    same = f"'{model.classes[only]}'" if model.classes else f"{only:.4g}"
+    same = f"'{model.classes[only]}'" if model.classes else amount(only)
     remedy = (
         f"Fit it again with {one_class_remedy(cell.info)}, or check" if model.classes else "Check"
     )

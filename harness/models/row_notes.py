@@ -7,7 +7,7 @@ from harness.arrays import Bools, Features
 from harness.data.tables.summaries import describe_summaries
 from harness.data.tables.table import Table, some_of
 from harness.models.saved_model import SavedModel
-from harness.phrases import counted
+from harness.phrases import amount, counted
 
 _MOST_UNSEEN = 5  # categories named for one column
 _MOST_FAR = 3  # columns
@@ -48,7 +48,7 @@ class RowNotes:
             values = rows[name].to_numpy()  # far is further outside the range than it is wide
             if len(far := np.flatnonzero(np.maximum(low - values, values - high) > high - low)):
                 count, first = self._far.get(
-                    name, (0, f"{values[far[0]]:g} in {piece.place(far[0])}")
+                    name, (0, f"{amount(values[far[0]], 'g')} in {piece.place(far[0])}")
                 )
                 self._far[name] = count + len(far), first
         for name, known in self._known.items():
@@ -87,8 +87,8 @@ class RowNotes:
             low, high = self._ranges[name]
             notes.append(
                 f"In {counted(count, 'row')}, column '{name}' is far outside its training range "
-                f"of {low:g} to {high:g}, such as {first}. Check the unit: the model only guesses "
-                "there."
+                f"of {amount(low, 'g')} to {amount(high, 'g')}, such as {first}. Check the unit: "
+                "the model only guesses there."
             )
         if others := list(self._far)[_MOST_FAR:]:
             notes.append(f"So are values of {some_of(others)}.")

@@ -1,8 +1,10 @@
 """What a page is made of. All text in these is plain: the template escapes it."""
 
 import base64
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, ClassVar, TypeAlias
+
+from harness.phrases import amount
 
 if TYPE_CHECKING:  # a table alone must not cost the import of seaborn
     from harness.report.figures.canvas import Drawing
@@ -19,6 +21,7 @@ class Text:
 class Heading:
     kind: ClassVar[str] = "heading"
     text: str
+    in_contents: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,14 +88,33 @@ class Section:
     blocks: list[Block] = field(default_factory=list)
     minor: bool = False  # listed under the Section before it
 
+    @property
+    def contents(self) -> list[Heading]:
+        return [x for x in _unfolded(self.blocks) if isinstance(x, Heading) and x.in_contents]
+
 
 def pictures(blocks: list[Block]) -> list[Picture]:
-    nested = (pictures(block.blocks) if isinstance(block, Group) else [block] for block in blocks)
-    return [block for each in nested for block in each if isinstance(block, Picture)]
+    return [block for block in _unfolded(blocks) if isinstance(block, Picture)]
+
+
+def _unfolded(blocks: list[Block]) -> list[Block]:
+    nested = (_unfolded(block.blocks) if isinstance(block, Group) else [block] for block in blocks)
+    return [block for each in nested for block in each]
+
+
+def named(block: Block, dataset: str) -> Block:
+    """Its tables and figures say whose they are, wherever they get copied."""
+    if isinstance(block, Group):
+        return replace(block, blocks=[named(each, dataset) for each in block.blocks])
+    if isinstance(block, Picture):
+        block = replace(block, drawing=replace(block.drawing, subject=dataset))
+    if isinstance(block, Picture | TableBlock):
+        return replace(block, caption=" · ".join(filter(None, [dataset, block.caption])))
+    return block
 
 
 def number(value: float | None, pattern: str = "z.3f") -> str:
-    return "" if value is None else format(value, pattern)
+    return "" if value is None else amount(value, pattern)
 
 
 def seconds_text(seconds: float) -> str:

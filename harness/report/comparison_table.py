@@ -1,7 +1,5 @@
 """The selected SVM against each baseline on each dataset, with intervals and p."""
 
-from collections.abc import Iterable
-
 from harness.analysis.comparison import Comparison, current
 from harness.analysis.statistics.estimates import Outcome
 from harness.analysis.statistics.holm import holm
@@ -13,10 +11,16 @@ def badge(outcome: Outcome | None, text: str = "") -> Value:
     return Value(text or outcome, f"badge {outcome}") if outcome else Value("")
 
 
-def positives_text(groups: Iterable[Comparison]) -> str:
-    """For a caption. Empty unless some score depends on the positive class."""
+def scores_text(groups: list[Comparison]) -> str:
+    """For a caption: each dataset's metric, and the positive class where it depends on that."""
+    titles: dict[str, list[str]] = {}
+    for group in groups:
+        titles.setdefault(group.metric.title, []).append(group.title)
+    usual, *others = sorted(titles, key=lambda metric: -len(titles[metric]))
+    exceptions = "".join(f", or {metric} for {listed(titles[metric])}" for metric in others)
     named = [f"'{g.positive}' in {g.title}" for g in groups if g.metric.two_class]
-    return f" The positive class is {listed(named)}." if named else ""
+    positives = f" The positive class is {listed(named)}." if named else ""
+    return f"Mean {usual} over the outer folds{exceptions}.{positives}"
 
 
 def comparison_table(groups: list[Comparison]) -> TableBlock:
@@ -51,8 +55,7 @@ def comparison_table(groups: list[Comparison]) -> TableBlock:
     other = names[0] if len(names) == 1 else "baseline"
     headings = ["dataset", "baseline", "verdict", "selected SVM [95%]", other]
     headings += [f"SVM minus {other} [95%]", "p", "Holm p"]
-    caption = f"Mean {listed((group.metric.title for group in groups), 'or')} over the outer folds."
-    caption += positives_text(groups)
+    caption = scores_text(groups)
     if len(groups) > 1:
         caption += (
             " Each verdict is about its own dataset. To single out some of these datasets, go by "

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.arrays import Floats, Params
-from harness.phrases import assignments
+from harness.phrases import amount, assignments
 from harness.report.blocks import Block, Code, Group, Heading, Picture, Section, TableBlock, Text
 from harness.report.figures import geometry
 from harness.report.layout import render_page
@@ -34,6 +34,9 @@ _NAMES = {
     "support_fraction": "share of support vectors (≥ ν)",
     "equivalent_C": "equivalent C",
 }
+_HARD_NAMES = {
+    key: name for key, name in _NAMES.items() if key not in ("n_inside", "n_beyond", "hinge_loss")
+} | {"n_edge": "rows on its edge (α > 0)"}
 
 
 def headline(about: Explanation) -> str:
@@ -44,7 +47,7 @@ def headline(about: Explanation) -> str:
 
 def gap_remark(about: Explanation) -> str:
     """Empty unless a duality gap is large enough to puzzle."""
-    numbers = [problem.numbers for problem in about.problems]
+    numbers = [problem.numbers for problem in about.problems if not problem.is_hard]
     if about.converged and any(
         n["duality_gap"] > 0.01 * n["primal_objective"] > 0 for n in numbers
     ):
@@ -56,8 +59,8 @@ def gap_remark(about: Explanation) -> str:
 
 
 def number_rows(problem: ProblemGeometry) -> list[list[str]]:
-    numbers = problem.numbers
-    return [[name, _text(numbers[key])] for key, name in _NAMES.items() if key in numbers]
+    numbers, names = problem.numbers, _HARD_NAMES if problem.is_hard else _NAMES
+    return [[name, _text(numbers[key])] for key, name in names.items() if key in numbers]
 
 
 def weight_rows(problem: ProblemGeometry) -> list[list[str]]:
@@ -163,4 +166,4 @@ def with_keys(params: Params) -> str:
 def _text(value: float | None) -> str:
     if value is None:
         return "none"
-    return f"{value:,}" if isinstance(value, int) else f"{value:.5g}"
+    return f"{value:,}" if isinstance(value, int) else amount(value, ".5g")

@@ -4,6 +4,7 @@ import jinja2
 
 from harness.report import printing
 from harness.report.blocks import Section
+from harness.report.direction import RIGHT_TO_LEFT
 
 
 def render_page(title: str, subject: str, sections: list[Section]) -> str:
@@ -13,5 +14,6 @@ def render_page(title: str, subject: str, sections: list[Section]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.filters["by_direction"] = RIGHT_TO_LEFT.split
     page = templates.get_template("report.html")
     return page.render(title=title, subject=subject, sections=sections, printing=printing)

@@ -1,5 +1,7 @@
 """A methods paragraph that says what this Study did, and nothing that it did not."""
 
+from collections.abc import Callable
+
 from harness.analysis.comparison import Comparison
 from harness.analysis.findings.across import panels
 from harness.analysis.findings.candidates import tuned_steps
@@ -7,7 +9,7 @@ from harness.analysis.statistics.calibrated import variance_factor
 from harness.analysis.statistics.estimates import ALPHA
 from harness.analysis.statistics.ranks import complete_block
 from harness.grids import as_list
-from harness.phrases import counted, listed, shown, the_baseline
+from harness.phrases import counted, listed, shown, the_baseline, which_datasets
 from harness.results.cell_keys import THRESHOLD_KEYS
 from harness.results.predictions import positive_name
 from harness.results.record import CellInfo
@@ -81,14 +83,14 @@ def _formulation(cell: CellInfo) -> str:
 
 
 def _validation(groups: list[Comparison], cells: list[CellInfo]) -> list[str]:
-    designs = listed((_design(group.cell) for group in groups), "or")
+    designs = _by_dataset(groups, lambda group: _design(group.cell))
     metrics = listed((group.metric_title for group in groups), "or")
     sentences = [f"Each learner was tested {designs}."]
     if any(cell.n_first_candidates > 1 for cell in cells):
-        inner = listed((str(cell.splits.inner) for cell in cells), "or")
+        inner = _by_dataset(groups, lambda group: _inner_design(group.cell))
         sentences.append(
-            f"Its parameters were tuned for {metrics} by {inner}-fold cross-validation on the "
-            "training rows alone, and the best candidate was refitted on them."
+            f"Its parameters were tuned for {metrics} on the training rows alone, {inner}. The "
+            "best candidate was refitted on those rows."
         )
     sentences += _approximations(cells)
     words = ["TF-IDF of words"] if any(cell.dataset.has_text for cell in cells) else []
@@ -163,6 +165,28 @@ def _threshold(cell: CellInfo) -> str:
     return f"for the best {goal.title}{''.join(least)}, to detect '{positive_name(cell)}'"
 
 
+def _by_dataset(groups: list[Comparison], phrase: Callable[[Comparison], str]) -> str:
+    titles: dict[str, list[str]] = {}
+    for group in groups:
+        titles.setdefault(phrase(group), []).append(group.title)
+    if len(titles) == 1:
+        return next(iter(titles))
+    return "; ".join(f"{text} for {listed(each)}" for text, each in titles.items())
+
+
+def _inner_design(cell: CellInfo) -> str:
+    if cell.dataset.time:
+        return f"forward in time on {counted(cell.splits.inner, 'block')}"
+    kind = "stratified " if cell.task.name == "classification" else ""
+    return f"by {kind}{cell.splits.inner}-fold cross-validation{_kept_together(cell)}"
+
+
+def _kept_together(cell: CellInfo) -> str:
+    if cell.dataset.n_groups:
+        return " that keeps each group whole"
+    return " that keeps identical rows together" if cell.dataset.n_copies else ""
+
+
 def _design(cell: CellInfo) -> str:
     splits, is_stratified = cell.splits, cell.task.name == "classification"
     if splits.given:
@@ -172,14 +196,13 @@ def _design(cell: CellInfo) -> str:
         gap = f", leaving out {counted(splits.gap, 'time step')} before each" if splits.gap else ""
         whose = " of groups that were not trained on" if cell.dataset.n_groups else ""
         return f"forward in time on {counted(splits.outer, 'block')} of later rows{whose}{gap}"
-    grouped = " that keeps identical rows together" if cell.dataset.n_copies else ""
+    grouped = _kept_together(cell)
     if splits.design == "one_out":
         if cell.dataset.n_groups:
             return "by leave-one-group-out cross-validation"
         rebalanced = "rebalanced " if is_stratified and cell.method > 2 else ""
         return f"by {rebalanced}leave-one-out cross-validation{grouped}"
     repeated = f" repeated {splits.repeats} times" if splits.repeats > 1 else ""
-    grouped = " that keeps each group whole" if cell.dataset.n_groups else grouped
     kind = f"{'stratified ' if is_stratified else ''}{splits.outer}-fold cross-validation"
     if splits.test_share:
         kind = f"a random split with {splits.test_share:.0%} held out"
@@ -226,7 +249,7 @@ def _statistics(groups: list[Comparison]) -> list[str]:
         used = ["Wilcoxon's signed-rank test"] if any(group.opponent for group in datasets) else []
         used += ["Friedman's test", "Nemenyi's critical difference"] if len(learners) > 2 else []
         if len(datasets) > 1 and used:
-            over = counted(len(panel.members), "dataset")
+            over = which_datasets([group.title for group in panel.members], len(groups))
             sentences.append(f"Across {over} we used {listed(used)}, after Demšar (2006).")
     return list(dict.fromkeys(sentences))
 

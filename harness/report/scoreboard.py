@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from harness.analysis.comparison import SELECTED, Comparison
 from harness.analysis.findings.across import learner_columns
 from harness.report.blocks import TableBlock, Value
-from harness.report.comparison_table import positives_text
+from harness.report.comparison_table import scores_text
 from harness.wording.data_facts import best_possible_name
 
 Score = float | str  # or the status of a Cell that has none
@@ -18,11 +18,9 @@ class Scoreboard:
 
     def table(self) -> TableBlock:
         """The longer side runs down the page."""
-        metrics = " or ".join(dict.fromkeys(group.metric.title for group in self.scores))
         titles = [group.title for group in self.scores]
         lines = [self._line(group) for group in self.scores]
-        caption = f"Mean {metrics} over the outer folds. Each dataset's best Cell is in bold."
-        caption += positives_text(self.scores)
+        caption = f"{scores_text(list(self.scores))} Each dataset's best Cell is in bold."
         corner, across, down = "dataset", self.learners, titles
         if len(self.learners) > len(titles):
             corner, across, down = "learner", titles, self.learners
@@ -35,9 +33,8 @@ class Scoreboard:
     def _line(self, group: Comparison) -> list[Value]:
         scores = self.scores[group]
         losses = {
-            name: group.metric.loss(
-                float(group.metric.text(score))
-            )  # numbers that read alike are bold alike
+            # Numbers that read alike are bold alike.
+            name: group.metric.loss(float(group.metric.text(score).replace(",", "")))
             for name, score in scores.items()
             if isinstance(score, float) and name not in (SELECTED, best_possible_name(group.cell))
         }

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from harness.phrases import amount
 from harness.report.blocks import Picture, Section, TableBlock, Text
 from harness.report.explanation import tree_section, with_keys
 from harness.report.figures.canvas import BLUE, GREY, INK, ORANGE, RED, WIDTH, drawn, shortened
@@ -31,15 +32,19 @@ def headline(about: Tube) -> str:
 
 def number_rows(about: Tube) -> list[list[str]]:
     counts = [[f"rows {_LOOKS[role][0]}", f"{rows.sum():,}"] for role, rows in about.roles.items()]
-    units = "logarithm" if about.is_log else "units"
-    return [[f"half the tube's width, in the target's {units}", f"{about.epsilon:.5g}"], *counts]
+    scale = "the target's logarithm" if about.is_log else "the target"
+    widths = {
+        f"epsilon, in standard deviations of {scale}": about.epsilon / about.deviation,
+        f"half the tube's width, in units of {scale}": about.epsilon,
+    }
+    return [*([name, amount(width, ".5g")] for name, width in widths.items()), *counts]
 
 
 def write_tube(about: Tube, folder: Path) -> tuple[Path, Path]:
     """Returns the page and the table."""
     caption = "Errors within the tube cost nothing, so only the other rows shape the function."
     if about.curve is None:
-        caption += " With a single numeric feature, the function itself is drawn."
+        caption += " Each row's true value is drawn against its fitted one."
     if len(about.y) > _MOST_POINTS:
         caption += " Only a sample of the rows is drawn."
     if about.x is not None and (blank := int(np.isnan(about.x).sum())):
@@ -70,7 +75,7 @@ def _tube(about: Tube) -> Figure:
     else:
         x, (mesh, values, trees) = about.x, about.curve
         axes.plot(mesh, trees, color=ORANGE, linewidth=1, label="tree")
-    axes.plot(mesh, values, color=BLUE, label="SVR")
+    axes.plot(mesh, values, color=BLUE, label="no error" if about.curve is None else "SVR")
     band = values - about.epsilon, values + about.epsilon
     if about.is_log:
         band = values / np.exp(about.epsilon), values * np.exp(about.epsilon)

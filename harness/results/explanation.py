@@ -21,6 +21,7 @@ class ProblemGeometry:
     alpha: Floats
     slack: Floats
     roles: Ints  # positions in ROLES
+    is_hard: bool  # α has no bound, and no row has slack
     numbers: dict[str, Any]  # margin, objectives, counts and so on, ready for JSON
 
     @property
@@ -86,6 +87,7 @@ class Tube:
     beta: Floats  # for the standardised target
     is_bounded: Bools
     epsilon: float  # half the tube's width
+    deviation: float  # of the target, in the units of epsilon. The key `epsilon` is their ratio.
     is_log: bool  # the tube lies around the target's logarithm, in whose units epsilon is
     curve: Floats | None  # (3, points): the feature, the SVR's value and the tree's
     tree_chosen: Params

@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from harness.arrays import Floats
+from harness.phrases import amount
 from harness.scoring.prediction import Need, Prediction
 from harness.scoring.task import Classification, Novelty, Task
 
@@ -93,7 +94,7 @@ class Metric(ABC):
         return "z.3f" if 0.1 <= self.unit < 1000 else "z.4g"
 
     def text(self, value: float, sign: str = "") -> str:
-        return format(value, sign + self.pattern)
+        return amount(value, sign + self.pattern)
 
     def loss(self, value: float) -> float:
         """A value on the scale where lower is better and 0 is perfect."""

@@ -8,6 +8,7 @@ from harness.analysis.findings.across import Panel
 from harness.analysis.statistics.estimates import ALPHA, Outcome
 from harness.analysis.statistics.ranks import Record
 from harness.phrases import counted, listed, p_phrase, the_baseline
+from harness.scoring.metric import Metric
 from harness.wording.answer import Answer
 from harness.wording.approximation import approximation_sentences
 
@@ -32,7 +33,7 @@ def panel_answer(panel: Panel) -> Answer | None:
         *_strongest_baseline(panel),
         *_most_selected(panel),
     ]
-    findings = relative_scores(panel)
+    findings = relative_scores(panel.metric, panel.members)
     findings += [
         f"{g.title}: {g.cell.dataset.tested_on}" for g in groups if g.cell.dataset.tested_on
     ]
@@ -44,11 +45,11 @@ def panel_answer(panel: Panel) -> Answer | None:
     return Answer(verdict, findings, [*reasons, *_each_alone(panel)])
 
 
-def relative_scores(panel: Panel) -> list[str]:
-    """The definition, if the Panel's scores are not the datasets' own."""
-    scaled = [group.metric for group in panel.members if group.metric.unit != 1]
+def relative_scores(common: Metric, groups: list[Comparison]) -> list[str]:
+    """The definition of the `common` Metric, if it is not the datasets' own."""
+    scaled = [group.metric for group in groups if group.metric.unit != 1]
     return [
-        f"The {panel.metric.title} is the {metric.title} in standard deviations of the target."
+        f"The {common.title} is the {metric.title} in standard deviations of the target."
         for metric in scaled[:1]
     ]
 
@@ -116,6 +117,8 @@ def _most_selected(panel: Panel) -> list[str]:
     most = max(wins.values())
     names = sorted(name for name in wins if wins[name] == most)
     share = f"{most} of {counted(wins.total(), 'outer fold')}"
+    if len(selections) < len(panel.members):
+        share += f" of {listed(group.title for group, _ in selections)}"
     if len(names) == 1:
         return [f"The inner scores most often selected {names[0]}, in {share}."]
     return [f"No SVM was selected most often: {listed(names)} share the lead, each with {share}."]

@@ -1,6 +1,6 @@
 """A Cell's data in a few words."""
 
-from harness.phrases import counted
+from harness.phrases import amount, counted
 from harness.results.record import CellInfo
 from harness.scoring.task import Novelty
 
@@ -17,7 +17,7 @@ def shape_facts(cell: CellInfo, with_target: bool = False) -> list[str]:
             return [*facts, "all normal"]
         return [*facts, f"{n_normal:,} normal ('{data.labels[0]}') and {n_novel:,} novel"]
     if not cell.task.has_classes:
-        return [*facts, f"'{data.target}' with a deviation of {cell.task.spread:.4g}"]
+        return [*facts, f"'{data.target}' with a deviation of {amount(cell.task.spread)}"]
     return [
         *facts,
         f"{len(data.classes)} classes" + (f" in '{data.target}'" if with_target else ""),

@@ -5,7 +5,7 @@ from harness.analysis.findings.across import panels
 from harness.analysis.findings.recommendation import recommendation
 from harness.analysis.findings.rivals import baseline_keys, could_gain_from_auto, preferred_baseline
 from harness.analysis.statistics.estimates import ALPHA, Outcome
-from harness.phrases import capitalised, p_phrase, the_baseline
+from harness.phrases import amount, capitalised, p_phrase, the_baseline
 from harness.scoring.metrics import FALSE_ALARMS
 from harness.scoring.task import Novelty
 from harness.wording.across import panel_answer
@@ -113,10 +113,10 @@ def _reasons(group: Comparison) -> list[str]:
         elif gap.outcome() == "tie":
             sentences.append(
                 f"With a probability of at least {1 - ALPHA:.0%} they are within "
-                f"±{group.metric.equivalence:.2g} of each other."
+                f"±{amount(group.metric.equivalence, '.2g')} of each other."
             )
     others = [name for name in group.gaps if name not in _named_baselines(group)]
     sentences += [_against_baseline(group, name) for name in others]
     if best := recommendation(group):
-        sentences.append(f"For an SVM, use {best.keys} ({best.plateau()}).")
+        sentences.append(f"For an SVM on {group.title}, use {best.keys} ({best.plateau()}).")
     return sentences

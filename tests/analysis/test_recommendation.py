@@ -54,7 +54,8 @@ def test_it_need_be_no_folds_choice_and_the_outer_score_has_no_say():
     rbf = made("c_svm rbf", list(folds))
     lucky = made("c_svm linear", erring([], n_folds=2, inner=0.3))
     assert reasons([rbf, lucky])[-1] == (
-        "For an SVM, use learner=c_svm kernel=rbf C=2 (it stands out from the 3 other settings)."
+        "For an SVM on data, use learner=c_svm kernel=rbf C=2 "
+        "(it stands out from the 3 other settings)."
     )
 
 
@@ -63,8 +64,8 @@ def test_the_plateau_holds_the_settings_within_one_standard_error():
     table = table_of_C([2.0**k for k in range(5)], [0.25, 0.212, 0.2, 0.21, 0.214])
     rbf = made("c_svm rbf", [replace(fold, inner=table) for fold in erring(spread(200))])
     assert reasons([rbf])[-1] == (
-        "For an SVM, use learner=c_svm kernel=rbf C=4 (2 of the 4 other settings do as well, such "
-        "as C from 2 to 8)."
+        "For an SVM on data, use learner=c_svm kernel=rbf C=4 (2 of the 4 other settings do as "
+        "well, such as C from 2 to 8)."
     )
 
 

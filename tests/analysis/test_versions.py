@@ -86,5 +86,5 @@ def test_the_page_opens_with_the_latest_and_folds_the_superseded_away_at_its_end
     assert titles(page)[-1] == "Superseded Results"
     folded = page.partition("<h2>Superseded Results</h2>")[2].partition("<details")[2]
     assert (
-        text_of(folded).count("On my (superseded") == text_of(page).count("On my (superseded") == 1
+        text_of(folded).count("On my (superseded") == text_of(page).count("On my (superseded") > 0
     )

@@ -10,6 +10,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_diabetes
+
+from tests.report.test_page import text_of
 
 FIXED = "C=1 cp=0.01 min_leaf=7 compute.workers=1 search=libsvm"
 
@@ -88,3 +91,19 @@ def test_a_legend_of_long_labels_lies_within_its_picture(explained, page, tmp_pa
     for box in (label.bounding_box() for label in labels):
         for start, size in (("x", "width"), ("y", "height")):
             assert frame[start] <= box[start] <= frame[start] + frame[size] - box[size]
+
+
+def test_a_hard_margin_is_explained_without_c(harness):
+    done = harness("explain dataset=circles learner=hard_svm kernel.gamma=1 cv.inner=2")
+    page = Path(re.search("Page: (.*)", done.out)[1]).read_text()
+    assert "rows on its edge (α > 0)" in done.out
+    assert not re.search(r"\bC\b", done.out + text_of(page))
+
+
+def test_a_tube_gives_epsilon_in_deviations_and_says_what_it_draws(harness):
+    done = harness("explain dataset=diabetes kernel=linear C=1 epsilon=0.5 target_scale=linear")
+    words = " ".join(text_of(Path(re.search("Page: (.*)", done.out)[1]).read_text()).split())
+    assert "epsilon, in standard deviations of the target 0.5 " in words
+    width = float(re.search(r"in units of the target (\S+)", words)[1])
+    assert width == pytest.approx(0.5 * load_diabetes().target.std(), rel=0.002)
+    assert "true value is drawn against its fitted one" in words

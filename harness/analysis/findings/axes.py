@@ -26,6 +26,7 @@ class Effect:
     axis: str
     metric: Metric
     n_sets: int  # of like Cells
+    groups: list[Comparison]  # one for each dataset
     means: list[dict[str, Numbers]]  # for each dataset, by level
     left_out: list[str]  # levels that too few sets have
     n_incomplete: int  # sets that lack a level
@@ -70,6 +71,7 @@ def _effect(axis: str, metric: Metric, groups: list[Comparison]) -> Effect | Non
         axis,
         across_datasets(metric),
         len(complete),
+        list({dataset_key(group): group for group, _ in complete}.values()),
         by_level,
         left_out,
         len(sets) - len(complete),

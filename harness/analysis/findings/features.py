@@ -10,7 +10,7 @@ import numpy as np
 from harness.analysis.statistics.calibrated import variance_factor
 from harness.analysis.statistics.estimates import Interval, Z
 from harness.analysis.statistics.scorecard import Scorecard
-from harness.phrases import counted, listed
+from harness.phrases import amount, counted, listed
 from harness.results.record import FoldResult
 from harness.scoring.metric import Metric
 from harness.scoring.metrics import METRICS
@@ -139,7 +139,10 @@ class KernelWeights:
 
 def importance_sentence(found: dict[str, Interval], folds: list[FoldResult], who: str) -> str:
     clear = [name for name, each in found.items() if each.low > 0]
-    top = [f"'{name}' ({found[name].mean:+{found[name].pattern}})" for name in clear[:_MOST_NAMED]]
+    top = [
+        f"'{name}' ({amount(found[name].mean, '+' + found[name].pattern)})"
+        for name in clear[:_MOST_NAMED]
+    ]
     are_correlated = bool(twins(folds, list(found)[: max(len(clear), _MOST_NAMED)]))
     if not top:
         hidden = " Correlated columns can stand in for each other." if are_correlated else ""

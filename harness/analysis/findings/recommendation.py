@@ -24,6 +24,8 @@ from harness.results.record import Result
 class Recommendation:
     """It has no score of its own: over all outer folds, every row has had a say in it."""
 
+    result: Result
+    params: Params
     keys: str  # as typed in a command
     n_as_good: int  # other candidates on the plateau, of any SVM Cell
     n_others: int  # candidates
@@ -70,6 +72,8 @@ def recommendation(group: Comparison) -> Recommendation | None:
     params = _most_refitted(result) if any(fold.rechecked for fold in result.folds) else best.params
     replaced = {key: value for key, value in best.params.items() if params.get(key) != value}
     return Recommendation(
+        result,
+        params,
         _keys(result, params),
         len(plateau) - 1,
         n_candidates - 1,

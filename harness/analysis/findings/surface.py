@@ -11,7 +11,7 @@ from harness.analysis.findings.candidates import (
     points,
     tuned_steps,
 )
-from harness.analysis.findings.recommendation import plateau_width
+from harness.analysis.findings.recommendation import Recommendation, plateau_width, recommendation
 from harness.arrays import Params
 from harness.phrases import assignments
 from harness.results.record import CellInfo, Result
@@ -28,6 +28,7 @@ class Surface:
     points: list[Point]
     choices: list[Params]  # of the outer folds that chose this kernel
     plateau_width: float
+    recommended: Params  # empty unless the SVM to use is of this Surface
 
     @property
     def best(self) -> Point:
@@ -45,19 +46,24 @@ class Surface:
 
 
 def surfaces(group: Comparison) -> list[Surface]:
-    """Those with several values of C or ν, best inner score first."""
+    """Those with several values of C or ν, the recommended one first and then by inner score."""
     alike: dict[tuple[str, str], list[Result]] = {}
     for result in group.svm.members if group.svm else []:
         cell = result.cell
         for kernel in dict.fromkeys(_kernel(cell, params) for params in candidates_of(result)):
             alike.setdefault((_label(result, kernel), kernel), []).append(result)
-    found = [_surface(group, label, kernel, members) for (label, kernel), members in alike.items()]
+    advice = recommendation(group)
+    found = [_surface(group, *names, members, advice) for names, members in alike.items()]
     tuned = [surface for surface in found if len(surface.values(surface.penalty)) > 1]
-    return sorted(tuned, key=lambda surface: group.metric.loss(surface.best.score))
+    return sorted(tuned, key=lambda x: (not x.recommended, group.metric.loss(x.best.score)))
 
 
-def _surface(group: Comparison, label: str, kernel: str, members: list[Result]) -> Surface:
-    cell = members[0].cell
+def _surface(
+    group: Comparison, label: str, kernel: str, members: list[Result], advice: Recommendation | None
+) -> Surface:
+    cell, recommended = members[0].cell, {}
+    if advice and any(advice.result is each for each in members):
+        recommended = advice.params if _kernel(cell, advice.params) == kernel else {}
     found = {
         repr(point.params): point
         for result in members
@@ -65,7 +71,7 @@ def _surface(group: Comparison, label: str, kernel: str, members: list[Result]) 
         if _kernel(cell, point.params) == kernel
     }
     # Each scale or transform has a grid of its own, and only the best one's is shown.
-    best = best_point(list(found.values()), group.metric).params if found else {}
+    best = recommended or (best_point(list(found.values()), group.metric).params if found else {})
     steps = {key: best[key] for r in members for key in tuned_steps(r.cell) if key in best}
     shown = [point for point in found.values() if steps.items() <= point.params.items()]
     chosen = [
@@ -75,7 +81,7 @@ def _surface(group: Comparison, label: str, kernel: str, members: list[Result]) 
     ]
     label = " ".join([label, *assignments(steps)])
     penalty = "C" if "C" in cell.settings or "nu" not in cell.settings else "nu"
-    return Surface(label, group.metric, penalty, shown, chosen, plateau_width(group))
+    return Surface(label, group.metric, penalty, shown, chosen, plateau_width(group), recommended)
 
 
 def _kernel(cell: CellInfo, params: Params) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from harness.analysis.statistics.scorecard import Scorecard, sum_of_squares
+from harness.phrases import amount
 from harness.scoring.metric import Metric
 
 ALPHA = 0.05
@@ -31,7 +32,7 @@ class Interval:
         return "{} (95% interval {} to {})".format(*self._texts(sign))
 
     def _texts(self, sign: str) -> list[str]:
-        return [format(each, sign + self.pattern) for each in (self.mean, self.low, self.high)]
+        return [amount(each, sign + self.pattern) for each in (self.mean, self.low, self.high)]
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from harness.console import err, note, out, print_table, write_any_text
 from harness.data.dataset import Dataset
 from harness.errors import note_on
 from harness.explaining.separability import is_linearly_separable
+from harness.phrases import amount
 from harness.planning.config import parse_config
 from harness.planning.datasets import load_datasets
 
@@ -122,7 +123,7 @@ def _print(about: dict[str, Any]) -> None:
         "Source": about["source"],
         "Credit": about["credit"],
         "Target": (about["target"] or "")
-        + (", from {:.6g} to {:.6g}".format(*span) if (span := about["target_range"]) else ""),
+        + (f",{_span(*span)}" if (span := about["target_range"]) else ""),
         "Features": types + (", sparse" if about["sparse"] else "")
         if about["kind"] == "vectors"
         else None,
@@ -162,7 +163,7 @@ def _separability(about: dict[str, Any]) -> str:
 
 def _type(column: dict[str, Any]) -> str:
     if not (categories := column["categories"]):
-        span = "" if column["min"] is None else " from {min:.6g} to {max:.6g}".format(**column)
+        span = "" if column["min"] is None else _span(column["min"], column["max"])
         return f"{column['type']}{span}"
     shown = ", ".join(categories[:8])
     cut = len(categories) > 8 or len(shown) > 40
@@ -175,3 +176,7 @@ def _print_first(headings: list[str], rows: list[list[str]], n_text: int) -> Non
         print_table(headings, rows[:_MOST_LINES], n_text)
     if len(rows) > _MOST_LINES:
         out.print(f"... and {len(rows) - _MOST_LINES:,} more; --format json has all.")
+
+
+def _span(low: float, high: float) -> str:
+    return f" from {amount(low, 'g')} to {amount(high, 'g')}"

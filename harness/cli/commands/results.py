@@ -7,7 +7,7 @@ from typing import Any
 from harness.analysis.rows import LEVELS, rows
 from harness.cli.arguments import open_workspace, workspace_parser
 from harness.console import note, print_table
-from harness.phrases import assignments
+from harness.phrases import amount, assignments
 from harness.report.spreadsheet import write_csv
 from harness.scoring.metrics import METRICS
 
@@ -70,5 +70,5 @@ def _text(value: Any) -> str:
     if isinstance(value, dict):
         return " ".join(assignments(value))
     if isinstance(value, float):
-        return f"{value:.4f}" if 1e-5 < abs(value) < 1 or not value else f"{value:.4g}"
+        return f"{value:.4f}" if 1e-5 < abs(value) < 1 or not value else amount(value)
     return "" if value is None else str(value)

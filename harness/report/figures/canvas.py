@@ -10,9 +10,13 @@ from typing import Any, ParamSpec
 
 import matplotlib.style
 import seaborn as sns
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, ScalarFormatter
+from rich.cells import cell_len, chop_cells
+
+from harness.phrases import amount
+from harness.report.direction import RIGHT_TO_LEFT
 
 P = ParamSpec("P")
 
@@ -56,6 +60,7 @@ class Drawing:
     """A figure that is drawn only in the formats that are asked for."""
 
     draw: Callable[[], Figure]
+    subject: str = ""  # the dataset, where a page has several
 
     @cached_property
     def svg(self) -> bytes:
@@ -72,8 +77,24 @@ class Drawing:
         with matplotlib.style.context(["default", _STYLE, style]), warnings.catch_warnings():
             # A browser has fonts of its own, and a PDF shows a box.
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            self.draw().savefig(file, format=format, metadata=metadata)
+            figure = self.draw()
+            if title := [*filter(None, [*shortened([self.subject]), figure.get_suptitle()])]:
+                figure.suptitle(": ".join(title), x=0.005, ha="left", size=10, weight="bold")
+                figure.set_figheight(figure.get_figheight() + 0.25)
+            for axes in figure.axes:
+                _spell_out_amounts(axes.xaxis)
+                _spell_out_amounts(axes.yaxis)
+            figure.savefig(file, format=format, metadata=metadata)
         return file.getvalue()
+
+
+def _spell_out_amounts(axis: Axis) -> None:
+    """In place of a 1e6 in the corner, which is easily missed."""
+    largest = max(map(abs, axis.get_view_interval()))
+    if isinstance(axis.get_major_formatter(), ScalarFormatter) and 1e4 <= largest < 1e15:
+        axis.set_major_formatter(lambda value, _: amount(value, "z.12g").replace("-", "−"))
+        if isinstance(axis, XAxis):
+            axis.set_major_locator(MaxNLocator(4 if largest < 1e8 else 2, steps=[1, 2, 5, 10]))
 
 
 def drawn(draw: Callable[P, Figure]) -> Callable[P, Drawing]:
@@ -88,8 +109,16 @@ def drawn(draw: Callable[P, Figure]) -> Callable[P, Drawing]:
 
 def shortened(names: Sequence[str], most: int = 44) -> list[str]:
     """On one line and cut in the middle, since names tend to differ at their ends."""
-    lines = [" ".join(name.split()) for name in names]
-    return [x if len(x) <= most else f"{x[: most // 2]}…{x[1 - most // 2 :]}" for x in lines]
+    lines = [_cut(" ".join(name.split()), most) for name in names]
+    # The mark keeps a number that follows an Arabic name from changing sides with it.
+    return [x + "\N{LEFT-TO-RIGHT MARK}" if RIGHT_TO_LEFT.search(x) else x for x in lines]
+
+
+def _cut(line: str, most: int) -> str:
+    """A Chinese or Japanese character counts as two."""
+    if cell_len(line) <= most:
+        return line
+    return f"{chop_cells(line, most // 2)[0]}…{chop_cells(line[::-1], most // 2 - 1)[0][::-1]}"
 
 
 def plain_log_ticks(axis: Axis) -> None:

@@ -29,12 +29,12 @@ def ranking_curves(cards: dict[str, Scorecard], positive: str) -> Figure:
     sizes = np.sum([each.counts[1] for each in card.predictions], axis=0)
     left.plot([0, 1], [0, 1], label="chance", **_GUIDE)
     right.axhline(sizes[card.task.positive] / sizes.sum(), **_GUIDE)
-    (name,) = shortened([positive], 24)
-    left.set(title=f"ROC for '{name}'", xlabel="1 − specificity", ylabel="sensitivity")
-    right.set(title=f"Precision-recall for '{name}'", xlabel="sensitivity", ylabel="precision")
+    figure.suptitle(f"detecting '{shortened([positive])[0]}'")
+    left.set(title="ROC", xlabel="1 − specificity", ylabel="sensitivity")
+    right.set(title="Precision-recall", xlabel="sensitivity", ylabel="precision")
     for axes in (left, right):
         axes.set(xlim=_UNIT, ylim=_UNIT)
-    figure.legend(loc="outside right upper")
+    figure.legend(loc="outside right center")
     return figure
 
 
@@ -48,21 +48,22 @@ def probability_curves(cards: dict[str, Scorecard], positive: str | None) -> Fig
         left.vlines(prediction, low, high, colour, alpha=0.45)
         left.plot(prediction, share, "o-", color=colour, ms=4, label=name)
     left.plot([0, 1], [0, 1], **_GUIDE)
-    of = f" of '{shortened([positive], 24)[0]}'" if positive else ""
-    left.set(title="Calibration", xlabel=f"probability{of}", ylabel="share that came true")
+    if positive:
+        figure.suptitle(f"probabilities of '{shortened([positive])[0]}'")
+    left.set(title="Calibration", xlabel="probability", ylabel="share that came true")
     left.set(xlim=_UNIT, ylim=_UNIT)
     if right:
-        _decision_curve(right[0], list(cards.values()), of)
-    figure.legend(loc="outside right upper")
+        _decision_curve(right[0], list(cards.values()))
+    figure.legend(loc="outside right center")
     return figure
 
 
-def _decision_curve(axes: Axes, cards: list[Scorecard], of: str) -> None:
+def _decision_curve(axes: Axes, cards: list[Scorecard]) -> None:
     for card, colour in zip(cards, cycle(PALETTE)):
         benefit, always = net_benefit(card, _RISKS)
         axes.plot(_RISKS, benefit, color=colour)
     axes.plot(_RISKS, always, color=INK, linewidth=0.9, linestyle="--", label="always act")
     axes.axhline(0, color=INK, linewidth=0.9, label="never act")
     most = max(always[0], _RISKS[0])
-    axes.set(title="Decision curve", xlabel=f"probability{of} at which one acts")
+    axes.set(title="Decision curve", xlabel="probability at which one acts")
     axes.set(ylabel="net benefit per row", xlim=(0, _RISKS[-1]), ylim=(-0.2 * most, 1.15 * most))

@@ -41,7 +41,7 @@ def heat_map(surface: Surface) -> Figure:
     label = f"inner {surface.metric.title}"
     figure.colorbar(mesh, label=label, extend="min" if rising else "max", aspect=16)
     _mark_plateau(axes, abs(scores - surface.best.score) <= surface.plateau_width)
-    if (best := surface.best.params).get("gamma") in gammas:
+    if (best := surface.recommended).get("gamma") in gammas and best[surface.penalty] in penalties:
         x, y = penalties.index(best[surface.penalty]) + 0.16, gammas.index(best["gamma"]) + 0.5
         axes.scatter(x, y, 120, ORANGE, marker="*", edgecolors=INK, linewidths=0.5, zorder=4)
     chosen = Counter((each[surface.penalty], each.get("gamma")) for each in surface.choices)

@@ -7,12 +7,23 @@ from harness.analysis.findings.across import Panel, learner_columns, panels
 from harness.analysis.statistics.estimates import ALPHA
 from harness.analysis.statistics.holm import holm
 from harness.analysis.statistics.ranks import Record, complete_block, critical_difference, friedman
-from harness.phrases import counted, listed, p_phrase, p_text, the_baseline
-from harness.report.blocks import Block, Heading, Picture, Section, TableBlock, Text, Value, number
+from harness.phrases import counted, listed, p_phrase, p_text, the_baseline, which_datasets
+from harness.report.blocks import (
+    Block,
+    Heading,
+    Picture,
+    Section,
+    TableBlock,
+    Text,
+    Value,
+    named,
+    number,
+)
 from harness.report.comparison_table import badge
 from harness.report.figures.across import rank_diagram, svm_against_baseline
 from harness.report.scoreboard import scoreboard
 from harness.results.files import file_name
+from harness.wording.across import relative_scores
 
 _MOST_IN_DIAGRAM = 60
 
@@ -27,11 +38,7 @@ def across_section(groups: list[Comparison]) -> Section:
     found = panels(groups)
     for panel in found:
         in_metric = f" in {panel.metric.title}" if len(found) > 1 else ""
-        if any(group.metric.unit != 1 for group in panel.members):
-            own = panel.members[0].metric.title
-            blocks.append(
-                Text(f"The {panel.metric.title} is the {own} over the target's deviation.", "note")
-            )
+        definition = relative_scores(panel.metric, panel.members)
         if panel.repeated:
             others = listed(f"'{group.title}'" for group in panel.repeated)
             blocks.append(
@@ -39,15 +46,17 @@ def across_section(groups: list[Comparison]) -> Section:
             )
         if len(panel.pairs(SELECTED, panel.against)) > 1:
             caption = "Each point is a dataset. In the shaded half the SVM is the better."
+            caption = " ".join([caption, *definition])
             name = f"svm-against-{file_name(panel.against)}-{panel.metric.name}"
             heading = Heading(f"The selected SVM against {the_baseline(panel.against)}{in_metric}")
             blocks += [heading, Picture(name, svm_against_baseline(panel), caption)]
-        if ranking := _ranking(panel):
-            blocks += [Heading(f"Ranks and tests{in_metric}"), *ranking]
+        if ranking := _ranking(panel, len(groups)):
+            notes = [Text(text, "note") for text in definition]
+            blocks += [Heading(f"Ranks and tests{in_metric}"), *notes, *ranking]
     return Section("Across datasets", blocks)
 
 
-def _ranking(panel: Panel) -> list[Block]:
+def _ranking(panel: Panel, n_datasets: int) -> list[Block]:
     datasets, learners = complete_block(panel.scores)
     if len(datasets) < 2:
         return []
@@ -59,20 +68,21 @@ def _ranking(panel: Panel) -> list[Block]:
     opponents = {name for name, learner in kinds.items() if learner == panel.against}
 
     blocks: list[Block] = []
+    over = which_datasets([group.title for group in datasets], n_datasets)
     if len(learners) > 2:
         differ, critical = test.p < ALPHA, critical_difference(len(datasets), len(learners))
         finding = "differ in rank" if differ else "are not shown to differ in rank"
         f = "infinite" if np.isinf(test.f) else f"= {test.f:.2f}"
         p = p_phrase(test.p) + (" by permutation" if test.by_permutation else "")
         text = (
-            f"Over {len(datasets)} datasets, the {len(learners)} learners {finding} (Friedman's "
+            f"Over {over}, the {len(learners)} learners {finding} (Friedman's "
             f"χ² = {test.chi_square:.2f}, Iman and Davenport's F {f}, {p})."
         )
         blocks.append(Text(text))
         if len(learners) <= _MOST_IN_DIAGRAM:
             caption = (
-                f"A bar joins learners that are not shown to differ. Nemenyi's critical difference "
-                f"is {critical:.2f} ranks at the {ALPHA:.0%} level."
+                f"Over {over}. A bar joins learners that are not shown to differ. Nemenyi's "
+                f"critical difference is {critical:.2f} ranks at the {ALPHA:.0%} level."
             )
             diagram = rank_diagram(ranks, opponents, critical, differ)
             blocks.append(Picture(f"critical-difference-{panel.metric.name}", diagram, caption))
@@ -81,7 +91,8 @@ def _ranking(panel: Panel) -> list[Block]:
         text = f"Ranks need every learner on every dataset, so they omit {'; '.join(omitted)}."
         blocks.append(Text(text, "note"))
     untested = opponents if len(opponents) == 1 else set()
-    return [*blocks, _records(panel, ranks, list(kinds), untested)]
+    over = which_datasets([group.title for group in panel.members], n_datasets)
+    return [*blocks, named(_records(panel, ranks, list(kinds), untested), over)]
 
 
 def _records(

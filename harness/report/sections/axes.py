@@ -1,8 +1,8 @@
 """What the kernel, the formulation and the multiclass strategy each do."""
 
-from harness.analysis.comparison import Comparison
+from harness.analysis.comparison import Comparison, current
 from harness.analysis.findings.axes import Effect, effects
-from harness.phrases import counted
+from harness.phrases import counted, which_datasets
 from harness.report.blocks import (
     Block,
     Heading,
@@ -15,6 +15,7 @@ from harness.report.blocks import (
 )
 from harness.report.figures.across import axis_effect
 from harness.scoring.metric import TIE
+from harness.wording.across import relative_scores
 
 _TITLES = {"kernel": "Kernel", "learner": "Formulation", "multiclass": "Multiclass strategy"}
 
@@ -27,15 +28,17 @@ def axes_section(groups: list[Comparison]) -> Section:
             effect.levels, key=lambda x: (metric.loss(effect.overall(x)[metric.name]), x)
         )
         title = "C against ν" if {*levels} == {"c_svm", "nu_svm"} else _TITLES[effect.axis]
-        blocks += [Heading(title), _table(effect, levels)]
+        names = [group.cell.dataset.name for group in effect.groups]
+        on = which_datasets(names, len(current(groups)))
+        blocks += [Heading(title), _table(effect, levels, on)]
         if len(effect.means) > 1:
-            caption = "A dot is a dataset, and the stroke is their mean."
+            caption = f"A dot is one of {on}, and the stroke is their mean."
             name = f"axis-{effect.axis}-{metric.name}"
             blocks.append(Picture(name, axis_effect(effect, levels), caption))
     return Section("What each axis does", blocks)
 
 
-def _table(effect: Effect, levels: list[str]) -> TableBlock:
+def _table(effect: Effect, levels: list[str], datasets: str) -> TableBlock:
     rows: list[list[str | Value]] = []
     for level in levels:
         means = effect.overall(level)
@@ -53,7 +56,8 @@ def _table(effect: Effect, levels: list[str]) -> TableBlock:
         )
     notes = [
         f"Means over {counted(effect.n_sets, 'set')} of Cells that differ in this alone, on "
-        f"{counted(len(effect.means), 'dataset')}. They describe, and test nothing."
+        f"{datasets}. They describe, and test nothing.",
+        *relative_scores(effect.metric, effect.groups),
     ]
     if effect.axis == "multiclass":
         notes.append("Two-class datasets do not count.")

@@ -1,5 +1,7 @@
 """How the selected SVM and the baselines do on each class."""
 
+from rich.cells import cell_len
+
 from harness.analysis.comparison import Comparison
 from harness.analysis.findings.confusion import Confusion, confusion
 from harness.report.blocks import Block, Group, Heading, TableBlock, Value, number
@@ -57,7 +59,7 @@ def _matrix(learner: str, found: Confusion, classes: list[str]) -> TableBlock:
         for i, (name, line) in enumerate(zip(classes, found.counts, strict=True))
     ]
     caption = f"{learner}: true classes down, predicted ones across."
-    upright = sum(map(len, classes)) > 40 and max(map(len, classes)) > 3
+    upright = sum(map(cell_len, classes)) > 40 and max(map(cell_len, classes)) > 3
     return TableBlock(
         ["", *classes], rows, caption, style="matrix" + (" upright" if upright else "")
     )

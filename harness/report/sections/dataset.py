@@ -7,7 +7,7 @@ from harness.analysis.findings.candidates import mean_inner_score
 from harness.analysis.findings.chance import chance_tests
 from harness.analysis.findings.leaderboard import Entry, leaderboard
 from harness.analysis.findings.surface import surfaces
-from harness.phrases import counted, p_text, the_baseline
+from harness.phrases import amount, counted, p_text, the_baseline
 from harness.report.blocks import (
     Block,
     Group,
@@ -17,6 +17,7 @@ from harness.report.blocks import (
     TableBlock,
     Text,
     Value,
+    named,
     seconds_text,
 )
 from harness.report.comparison_table import badge
@@ -28,6 +29,7 @@ from harness.report.sections.classes import class_blocks
 from harness.report.sections.detection import detection_blocks
 from harness.report.sections.inspections import inspection_blocks
 from harness.report.sections.novelty import novelty_blocks
+from harness.results.cell_keys import is_detecting
 from harness.results.files import file_name
 from harness.scoring.metrics import default_metric
 from harness.scoring.task import Novelty
@@ -48,6 +50,8 @@ def dataset_sections(groups: list[Comparison]) -> list[Section]:
         if len(groups) > 1:
             blocks += answer_blocks(dataset_answer(group))
         details = _details(group, with_figures=position < _MOST_DRAWN)
+        if len(groups) > 1:
+            details = [named(block, group.title) for block in details]
         if len(groups) > _MOST_UNFOLDED:
             details = [Group(details, "Leaderboard and details")]
         sections.append(Section(group.title, blocks + details, minor=len(groups) > 1))
@@ -62,7 +66,7 @@ def superseded_section(groups: list[Comparison]) -> Section:
     blocks: list[Block] = []
     for group in (group for group in groups if group.is_superseded):
         answer = answer_blocks(dataset_answer(group))
-        details = _details(group, with_figures=False)
+        details = [named(block, group.title) for block in _details(group, with_figures=False)]
         blocks.append(Group([Text(_facts(group), "note"), *answer, *details], group.title))
     return Section("Superseded Results", blocks)
 
@@ -83,21 +87,26 @@ def _details(group: Comparison, with_figures: bool) -> list[Block]:
     if gap := group.headline:
         text = (
             f"In the test's Bayesian form, the SVM is better than {_opponent(group)} by more "
-            f"than {group.metric.equivalence:.2g} with probability {gap.better:.2f}, "
-            f"within ±{group.metric.equivalence:.2g} of it with "
+            f"than {amount(group.metric.equivalence, '.2g')} with probability {gap.better:.2f}, "
+            f"within ±{amount(group.metric.equivalence, '.2g')} of it with "
             f"{gap.equivalent:.2f}, and worse with {gap.worse:.2f}."
         )
         blocks.append(Text(text))
+    is_novelty = isinstance(group.cell.task, Novelty)
+    is_screening = is_novelty or any(is_detecting(result.cell) for result in group.results)
+    if is_novelty:
+        predictions = novelty_blocks(group, with_figures)
+    elif group.cell.task.has_classes:
+        predictions = detection_blocks(group, with_figures, is_screening) + class_blocks(group)
+    else:
+        predictions = _residuals(group) if with_figures else []
     if with_figures:
-        blocks += _cell_pictures(group, entries) + _chance(group)
+        blocks += _cell_pictures(group, entries)
+    checks = _chance(group) if with_figures else []
     if tuning := (_tuning_pictures(group) if with_figures else []) + _optimism(group):
-        blocks += [Heading("Tuning"), *tuning]
-    blocks += inspection_blocks(group, with_figures)
-    if isinstance(group.cell.task, Novelty):
-        return blocks + novelty_blocks(group, with_figures)
-    if not group.cell.task.has_classes:
-        return blocks + (_residuals(group) if with_figures else [])
-    return blocks + detection_blocks(group, with_figures) + class_blocks(group)
+        checks += [Heading("Tuning"), *tuning]
+    checks += inspection_blocks(group, with_figures)
+    return blocks + (predictions + checks if is_screening else checks + predictions)
 
 
 def _residuals(group: Comparison) -> list[Block]:
@@ -120,7 +129,7 @@ def _leaderboard(group: Comparison, entries: list[Entry]) -> TableBlock:
             Value(entry.label + (" *" if entry.optimistic else ""), "" if entry.result else "best"),
             entry.score.text(),
             entry.size_text(),
-            f"{margin:.3g}" if (margin := entry.size("margin")) is not None else "",
+            amount(margin, ".3g") if (margin := entry.size("margin")) is not None else "",
             seconds_text(entry.seconds),
             entry.difference.text("+") if entry.difference else "",
             "" if entry.p is None else p_text(entry.p),
@@ -165,9 +174,8 @@ def _chance(group: Comparison) -> list[Block]:
 def _cell_pictures(group: Comparison, entries: list[Entry]) -> list[Block]:
     blocks: list[Block] = []
     if paired := [entry for entry in entries if entry.difference]:
-        caption = (
-            f"Paired differences with 95% intervals. The band is ±{group.metric.equivalence:.2g}."
-        )
+        band = amount(group.metric.equivalence, ".2g")
+        caption = f"Paired differences with 95% intervals. The band is ±{band}."
         caption += (
             " Colours follow the table's last column."
             if any(e.outcome != "undecided" for e in paired)
@@ -188,13 +196,13 @@ def _cell_pictures(group: Comparison, entries: list[Entry]) -> list[Block]:
 def _tuning_pictures(group: Comparison) -> list[Block]:
     blocks: list[Block] = []
     found = surfaces(group)
-    planes = [each for each in found if len(each.values("gamma")) > 1]
-    if surface := min(planes, key=lambda each: each.penalty != "C", default=None):
+    if found and found[0].recommended and len((surface := found[0]).values("gamma")) > 1:
         caption = (
-            f"The mean inner score over the best grid of {surface.penalty} and gamma, at the best "
-            "of any other parameters. The star is the best point, and the line encloses its "
-            "plateau: the points within one standard error of it. A circle counts the outer folds "
-            "that chose that point; a blank was not tried or could not be fitted."
+            f"The mean inner score of the recommended SVM over {surface.penalty} and gamma, at "
+            "the best of any other parameters. The star is the setting to use, and the line "
+            "encloses the plateau: the points within one standard error of the best. A circle "
+            "counts the outer folds that chose that point; a blank was not tried or could not be "
+            "fitted."
         )
         if group.cell.splits.tune_rows:
             caption += " All of this is on the search's sample, and the refit may have moved on."

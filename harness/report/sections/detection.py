@@ -12,20 +12,24 @@ _AUC = METRICS["auc"]
 _OF_PROBABILITIES = [each for each in METRICS.values() if each.needs == "probabilities"]
 
 
-def detection_blocks(group: Comparison, with_figures: bool) -> list[Block]:
+def detection_blocks(group: Comparison, with_figures: bool, is_screening: bool) -> list[Block]:
     learners = group.contenders
     ranking = {k: v for k, v in learners.items() if v.card.has(SENSITIVITY) and v.card.has(_AUC)}
     calibrated = {k: v for k, v in learners.items() if v.card.has(_OF_PROBABILITIES[0])}
     blocks: list[Block] = []
     if ranking:
-        blocks += _ranking(group, ranking, with_figures, not calibrated)
+        blocks += _ranking(group, ranking, with_figures, not calibrated, is_screening)
     if calibrated:
         blocks += _probabilities(group, calibrated, with_figures)
     return blocks
 
 
 def _ranking(
-    group: Comparison, learners: dict[str, Selection], with_figures: bool, lacks_probabilities: bool
+    group: Comparison,
+    learners: dict[str, Selection],
+    with_figures: bool,
+    lacks_probabilities: bool,
+    in_contents: bool,
 ) -> list[Block]:
     assert group.positive is not None
     miss_cost = group.cell.task.miss_cost
@@ -36,12 +40,13 @@ def _ranking(
     if lacks_probabilities:
         caption += " probabilities=true adds a calibration plot and a decision curve."
     blocks: list[Block] = [
-        Heading(f"Detecting '{group.positive}'"),
+        Heading(f"Detecting '{group.positive}'", in_contents),
         _table(learners, [*metrics, METRICS["mcc"], _AUC], caption),
     ]
     if with_figures:
         drawing = ranking_curves({k: v.card for k, v in learners.items()}, group.positive)
         caption = "Means over the outer folds. A dot is where the learner's own labels lie."
+        blocks.append(Heading("ROC and precision-recall", in_contents))
         blocks.append(Picture(f"{file_name(group.title)}-roc", drawing, caption))
     return blocks
 

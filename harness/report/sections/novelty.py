@@ -14,7 +14,7 @@ def novelty_blocks(group: Comparison, with_figures: bool) -> list[Block]:
     if not (learners := group.contenders):
         return []
     (who, ours), data = next(iter(learners.items())), group.cell.dataset
-    blocks: list[Block] = [Heading("Detection")]
+    blocks: list[Block] = [Heading("Detection", in_contents=True)]
     if ours.card.has(SENSITIVITY):
         blocks += [_rates(group), _by_class(group)]
     if with_figures:

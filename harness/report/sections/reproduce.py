@@ -23,17 +23,23 @@ def reproduce_section(study: StudyRecord, groups: list[Comparison]) -> Section:
 
 
 def _grids(groups: list[Comparison]) -> Block:
-    settings = {
-        group.label(result, ""): "  ".join(
-            f"{key}={shown(value)}"
-            for key, value in result.cell.settings.items()
-            if value is not None and value is not False and key not in ("kernel", "multiclass")
-        )
-        for group in groups
-        for result in group.results
-    }
-    rows: list[list[str | Value]] = [[k, Value(v, "code")] for k, v in sorted(settings.items())]
-    table = TableBlock(["learner", "settings"], rows, "A list was tuned.", n_text=2)
+    found: dict[str, dict[str, list[str]]] = {}  # by learner and settings, the datasets
+    for group in groups:
+        for result in group.results:
+            settings = "  ".join(
+                f"{key}={shown(value)}"
+                for key, value in result.cell.settings.items()
+                if value is not None and value is not False and key not in ("kernel", "multiclass")
+            )
+            own = found.setdefault(group.label(result, ""), {})
+            own.setdefault(settings, []).append(group.title)
+    rows: list[list[str | Value]] = [
+        [learner, listed(titles) if len(own) > 1 else "", Value(settings, "code")]
+        for learner, own in sorted(found.items())
+        for settings, titles in own.items()
+    ]
+    headings = ["learner", "on", "settings"]
+    table = TableBlock(headings, rows, "A list was tuned.", n_text=3).without_empty_columns()
     return Group([table], "Grids and settings") if len(rows) > _MOST_UNFOLDED else table
 
 
