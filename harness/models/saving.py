@@ -49,7 +49,6 @@ def save(model: SavedModel, dataset: Dataset, facts: dict[str, Any], folder: Pat
         write_model(
             model,
             scratch / "new",
-            inputs=None if model.is_sparse else _input_types(dataset),
             output_type="string" if model.classes else "double",
             example=_example(dataset, model.is_sparse),
             trusted_types=TRUSTED_TYPES,
@@ -61,20 +60,6 @@ def save(model: SavedModel, dataset: Dataset, facts: dict[str, Any], folder: Pat
         if folder.exists():
             folder.rename(scratch / "old")
         (scratch / "new").rename(folder)
-
-
-def _input_types(dataset: Dataset) -> dict[str, str]:
-    """MLflow's type for each column: `any` where it would refuse what pandas reads.
-
-    It takes no 64-bit integers for a `double`, and no codes or missing cells for a `string`.
-    """
-    if dataset.kind == "strings":
-        return {dataset.columns[0].name: "any"}
-    has_fractions = (dataset.X % 1 > 0).any(axis=0)
-    return {
-        column.name: "double" if fractional and not column.unit else "any"
-        for column, fractional in zip(dataset.columns, has_fractions, strict=True)
-    }
 
 
 def _example(dataset: Dataset, is_sparse: bool) -> Any:

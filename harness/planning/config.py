@@ -5,7 +5,6 @@ import sys
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
-import psutil
 from joblib import cpu_count
 
 from harness.errors import InputError, unknown
@@ -13,6 +12,7 @@ from harness.evaluation.splits import CrossValidation
 from harness.grids import as_list
 from harness.learners.svm.multiclass import STRATEGIES
 from harness.planning.jobs import Job
+from harness.planning.memory import usable_memory
 from harness.preprocessing.scaling import SCALES
 from harness.results.tolerance import Tolerance
 from harness.scoring.metrics import METRICS
@@ -83,7 +83,7 @@ class Compute(_Section):
         """On another cluster this is only a ceiling, which its pool lowers."""
         if self.address:
             return self.bytes_given() or sys.maxsize
-        total = self.bytes_given() or MEMORY_SHARE * psutil.virtual_memory().total
+        total = self.bytes_given() or MEMORY_SHARE * usable_memory()
         return int(total / self.n_workers())
 
 

@@ -34,6 +34,12 @@ _LASTING = (
         f"the server denies permission (HTTP 403). {_CREDENTIALS}, and ask its administrator for "
         "access to the experiment",
     ),
+    (
+        (400, 500),
+        "character varying(200)",
+        "the database holds an artifact's address in 200 characters. Use a workspace with a "
+        "shorter path and a new study, or log through `mlflow server`",
+    ),
     ((401,), "", f"the server needs a valid login (HTTP 401). {_CREDENTIALS}"),
 )
 

@@ -1,4 +1,4 @@
-"""Users' names as MLflow's keys, which take few characters. One bad key rejects a whole batch."""
+"""Users' names as MLflow's keys and run names. One that it bars rejects a whole batch."""
 
 import hashlib
 import re
@@ -13,7 +13,14 @@ def plain(name: str) -> str:
 
 def key_for(name: str) -> str:
     """The name itself where it is allowed. No two names have the same."""
-    if plain(name) == name:
-        return name
-    digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8]
-    return f"{plain(name)[: _LONGEST - len(digest) - 1]}_{digest}"
+    return name if plain(name) == name else _with_digest(plain(name), "_", name)
+
+
+def run_name(name: str) -> str:
+    """Short enough for any database. No two names have the same."""
+    return name if len(name) <= _LONGEST else _with_digest(name, "…", name)
+
+
+def _with_digest(start: str, mark: str, name: str) -> str:
+    end = mark + hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8]
+    return start[: _LONGEST - len(end)] + end

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from scipy import sparse
+
 from harness.errors import InputError
 from harness.results.cell_names import axes_label
 from harness.results.record import Result
@@ -26,7 +28,6 @@ def write_model(
     model: Any,
     folder: Path,
     *,
-    inputs: dict[str, str] | None,
     output_type: str,
     example: Any,
     trusted_types: list[str],
@@ -34,14 +35,14 @@ def write_model(
     code: list[Path],
     metadata: dict[str, Any],
 ) -> None:
-    """`inputs` gives each column's type. Without it the input is a matrix like `example`."""
+    """`example` is a sparse matrix, or a frame with the columns that the model needs."""
     mlflow = import_mlflow()
     from mlflow.types.schema import AnyType, ColSpec, Schema, TensorSpec
 
-    if inputs is None:
+    if sparse.issparse(example):
         specs = [TensorSpec(example.dtype, (-1, example.shape[1]))]
-    else:
-        specs = [ColSpec(AnyType() if t == "any" else t, name) for name, t in inputs.items()]
+    else:  # MLflow would take no integers for a `double`, and no codes or NaN for a `string`
+        specs = [ColSpec(AnyType(), name) for name in example.columns]
     output = Schema([ColSpec(output_type, "prediction")])
     mlflow.sklearn.save_model(
         model,

@@ -1,13 +1,15 @@
 """The workspace's own MLflow store, kept usable through interrupts, moves and upgrades."""
 
 import os
+import re
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from harness.errors import InputError
 from harness.locations import cache_dir
@@ -29,7 +31,7 @@ def local_store(workspace: Workspace) -> str:
             with closing(sqlite3.connect(path, timeout=60)) as store:
                 if _schema(store) != _schema_of(empty):
                     _upgrade(store, workspace)
-                _point_at(store, (workspace.root / "artifacts").as_uri() + "/")
+                _point_at(store, workspace.root / "artifacts")
         except sqlite3.OperationalError as error:
             raise InputError(f"Cannot use {path}: {error}.") from error
         except sqlite3.DatabaseError as error:
@@ -62,11 +64,8 @@ def _upgrade(store: sqlite3.Connection, workspace: Workspace) -> None:
         copy.backup(store)
 
 
-def _point_at(store: sqlite3.Connection, artifacts: str) -> None:
-    """Rewrites MLflow's own tables, since it stores absolute paths and has no call to change them.
-
-    The location of its experiment 0 records where the artifacts were last.
-    """
+def _point_at(store: sqlite3.Connection, artifacts: Path) -> None:
+    """Rewrites MLflow's own tables: it stores absolute paths, and has no call to change them."""
     locations = (
         ("experiments", "artifact_location"),
         ("runs", "artifact_uri"),
@@ -74,20 +73,34 @@ def _point_at(store: sqlite3.Connection, artifacts: str) -> None:
         ("model_versions", "source"),
         ("model_versions", "storage_location"),
     )
+    new = artifacts.as_uri() + "/"
     with store:
-        query = "SELECT artifact_location FROM experiments WHERE experiment_id = 0"
-        old = store.execute(query).fetchone()[0].removesuffix("0")
-        for table, column in locations if old != artifacts else ():
+        for old, (table, column) in product(_homes(store, artifacts) - {new}, locations):
             store.execute(
                 f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
                 f"WHERE substr({column}, 1, length(:old)) = :old",
-                {"old": old, "new": artifacts},
+                {"old": old, "new": new},
             )
+
+
+def _homes(store: sqlite3.Connection, artifacts: Path) -> set[str]:
+    """Where the store takes `artifacts` to be.
+
+    Experiment 0 tells, but can be deleted. So does any experiment whose folder is there now.
+    """
+    found = set()
+    query = "SELECT experiment_id, artifact_location FROM experiments"
+    for number, location in store.execute(query):
+        home, _, name = location.rpartition("/")
+        is_ours = re.fullmatch("file:.*/artifacts", home) and (artifacts / unquote(name)).is_dir()
+        if is_ours or (number == 0 and re.fullmatch("mlflow-artifacts:|file:.*/artifacts", home)):
+            found.add(f"{home}/")
+    return found
 
 
 def _sqlite_uri(path: Path) -> str:
     # Unescaped, a ? or % in the path would open another database.
-    return "sqlite:///" + "".join(quote(c) if c in "?%#" else c for c in path.as_posix())
+    return "sqlite:///" + "".join(quote(c) if c in "?%" else c for c in path.as_posix())
 
 
 def _empty_store(workspace: Workspace) -> bytes:

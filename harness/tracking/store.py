@@ -23,6 +23,13 @@ def server_uri(given: str | None) -> str | None:
             "The tracking URI must look like http://host:5000 or postgresql://host/database. "
             "Write a space as %20."
         )
+    allows_files = os.environ.get("MLFLOW_ALLOW_FILE_STORE", "").lower() in ("true", "1")
+    if uri and uri.startswith("file:") and not allows_files:
+        raise InputError(
+            "MLflow no longer opens a file: store. Leave the tracking URI out, and "
+            "MLFLOW_TRACKING_URI too, to use the workspace's own, or give "
+            "sqlite:///PATH/mlflow.db. To keep to an old store, set MLFLOW_ALLOW_FILE_STORE=true."
+        )
     return uri
 
 

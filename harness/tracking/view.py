@@ -18,6 +18,7 @@ from harness.results.cell_names import cell_label, distinctions
 from harness.results.predictions import positive_name
 from harness.results.record import CellInfo, ReadingOptions, Result
 from harness.scoring.metrics import default_metric
+from harness.tracking.keys import run_name
 from harness.tracking.tracker import Run
 from harness.yaml_files import flattened, read_yaml
 
@@ -49,7 +50,7 @@ def as_runs(results: list[Result], reading_options: ReadingOptions) -> list[Run]
     return [
         Run(
             result,
-            name,
+            run_name(name),
             _params(result.cell),
             _metrics(result, group),
             _series(result, group),

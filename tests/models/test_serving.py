@@ -65,8 +65,9 @@ def test_pip_is_asked_only_for_the_dependencies(mixed_model):
 
 def test_the_signature_admits_what_pandas_reads(mixed_model):
     served, model = mlflow.pyfunc.load_model(str(mixed_model)), load(mixed_model, "it")
-    types = {spec["name"]: spec["type"] for spec in served.metadata.get_input_schema().to_dict()}
-    assert types == dict(zip(FEATURES, ["double", "any", "any", "any"], strict=True))
+    assert served.metadata.get_input_schema().input_names() == list(FEATURES)
+    whole = pd.DataFrame({"size": [5], "count": [5], "zip": ["20"], "colour": ["red"]})
+    assert served.predict(whole).tolist() == model.predict(whole.astype({"size": float})).tolist()
     example = served.input_example
     assert served.predict(example).tolist() == model.predict(example).tolist()
     guessed = pd.DataFrame({"size": [None], "count": [5], "zip": [20], "colour": [np.nan]})

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 import numpy as np
 import pytest
 from markdown_it import MarkdownIt
+from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 from msgspec.structs import replace
 
 from harness.results.record import Importance, ReadingOptions
@@ -158,6 +159,35 @@ def test_no_table_of_a_moved_store_names_the_old_folder(finished, tmp_path):
         rows = list(store.iterdump())
     assert [row for row in rows if "first-home" in row] == []
     assert sum("second-home" in row for row in rows) >= 4
+
+
+@pytest.mark.parametrize("mlflow_makes_it_again", [False, True])
+def test_a_store_without_its_default_experiment_still_follows_a_move(
+    finished, harness, tmp_path, mlflow_makes_it_again
+):
+    first = tmp_path / "first-home"
+    client = published(first, [finished]).client
+    client.delete_experiment("0")
+    client._tracking_client.store._hard_delete_experiment("0")  # as `mlflow gc` does
+    if mlflow_makes_it_again:
+        SqlAlchemyStore(client.tracking_uri, str(tmp_path / "mlruns"))
+    moved = first.rename(tmp_path / "second-home")
+    assert harness("sync --workspace", moved).code == 0
+    (run,) = mlflow_runs(moved)[1]
+    assert run.info.artifact_uri.startswith((moved / "artifacts").as_uri())
+    assert not first.exists()
+
+
+def test_a_file_store_is_refused_before_computing_unless_mlflow_allows_it(
+    harness, workspace, tmp_path, monkeypatch
+):
+    line = f"learner=majority baselines=[] {QUICK}", f"tracking.uri={(tmp_path / 'runs').as_uri()}"
+    refused = harness(*line)
+    assert (refused.code, "sqlite:///" in refused.err) == (2, True)
+    assert not (workspace / "results").exists()
+    monkeypatch.setenv("MLFLOW_ALLOW_FILE_STORE", "true")
+    assert harness(*line).code == 0
+    assert len(list((tmp_path / "runs").glob("*/*/meta.yaml"))) >= 1
 
 
 def test_an_experiments_own_folder_takes_and_gives_files(finished, workspace, tmp_path):

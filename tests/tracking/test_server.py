@@ -195,6 +195,27 @@ def test_a_server_keeps_and_registers_the_model(server, harness, tmp_path):
     assert predicted == (0, "id,prediction\na,setosa\nb,virginica\n", "")
 
 
+@pytest.mark.slow
+def test_postgresql_takes_long_names_and_says_when_a_path_is_too_long(harness, tmp_path):
+    names = [f"reading_of_sensor_{n:02}" for n in range(22)]
+    rows = [[*(f"{row * (n + 3) % 17}.5" for n in range(22)), "ab"[row % 2]] for row in range(30)]
+    (table := tmp_path / "wide.csv").write_text("\n".join(map(",".join, [[*names, "y"], *rows])))
+    line = f"dataset=file dataset.path={table} learner=majority baselines=[] {QUICK}"
+    with postgres(SECRET) as database:
+        for dropped in ([], names[:20], [*names[:10], names[20], *names[11:20]]):
+            done = harness(f"{line} dataset.drop=[{','.join(dropped)}] tracking.uri={database}")
+            assert (done.code, "Could not publish" in done.err) == (0, False), done.err
+        assert harness("sync --tracking-uri", database).code == 0
+        client = MlflowClient(database)
+        runs = client.search_runs([client.get_experiment_by_name("default").experiment_id])
+        assert len({run.info.run_name for run in runs}) == 3
+        deep = harness(
+            f"{line} study=deep tracking.uri={database} workspace={tmp_path}/{'d' * 150}"
+        )
+    assert "shorter path" in deep.err
+    assert "next run" not in deep.err
+
+
 def test_many_pages_of_cells_all_come_back_from_mlflow(harness, workspace, tmp_path, monkeypatch):
     monkeypatch.setattr("harness.tracking.store._PAGE", 20)
     monkeypatch.setattr("harness.console._MOST_RICH_ROWS", 20)

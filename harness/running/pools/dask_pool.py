@@ -53,6 +53,8 @@ class DaskPool(Pool):
             self._client = Client(cluster, timeout=_CONNECT_SECONDS, set_as_default=False)
             undo.callback(self._client.close, timeout=1)
             self._client.subscribe_topic(self._topic, self._on_start)
+            # An adaptive cluster starts a worker only for a task, and keeps one with a result.
+            self._summons = self._client.submit(uuid.uuid4, pure=False)
             while not self._roll_call():
                 time.sleep(_ROLL_CALL_SECONDS)
             offers = self._client.run(offer, self._release).values()

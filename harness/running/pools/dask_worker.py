@@ -9,9 +9,9 @@ import pickle
 from dataclasses import dataclass
 from functools import cache
 
-import psutil
 from distributed import Worker, get_worker
 
+from harness.planning.memory import usable_memory
 from harness.running.pools.pool import PoolBroken
 from harness.running.pools.processes import Processes, opened
 from harness.running.pools.release import release
@@ -28,7 +28,7 @@ class Offer:
 def offer(expected: str, dask_worker: Worker) -> Offer:
     _require_release(expected, dask_worker)
     about = dask_worker.identity()
-    return Offer(about["memory_limit"] or psutil.virtual_memory().total, about["nthreads"])
+    return Offer(about["memory_limit"] or usable_memory(), about["nthreads"])
 
 
 def relay(expected: str, topic: str, *call: bytes) -> bytes:

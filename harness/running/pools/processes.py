@@ -7,9 +7,11 @@ Tasks and replies pass as bytes, so a Dask worker can relay them without loading
 import multiprocessing
 import multiprocessing.forkserver
 import multiprocessing.resource_tracker
+import multiprocessing.util
 import os
 import pickle
 import signal
+import tempfile
 import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
@@ -21,6 +23,7 @@ from typing import Any
 
 _HAS_FORKSERVER = "forkserver" in multiprocessing.get_all_start_methods()
 _POLL_SECONDS = 0.2
+_LONGEST_FOLDER = 64  # bytes that leave room for the socket's own name in a path of at most 103
 _MOST_HELD = 200_000_000  # bytes of earlier tasks' shared arguments that a child keeps
 _BOOKKEEPING = threading.Lock()  # multiprocessing's list of children is not safe across threads
 
@@ -59,8 +62,20 @@ def warm_up() -> None:
     """Starts importing the workers' libraries on another core, while the sweep is planned."""
     if _HAS_FORKSERVER:
         multiprocessing.set_forkserver_preload(["harness.running.pools.preload"])
+        _keep_the_socket_path_short()
         with shielded_from_ctrl_c():
             multiprocessing.forkserver.ensure_running()
+
+
+def _keep_the_socket_path_short() -> None:
+    """The fork server listens in a folder that multiprocessing makes once, by default in TMPDIR."""
+    usual = tempfile.gettempdir()
+    if len(os.fsencode(usual)) > _LONGEST_FOLDER:
+        tempfile.tempdir = "/tmp"
+        try:
+            multiprocessing.util.get_temp_dir()
+        finally:
+            tempfile.tempdir = usual
 
 
 def opened(reply: bytes) -> Any:

@@ -114,6 +114,19 @@ def test_a_lost_scheduler_ends_the_command_and_fails_no_cell(
     assert all(result.status == "ok" for result in saved(workspace).values())
 
 
+def test_an_adaptive_cluster_without_workers_is_asked_for_one(started, workspace, tmp_path):
+    from distributed import LocalCluster
+
+    inward = {"host": HOST, "dashboard_address": f"{HOST}:0", "local_directory": tmp_path}
+    with LocalCluster(n_workers=0, threads_per_worker=1, **inward) as adaptive:
+        adaptive.adapt(minimum=0, maximum=1, interval="100ms", wait_count=1)
+        process = started(f"{QUICK} compute=dask compute.address={adaptive.scheduler_address}")
+        err = process.communicate(timeout=200)[1]
+        assert process.returncode == 0, err
+        until(lambda: not adaptive.workers)  # nothing of the command holds a worker
+    assert_undisturbed(workspace, QUICK)
+
+
 CONSTANT = """
 from sklearn.dummy import DummyClassifier
 

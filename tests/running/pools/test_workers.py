@@ -20,7 +20,7 @@ from tests.running.checks import (
     saved,
     until,
 )
-from tests.support import cells, compute, dataset
+from tests.support import cells, command, compute, dataset
 
 
 def test_a_task_that_crashes_its_worker_fails_its_cell_alone(own_folder):
@@ -106,3 +106,10 @@ def test_a_worker_is_sent_a_dataset_once(monkeypatch):
     with closing(ProcessPool(1)) as pool:
         assert [pool.submit(len, data).result() for _ in range(3)] == [150] * 3
     assert len(pickled) == 1
+
+
+def test_a_temporary_folder_too_deep_for_a_socket(workspace, tmp_path):
+    (deep := tmp_path / ("ü" * 60)).mkdir()
+    finished = command(f"learner=majority baselines=[] {QUICK}", env={"TMPDIR": str(deep)})
+    assert finished.code == 0, finished.err
+    assert [result.status for result in saved(workspace).values()] == ["ok"]
