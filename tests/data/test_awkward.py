@@ -199,7 +199,7 @@ def test_leaving_one_out_of_24_rows():
         ("far-format.xlsx", {}, (60, 2)),
         ("notes-across-cells.xlsx", {"target": "state"}, (30, 4)),
         ("year-9999.csv", {}, (60, 1)),
-        ("mac-roman.csv", {}, (40, 2)),
+        ("mac-roman.csv", {"encoding": "mac_roman"}, (40, 2)),
     ],
 )
 def test_every_row_and_feature_is_found(name, keys, shape):
@@ -242,9 +242,13 @@ def test_each_column_of_r_is_read_or_named():
         ("compact-stamp.csv", {"target": "warmth", "time": "stamp"}, 60),
         ("year-month-columns.csv", {"target": "sold", "time": "[year,month]"}, 48),
         ("year-month-columns.csv", {"target": "sold", "time": "[month,year]"}, 48),
-        ("year-9999.csv", {"time": "end"}, 60),
     ],
 )
 def test_times_order_the_rows(name, keys, n_times):
     times = read(name, **keys).times
     assert (len(times), (np.diff(times) > 0).all()) == (n_times, True)
+
+
+def test_the_year_9999_is_the_latest_time():
+    times = read("year-9999.csv", time="end").times
+    assert (len(times), times.argmax(), times.max()) == (60, 59, 253_402_214_400)

@@ -167,7 +167,7 @@ def test_an_accent_far_into_the_file(load, monkeypatch, encoding):
     assert load(content, target="kind", encoding=encoding).classes == ("café", "tea")
 
 
-@pytest.mark.parametrize("word", ["°C", "a±b", "É", "€5"])
+@pytest.mark.parametrize("word", ["°C", "a±b", "É", "€5", "£", "größe", "naïve", "µg/m³", "sí"])
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_symbols_that_look_like_another_encoding(load, word, encoding):
     assert word in load(f"a,kind\n1,{word}\n2,{word}\n4,x\n".encode(encoding), target=2).classes

@@ -134,7 +134,7 @@ SHOWN = [Percent(0.35), Percent(1.5)]
         ([k / 100 for k in POINTS], ["35%", "150%"], [0.35, 1.5]),
         ([Percent(k / 2) for k in POINTS], ["35%", "150%"], [0.35, 1.5]),
         ([Percent(k / 2) for k in POINTS], SHOWN, [0.35, 1.5]),
-        (["10%", "35%"] * 4, SHOWN[:1], ["35%"]),
+        (["10%", "35%"] * 4, SHOWN[:1], [35]),
         ([0, 1, 1, 1] * 2, ["TRUE", "false"], [1, 0]),
         ([0, 1, 1, 1] * 2, np.array([True, False]), [1, 0]),
         ([True, False] * 4, [1.0, 0.0], ["True", "False"]),
@@ -142,7 +142,7 @@ SHOWN = [Percent(0.35), Percent(1.5)]
         (["yes", "no"] * 4, np.array([True, False]), ["yes", "no"]),
         (["F", "M"] * 4, [0, 1], ["0", "1"]),
         ([f"{k}.5K" for k in POINTS], ["1.2M", "5K"], [1200, 5]),
-        ([*(f"{k}K" for k in POINTS), "1.2M"], ["5K"], [5000]),
+        ([*(f"{k}.5K" for k in POINTS), "1.2M"], ["5K"], [5000]),
         ([f"1:{k:02}:00" for k in POINTS], pd.to_timedelta([90, 2], "min"), [5400, 120]),
         (pd.to_timedelta(POINTS, "h").as_unit("s"), ["1:30:00", "0:02:00"], [5400, 120]),
     ],
@@ -174,7 +174,7 @@ def test_evaluate_reads_a_target_in_per_cent_as_training_did(tmp_path):
     model, _ = trained(f"{keys} learner=tree cv.inner=2")
     sheet = write(tmp_path / "new.xlsx", [Percent(float(cell[:-1]) / 100) for cell in points])
     scores = [
-        [each.value for each in assess(model, table, Roles(), "v", None).scores.values()]
+        [each.mean for each in assess(model, table, Roles(), "v", None).scores.values()]
         for table in (read_table(path, Dialect()) for path in (sheet, tmp_path / "old"))
     ]
     assert scores[0] == pytest.approx(scores[1])

@@ -22,8 +22,8 @@ _COMPRESSIONS: dict[bytes, Callable[[Path], object]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 _SAMPLE_BYTES = 2**25  # bounded, so that `predict` reads any file in bounded memory
-# In the few words of a table, chardet takes the accents of Excel's cp1252 for these.
-_LIKE_CP1252 = ("cp1250", "cp1257", "big5", "cp874", "tis-620")
+_ONLY_LETTERS = bytes.maketrans(bytes(range(ord("@"))), b" " * ord("@"))
+_LEAST_CONFIDENCE = 0.06  # below it, Excel's cp1252 is likelier than chardet's guess
 
 
 def find_file(given: str | Path, key: str) -> Path:
@@ -70,19 +70,19 @@ def check_size(origin: str, path: Path, is_text: bool) -> None:
 
 def find_encoding(origin: str, path: Path) -> str:
     with open_bytes(path) as file:
-        found = chardet.detect(
-            file.read(_SAMPLE_BYTES),
-            max_bytes=_SAMPLE_BYTES,
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-            exclude_encodings=_LIKE_CP1252,
-        )
+        sample = file.read(_SAMPLE_BYTES)
+    usual = "utf-8" if sample.isascii() else "cp1252"
+    if b"\0" not in sample:  # as UTF-16 has. A table's numbers would drown its few telling words.
+        words = dict.fromkeys(sample.translate(_ONLY_LETTERS).split())
+        sample = b" ".join(word for word in words if len(word) > 1 and not word.isascii())
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(sample, encoding_era=era, empty_input_encoding=usual)
     if found["encoding"] is None:
         raise InputError(
             f"{origin} is a binary file of an unknown format. Save its table as CSV. If it is "
             "text after all, name its dataset.encoding."
         )
-    # ASCII is part of UTF-8, whose first accent may come after the sample.
-    return found["encoding"].lower().replace("ascii", "utf-8")
+    return found["encoding"].lower() if found["confidence"] >= _LEAST_CONFIDENCE else usual
 
 
 def text_lines(path: Path, encoding: str) -> Iterator[str]:
