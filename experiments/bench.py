@@ -2,7 +2,7 @@
 
 Usage: bench.py [part ...] [key=value ...]
 By default: rbf, others, regression, weights, linear, liquid and command, in about ten minutes.
-On request: learnt, peers, answer, workers, rows and large.
+On request: learnt, novelty, peers, answer, workers, rows and large.
 The keys choose the data of `linear` and of `large`.
 """
 
@@ -20,6 +20,7 @@ from statistics import median
 import bench_cells
 import bench_learnt
 import bench_liquid
+import bench_novelty
 import bench_search
 import footprint
 import numpy as np
@@ -155,7 +156,10 @@ USUAL = [
     *(bench_search.rbf, bench_search.others, bench_search.regression),
     *(bench_cells.weights, linear, bench_liquid.liquid, command),
 ]
-ON_REQUEST = [bench_learnt.learnt, bench_search.peers, answer, workers, rows, large]
+ON_REQUEST = [
+    *(bench_learnt.learnt, bench_novelty.novelty, bench_search.peers),
+    *(answer, workers, rows, large),
+]
 PARTS = {part.__name__: part for part in (*USUAL, *ON_REQUEST)}
 
 if __name__ == "__main__":

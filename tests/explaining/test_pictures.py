@@ -107,3 +107,10 @@ def test_a_tube_gives_epsilon_in_deviations_and_says_what_it_draws(harness):
     width = float(re.search(r"in units of the target (\S+)", words)[1])
     assert width == pytest.approx(0.5 * load_diabetes().target.std(), rel=0.002)
     assert "true value is drawn against its fitted one" in words
+
+
+def test_a_threshold_that_the_data_implies_is_left_out_with_a_note(harness, tmp_path):
+    keys = file_keys(tmp_path, 100, ["rare", *["usual"] * 9])
+    done = harness(f"explain {keys} {FIXED}")
+    assert (done.code, "no threshold is tuned" in done.err) == (0, True), done.err
+    assert "Remove threshold" in harness(f"explain {keys} {FIXED} threshold=tuned").err

@@ -37,7 +37,7 @@ def test_the_examples_run_and_log_beside_the_cells_run(harness, workspace, tmp_p
     version = client.get_model_version("iris", 2)
     logged = client.get_logged_model(version.source.removeprefix("models:/"))
     assert version.run_id == logged.source_run_id == run.info.run_id
-    assert (logged.status, logged.name) == ("READY", "iris-c_svm-rbf-ovo")
+    assert (logged.status, logged.name) == ("READY", "iris-c_svm-auto-ovo")
 
     error = next(row for row in json.loads(harness("results --format json").out) if row["kernel"])
     facts = yaml.safe_load((tmp_path / "iris-model" / "MLmodel").read_text())["metadata"]

@@ -25,8 +25,9 @@ from harness.running.pools.pool import ThreadPool
 from tests.models.made import file_keys, mixed_table, read_csv, saved, trained
 
 NO_TABLE_OF_VECTORS = {"spectrum", "wl", "precomputed"}
+DETECTORS = {"one_class_svm", "isolation_forest"}  # see tests/test_novelty.py
 LINES = [
-    *(f"learner={name}" for name in Catalog().paths("learner")),
+    *(f"learner={name}" for name in Catalog().paths("learner") if name not in DETECTORS),
     *(f"kernel={name}" for name in Catalog().paths("kernel") if name not in NO_TABLE_OF_VECTORS),
     "kernel=linear solver=primal",
     *(f"multiclass={name}" for name in STRATEGIES),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from sklearn.metrics import matthews_corrcoef
 
 from harness.models.stored_form import load
 from harness.results.method import METHOD
@@ -25,6 +26,12 @@ MODELS = [
 ]
 
 
+RATIOS = (
+    *("balanced_error", "macro_f1", "mcc"),
+    *("sensitivity", "specificity", "precision", "npv", "f1"),
+)
+
+
 @pytest.fixture
 def unpack(workspace, tmp_path, monkeypatch):
     def unpack(release):
@@ -36,9 +43,13 @@ def unpack(workspace, tmp_path, monkeypatch):
     return unpack
 
 
-def is_stored_fact(key, method):
-    """Intervals and labels are worked out on reading. Method 1's AUC of many classes was wrong."""
+def is_stored_fact(key, method, level):
+    """Intervals, labels and a Cell's ratios of counts are worked out on reading.
+
+    Method 1's AUC of many classes was wrong.
+    """
     is_corrected = method == 1 and key in ("auc", "optimism")
+    is_corrected |= level == "cell" and key in RATIOS
     return not (key == "label" or key.endswith(("_low", "_high")) or is_corrected)
 
 
@@ -51,7 +62,7 @@ def test_a_workspace_opens_reports_and_syncs_whole(release, method, unpack, harn
             listed = harness(f"results --level {path.stem} --format json")
             printed = json.loads(path.read_text("utf-8"))
             for old, new in zip(printed, listed.json(), strict=True):
-                old = {key: value for key, value in old.items() if is_stored_fact(key, method)}
+                old = {k: value for k, value in old.items() if is_stored_fact(k, method, path.stem)}
                 assert leaves({key: new[key] for key in old}) == pytest.approx(leaves(old))
             assert (listed.err, bool(printed)) == ("", True)
     cells = harness("results --format json").json()
@@ -70,6 +81,17 @@ def test_a_workspace_opens_reports_and_syncs_whole(release, method, unpack, harn
     assert f"are of method {method}, and this version computes method {METHOD}" in page
     assert "no Result yet" not in page
     assert files(workspace / "results") == before
+
+
+def test_stored_results_get_their_ratios_from_summed_counts(unpack, harness):
+    unpack("1942dbd")
+    said = pd.DataFrame(harness("results --level prediction --format json").json())
+    cells = [row for row in harness("results --format json").json() if row["mcc"] is not None]
+    assert len(cells) > 3
+    for row in cells:
+        repeats = said[said.cell_id == row["cell_id"]].groupby("repeat")
+        pooled = [matthews_corrcoef([*own.truth], [*own.prediction]) for _, own in repeats]
+        assert row["mcc"] == pytest.approx(sum(pooled) / len(pooled))
 
 
 def test_method_1_gets_the_right_auc_where_it_stored_enough(unpack, harness):

@@ -59,7 +59,8 @@ def test_a_sweep_fills_every_section_and_file(sweep, tmp_path):
     ]
     assert "\n".join(said(sweep)) in text_of(page)
     figures = {path.stem for path in tmp_path.glob("figures/*.svg")}
-    assert {f"iris-{kind}" for kind in ("differences", "costs", "grid", "path")} < figures
+    assert {f"moons-{kind}" for kind in ("differences", "costs", "grid", "path")} < figures
+    assert "iris-grid" not in figures  # its SVM to use is linear
     assert {"critical-difference-error", "svm-against-tree-error", "axis-kernel-error"} < figures
     assert page.count("<img") == len(figures)
     assert not re.search(r'(src|href)="(?!data:|#)', page)

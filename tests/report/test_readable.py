@@ -92,7 +92,7 @@ def test_labels_and_titles_hold_only_what_the_user_chose(mixed):
     groups = groups_of(mixed)
     assert [group.title for group in groups] == ["iris", "houses", "sinc", "顧客", "مرضى"]
     labels = {group.label(result, "") for group in groups[:3] for result in group.results}
-    assert labels == {"c_svm linear", "c_svm rbf", "tree"}
+    assert labels == {"c_svm linear", "c_svm rbf", "tree cp=0.01 min_leaf=7"}
 
 
 @pytest.mark.slow
@@ -177,12 +177,16 @@ def test_japanese_runs_down_and_an_arabic_name_leaves_its_number_in_place(page, 
     assert end["left"] < start["left"] < bracket["left"]
 
 
-@pytest.mark.parametrize("line", ["dataset=moons nu=0.3,0.2 C=0.001,0.002", "dataset=moons"])
-def test_the_heat_map_is_of_the_recommended_svm(line):
+@pytest.mark.parametrize(
+    ("line", "learner"),
+    [
+        ("dataset=ionosphere nu=[0.3,0.2] C=[0.001,0.002]", "nu_svm"),
+        ("dataset=moons nu=[0.95,0.9] C=[1,8]", "c_svm"),
+    ],
+)
+def test_the_heat_map_is_of_the_recommended_svm(line, learner):
     keys = "learner=c_svm,nu_svm kernel.gamma=[0.5,2] cv.outer=2 cv.inner=2 baselines=[]"
-    grids = "" if "C=" in line else "C=[1,8] nu=[0.95,0.9]"
-    (group,) = groups_of(compute(cells(f"{line} {keys} {grids} search=libsvm")))
-    learner = "c_svm" if grids else "nu_svm"
+    (group,) = groups_of(compute(cells(f"{line} {keys} search=libsvm")))
     assert recommendation(group).keys.startswith(f"learner={learner}")
     (grid,) = (x for x in pictures(dataset_sections([group])[0].blocks) if "grid" in x.name)
     assert f">{learner} rbf".encode() in grid.drawing.svg

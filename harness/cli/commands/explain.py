@@ -2,17 +2,20 @@
 
 import json
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from harness.cli.arguments import config_parser, open_workspace
 from harness.cli.planning import plan_command
-from harness.console import complain, err, out, print_table, working
+from harness.console import complain, err, note, out, print_table, working
 from harness.errors import Infeasible, InputError
+from harness.evaluation.cell import Cell
 from harness.evaluation.splits import whole_split
 from harness.explaining.boundary import explain_boundary
 from harness.explaining.fitting import explain
 from harness.explaining.tube import explain_tube
+from harness.planning.tasks import given_threshold
 from harness.report import boundary, tube
 from harness.report.explanation import (
     gap_remark,
@@ -42,10 +45,13 @@ def main(arguments: list[str]) -> int:
             "explain takes one SVM on one dataset: no sweep, and learner=c_svm, nu_svm or hard_svm."
         )
     svm, tree = plan.cells[0], plan.cells[-1]
-    if not is_novelty and (threshold := svm.spec.threshold):
+    if not is_novelty and (threshold := given_threshold(plan.config)):
         raise InputError(
             f"explain shows an SVM's own boundary. Remove {next(iter(threshold.settings))}."
         )
+    if not is_novelty and svm.spec.threshold:  # which the data chose, and not the user
+        note("explain shows the SVM's own boundary, so here no threshold is tuned.")
+        svm, tree = map(_without_threshold, (svm, tree))
     if svm.tuner.limits.region_rows:
         raise InputError("explain shows one SVM, and region_rows makes many. Add region_rows=all.")
     try:
@@ -136,3 +142,7 @@ def _as_json(about: Explanation) -> dict[str, Any]:
         "duality_gap": max(each["duality_gap"] for each in problems),
         "problems": problems,
     }
+
+
+def _without_threshold(cell: Cell) -> Cell:
+    return replace(cell, tuner=replace(cell.tuner, spec=replace(cell.spec, threshold=None)))

@@ -59,7 +59,7 @@ def loss_gradient(K: Floats, ridge: float, targets: Floats, weights: Floats) -> 
 
 def _schedule(n_rows: int) -> tuple[int, int]:
     """The number of steps, and the rows in each."""
-    n_steps, batch_size = np.clip(n_rows // 30, 20, 80), np.clip(n_rows // 10, 128, 320)
+    n_steps, batch_size = np.clip(n_rows // 30, 20, 80), np.clip(n_rows // 10, 80, 320)
     return int(n_steps), min(n_rows, int(batch_size))
 
 
