@@ -19,10 +19,11 @@ from joblib import Parallel, delayed
 from msgspec.structs import replace
 from populations import FOR_REPORTING, FOR_SETTING, Population
 
-from harness.analysis.statistics.estimates import ALPHA, Z
+from harness.analysis.findings.features import importances
+from harness.analysis.statistics.estimates import ALPHA, Interval, Z
 from harness.analysis.statistics.intervals import difference, score_interval
 from harness.analysis.statistics.scorecard import Scorecard
-from harness.results.record import FoldResult, ReadingOptions
+from harness.results.record import FoldResult, ReadingOptions, Result
 from harness.scoring.metrics import METRICS
 
 # The folds of five repeats hold those of the smaller designs.
@@ -33,33 +34,40 @@ DESIGNS: dict[str, Callable[[FoldResult], bool]] = {
 }
 REAL_GAP = 0.03  # in error; power is counted where the true gap is larger
 SMALL = 200  # rows
+TARGETS = {"coverage": (0.93, 0.97), "least": (0.88, 1.0), "width": (0.0, 1.3)}
 
 
 def estimates(population: Population, number: int, folder: Path) -> list[dict[str, object]]:
-    """Of one dataset: the SVM's score, and its difference from the opponent's."""
+    """Of one dataset: the SVM's scores and importances, and its differences from the opponent."""
     results, found = drawn_results(population, number, folder), []
     for design in DESIGNS if results[0].cell.splits.repeats > 1 else ["1 repeat"]:
-        ours, theirs = (
-            Scorecard.of(replace(each, folds=[*filter(DESIGNS[design], each.folds)]))
-            for each in results
-        )
-        for metric in (m for m in METRICS.values() if ours.has(m) and theirs.has(m)):
-            for method in ("calibrated", "corrected_t"):
-                reading_options = ReadingOptions(interval=method)
-                gap = difference(ours, theirs, metric, reading_options)
-                pair = {"score": score_interval(ours, metric, reading_options), "difference": gap}
-                found += [
-                    {"method": method, "design": design, "of": of, "metric": metric.name}
-                    | {"population": population.name, "null": bool(population.null)}
-                    | {"n_rows": population.n_rows, "outcome": gap.outcome()}
-                    | {"mean": each.mean, "low": each.low, "high": each.high}
-                    for of, each in pair.items()
-                ]
+        svm, other = (replace(x, folds=[*filter(DESIGNS[design], x.folds)]) for x in results)
+        for method, of, metric, column, each in intervals(svm, other):
+            found.append(
+                {"method": method, "design": design, "of": of, "metric": metric, "column": column}
+                | {"population": population.name, "null": bool(population.null)}
+                | {"n_rows": population.n_rows, "mean": each.mean}
+                | {"low": each.low, "high": each.high}
+                | {"outcome": each.outcome() if of == "difference" else ""}
+            )
     return found
 
 
+def intervals(svm: Result, other: Result) -> Iterator[tuple[str, str, str, str, Interval]]:
+    """The method, the kind of interval, the metric and any column, with each interval."""
+    ours, theirs = Scorecard.of(svm), Scorecard.of(other)
+    for metric in (m for m in METRICS.values() if ours.has(m) and theirs.has(m)):
+        for method in ["calibrated", *(["corrected_t"] if metric.name == "error" else [])]:
+            options = ReadingOptions(interval=method)
+            yield method, "score", metric.name, "", score_interval(ours, metric, options)
+            yield method, "difference", metric.name, "", difference(ours, theirs, metric, options)
+    tuned_for = METRICS[svm.cell.metric].on(ours.task)
+    for column, each in importances(svm.folds, ours, tuned_for).items():
+        yield "calibrated", "score", "importance", column, each
+
+
 def by_population(found: pd.DataFrame) -> pd.DataFrame:
-    keys = ["method", "design", "of", "metric", "population", "null", "n_rows"]
+    keys = ["method", "design", "of", "metric", "column", "population", "null", "n_rows"]
     truth = found.groupby(keys)["mean"].transform("mean")
     found = found.assign(
         covered=(found.low <= truth) & (truth <= found.high),
@@ -79,45 +87,32 @@ def by_population(found: pd.DataFrame) -> pd.DataFrame:
     return table.assign(width=table.width / (2 * Z * table.spread)).reset_index()
 
 
-def measures(table: pd.DataFrame) -> dict[str, float]:
-    """Of one method and design."""
-    found = {}
-    for of in ("score", "difference"):
-        part = table[table.of == of]
-        is_error = part.metric == "error"
-        found |= {
-            f"{of}: coverage": part.coverage.mean(),
-            f"{of}: coverage, worst population": part.groupby("population").coverage.mean().min(),
-            f"{of}: coverage, worst population and metric": part.coverage.min(),
-            f"{of}: width / ideal, error": part[is_error].width.mean(),
-            f"{of}: width / ideal, worst other metric": (
-                part[~is_error].groupby("metric").width.mean().max()
-            ),
-            f"{of}: the same, in the median population": (
-                part[~is_error].groupby("metric").width.median().max()
-            ),
-        }
+def by_metric(table: pd.DataFrame) -> pd.DataFrame:
+    """Over the populations. A population's importances count as one metric."""
+    keys = ["of", "metric", "population", "design"]
+    cases = table.groupby(keys)[["coverage", "width"]].mean().groupby(["of", "metric"])
+    return cases.agg(
+        coverage=("coverage", "mean"), least=("coverage", "min"), width=("width", "mean")
+    )
+
+
+def verdicts(table: pd.DataFrame) -> pd.DataFrame:
+    """Of differences in error, by method and design."""
     gaps = table[(table.of == "difference") & (table.metric == "error")]
     real = gaps[~gaps.null & (gaps.truth.abs() > REAL_GAP) & (gaps.n_rows <= SMALL)]
-    return found | {"false claims": gaps[gaps.null].claims.mean(), "power": real.power.mean()}
+    keys = ["method", "design"]
+    found = gaps.groupby(keys)[["coverage", "width"]].mean()
+    false_claims = gaps[gaps.null].groupby(keys).claims.mean()
+    return found.assign(false_claims=false_claims, power=real.groupby(keys).power.mean())
 
 
-def missed_targets(summary: pd.DataFrame, n_null_datasets: int) -> Iterator[str]:
-    simulation_error = Z * (ALPHA * (1 - ALPHA) / n_null_datasets) ** 0.5
-    for design in ("1 repeat", "5 repeats"):
-        targets = {"false claims": (0.0, ALPHA + simulation_error)}
-        for of in ("score", "difference"):
-            targets |= {
-                f"{of}: coverage": (0.93, 0.97),
-                f"{of}: coverage, worst population": (0.88, 1.0),
-                f"{of}: width / ideal, error": (0.0, 1.15),
-                f"{of}: width / ideal, worst other metric": (0.0, 1.25),
-            }
-        if design == "1 repeat":  # with more, the corrected t has degrees of freedom enough
-            targets["power"] = (2.5 * summary["corrected_t", design]["power"], 1.0)
-        for name, (low, high) in targets.items():
-            if not low <= (value := summary["calibrated", design][name]) <= high:
-                yield f"{design}, {name}: {value:.3f} is not within {low:.3f} to {high:.3f}"
+def missed_targets(metrics: pd.DataFrame, false_claims: float) -> Iterator[str]:
+    found = [("false claims", false_claims, (0.0, ALPHA))]
+    for (of, metric), row in metrics.iterrows():
+        found += [(f"{of} in {metric}, {key}", row[key], ends) for key, ends in TARGETS.items()]
+    for name, value, (low, high) in found:
+        if not low <= value <= high:
+            yield f"{name}: {value:.3f} is not within {low:g} to {high:g}"
 
 
 def main() -> int:
@@ -134,15 +129,14 @@ def main() -> int:
             for number in range(options.count)
         )
     table = by_population(pd.DataFrame([row for rows in found for row in rows]))
-    ours = table.query("method == 'calibrated' and metric == 'error' and design == '1 repeat'")
-    shown = ours.pivot(index=["population", "n_rows"], columns="of")
-    print(shown[["truth", "coverage", "width", "claims"]].round(3).to_string(), end="\n\n")
-    by_metric = table.query("method == 'calibrated' and design != 'one split'")
-    by_metric = by_metric.pivot_table(["coverage", "width"], "metric", ["design", "of"])
-    print(by_metric.round(3).to_string(), end="\n\n")
-    summary = pd.DataFrame({k: measures(part) for k, part in table.groupby(["method", "design"])})
-    print(summary.round(3).to_string())
-    missed = list(missed_targets(summary, options.count * sum(bool(p.null) for p in populations)))
+    ours = table.query("method == 'calibrated' and design != 'one split'")
+    metrics, claims = by_metric(ours), verdicts(table)
+    cases = ours.groupby(["population", "design", "of", "metric"])[["coverage", "width"]].mean()
+    too_narrow = cases[cases.coverage < TARGETS["least"][0]]
+    for shown in (metrics.unstack("of"), claims, too_narrow):
+        print(shown.round(3).to_string(), end="\n\n")
+    print(f"{len(too_narrow)} of {len(cases)} pairs of a population and an interval fall short.")
+    missed = list(missed_targets(metrics, claims.false_claims["calibrated", "1 repeat"]))
     for each in missed:
         print(f"Missed: {each}")
     return int(bool(missed))

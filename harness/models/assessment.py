@@ -45,6 +45,7 @@ class _TestSet:
     groups: Ints | None
     times: Floats | None
     repeat: int = 0
+    cut: float | None = None
     n_train: int = 1  # it has no say in the interval of a single test set
 
 

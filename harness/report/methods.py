@@ -7,6 +7,7 @@ from harness.analysis.findings.across import panels
 from harness.analysis.findings.candidates import tuned_steps
 from harness.analysis.statistics.calibrated import variance_factor
 from harness.analysis.statistics.estimates import ALPHA
+from harness.analysis.statistics.instability import judges_a_boundary
 from harness.analysis.statistics.ranks import complete_block
 from harness.grids import as_list
 from harness.phrases import counted, listed, shown, the_baseline, which_datasets
@@ -62,6 +63,11 @@ def _learners(cells: list[CellInfo]) -> list[str]:
             f"We fitted {listed(map(_formulation, svms))} with "
             f"the {listed(sorted(kernels))} kernel{'s' if len(kernels) > 1 else ''}."
         )
+        if "learnt" in kernels:
+            sentences.append(
+                "The learnt kernel was the mean of an RBF kernel and two Laplace kernels, whose "
+                "warps of the features and linear map were learnt from each training fold's labels."
+            )
         if strategies := _phrases(svms, "multiclass"):
             sentences.append(f"More than two classes were handled by {listed(strategies)}.")
     trees = [cell.task for cell in cells if cell.family == "tree"]
@@ -276,6 +282,11 @@ def _intervals(group: Comparison) -> list[str]:
         sentences.append(
             f"Since folds share training rows, standard errors for {repeats} were multiplied by "
             f"{factor:.2f}, a factor that was set by simulation."
+        )
+    if judges_a_boundary(group.metric, card):
+        sentences.append(
+            "For a metric of labels, intervals were widened where the folds disagreed, and for "
+            "the shift that another sample could give the boundary between two classes."
         )
     return sentences
 

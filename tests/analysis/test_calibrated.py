@@ -5,13 +5,12 @@ How often they hold the truth of a whole nested loop is measured by experiments/
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from harness.analysis.statistics.calibrated import (
     difference,
     interval,
     row_standard_error,
-    variance_factor,
 )
 from harness.scoring.metrics import METRICS
 from tests.analysis.made import OF_CLASSES, card, erring, made_folds, spread
@@ -26,14 +25,38 @@ def test_the_error_on_a_single_split_has_wilsons_interval(n_wrong):
     assert (found.low, found.high) == pytest.approx(expected, abs=1e-4)
 
 
-def test_a_difference_is_the_paired_t_test_over_rows_with_a_larger_variance():
+@pytest.mark.parametrize(("n_folds", "most"), [(1, 1), (5, 1.2)])
+def test_a_difference_is_the_paired_t_test_over_rows_or_more_cautious(n_folds, most):
     wrong = np.random.default_rng(0).random((2, 1000)) < [[0.1], [0.13]]
-    ours, theirs = (card(erring(np.flatnonzero(each))) for each in wrong)
+    ours, theirs = (card(erring(np.flatnonzero(each), n_folds=n_folds)) for each in wrong)
     plain, found = stats.ttest_rel(*wrong.astype(float)), difference(ours, theirs, ERROR)
-    assert found.mean / found.standard_error * variance_factor(ours, ERROR) ** 0.5 == pytest.approx(
-        plain.statistic
-    )
+    assert 1 - 1e-9 < plain.statistic * found.standard_error / found.mean < most + 1e-9
     assert (found.high < 0) == (found.p < 0.05)
+
+
+def test_folds_that_disagree_widen_it():
+    even, uneven = (interval(card(erring(x)), ERROR) for x in (range(0, 1000, 5), range(200)))
+    assert even.mean == uneven.mean
+    assert uneven.high - uneven.low > 5 * (even.high - even.low)
+
+
+def test_the_rates_of_a_weak_classifier_are_covered():
+    """Its boundary moves far from sample to sample, which the test rows do not show."""
+    rng, found = np.random.default_rng(0), {"sensitivity": [], "specificity": []}
+    for _ in range(150):
+        y = (rng.random(160) < 0.3).astype(int)
+        x, called = rng.normal(0.8 * y), np.empty(160, dtype=int)
+        for test in np.array_split(np.arange(160), 5):
+            own, labels = np.delete(x, test), np.delete(y, test)
+            a, b = (own[labels == k].mean() for k in (0, 1))
+            called[test] = (b - a) * (x[test] - (a + b) / 2) > -special.logit(labels.mean())
+        folds = made_folds(y, called)
+        for name, intervals in found.items():
+            intervals.append(interval(card(folds), METRICS[name]))
+    for intervals in found.values():
+        means, lows, highs = np.transpose([(x.mean, x.low, x.high) for x in intervals])
+        assert np.mean((lows <= means.mean()) & (means.mean() <= highs)) >= 0.9
+        assert np.mean(highs - lows) < 2 * 3.92 * means.std()  # so stable a rule needs less
 
 
 def test_the_variance_of_an_auc_is_delongs():
@@ -82,10 +105,8 @@ def test_repeats_narrow_it_but_never_to_nothing():
 @pytest.mark.parametrize("n_folds", [1, 5])
 def test_copies_of_a_row_in_one_group_add_no_evidence(n_folds):
     groups = np.arange(1000) // 20
-    copied = [
-        card(erring(np.flatnonzero(groups % k == 0), n_folds=n_folds, groups=groups))
-        for k in (10, 4)
-    ]
+    truth = groups % 2
+    copied = [card(made_folds(truth, truth ^ (groups % k == 0), n_folds, groups)) for k in (10, 4)]
     single = [card(erring(range(0, 50, k), 50, n_folds=n_folds)) for k in (10, 4)]
     assert interval(copied[0], ERROR).high == pytest.approx(interval(single[0], ERROR).high)
     assert difference(*copied, ERROR).p == pytest.approx(difference(*single, ERROR).p)

@@ -8,6 +8,9 @@ from harness.results.record import ReadingOptions
 from harness.scoring.metrics import METRICS
 from tests.analysis.made import card, erring
 
+# Every ten of these rows hold each fold twice, once with each class.
+IN_TURN = [fold * 200 + row for row in range(200) for fold in range(5)]
+
 
 @pytest.mark.parametrize(
     ("n_wrong", "expected"),
@@ -22,7 +25,7 @@ from tests.analysis.made import card, erring
     ],
 )
 def test_the_whole_curve_is_judged(n_wrong, expected):
-    error, cards = METRICS["error"], [card(erring(range(count))) for count in n_wrong]
+    error, cards = METRICS["error"], [card(erring(IN_TURN[:count])) for count in n_wrong]
     curve = [
         Size(share, round(800 * share), each, interval(each, error))
         for share, each in zip((0.125, 0.25, 0.5, 0.75, 1.0), cards, strict=True)

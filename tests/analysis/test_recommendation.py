@@ -21,7 +21,7 @@ def inner_scores(result):
     "line",
     [
         "kernel=linear,rbf multiclass=ova C=0.01,1 kernel.gamma=[0.1,1] class_weight=balanced",
-        "kernel=auto kernel.sigma=[1,2] kernel.degree=2 C=[1,8] reduce=pca reduce.k=[1,2]",
+        "kernel=auto kernel.sigma=[1,2] C=[1,8] reduce=pca reduce.k=[1,2]",
         "learner=nu_svm kernel=poly multiclass=ova nu=[0.9,0.5,0.1] scale=minmax",
     ],
 )

@@ -107,8 +107,8 @@ def test_the_better_of_two_is_optimistic_unless_the_other_is_the_tree(other, mar
 
 
 def test_a_cell_of_the_leaderboard_is_judged_by_holms_p():
-    results = [made(f"c_svm {k}", erring(range(0, 1000, 10))) for k in "xyz"]
-    tree = made("tree", erring([*range(0, 1000, 10), *spread(7, offset=1)]))
+    results = [made(f"c_svm {k}", erring(range(0, 300, 11), 300)) for k in "xyz"]
+    tree = made("tree", erring([*range(0, 300, 11), *range(1, 300, 77), 2], 300))
     selected, cell, *_ = leaderboard(compared([*results, tree]))
     assert selected.p == cell.difference.p < 0.05 < cell.p
     assert (selected.outcome, cell.outcome) == ("better", "undecided")
@@ -237,7 +237,7 @@ def test_without_a_tree_the_first_baseline_is_the_opponent():
 
 def close_pair(n_rows, n_repeats=1, extra=4):
     """In each 200 rows the SVM alone errs on 10, and the tree alone on `extra` more."""
-    place = np.arange(n_rows) % 200
+    place = np.arange(n_rows) * 41 % 200  # over all folds and both classes
     wrong = {"c_svm rbf": place < 10, "tree": (place >= 20) & (place < 30 + extra)}
     return [
         made(
@@ -263,8 +263,8 @@ def test_an_undecided_verdict_names_the_rows_that_do_decide_it():
 
 
 def test_repeats_are_advised_where_they_do_decide_it():
-    assert "cv.repeats=10 could settle it" in reasons(close_pair(200, extra=13))[-1]
-    assert compared(close_pair(200, n_repeats=10, extra=13)).headline.outcome() == "better"
+    assert "cv.repeats=10 could settle it" in reasons(close_pair(200, extra=11))[-1]
+    assert compared(close_pair(200, n_repeats=10, extra=11)).headline.outcome() == "better"
 
 
 @pytest.mark.slow
@@ -273,5 +273,5 @@ def test_the_calibration_runs_on_a_few_datasets():
     command = [sys.executable, "experiments/calibration.py", "--count", "2"]
     ended = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     assert (ended.returncode, ended.stderr) == (1, "")
-    assert "difference: coverage" in ended.stdout
+    assert "pairs of a population and an interval" in ended.stdout
     assert "Missed: " in ended.stdout

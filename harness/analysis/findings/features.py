@@ -7,9 +7,10 @@ from statistics import fmean
 
 import numpy as np
 
-from harness.analysis.statistics.calibrated import variance_factor
+from harness.analysis.statistics.calibrated import OF_THE_SAMPLE, OF_THE_SPLITS
 from harness.analysis.statistics.estimates import Interval, Z
 from harness.analysis.statistics.scorecard import Scorecard
+from harness.arrays import Floats
 from harness.phrases import amount, counted, listed
 from harness.results.record import FoldResult
 from harness.scoring.metric import Metric
@@ -26,18 +27,31 @@ def importances(folds: list[FoldResult], card: Scorecard, metric: Metric) -> dic
     metric = stand_in_metric(folds) or metric
     losses, n_repeats = np.array([each.losses for each in found]), len(card.repeats)
     of_rows = np.sum([each.variances for each in found], axis=0) * n_repeats / len(folds) ** 2
-    variances = of_rows * variance_factor(card, metric)
-    if len(folds) > 1:  # the folds' models may rely on different columns
-        variances = np.maximum(variances, losses.var(axis=0, ddof=1) * n_repeats / len(folds))
+    of_splits = OF_THE_SAMPLE + OF_THE_SPLITS / n_repeats if card.is_cross_validated else 1.0
     # A column that moved no test row may still move the next one.
-    halves = Z * np.maximum(np.sqrt(variances), metric.unit * n_repeats / len(card.rows))
-    means = losses.mean(axis=0)
+    variances = np.maximum(of_rows * of_splits, (metric.unit * n_repeats / len(card.rows)) ** 2)
+    means, dispersion = losses.mean(axis=0), _dispersion(losses, n_repeats) * of_splits
+    # As in Wilson's interval, each end is a true value from which the mean lies Z deviations away.
+    lift = Z**2 * dispersion / 2
+    halves = np.sqrt(Z**2 * (variances + dispersion * np.maximum(means, 0)) + lift**2)
+    ends = np.column_stack([means, means + lift - halves, means + lift + halves])
     return {
-        found[0].columns[k]: Interval(
-            *map(float, means[k] + halves[k] * np.array([0, -1, 1])), pattern=metric.pattern
-        )
+        found[0].columns[k]: Interval(*map(float, ends[k]), pattern=metric.pattern)
         for k in np.argsort(-means, kind="stable")
     }
+
+
+def _dispersion(losses: Floats, n_repeats: int) -> float:
+    """The variance between models for each unit of importance. `losses` is (folds, columns).
+
+    Another sample's model may rely on other columns, even on one that no fold's did. All columns
+    together show how freely importance moves among them.
+    """
+    if len(losses) == 1:
+        return 0.0
+    between = losses.var(axis=0, ddof=1).sum() * n_repeats / len(losses)
+    total = np.maximum(losses.mean(axis=0), 0).sum()
+    return float(between / (max(total, between**0.5) or 1.0))
 
 
 def stand_in_metric(folds: list[FoldResult]) -> Metric | None:

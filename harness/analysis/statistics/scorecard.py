@@ -29,6 +29,8 @@ class Fold(Protocol):
     def groups(self) -> Ints | None: ...
     @property
     def times(self) -> Floats | None: ...
+    @property
+    def cut(self) -> float | None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +101,11 @@ class Scorecard:
             return _numbered(own * len(self.folds) + k for k, own in enumerate(blocks))
         known = [fold.groups for fold in self.folds if fold.groups is not None]
         return _numbered(known) if known else None
+
+    @property
+    def is_cross_validated(self) -> bool:
+        """As opposed to one test split, or one in each repeat."""
+        return len(self.folds) > len(self.repeats)
 
     @property
     def is_in_time(self) -> bool:
