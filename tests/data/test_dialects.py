@@ -304,3 +304,8 @@ def test_random_tables_in_other_formats_read_back(load, monkeypatch, frame, form
 def test_a_code_page_needs_no_key(load, encoding, labels):
     rows = "".join(f"{k / 7:.2f};{labels[k % 2]}\r\n" for k in range(40))
     assert load(f"size;class\r\n{rows}".encode(encoding)).classes == labels
+
+
+def test_sentences_of_one_length_are_not_split_at_spaces(load):
+    rows = [f"The dog barks at no. {k};a\nThe cat, purring at no. {k};b" for k in range(10)]
+    assert load("\n".join(["words;class", *rows]), text="words").classes == ("a", "b")

@@ -68,6 +68,7 @@ def _find_separator(sample: list[str], dialect: Dialect) -> str:
         evenness[separator] = count / len(rows)
         scores[separator] = evenness[separator] + clean / max(len(texts), 1)
     spaces_are_even = evenness.get(" ", 0) > max(evenness.get("\t", 0), 0.5)
+    spaces_are_even &= evenness.get(" ") == max(evenness.values(), default=0)
     if not (spaces_are_even and dialect.may_split_at_spaces):
         scores.pop(" ", None)
     return max(scores, key=scores.__getitem__, default=",")
