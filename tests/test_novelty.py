@@ -252,3 +252,11 @@ def test_commands(harness, workspace, machines, tmp_path):
     table = pd.read_csv(about["rows"])
     assert table.score_novel.to_numpy() == pytest.approx(said.score_novel.to_numpy())
     assert table.alpha[~is_novel].sum() == pytest.approx(0.1 * 200)
+
+
+def test_the_cut_holds_on_a_lattice(tmp_path):
+    """All rows are about equally far from their neighbours, so scores must share one scale."""
+    grid = pd.MultiIndex.from_product([list("abcd")] * 3 + [list("abc")] * 3).to_frame()
+    grid.sample(1200, random_state=0).add_prefix("x").to_csv(tmp_path / "t.csv", index=False)
+    found = result(f"dataset=file dataset.path={tmp_path}/t.csv task=novelty")
+    assert summary(found)["false_alarm_rate"] < 0.07

@@ -9,6 +9,7 @@ from harness.arrays import Floats, Params
 from harness.data.dataset import Dataset
 from harness.data.folds import Split
 from harness.errors import FitFailed
+from harness.learners.svm.one_class import OneClassSvm
 from harness.results.record import InnerScores
 from harness.tuning.selection import NoCandidate
 from harness.tuning.space import Space
@@ -31,8 +32,9 @@ class NoveltyTuner(Tuner):
 
     def stages(self, dataset: Dataset, split: Split, inner: list[Split]) -> Stages[Searched]:
         (params,) = (each.params for each in Space.of(self.learner).candidates())
+        (fixed,) = yield [Call(fixed_for_inner_folds, (split, params), "search", share=0.0)]
         folds: list[_HeldOut] = yield [
-            Call(score_held_out, (fold, params), "search", saved_as=(f"inner-{k}", _HeldOut))
+            Call(score_held_out, (fold, fixed), "search", saved_as=(f"inner-{k}", _HeldOut))
             for k, fold in enumerate(inner)
         ]
         threshold, scores = self.spec.threshold, np.concatenate([each.scores for each in folds])
@@ -47,6 +49,13 @@ class NoveltyTuner(Tuner):
             cuts=[cut_above(scores, threshold.min_specificity, weights)],
         )
         return Searched(table, [Finalist(0, None, params)], sum(each.seconds for each in folds))
+
+
+def fixed_for_inner_folds(tuner: Tuner, dataset: Dataset, split: Split, params: Params) -> Params:
+    """With the final model's gamma. Under one of their own, inner scores are on another scale."""
+    if not isinstance(tuner.learner, OneClassSvm):
+        return params
+    return tuner.learner.with_gamma(tuner.prepare(dataset, split, params)[1], params)
 
 
 def score_held_out(tuner: Tuner, dataset: Dataset, fold: Split, params: Params) -> _HeldOut:

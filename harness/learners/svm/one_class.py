@@ -101,9 +101,15 @@ class OneClassSvm(SoftMargin):
     ) -> tuple[float, float]:
         return 1.0, 1.0
 
+    def with_gamma(self, training: Training, params: Params) -> Params:
+        """With the rule's value for these rows in place of auto."""
+        if params.get("gamma") != AUTO:
+            return params
+        return params | {"gamma": gamma_by_rule(self.kernels[0], training.X)}
+
     def fit(self, training: Training, params: Params) -> OneClassModel:  # type: ignore[override]
         (kernel,), X, params = self.kernels, training.X, resolve(params, training.X)
-        own = params | {"gamma": gamma_by_rule(kernel, X)} if self._follows_rule else params
+        own = self.with_gamma(training, params)
         solved = self.solve(training, own)
         (found,) = solved.machines
         if not found.b < 0:
