@@ -10,7 +10,7 @@ sweeps:
     C=[0.05,8] kernel.gamma=[0.005,0.05] kernel.degree=3
   - search=libsvm,path dataset=glass learner=c_svm,nu_svm multiclass=ovo,ovo_sum,ova,ova_prob
     C=[1,16] nu=[0.5,0.07] kernel.gamma=0.5
-  - search=libsvm,path dataset=wine kernel=auto C=[0.1,4] kernel.gamma=0.1 kernel.degree=2
+  - search=libsvm,path dataset=wine kernel=auto kernel.kernels=[linear,poly,rbf,laplace,learnt] C=[0.1,4] kernel.gamma=0.1 kernel.degree=2
   - search=libsvm,path dataset=glass class_weight=balanced metric=balanced_error C=[1,16] kernel.gamma=0.125
   - search=libsvm,path dataset=breast-w scale=minmax c_per_row=true metric=auc C=[10,1000] kernel.gamma=0.5
   - search=libsvm,path dataset=house-votes-84 kernel=laplace metric=macro_f1 C=[0.3,10] kernel.gamma=0.125

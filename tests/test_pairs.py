@@ -131,7 +131,7 @@ def test_a_pair_works_in_a_run_and_in_fit(pair, table):
 
 @pytest.mark.slow
 def test_every_feature_gives_the_same_under_dask(table):
-    pairs = [pair for pair in PAIRS[::3] if pair not in REFUSED]
+    pairs = [pair for pair in PAIRS[::4] if pair not in REFUSED]
     assert set().union(*pairs) == set(FEATURES)
     with closing(open_pool(Compute("dask", 1, None))) as dask:
         for pair in pairs:

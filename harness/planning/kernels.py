@@ -36,9 +36,12 @@ def build_kernels(job: Job) -> tuple[Kernel, ...]:
     return kernels
 
 
-def kernels_for(dataset: Dataset, kernels: tuple[Kernel, ...]) -> tuple[Kernel, ...]:
-    """kernel=auto passes over those that cannot take sparse rows. A lone one is refused later."""
-    return tuple(each for each in kernels if each.takes_sparse or not dataset.is_sparse) or kernels
+def kernels_for(dataset: Dataset, kernels: tuple[Kernel, ...], job: Job) -> tuple[Kernel, ...]:
+    """For sparse rows, kernel=auto takes the linear kernel in place of any that cannot."""
+    if len(kernels) == 1 or not dataset.is_sparse or all(each.takes_sparse for each in kernels):
+        return kernels  # a lone one is refused later
+    others = (each for each in kernels if each.takes_sparse and each.name != "linear")
+    return (kernel_named("linear", job), *others)
 
 
 def kernel_named(name: str, job: Job) -> Kernel:

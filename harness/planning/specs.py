@@ -124,7 +124,7 @@ class CheckedJob:
             ),
             "counted": counting_kernel(dataset.kind, self.kernels, self.job),
             "kernel": "auto" if config.kernel.get("name") == "auto" else self.kernels[0].name,
-            "kernels": kernels_for(dataset, self.kernels),
+            "kernels": kernels_for(dataset, self.kernels, self.job),
             "multiclass": config.multiclass if len(dataset.classes) > 2 else None,
             "class_weight": class_weight_for(dataset, config),
             "wanted_solver": solver,

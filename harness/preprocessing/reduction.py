@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
@@ -110,11 +111,12 @@ def _squared_coefficients(X: Features, y: Ints, weights: Floats | None) -> Float
     """For each column, summed over the one-vs-all models of several classes."""
     if not np.ptp(y):
         return np.zeros(X.shape[1])
+    target: NDArray[Any] = y
     if y.dtype.kind == "f":
         svm = LinearSVR(loss="squared_epsilon_insensitive", dual=False)
         target = y - np.average(y, weights=weights)
     else:
-        svm, target = LinearSVC(dual=False), 1.0 * y
+        svm = LinearSVC(dual=False)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # only a ranking
         svm.fit(as_csr(X) if sparse.issparse(X) else X, target, weights)
     return np.asarray(np.square(np.atleast_2d(svm.coef_)).sum(axis=0))

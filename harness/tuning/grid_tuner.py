@@ -138,7 +138,8 @@ def try_candidates(
     scorer = Scorer(truth, weights, tuner.spec.criterion, pooled)
     learner.load()
     X = learner.inputs(dataset)[fold.test]
-    started, scores = perf_counter(), {}
+    started = perf_counter()
+    scores: dict[Candidate, Score] = {}
     for alike in _by_preprocessing(candidates):
         params = [each.params for each in alike]
         try:

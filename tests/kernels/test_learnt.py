@@ -138,13 +138,13 @@ def test_the_recheck_of_a_sampled_search_holds_rows_out_of_the_learning(monkeypa
     assert set(sizes) == {40, 240, 300}  # inner folds of the sample, the recheck, the refit
 
 
-def test_words_are_refused_by_name_and_auto_passes_over_it(tmp_path):
+def test_words_are_refused_by_name_and_auto_takes_the_linear_kernel(tmp_path):
     lines = [f"{word} thing {k},{word}" for k in range(20) for word in ("red", "blue")]
     (tmp_path / "t.csv").write_text("\n".join(["text,y", *lines]))
     line = f"dataset=file dataset.path={tmp_path}/t.csv dataset.target=y dataset.text=text"
     with pytest.raises(InputError, match="learnt kernel cannot take words"):
         cells(f"{line} kernel=learnt")
-    assert "learnt" not in cell(f"{line} kernel=auto").info.settings["kernel.kernels"]
+    assert cell(f"{line} kernel=auto").info.settings["kernel.kernels"] == ["linear", "rbf"]
     assert "learnt" in cell("dataset=iris kernel=auto").info.settings["kernel.kernels"]
 
 

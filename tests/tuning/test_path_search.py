@@ -54,7 +54,7 @@ FREE = "C=[4,32] kernel.gamma=[0.06,0.25]"  # without free support vectors, LIBS
             f"dataset=sonar kernel={name} {FEW}"
             for name in ("linear", "quadratic", "laplace", "laplace_l1", "sigmoid", "squares")
         ),
-        "dataset=wine kernel=auto C=[8,0.1] kernel.degree=3 kernel.gamma=0.1",
+        "dataset=wine kernel=auto kernel.kernels=[poly,learnt] C=[8,0.1] kernel.gamma=0.1",
         "dataset=promoters kernel=spectrum kernel.k=[3,6] C=[0.5,8]",
         *(f"dataset=glass multiclass={name} {FEW}" for name in ("ovo_sum", "ova")),
         f"dataset=wine multiclass=ova_prob {FEW} kernel=linear",

@@ -53,7 +53,11 @@ def grown(line, loss):
         ("kernel=quadratic", {"C": 2**-3, "coef0": 0}, {"C": 2**-3, "coef0": 1}),
         ("learner=nu_svm kernel=linear", {"nu": 0.6}, {"nu": 0.5}),
         ("learner=tree", {"cp": 0.1, "min_leaf": 7}, {"cp": 0.1, "min_leaf": 3}),
-        ("kernel=auto", {"kernel": "linear", "C": 2**-5}, {"kernel": "linear", "C": 2**-3}),
+        (
+            "kernel=auto kernel.kernels=[linear,rbf]",
+            {"kernel": "linear", "C": 2**-5},
+            {"kernel": "linear", "C": 2**-3},
+        ),
     ],
 )
 def test_candidates_run_simplest_first(line, first, second):
