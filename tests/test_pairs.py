@@ -43,13 +43,28 @@ FEATURES = {
     "large": "large=true",
     "weight": "dataset.weight=share",
     "learnt": "kernel=learnt",
+    "steps": "scale=[rank,standard] encoding=target reduce=rfe reduce.k=2",
+    "kernel_pca": "reduce=kernel_pca reduce.k=6",
+    "rivals": "baselines=[tree,kernel_ridge,pls]",
+    "novelty": "dataset.normal=no",
 }
-PAIRS = list(combinations(FEATURES, 2))
+PAIRS = [pair for pair in combinations(FEATURES, 2) if pair != ("steps", "kernel_pca")]  # one key
 REFUSED = {
     ("regression", "threshold"): "min_sensitivity",
     ("regression", "probabilities"): "probabilities",
     ("regression", "class_weight"): "class_weight",
     ("text", "learnt"): "learnt kernel cannot take words",
+    ("text", "rivals"): "pls",
+    ("regression", "novelty"): "dataset.normal",
+    ("threshold", "novelty"): "min_sensitivity",
+    ("steps", "novelty"): "encoding=target",
+    ("rivals", "novelty"): "kernel_ridge",
+} | {
+    (name, "novelty"): f"{name} cannot work with task=novelty"
+    for name in (
+        *("probabilities", "class_weight", "importance"),
+        *("tune_rows", "region_rows", "large", "learnt"),
+    )
 }
 USUAL = [
     ("time", "threshold"),
@@ -90,9 +105,14 @@ def planned(pair, table):
     target, other = ("amount", "label") if "regression" in pair else ("label", "amount")
     own = {"time": "day", "group": "site", "text": "remark", "weight": "share"}
     dropped = ",".join([other, *(column for name, column in own.items() if name not in pair)])
+    grids = (
+        ""
+        if "novelty" in pair
+        else "C=[1,8] kernel.gamma=0.5 epsilon=0.1 cp=[0.05,0.01] min_leaf=3"
+    )
     return cells(
         f"dataset=file dataset.path={table} dataset.target={target} dataset.drop=[{dropped}] "
-        f"C=[1,8] kernel.gamma=0.5 epsilon=0.1 cp=[0.05,0.01] min_leaf=3 cv.inner=2 "
+        f"{grids} cv.inner=2 "
         f"{'' if 'large' in pair else 'cv.outer=2'} {' '.join(map(FEATURES.get, pair))}"
     )
 
@@ -107,15 +127,15 @@ def test_a_pair_works_in_a_run_and_in_fit(pair, table):
         with pytest.raises(InputError, match=REFUSED[pair]):
             planned(pair, table)
         return
-    svm, _ = both = planned(pair, table)
-    results = [decoded(encode(result)) for result in compute(both)]
-    assert [(result.status, result.reason) for result in results] == [("ok", "")] * 2
+    svm, *_ = todo = planned(pair, table)
+    results = [decoded(encode(result)) for result in compute(todo)]
+    assert {(result.status, result.reason) for result in results} == {("ok", "")}
     said = " ".join(verdict(comparisons(results, ReadingOptions())))
-    assert "The tree has" in said
+    assert ("isolation" if "novelty" in pair else "tree") in said
     assert ("approximation" in said) == bool({"tune_rows", "region_rows", "large"} & {*pair})
-    assert len(as_runs(results, ReadingOptions())) == 2
+    assert len(as_runs(results, ReadingOptions())) == len(todo) > 1
     found = {level: rows(results, level, ReadingOptions()) for level in LEVELS}
-    assert bool(found["feature"]) == bool({"importance", "learnt"} & {*pair})
+    assert bool(found["feature"]) == bool({"importance", "learnt", "steps"} & {*pair})
     assert bool(found["size"]) == ("learning_curve" in pair)
     if pair in USUAL:
         assert "How to reproduce" in render_report(StudyRecord(name="pair"), results)
@@ -124,7 +144,7 @@ def test_a_pair_works_in_a_run_and_in_fit(pair, table):
         model = train(svm, pool, "probabilities" in pair, results[0].folds)
     data = svm.dataset
     predicted = restored(plain(model.pipeline)).decide(data.inputs).predicted
-    assert np.corrcoef(predicted, data.y)[0, 1] > 0.5
+    assert np.corrcoef(predicted, data.y)[0, 1] > (0.3 if "novelty" in pair else 0.5)
     if "probabilities" in pair:
         np.testing.assert_allclose(model.probabilities(data.inputs).sum(axis=1), 1)
 
