@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import LocalOutlierFactor, NearestNeighbors
 from sklearn.preprocessing import StandardScaler
@@ -260,3 +261,14 @@ def test_the_cut_holds_on_a_lattice(tmp_path):
     grid.sample(1200, random_state=0).add_prefix("x").to_csv(tmp_path / "t.csv", index=False)
     found = result(f"dataset=file dataset.path={tmp_path}/t.csv task=novelty")
     assert summary(found)["false_alarm_rate"] < 0.07
+
+
+@pytest.mark.parametrize("memory", [0, 0.95])
+def test_a_log_without_labels_is_tested_forward_if_its_rows_run_in_streaks(memory, tmp_path):
+    rng = np.random.default_rng(0)
+    load = lfilter([1], [1, -memory], rng.normal(size=300))
+    log = pd.DataFrame(load[:, None] + rng.normal(0, 0.3, (300, 3)), columns=["a", "b", "c"])
+    log = log.assign(id=range(300), stamp=pd.date_range("2025-03-01", periods=300, freq="h"))
+    log.to_csv(tmp_path / "log.csv", index=False)
+    data = cell(f"dataset=file dataset.path={tmp_path}/log.csv task=novelty").dataset
+    assert (data.time is not None) == ("the rows run in streaks" in data.tested_on) == bool(memory)

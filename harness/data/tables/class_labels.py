@@ -71,7 +71,7 @@ def choose_target(table: Table, roles: Roles, taken: Collection[str]) -> tuple[s
     choices = ", ".join(f"'{name}' ({counts[name]} values)" for name in likely[:8])
     raise InputError(
         f"Which column of {table.origin} is the label? Give its name or position as "
-        f"dataset.target=COLUMN. "
+        "dataset.target=COLUMN, or set task=novelty if there is none. "
         + (
             f"Likely: {choices}."
             if likely

@@ -84,15 +84,15 @@ def choose_dependence(
     groups = subjects.codes if subjects else named.groups
     if roles.time is None and not (subjects and splits):
         timeline = find_timeline(rows, names, groups, roles.day_first)
+    streaks = f"the {'target runs' if np.ptp(rows.y) else 'rows run'} in streaks"
     if timeline and any(_looks_ahead(split, timeline.times) for split in splits or ()):
         notes.append(
-            f"{WARNING}the target runs in streaks along '{timeline.columns[0]}', and the given "
+            f"{WARNING}{streaks} along '{timeline.columns[0]}', and the given "
             "folds do not go forward, so the scores do not hold for later rows."
         )
         timeline = None
-    found = replace(
-        named, groups=groups, tested_on=_tested_on(subjects, timeline), notes=tuple(notes)
-    )
+    tested_on = _tested_on(subjects, timeline, streaks)
+    found = replace(named, groups=groups, tested_on=tested_on, notes=tuple(notes))
     if subjects:
         found = replace(found, id_columns=(subjects.column, *subjects.finer))
     if timeline:
@@ -111,13 +111,13 @@ def _looks_ahead(split: Split, times: Floats) -> bool:
     return bool(times[split.test].min(initial=np.inf) <= times[split.train].max(initial=-np.inf))
 
 
-def _tested_on(subjects: Subjects | None, timeline: Timeline | None) -> str:
+def _tested_on(subjects: Subjects | None, timeline: Timeline | None, streaks: str) -> str:
     whom, reasons, keys = [], [], []
     if timeline:
         whom.append("later rows")
         along = " and ".join(f"'{name}'" for name in timeline.columns)
         order = ", taken in the table's order" if timeline.is_file_order else ""
-        reasons.append(f"the target runs in streaks along {along}{order}")
+        reasons.append(f"{streaks} along {along}{order}")
         keys.append("dataset.time=none")
     if subjects:
         whom.append(f"new {ENGLISH_PLURALS.get(subjects.meaning.noun, 'subjects')}")

@@ -1,5 +1,6 @@
 """Whether the rows that share a value are more alike than other rows."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,6 +66,15 @@ class Rows:
         count = codes.max() + 1
         classes_of_pairs = pd.unique(self.y * count + codes) // count
         return bool((np.bincount(classes_of_pairs)[self.y] > 1).mean() > 0.5)
+
+    def main_direction(self, without: Collection[str]) -> Floats:
+        """The first principal component of the features' ranks. It stands in for a target."""
+        others = Rows(self.table, self.y, [name for name in self.features if name not in without])
+        ranks, scores = others._ranks(np.arange(len(self.y)), "")
+        scores = scores[:, (np.diff(ranks, axis=0) < 0).any(axis=0)]  # not those that count rows
+        if not scores.size:
+            return np.zeros(len(self.y))
+        return np.asarray(scores @ np.linalg.svd(scores, full_matrices=False)[2][0])
 
     def _ranks(self, rows: Ints, left_out: str) -> tuple[Floats, Floats]:
         """(rows, columns): ranks, and those standardised within each class. A gap is 0 in both."""

@@ -1,4 +1,4 @@
-"""Finds the column of times along which a table's target runs in streaks."""
+"""Finds the column of times along which a table's target, or else its rows, run in streaks."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -55,6 +55,8 @@ def find_timeline(
         return None
     tested = _stretches(len(rows.table))
     part = rows.take(tested)
+    if not np.ptp(rows.y):  # as in a log of normal rows alone
+        part = replace(part, y=part.main_direction({name for x in candidates for name in x}))
     keys = [name for name in names if name not in rows.features] + rows.features
     best, found = 0.0, None
     for columns in candidates:
@@ -64,7 +66,7 @@ def find_timeline(
             )
             if strength > 1.1 * best:  # of two that are much alike, the first
                 best, found = strength, timeline
-    if found and part is not rows:
+    if found and len(tested) < len(rows.y):
         found = _read(rows.table, found.columns, day_first)
     return found and replace(found, times=_without_gaps(found.times))
 
