@@ -16,6 +16,8 @@ from harness.tuning.space import Space
 from harness.tuning.stages import Call, Stages
 from harness.tuning.tuner import Finalist, Searched, Tuner
 
+_FEW_VALUES = 30  # of a column
+
 
 @dataclass(frozen=True)
 class _HeldOut:
@@ -52,10 +54,20 @@ class NoveltyTuner(Tuner):
 
 
 def fixed_for_inner_folds(tuner: Tuner, dataset: Dataset, split: Split, params: Params) -> Params:
-    """With the final model's gamma. Under one of their own, inner scores are on another scale."""
-    if not isinstance(tuner.learner, OneClassSvm):
+    """On a lattice, with the final model's gamma.
+
+    Elsewhere the rule makes up for an inner fold's fewer rows. But on a lattice distances go in
+    steps, so it would jump, and the cut would be on another scale than the final scores.
+    """
+    if not isinstance(tuner.learner, OneClassSvm) or not _is_lattice(dataset):
         return params
     return tuner.learner.with_gamma(tuner.prepare(dataset, split, params)[1], params)
+
+
+def _is_lattice(dataset: Dataset) -> bool:
+    if dataset.kind != "vectors" or dataset.is_sparse:
+        return False
+    return all(len(np.unique(each[dataset.y == 0])) <= _FEW_VALUES for each in dataset.X.T)
 
 
 def score_held_out(tuner: Tuner, dataset: Dataset, fold: Split, params: Params) -> _HeldOut:
