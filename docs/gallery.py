@@ -24,7 +24,7 @@ from sklearn.datasets import load_wine
 DOCS = Path(__file__).resolve().parent
 GALLERY, BUNDLE = DOCS / "gallery", DOCS.parent / "harness/data/bundle"
 PAGES = [DOCS.parent / "README.md", *sorted(set(GALLERY.glob("*.md")) - {GALLERY / "index.md"})]
-TABLES = ("wines.xlsx", "soils.csv", "cars.csv")
+TABLES = ("wines.xlsx", "soils.csv", "cars.csv", "visits.csv", "spectra.csv")
 
 BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)", re.MULTILINE)
@@ -33,7 +33,7 @@ WHERE_FILES_WENT = re.compile(r"^(Report|MLflow|Model): .*\n", re.MULTILINE)
 
 
 def write_tables() -> None:
-    """The bundled data as a user's own files."""
+    """The bundled data as a user's own files, and two simulated ones."""
     wines = load_wine(as_frame=True).frame
     wines["cultivar"] = np.array(["first", "second", "third"])[wines.pop("target")]
     wines.insert(0, "sample id", [f"W{k + 1:03}" for k in range(len(wines))])
@@ -43,6 +43,31 @@ def write_tables() -> None:
     soils["soil"] = np.where(is_damp, "damp", "other")
     soils.to_csv(GALLERY / "soils.csv", index=False)
     pd.read_csv(BUNDLE / "auto-mpg.csv.gz").to_csv(GALLERY / "cars.csv", index=False)
+    visits().to_csv(GALLERY / "visits.csv", index=False)
+    spectra().to_csv(GALLERY / "spectra.csv", index=False)
+
+
+def visits() -> pd.DataFrame:
+    """Six visits each of 50 patients, whose own traits show more than their illness does."""
+    rng, patient = np.random.default_rng(0), np.repeat(np.arange(50), 6)
+    is_ill, traits = np.arange(50) % 2, rng.normal(size=(50, 8))
+    traits[:, :3] += 0.9 * is_ill[:, None]
+    values = traits[patient] + rng.normal(0, 0.35, (len(patient), 8))
+    table = pd.DataFrame(values.round(2)).add_prefix("marker_")
+    table.insert(0, "patient_id", [f"P{k + 1:02}" for k in patient])
+    return table.assign(state=np.array(["well", "ill"])[is_ill[patient]])
+
+
+def spectra() -> pd.DataFrame:
+    """Three overlapping bands, under a gain and a sloping baseline that vary with each sample."""
+    rng, nm = np.random.default_rng(0), np.arange(850, 1050, 4)
+    shares = rng.dirichlet([3, 9, 4], 120)
+    bands = np.exp(-(((nm - np.array([[930], [970], [1010]])) / 28) ** 2))
+    gain, offset, slope = rng.lognormal(0, 0.35, (3, 120, 1))
+    values = gain * (shares @ bands) + 2 * offset + slope * (nm - 850) / 200
+    values += rng.normal(0, 0.001, values.shape)
+    table = pd.DataFrame(values.round(4), columns=[f"nm{each}" for each in nm])
+    return table.assign(fat=(100 * shares[:, 0]).round(1))
 
 
 def wrapped(line: str) -> list[str]:
