@@ -141,7 +141,7 @@ SPAM = sample("spambase", columns=slice(48, None))  # its punctuation and capita
 FIVE = "cv.repeats=5"
 NOVELTY = "task=novelty baselines=[knn]"  # an isolation forest would take ten times as long
 
-# The constants of harness/analysis/statistics were set on these alone.
+# The constants of harness/analysis/statistics were set on these, but for two: see the manual.
 FOR_SETTING = [
     Population(
         "letters A to H, 30%", 160, sample("letter", detect="ABCDEFGH", columns=slice(8, 16))

@@ -38,9 +38,9 @@ from harness.scoring.task import Novelty
 OF_THE_SAMPLE = 0.9  # only more rows shrink it
 OF_THE_SPLITS = 0.5  # repeats average it away
 # Further factors. A metric of labels needs less than the others, as `instability` adds to it.
-OF_OTHER_THAN_LABELS, OF_A_MEAN_OVER_CLASSES, OF_A_DIFFERENCE_IN_LABELS = 1.35, 1.6, 0.75
+OF_OTHER_THAN_LABELS, OF_A_MEAN_OVER_CLASSES, OF_A_DIFFERENCE_IN_LABELS = 1.35, 1.6, 0.9
 OF_LEAVING_ONE_OUT = 1.7  # its models are nearly one, so their errors are not averaged
-OF_A_SET_RATE = 0.3  # novelty's cut is set to give this rate of false alarms
+OF_A_SET_RATE = 0.45  # novelty's cut is set to give this rate of false alarms
 _OF_EACH_SWING = 0.5  # two learners' boundaries tend to shift the same way
 
 
