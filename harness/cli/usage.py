@@ -27,6 +27,7 @@ Examples
   python -m harness dataset=iris kernel=rbf -m
   python -m harness dataset=sonar,glass learner=c_svm,nu_svm kernel=linear,rbf -m
   python -m harness dataset=file dataset.path=plants.csv dataset.target=species kernel=auto
+  python -m harness dataset=file dataset.path=pump.csv task=novelty
 
 Keys that most people need
 {keys}
@@ -44,7 +45,6 @@ KEYS = {
     "kernel": "rbf (the default), learnt, linear, poly, ...; auto chooses between the first two",
     "learner": "c_svm (the default) or nu_svm",
     "C": "a list is tuned (C=[1,10]) and a number is fixed; by default a wide grid",
-    "task": "novelty, to learn what is normal and detect the rest; else it goes by the target",
     "metric": "error (the default), balanced_error, auc, f1, ...; for numbers rmse, mae, r2",
     "baselines": "[tree] by default; also logistic, pls, knn, forest, boosting, majority",
     "large": "true tunes on a sample and fits local SVMs, for more than 10,000 rows",

@@ -60,9 +60,13 @@ def test_copies_count_once_in_an_interval_and_are_not_called_groups(tmp_path):
     widths = []
     for times in (1, 4):
         pd.concat([independent()] * times).to_csv(path := tmp_path / "rows.csv", index=False)
-        found = result(f"dataset=file dataset.path={path} dataset.target=y C=1 kernel.gamma=0.01")
-        widths.append(summary(found)["error_high"] - summary(found)["error_low"])
+        line = f"dataset=file dataset.path={path} dataset.target=y C=1 kernel.gamma=0.01"
+        # Folds that happen to disagree widen an interval, so one seed does not tell.
+        results = [result(f"{line} seed={seed}") for seed in range(5)]
+        scores = map(summary, results)
+        widths.append(np.median([each["error_high"] - each["error_low"] for each in scores]))
     assert widths[1] == pytest.approx(widths[0], rel=0.15)
+    found = results[0]
     assert "group" not in " ".join([_design(found.cell), *verdict([compared([found])])])
 
 

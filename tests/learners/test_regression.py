@@ -235,7 +235,7 @@ def test_leaving_one_out_pools_the_rmse():
 @pytest.mark.slow
 def test_a_mixed_study_answers_each_task_by_itself(harness, workspace, tmp_path):
     line = f"dataset=sinc,auto-mpg,iris kernel=linear,rbf {KEYS} cv.outer=3 -m"
-    assert "(sinc and auto-mpg), the selected SVM has a mean relative RMSE" in harness(line).out
+    assert "Over sinc and auto-mpg, the selected SVM has a mean relative RMSE" in harness(line).out
     answer = (workspace / "reports/default/report.html").read_text().partition("<table")[0]
     assert ("Over 2 datasets" in answer, "On iris" in answer) == (True, True)
     rows = harness("results --level comparison --format json").json()
