@@ -237,7 +237,7 @@ def test_a_mixed_study_answers_each_task_by_itself(harness, workspace, tmp_path)
     line = f"dataset=sinc,auto-mpg,iris kernel=linear,rbf {KEYS} cv.outer=3 -m"
     assert "Over sinc and auto-mpg, the selected SVM has a mean relative RMSE" in harness(line).out
     answer = (workspace / "reports/default/report.html").read_text().partition("<table")[0]
-    assert ("Over 2 datasets" in answer, "On iris" in answer) == (True, True)
+    assert ("Over sinc and auto-mpg" in answer, "On iris" in answer) == (True, True)
     rows = harness("results --level comparison --format json").json()
     assert [row["metric"] for row in rows] == ["rmse", "rmse", "error"]
     assert sum("rmse_low" in run.data.metrics for run in mlflow_runs(workspace)[1]) == 6
