@@ -94,17 +94,7 @@ class Space:
         grids = []
         for grid, axes in enumerate(self.grids):
             own = {place[1:]: loss for place, loss in losses.items() if place[0] == grid}
-            best, worst = min(own.values(), default=0), max(own.values(), default=0)
-            if len(own) > 1 and tie < best and worst <= best + tie:
-                grids.append(tuple(map(_widened, axes)))
-                continue
-            grown = []
-            for position, axis in enumerate(axes):
-                by_rung = dict.fromkeys(axis.tried, math.inf)
-                for rungs, loss in own.items():
-                    by_rung[rungs[position]] = min(by_rung[rungs[position]], loss)
-                grown.append(_grown(axis, by_rung, tie, least_gain))
-            grids.append(tuple(grown))
+            grids.append(_grown_grid(axes, own, tie, least_gain))
         return Space(tuple(grids))
 
     def around(self, place: Place, names: tuple[str, ...]) -> list[Place]:
@@ -118,6 +108,22 @@ class Space:
 
     def _places(self, grid: int) -> Iterator[Place]:
         return product([grid], *(axis.tried for axis in self.grids[grid]))
+
+
+def _grown_grid(
+    axes: tuple[Axis, ...], losses: dict[tuple[int, ...], float], tie: float, least_gain: float
+) -> tuple[Axis, ...]:
+    """`losses` go by a candidate's rung on each axis."""
+    best, worst = min(losses.values(), default=0), max(losses.values(), default=0)
+    if len(losses) > 1 and tie < best and worst <= best + tie:
+        return tuple(map(_widened, axes))
+    grown = []
+    for position, axis in enumerate(axes):
+        by_rung = dict.fromkeys(axis.tried, math.inf)
+        for rungs, loss in losses.items():
+            by_rung[rungs[position]] = min(by_rung[rungs[position]], loss)
+        grown.append(_grown(axis, by_rung, tie, least_gain))
+    return tuple(grown)
 
 
 def _widened(axis: Axis) -> Axis:
