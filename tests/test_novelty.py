@@ -263,6 +263,17 @@ def test_the_cut_holds_on_a_lattice(tmp_path):
     assert summary(found)["false_alarm_rate"] < 0.07
 
 
+def test_test_rows_off_the_lattice_do_not_move_the_cut(tmp_path):
+    rng, cuts = np.random.default_rng(0), []
+    rows = pd.DataFrame(rng.integers(0, 12, (300, 4))).add_prefix("x")
+    rows[:200].to_csv(tmp_path / "train.csv", index=False)
+    for jitter in (0, 0.1):
+        (rows[200:] + rng.normal(0, jitter, (100, 4))).to_csv(tmp_path / "test.csv", index=False)
+        files = f"dataset.path={tmp_path}/train.csv dataset.test_path={tmp_path}/test.csv"
+        cuts.append(result(f"dataset=file {files} task=novelty").folds[0].cut)
+    assert cuts[0] == cuts[1] is not None
+
+
 @pytest.mark.parametrize("memory", [0, 0.95])
 def test_a_log_without_labels_is_tested_forward_if_its_rows_run_in_streaks(memory, tmp_path):
     rng = np.random.default_rng(0)

@@ -59,15 +59,15 @@ def fixed_for_inner_folds(tuner: Tuner, dataset: Dataset, split: Split, params: 
     Elsewhere the rule makes up for an inner fold's fewer rows. But on a lattice distances go in
     steps, so it would jump, and the cut would be on another scale than the final scores.
     """
-    if not isinstance(tuner.learner, OneClassSvm) or not _is_lattice(dataset):
+    if not isinstance(tuner.learner, OneClassSvm) or not _is_lattice(dataset, split):
         return params
     return tuner.learner.with_gamma(tuner.prepare(dataset, split, params)[1], params)
 
 
-def _is_lattice(dataset: Dataset) -> bool:
+def _is_lattice(dataset: Dataset, split: Split) -> bool:
     if dataset.kind != "vectors" or dataset.is_sparse:
         return False
-    return all(len(np.unique(each[dataset.y == 0])) <= _FEW_VALUES for each in dataset.X.T)
+    return all(len(np.unique(each[split.train])) <= _FEW_VALUES for each in dataset.X.T)
 
 
 def score_held_out(tuner: Tuner, dataset: Dataset, fold: Split, params: Params) -> _HeldOut:
